@@ -1,0 +1,28 @@
+#!/bin/sh
+# Prints the C file that holds the given files of data/. A table loses its comments and header, and is sorted.
+set -eu
+export LC_ALL=C
+
+content() {
+    case "$1" in
+    *.tsv) grep -v -e '^#' -e '^$' "$1" | sed 1d | sort ;;
+    *) cat "$1" ;;
+    esac
+}
+
+echo '#include "base/table.h"'
+index=0
+for file in "$@"; do
+    echo "static const char text_${index}[] = \"\""
+    content "$file" | sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/'
+    echo ';'
+    index=$((index + 1))
+done
+echo 'const DataFile data_files[] = {'
+index=0
+for file in "$@"; do
+    echo "{\"${file#data/}\", text_${index}, sizeof text_${index} - 1},"
+    index=$((index + 1))
+done
+echo '{"", "", 0}};'
+echo "const size_t data_file_count = $#;"

@@ -1,0 +1,21 @@
+// Memory with one lifetime. Whatever a function makes in an arena lasts until that arena is freed.
+#ifndef KC_BASE_ARENA_H
+#define KC_BASE_ARENA_H
+
+#include <stddef.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+
+// Zeroed, and never NULL: running out of memory ends the process with status 2.
+void *arena_alloc(Arena *arena, size_t size);
+size_t arena_used(const Arena *arena);
+
+_Noreturn void out_of_memory(void);
+
+#define NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

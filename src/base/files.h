@@ -1,0 +1,33 @@
+// Reading the user's files. Every stage reads through a Files, so that a git revision or an editor's buffers
+// can stand in for the disk.
+#ifndef KC_BASE_FILES_H
+#define KC_BASE_FILES_H
+
+#include "base/diagnostic.h"
+
+typedef struct {
+    const char *bytes; // NULL on failure
+    size_t length;
+    const char *identity; // the same for every path to one file
+    const char *problem;  // on failure: "no such file", "it is outside the project"...
+    const char *remedy;
+} FileContent;
+
+typedef struct Files {
+    // `path` is absolute or relative to the working folder.
+    FileContent (*read)(const struct Files *files, Arena *arena, const char *path);
+    const char *root; // nothing outside it is read; NULL allows everything
+    void *context;
+} Files;
+
+// Reads only regular files of at most MAX_FILE_BYTES whose real path lies under `root`.
+Files disk_files(Arena *arena, const char *root);
+
+// The git work tree that encloses `path`, else its folder.
+const char *project_root(Arena *arena, const char *path);
+
+// Decodes UTF-8, or UTF-16 with a BOM; drops the BOM and reads CRLF as LF. NULL after reporting bad bytes.
+const Source *source_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
+                            size_t length);
+
+#endif

@@ -1,0 +1,60 @@
+#include "base/map.h"
+
+#include <string.h>
+
+// uthash's buckets come from the caller's arena, so a map needs no clearing.
+#define uthash_malloc(size) arena_alloc(arena, size)
+#define uthash_free(pointer, size) ((void)0)
+#include <uthash.h>
+
+enum { LARGEST_UNINDEXED = 12 };
+
+typedef struct MapSlot {
+    MapEntry *entry;
+    UT_hash_handle hh;
+} MapSlot;
+
+static MapEntry *find_entry(const Map *map, const char *key) {
+    if (map->index) {
+        MapSlot *slot = NULL;
+        HASH_FIND_STR(map->index, key, slot);
+        return slot ? slot->entry : NULL;
+    }
+    EACH_ENTRY (entry, *map)
+        if (strcmp(entry->key, key) == 0)
+            return entry;
+    return NULL;
+}
+
+static void index_entry(Arena *arena, Map *map, MapEntry *entry) {
+    MapSlot *slot = NEW(arena, MapSlot);
+    slot->entry = entry;
+    HASH_ADD_KEYPTR(hh, map->index, entry->key, strlen(entry->key), slot);
+}
+
+void *map_get(const Map *map, const char *key) {
+    const MapEntry *entry = find_entry(map, key);
+    return entry ? entry->value : NULL;
+}
+
+void map_put(Arena *arena, Map *map, const char *key, const void *value) {
+    MapEntry *entry = find_entry(map, key);
+    if (!entry) {
+        entry = NEW(arena, MapEntry);
+        entry->key = key;
+        list_add(arena, &map->entries, entry);
+        if (map->index)
+            index_entry(arena, map, entry);
+        else if (map->entries.count > LARGEST_UNINDEXED)
+            EACH_ENTRY (unindexed, *map)
+                index_entry(arena, map, unindexed);
+    }
+    entry->value = (void *)value;
+}
+
+Strings map_keys(Arena *arena, const Map *map) {
+    Strings keys = {0};
+    EACH_ENTRY (entry, *map)
+        list_add(arena, &keys, entry->key);
+    return keys;
+}

@@ -1,0 +1,26 @@
+// Maps from text to pointers, in the order of insertion. A zeroed map is empty. Keys are not copied.
+#ifndef KC_BASE_MAP_H
+#define KC_BASE_MAP_H
+
+#include "base/list.h"
+
+typedef struct {
+    const char *key;
+    void *value;
+} MapEntry;
+
+typedef struct {
+    LIST(MapEntry) entries;
+    struct MapSlot *index; // built once the map is too large to search in order
+} Map;
+
+void *map_get(const Map *map, const char *key);
+
+// A key that is there already keeps its place and takes the new value.
+void map_put(Arena *arena, Map *map, const char *key, const void *value);
+
+Strings map_keys(Arena *arena, const Map *map);
+
+#define EACH_ENTRY(name, map) EACH (MapEntry, name, (map).entries)
+
+#endif

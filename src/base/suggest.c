@@ -1,0 +1,54 @@
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 80 };
+
+static bool alike(char left, char right) {
+    return tolower((unsigned char)(left == '-' ? '_' : left)) ==
+           tolower((unsigned char)(right == '-' ? '_' : right));
+}
+
+static size_t least(size_t left, size_t right) {
+    return left < right ? left : right;
+}
+
+// Insertions, deletions, substitutions and swaps of neighbours.
+static size_t edit_distance(const char *from, size_t from_length, const char *to, size_t to_length) {
+    size_t rows[3][LONGEST_NAME + 1] = {{0}};
+    for (size_t j = 0; j <= to_length; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= from_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= to_length; j++) {
+            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + !alike(from[i - 1], to[j - 1]));
+            if (i > 1 && j > 1 && alike(from[i - 1], to[j - 2]) && alike(from[i - 2], to[j - 1]))
+                row[j] = least(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[from_length % 3][to_length];
+}
+
+const char *nearest_name(const char *name, const Strings *candidates) {
+    size_t length = strlen(name);
+    if (length > LONGEST_NAME)
+        return NULL;
+    size_t best = least(length < 3 ? length / 2 : length / 3, 4) + 1;
+    const char *nearest = NULL;
+    EACH (const char, candidate, *candidates) {
+        size_t other = strlen(candidate);
+        if (other > LONGEST_NAME || other >= length + best || length >= other + best)
+            continue;
+        size_t distance = edit_distance(name, length, candidate, other);
+        if (distance < best) {
+            best = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,70 @@
+#include "base/table.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+const DataFile *data_file(const char *name) {
+    for (size_t i = 0; i < data_file_count; i++)
+        if (text_equal(data_files[i].name, name))
+            return &data_files[i];
+    return NULL;
+}
+
+Table data_table(const char *name) {
+    const DataFile *file = data_file(name);
+    return file ? (Table){file->text, file->length} : (Table){"", 0};
+}
+
+static const char *next_line(const char *line, const char *end) {
+    return (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
+}
+
+// Zero if the line's first columns are `key`; otherwise as strcmp.
+static int compare_row(const char *line, const char *key, size_t key_length) {
+    int order = strncmp(line, key, key_length);
+    if (order != 0)
+        return order;
+    return line[key_length] == '\t' || line[key_length] == '\n' ? 0 : 1;
+}
+
+// The first line that compares at or above `floor`.
+static const char *bisect(const char *low, const char *high, const char *key, int floor) {
+    size_t key_length = strlen(key);
+    while (low < high) {
+        const char *line = low + (high - low) / 2;
+        while (line > low && line[-1] != '\n')
+            line--;
+        if (compare_row(line, key, key_length) < floor)
+            low = next_line(line, high);
+        else
+            high = line;
+    }
+    return low;
+}
+
+Table table_select(Table table, const char *key) {
+    const char *end = table.text + table.length;
+    const char *first = bisect(table.text, end, key, 0);
+    return (Table){first, (size_t)(bisect(first, end, key, 1) - first)};
+}
+
+bool table_next(Arena *arena, Table *rows, Strings *columns) {
+    if (rows->length == 0)
+        return false;
+    size_t length = (size_t)(next_line(rows->text, rows->text + rows->length) - rows->text);
+    *columns = (Strings){0};
+    for (char *cell = text_copy(arena, rows->text, length - 1); cell;) {
+        list_add(arena, columns, cell);
+        cell = strchr(cell, '\t');
+        if (cell)
+            *cell++ = '\0';
+    }
+    *rows = (Table){rows->text + length, rows->length - length};
+    return true;
+}
+
+bool table_find(Arena *arena, Table table, const char *key, Strings *columns) {
+    Table rows = table_select(table, key);
+    return table_next(arena, &rows, columns);
+}

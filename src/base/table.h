@@ -1,0 +1,35 @@
+// Tab-separated tables from data/, compiled in as text and searched in place, so start-up parses nothing.
+#ifndef KC_BASE_TABLE_H
+#define KC_BASE_TABLE_H
+
+#include "base/list.h"
+
+// Whole lines, sorted by their bytes, without the file's comments and header.
+typedef struct {
+    const char *text;
+    size_t length;
+} Table;
+
+typedef struct {
+    const char *name; // its path below data/
+    const char *text; // a .tsv as a Table holds it; any other file as it is
+    size_t length;
+} DataFile;
+
+// Written by scripts/embed-data.sh.
+extern const DataFile data_files[];
+extern const size_t data_file_count;
+
+const DataFile *data_file(const char *name); // NULL if there is none
+Table data_table(const char *name);
+
+// The rows whose first columns are `key`, which has a tab between columns.
+Table table_select(Table table, const char *key);
+
+// Takes the first row off `rows`, and gives its columns. False when there is none.
+bool table_next(Arena *arena, Table *rows, Strings *columns);
+
+// The first row that table_select would give.
+bool table_find(Arena *arena, Table table, const char *key, Strings *columns);
+
+#endif

@@ -1,0 +1,56 @@
+// Strings. All are UTF-8 and end in NUL; kc refuses a NUL in its input, so none holds one.
+#ifndef KC_BASE_TEXT_H
+#define KC_BASE_TEXT_H
+
+#include "base/list.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(format, first) __attribute__((__format__(__printf__, format, first)))
+
+// NULL equals nothing, and starts and ends with nothing, so absent text needs no test of its own.
+bool text_equal(const char *left, const char *right);
+bool text_equal_ignoring_case(const char *left, const char *right);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+// Whether `word` is one of the space-separated `words`.
+bool text_among(const char *word, const char *words);
+
+char *text_copy(Arena *arena, const char *text, size_t length);
+char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *text_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+char *text_lower(Arena *arena, const char *text);
+char *text_upper(Arena *arena, const char *text);
+char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
+char *text_join(Arena *arena, const Strings *parts, const char *separator);
+Strings text_split(Arena *arena, const char *text, const char *separator);
+
+// `"a", "b" or "c"`, for messages.
+char *text_alternatives(Arena *arena, const Strings *words);
+
+// The whole of `text` as a decimal integer; false on anything else, and on overflow.
+bool text_to_integer(const char *text, int64_t *number);
+
+// FNV-1a. It tells a changed text from an unchanged one, and is no defence against a forger.
+uint64_t text_hash(const char *text, size_t length);
+
+// `name` if it fits in `limit` characters, else its start and a hash of the whole.
+const char *text_shorten(Arena *arena, const char *name, size_t limit);
+
+// Text built piece by piece. Start with `Buffer out = {.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    char *bytes;
+    size_t length, capacity;
+} Buffer;
+
+void buffer_add(Buffer *buffer, const char *text);
+void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length);
+void buffer_add_char(Buffer *buffer, char character);
+void buffer_repeat(Buffer *buffer, char character, size_t count);
+void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+char *buffer_text(Buffer *buffer);
+
+#endif

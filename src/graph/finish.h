@@ -1,0 +1,40 @@
+// Finishing: checks the graph against the provider table, applies patches, finds clashes and cycles, and
+// orders the nodes into the roots that the backends print.
+#ifndef KC_GRAPH_FINISH_H
+#define KC_GRAPH_FINISH_H
+
+#include "base/diagnostic.h"
+#include "graph/graph.h"
+
+// A Terraform root or a Pulumi project. It is closed: every reference and edge stays inside it. Its nodes are
+// in dependency order, otherwise in the order of making; each `after` holds no edge that another edge or a
+// reference implies; and it has no input, local, lookup or connection that nothing uses.
+typedef struct {
+    const char *suffix; // of its folder: "" or "-in-cluster"
+    Nodes nodes;
+} Root;
+
+// In a resource, lookup or provider of a Deployment, a block of at most one item is a map, and any other
+// block is a list of maps.
+typedef struct {
+    const Graph *graph;
+    LIST(Root) roots;
+    // Every chart and object in dependency order, whatever `in_cluster` says. References to what is written
+    // out in the graph (a role's name) have become that text; the rest are known only at deploy time.
+    Nodes in_cluster;
+} Deployment;
+
+// NULL after reporting errors.
+const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics);
+
+// What `target` prints for the node: its arguments, patched.
+static inline Term *node_arguments(const Node *node, Target target) {
+    return node->patched[target] ? node->patched[target] : node->arguments;
+}
+
+// The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
+// The first root has an output of that name for each such value, other than an input, that `in_cluster`
+// needs.
+const char *travelling_name(const Term *reference);
+
+#endif

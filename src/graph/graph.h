@@ -1,0 +1,137 @@
+// The graph: everything that one cluster consists of, in no backend's words. A cloud builds it, finishing
+// checks and orders it, and the backends print it. Types and paths are spelt as the Terraform providers do.
+#ifndef KC_GRAPH_GRAPH_H
+#define KC_GRAPH_GRAPH_H
+
+#include "base/target.h"
+#include "graph/term.h"
+
+typedef enum {
+    NODE_PROVIDER, // type "aws"; its arguments configure it
+    NODE_INPUT,    // arguments: type ("string", "number", "bool", "list"), description, default, terraform
+    NODE_LOCAL,    // arguments: value. A named value, for what many resources share
+    NODE_LOOKUP,   // a data source
+    NODE_RESOURCE,
+    // How to reach the cluster. Arguments: identifier, host, ca (base64), then either exec.command,
+    // exec.args and exec.env, or client_certificate and client_key (base64). Charts and objects come after
+    // whatever it comes after.
+    NODE_CONNECTION,
+    NODE_CHART,  // type "helm_release"; arguments: name, namespace, repository, chart, version, values,
+                 // and optionally skip_crds, wait, timeout
+    NODE_OBJECT, // type is the Kubernetes kind, name is "namespace/name" or "name", arguments are the object.
+                 // Only a Secret can be referred to: "data.KEY" is that key's decoded text
+    NODE_OUTPUT, // arguments: value, description
+} NodeKind;
+
+typedef LIST(Node) Nodes;
+typedef struct Graph Graph;
+
+// The part of the source that a node comes from.
+typedef struct {
+    const char *path; // "pool.system", "network", "cluster"
+    Span span;
+} Origin;
+
+struct Node {
+    Graph *graph;
+    NodeKind kind;
+    const char *type;
+    const char *name;    // TYPE.NAME is its address, which is an interface: no release may change it
+    const char *subject; // the file it belongs in: "network", "cluster", "pools", "iam"...
+    const char *comment; // why it is there, where a reviewer would ask; kc's own text
+    Origin origin;
+    Term *arguments;
+    Nodes after;     // ordering that no reference gives
+    Strings ignored; // paths whose drift is left alone, without indexes: "scaling_config.desired_size"
+    bool create_first;
+    bool protect;
+    bool secret; // an input or an output
+    Strings former_names;
+
+    // Objects of one bundle are installed together where a backend needs a Helm release for them. A DNS
+    // label.
+    const char *bundle;
+
+    // A lookup, outside the graph, that finds this resource by name and has the same attributes. A separate
+    // in-cluster root uses it; without one, the value travels as an output and an input.
+    Node *finder;
+
+    // Set by finishing.
+    Term *patched[TARGET_COUNT]; // the arguments with that target's patches, or NULL when it has none
+};
+
+typedef struct {
+    const char *address;
+    Span span;
+    Term *changes[TARGET_COUNT]; // maps, or NULL
+} Patch;
+
+typedef enum { IN_CLUSTER_TOGETHER, IN_CLUSTER_SEPARATE, IN_CLUSTER_GITOPS } InCluster;
+
+struct Graph {
+    Arena *arena;
+    const char *name; // the cluster's label
+    InCluster in_cluster;
+    Nodes nodes;
+    LIST(Patch) patches;
+    Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
+
+    // What new nodes get; see graph_section.
+    const char *subject;
+    Origin origin;
+};
+
+Graph *graph_new(Arena *arena, const char *name);
+
+// The nodes made from here on belong in the file `subject`, and come from `origin`.
+void graph_section(Graph *graph, const char *subject, Origin origin);
+
+// Names are formatted, then lower-cased, with "_" for all but letters and digits.
+Node *resource(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
+Node *lookup(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
+Node *chart(Graph *graph, const char *name);
+Node *provider(Graph *graph, const char *name);
+Node *connection(Graph *graph);
+Node *local(Graph *graph, const char *name, Term *value);
+
+// These keep their names as written, because people type them.
+Node *input(Graph *graph, const char *name);
+Node *output(Graph *graph, const char *name, Term *value);
+
+// Sets apiVersion, kind and metadata. `namespace` is NULL for a cluster-wide object.
+Node *object(Graph *graph, const char *bundle, const char *api_version, const char *kind,
+             const char *namespace, const char *name);
+
+// Makes and returns `node->finder`, a lookup of the same type and name.
+Node *finder(Node *node);
+
+Term *ref(Node *node, const char *path);
+void after(Node *node, Node *earlier); // does nothing with NULL
+void after_all(Node *node, const Nodes *milestone);
+void ignore_changes(Node *node, const char *path);
+
+// The setters take a Node or a map Term. A NULL value or text sets nothing.
+static inline Term *arguments_of_node(Node *node) {
+    return node->arguments;
+}
+static inline Term *arguments_of_term(Term *term) {
+    return term;
+}
+#define ARGUMENTS(target) _Generic((target), Node * : arguments_of_node, Term * : arguments_of_term)(target)
+
+#define set(target, path, value) term_set(ARGUMENTS(target), path, value)
+#define set_text(target, path, text) term_set_text(ARGUMENTS(target), path, text)
+#define set_int(target, path, number) term_set_int(ARGUMENTS(target), path, number)
+#define set_bool(target, path, boolean) term_set_bool(ARGUMENTS(target), path, boolean)
+#define map_at(target, path) term_map_at(ARGUMENTS(target), path)
+#define list_at(target, path) term_list_at(ARGUMENTS(target), path)
+
+// Appends an empty map to the list at `path`, and returns it: a repeated block, a container, a statement.
+#define add_block(target, path) term_add_block(ARGUMENTS(target), path)
+
+void term_set_text(Term *map, const char *path, const char *text);
+void term_set_int(Term *map, const char *path, int64_t number);
+void term_set_bool(Term *map, const char *path, bool boolean);
+Term *term_add_block(Term *map, const char *path);
+
+#endif

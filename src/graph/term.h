@@ -1,0 +1,100 @@
+// Terms: the values in the graph. Text in a term is only ever text; each backend escapes it in one place.
+#ifndef KC_GRAPH_TERM_H
+#define KC_GRAPH_TERM_H
+
+#include "base/map.h"
+#include "base/source.h"
+#include "base/text.h"
+
+typedef struct Node Node;
+typedef struct Term Term;
+
+typedef enum {
+    TERM_NULL,
+    TERM_BOOL,
+    TERM_NUMBER, // `text` is its decimal spelling
+    TERM_STRING,
+    TERM_LIST,
+    TERM_MAP,       // a provider's block or a plain map: the provider table tells which
+    TERM_REFERENCE, // to `path` of `node`; an input or a local has no path
+    TERM_CALL,      // `function` of `items`
+} TermKind;
+
+typedef enum {
+    CALL_CONCAT,        // strings, numbers and booleans, joined as text
+    CALL_CONCAT_LISTS,  // lists
+    CALL_MERGE,         // maps, one level deep; the last wins
+    CALL_JSON,          // any term, as JSON text
+    CALL_BASE64,        // text
+    CALL_BASE64_DECODE, // text
+    CALL_REPLACE,       // text, a literal string to find, a literal string to put in its place
+} Function;
+
+typedef struct {
+    const char *key;
+    Term *computed_key; // set when the key is known only at deploy time; `key` then only tells entries apart
+    Span key_span;      // set for the user's own keys
+    Term *value;
+} Entry;
+
+struct Term {
+    TermKind kind;
+    bool secret; // itself; term_is_secret also looks inside
+    Arena *arena;
+    union {
+        bool boolean;
+        const char *text;
+        Map entries; // key to Entry
+        struct {
+            Node *node;
+            const char *path; // as Terraform spells it: "certificate_authority[0].data"
+        };
+        struct {
+            Function function;
+            LIST(Term) items;
+        };
+    };
+};
+
+Term *term_null(Arena *arena);
+Term *term_bool(Arena *arena, bool boolean);
+Term *term_int(Arena *arena, int64_t number);
+Term *term_number(Arena *arena, const char *decimal);
+Term *term_string(Arena *arena, const char *text); // NULL for NULL, so that absent text sets nothing
+Term *term_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+Term *term_list(Arena *arena);
+Term *term_strings(Arena *arena, const Strings *strings);
+Term *term_words(Arena *arena, const char *words); // a list of the space-separated words
+Term *term_map(Arena *arena);
+Term *term_call(Function function, Term *first); // add more arguments with term_append
+
+// A list of the arguments that are not NULL.
+#define term_list_of(arena, ...)                                                                             \
+    term_list_from(arena, (Term *[]){__VA_ARGS__}, sizeof((Term *[]){__VA_ARGS__}) / sizeof(Term *))
+Term *term_list_from(Arena *arena, Term *const *items, size_t count);
+
+// Text with a term in place of each "{}" in `pattern`, which must be kc's own text and not the user's:
+// term_concat(arena, "arn:{}:iam::aws:policy/{}", partition, name). Literal neighbours are joined.
+Term *term_concat(Arena *arena, const char *pattern, ...);
+Term *term_join(Arena *arena, const Term *parts); // the same, for a list of parts
+
+// All of these do nothing with a NULL value.
+void term_append(Term *list, Term *item);
+void term_put(Term *map, const char *key, Term *value); // the key as it is, dots and all
+void term_put_computed(Term *map, Term *key, Term *value);
+void term_set(Term *map, const char *path, Term *value); // "a.b.c" makes the maps on the way
+
+Term *term_get(const Term *map, const char *key); // NULL if absent, or if `map` is no map
+Term *term_at(const Term *map, const char *path);
+Term *term_map_at(Term *map, const char *path);  // made if absent
+Term *term_list_at(Term *map, const char *path); // made if absent
+
+// A new term: maps merge deeply, a null in `over` erases, and anything else in `over` replaces.
+Term *term_merge(Term *base, Term *over);
+
+bool term_is_secret(const Term *term);
+
+// Calls `visit` on every reference in `term`, computed keys included.
+void term_each_reference(Term *term, void (*visit)(Term *reference, void *context), void *context);
+
+#endif
