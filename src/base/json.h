@@ -1,0 +1,10 @@
+// JSON text.
+#ifndef KC_BASE_JSON_H
+#define KC_BASE_JSON_H
+
+#include "base/text.h"
+
+// `text` in double quotes. The result is also a string literal of JavaScript, and of TOML.
+void json_add_string(Buffer *out, const char *text);
+
+#endif
