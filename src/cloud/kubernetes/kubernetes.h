@@ -1,0 +1,61 @@
+// What goes inside a cluster, the same on every cloud.
+#ifndef KC_CLOUD_KUBERNETES_H
+#define KC_CLOUD_KUBERNETES_H
+
+#include "cloud/lowering.h"
+
+// Runs after the cloud's lowering: service accounts, charts, secrets, workloads and manifests.
+void lower_in_cluster(Lowering *lowering);
+
+// The Namespace, made at first use; NULL for those that every cluster has.
+Node *namespace_object(Lowering *lowering, const char *name);
+
+// An object of `block`'s bundle, after its namespace.
+Node *block_object(Lowering *lowering, const Head *block, const char *api_version, const char *kind,
+                   const char *namespace, const char *name);
+
+// The identity's ServiceAccount, made at first use, so link the identity first. NULL unless kc creates it.
+Node *identity_account(Lowering *lowering, const Identity *identity);
+
+// Orders a chart, an add-on or a workload after its identity, and after its pool where that is a NodePool.
+void after_placement(Lowering *lowering, Node *node, Placement runs);
+
+// `own` values, then the add-on's placement, then the user's values. NULL if that leaves none.
+Term *addon_values(Lowering *lowering, const Addon *addon, Term *own);
+
+// The add-on's release, with addon_values, after its namespace and placement.
+Node *addon_chart(Lowering *lowering, const Addon *addon, Term *own);
+
+// Sets create, name and annotations in a chart's values for its service account.
+void set_service_account(Lowering *lowering, Term *account_values, const Identity *identity);
+
+// What a cloud's CSI driver makes of a storage block.
+typedef struct {
+    const char *provisioner;
+    Term *parameters;        // the user's own are merged over them
+    const char *zone_key;    // the node label that per_zone selects by
+    const char *zone_prefix; // before each of the cluster's zones in that label, or NULL
+    Node *driver;            // the classes come after it; or NULL
+} StorageDriver;
+
+void lower_storage_classes(Lowering *lowering, const Storage *storage, StorageDriver driver);
+
+// The names that a cloud's Karpenter gives to the same ideas.
+typedef struct {
+    const char *class_api_version, *class_kind;
+    const char *category_key, *generation_key;
+    const char *zone_prefix; // before each zone in topology.kubernetes.io/zone, or NULL
+} KarpenterFlavour;
+
+// Makes the pool's NodePool, and its node class, whose spec the cloud fills in. Both come after `controller`.
+// Returns the node class.
+Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour,
+                      const Nodes *controller);
+
+// [{key, value, effect}], as Kubernetes spells them, without the automatic ones.
+Term *taint_terms(Arena *arena, const Taints *taints);
+
+// A kubeconfig that reaches the cluster as the connection does, as JSON text.
+Term *kubeconfig_text(Lowering *lowering, Node *connection);
+
+#endif

@@ -1,0 +1,56 @@
+// What every cloud's lowering works with: settings as terms, and the values that a program can refer to.
+#ifndef KC_CLOUD_LOWERING_H
+#define KC_CLOUD_LOWERING_H
+
+#include "base/diagnostic.h"
+#include "graph/graph.h"
+#include "model/model.h"
+
+// How a service account's pods get their cloud identity.
+typedef struct {
+    Term *annotations; // for the service account, or NULL
+    Term *pod_labels;  // or NULL
+    Nodes granted;     // pods start after these
+    Node *account;     // the ServiceAccount, once kc has made it
+} IdentityLink;
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Catalog *catalog;
+    const Cluster *cluster;
+    Graph *graph;
+
+    // Filled by the cloud, for what the user runs in the cluster.
+    Nodes ready; // pods can run and be reached: nodes, DNS, admission webhooks
+
+    // Private to lowering.c and kubernetes/.
+    Map provided, inputs, links, namespaces, node_pools;
+    LIST(struct Promise) promises;
+    LIST(Term) joined;
+} Lowering;
+
+// Any setting, deploy-time ones too, as a fresh term of its type: a list, a map, a number (GiB for a disk), a
+// boolean, or its canonical text. NULL when it is absent, so `set(node, path, lower(...))` then sets nothing.
+Term *lower(Lowering *lowering, const Setting *setting);
+Term *lower_value(Lowering *lowering, const Value *value); // an untyped value
+
+// Says what "cluster.endpoint" or "subnet.a.id" is. It may come before or after the uses.
+void provide(Lowering *lowering, Term *value, const char *key, ...) PRINTF_LIKE(3, 4);
+
+// Whether the program uses that value, for one that costs a resource.
+bool wanted(const Lowering *lowering, const char *key);
+
+// A stable word for an item of a list that makes a resource per item: its text, or the inputs that it uses.
+const char *item_key(Lowering *lowering, const Setting *item);
+
+// The nodes made from here on come from `block`, and belong in the file `subject`.
+void section(Lowering *lowering, const char *subject, const Head *block);
+
+// Made empty at first use.
+IdentityLink *identity_link(Lowering *lowering, const Identity *identity);
+
+// Puts the provided values in place of their uses, and reports those that this cluster does not have.
+void resolve_references(Lowering *lowering);
+
+#endif

@@ -1,0 +1,19 @@
+// Binding: from evaluated blocks to the typed model, by the schema table.
+#ifndef KC_MODEL_BIND_H
+#define KC_MODEL_BIND_H
+
+#include "base/files.h"
+#include "model/model.h"
+
+typedef struct {
+    Inputs inputs;
+    LIST(const Block) clusters; // bound one at a time, so that memory does not grow with a fleet
+} TopLevel;
+
+const TopLevel *bind_top_level(Arena *arena, Diagnostics *diagnostics, const Block *root);
+
+// NULL when the cloud is missing or wrong, since little else can be judged without it.
+Cluster *bind_cluster(Arena *arena, Diagnostics *diagnostics, const Files *files, const TopLevel *top,
+                      const Block *block);
+
+#endif

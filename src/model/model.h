@@ -1,0 +1,292 @@
+// The typed cluster. A Setting is the field of the same name in the schema table (src/model/schema_*.c, which
+// documents it); the members under "derived" are worked out once, for the checks and the lowering alike.
+//
+// The checks also see clusters with mistakes: any setting may be broken, and any derived pointer NULL.
+// Lowering sees only clusters without errors.
+#ifndef KC_MODEL_MODEL_H
+#define KC_MODEL_MODEL_H
+
+#include "catalog/catalog.h"
+#include "model/setting.h"
+
+// The first member of every block.
+typedef struct {
+    const struct BlockSchema *schema;
+    const char *label; // NULL for a block that takes none
+    const char *path;  // "pool.system", "network.subnet.a", "cluster"
+    Span span;         // of its kind and label; of the nearest written block when it is not written
+    bool written;      // else kc implied it, or it only holds defaults
+    bool incomplete;   // something in it could not be read, so blocks may be missing from it
+    Setting name;      // always set after deriving, where the block takes one
+} Head;
+
+typedef struct {
+    Head head;
+    Setting type, description, fallback /* `default` */, secret, terraform;
+} Input;
+
+enum { FOR_NODES = 1, FOR_PODS = 2, FOR_API = 4, FOR_LOAD_BALANCERS = 8 };
+
+typedef struct {
+    Head head;
+    Setting cidr, zone, public, purpose, id, network, resource_group;
+    // derived
+    bool existing;
+    unsigned purposes; // FOR_...
+} Subnet;
+
+typedef LIST(Subnet) Subnets;
+
+typedef struct {
+    Head head;
+    Setting to, via, tags, priority;
+} Route;
+
+typedef struct {
+    Head head;
+    Setting gateways, addresses, ports_per_node, logging, asn;
+} Nat;
+
+typedef struct {
+    Head head;
+    Setting services, address;
+} PrivateApis;
+
+typedef struct {
+    Head head;
+    Setting inbound_forwarding, logging;
+} NetworkDns;
+
+typedef struct {
+    Head head;
+    Setting cidr /* a list */, id, project, pods, services, dns_ip, control_plane, peers, plugin,
+        network_policy;
+    Setting prefix_delegation, flow_logs, default_route;
+    Subnets subnets; // written, or carved
+    LIST(Route) routes;
+    Nat nat;
+    PrivateApis private_apis;
+    NetworkDns dns;
+    // derived
+    bool existing;
+    bool subnets_unsure; // a mistake hides some subnet's zone or purpose
+} Network;
+
+typedef struct {
+    Head head;
+    Setting public, private, allow, dns;
+} Api;
+
+typedef struct {
+    const char *key;
+    const char *value;  // "" when it has none
+    const char *effect; // "NoSchedule", "PreferNoSchedule", "NoExecute"
+    Span span;
+    bool automatic; // the cloud adds it to the nodes by itself
+} Taint;
+
+typedef LIST(const Taint) Taints;
+
+typedef struct {
+    Head head;
+    Setting size, type, iops, throughput, encrypted, key;
+} Disk;
+
+typedef struct {
+    Head head;
+    Setting type, count;
+} Gpu;
+
+typedef struct {
+    Head head; // its label is the key
+    Setting operator_, values, min_values;
+} Requirement;
+
+typedef struct {
+    Head head;
+    Setting cpu, memory, gpu;
+} Limits;
+
+typedef struct {
+    Head head;
+    Setting nodes, schedule, duration, reasons;
+} Budget;
+
+typedef enum { POOL_MANAGED = 1, POOL_SELF_MANAGED = 2, POOL_KARPENTER = 4 } PoolKind;
+
+typedef struct {
+    Head head;
+    Setting kind, machine /* a list */, size, desired, autoscale, system, os, arch, image, image_version,
+        image_id;
+    Setting version, capacity /* a list */, max_price, zones, subnets, public, labels, tags, taints, max_pods;
+    Setting surge, unavailable, kubelet, user_data, policies;
+    Setting categories, min_generation, startup_taints, expire_after, grace_period, consolidate;
+    Setting consolidate_after, weight;
+    Disk disk;
+    Gpu gpu;
+    Limits limits;
+    LIST(Requirement) requirements;
+    LIST(Budget) budgets;
+    // derived; so are os, arch (absent where Karpenter may choose), image, version, desired, autoscale, zones
+    PoolKind is; // 0 when `kind` is broken
+    LIST(const Machine) machines;
+    const char *accelerator; // of its machines ("nvidia", "neuron"), or NULL
+    bool windows;
+    Subnets node_subnets;
+    Taints node_taints, node_startup_taints;
+    const char *selector_key, *selector_value; // a label that only its nodes have
+    Setting node_labels; // what kc must put on its nodes: `labels`, and perhaps the selector
+} Pool;
+
+typedef struct {
+    const char *namespace, *name;
+} ServiceAccount;
+
+typedef struct {
+    Head head;
+    Setting principal, service_account, level, groups, namespaces, deployer;
+    // derived
+    ServiceAccount account;
+} Access;
+
+typedef struct {
+    Head head;
+    Setting actions, resources, conditions;
+} Statement;
+
+typedef struct {
+    Head head;
+    Setting to, role, scope;
+} Grant;
+
+typedef struct {
+    Head head;
+    Setting service_account, create_service_account, via, presets, policies, boundary, id;
+    LIST(Statement) allows, denies;
+    LIST(Grant) grants;
+    // derived
+    ServiceAccount account;
+    const struct Addon *addon; // the add-on that kc implied it for; such a label may equal a written one
+} Identity;
+
+typedef struct {
+    Head head;
+    Setting on, direction, protocol, ports /* a list of ranges */, cidrs, description, priority, logging;
+} Firewall;
+
+// What runs in the cluster: where, and as whom.
+typedef struct {
+    const Pool *pool;   // NULL: anywhere that needs no toleration
+    Identity *identity; // or NULL
+} Placement;
+
+typedef struct Addon {
+    Head head;
+    Setting version, pool, values, namespace, via, identity, enabled;
+    // derived
+    const AddonFacts *facts;
+    Placement runs;
+} Addon;
+
+typedef struct {
+    Head head;
+    Setting repository, chart, version, namespace, values, pool, identity;
+    // derived
+    Placement runs;
+} Chart;
+
+typedef struct {
+    Head head;
+    Setting driver, type, filesystem, reclaim, expandable, per_zone, is_default, mount_options, parameters;
+} Storage;
+
+typedef struct {
+    Head head;
+    Setting namespace, data;
+} Secret;
+
+typedef struct {
+    Head head;
+    Setting image, namespace, replicas, cpu, memory, ephemeral_storage, env, secret_env, pool, identity;
+    Setting run_as_root, writable_root;
+    // derived
+    Placement runs;
+} Workload;
+
+typedef struct {
+    Head head;
+    Setting object, file; // the `value` of `file` is the list of its documents
+    // derived
+    LIST(const Value) objects; // maps that have apiVersion, kind and metadata.name
+} Manifest;
+
+typedef struct {
+    Head head;
+    Setting zone, name, ttl, resource_group;
+} AddressDns;
+
+typedef struct {
+    Head head;
+    Setting resource_group, protect;
+    AddressDns dns;
+} Address;
+
+typedef struct {
+    Head head;
+    Setting value, secret;
+} Output;
+
+typedef struct {
+    Head head; // its label is the address
+    Setting terraform, pulumi, k8s;
+} PatchBlock;
+
+typedef LIST(Input) Inputs;
+
+typedef struct {
+    Head head;
+    Setting cloud, region, version, zones, mode, account, subscription, project, resource_group, tier,
+        support;
+    Setting channel, unique_suffix, encryption, logs, log_retention, protect, oidc, spot_role, fleet;
+    Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
+    Network network;
+    Api api;
+    LIST(Pool) pools;
+    LIST(Access) access;
+    LIST(Identity) identities; // the add-ons' too
+    LIST(Grant) grants;
+    LIST(Firewall) firewalls;
+    LIST(Addon) addons; // the implied ones too
+    LIST(Chart) charts;
+    LIST(Storage) storage;
+    LIST(Secret) secrets;
+    LIST(Workload) workloads;
+    LIST(Manifest) manifests;
+    LIST(Address) addresses;
+    LIST(Output) outputs;
+    LIST(PatchBlock) patches;
+    // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
+    Cloud on;
+    const Inputs *inputs;
+    Map blocks;          // path to Head, for the written labelled blocks
+    Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
+    const Region *place; // NULL when `region` is broken
+    const Pool *system;  // where add-ons go by default, or NULL
+} Cluster;
+
+// The written block at "KIND.LABEL" ("pool", "network.subnet"), or NULL.
+void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label);
+
+// NULL if it is neither written nor implied, or is switched off.
+const Addon *enabled_addon(const Cluster *cluster, const char *name);
+
+bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
+bool has_windows_pool(const Cluster *cluster);
+
+// "subnet.a.id", "cluster.name", "input.token"
+const char *reference_key(Arena *arena, const Reference *reference);
+
+// A label as a Kubernetes name: lower case, with "-" for "_".
+const char *kubernetes_name(Arena *arena, const char *label);
+
+#endif

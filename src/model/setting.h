@@ -1,0 +1,73 @@
+// A field of the model, typed by its row in the schema table.
+#ifndef KC_MODEL_SETTING_H
+#define KC_MODEL_SETTING_H
+
+#include "base/cidr.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "eval/value.h"
+
+typedef enum {
+    SETTING_ABSENT,
+    SETTING_KNOWN,    // a known list or map may still hold deferred items
+    SETTING_DEFERRED, // known only at deploy time: see `value`
+    SETTING_BROKEN,   // its mistake has been reported; whatever rests on it stays quiet
+} SettingState;
+
+typedef struct Setting {
+    SettingState state;
+    bool written; // by the user; else a default, or derived
+    bool flag;
+    const struct FieldSchema *field;
+    Span span;          // of the value; of the nearest written block when it is not written
+    Span key_span;      // of the field's name, or of the map's key
+    const char *key;    // in a map
+    const char *text;   // every known scalar, in its canonical spelling; otherwise NULL
+    const Value *value; // when deferred, and for an untyped field
+    union {
+        int64_t number; // integer; GiB of a disk; seconds of a duration; the 10 of "10%"
+        struct {
+            int64_t min, max;
+        };
+        Cidr cidr;       // as written, host bits and all; an address is a /32
+        Version version; // of Kubernetes or a chart
+    };
+    LIST(struct Setting) items; // of a list or a map
+} Setting;
+
+static inline bool present(const Setting *setting) {
+    return setting->state == SETTING_KNOWN || setting->state == SETTING_DEFERRED;
+}
+
+static inline bool known(const Setting *setting) {
+    return setting->state == SETTING_KNOWN;
+}
+
+static inline bool absent(const Setting *setting) {
+    return setting->state == SETTING_ABSENT;
+}
+
+static inline bool broken(const Setting *setting) {
+    return setting->state == SETTING_BROKEN;
+}
+
+// Whether the setting is this word, or is a list that holds it.
+bool is(const Setting *setting, const char *word);
+
+// Known, and so is every item.
+bool wholly_known(const Setting *setting);
+
+const Setting *setting_entry(const Setting *map, const char *key); // or NULL
+Strings setting_texts(Arena *arena, const Setting *list);          // of the known items
+
+// For derived defaults: each leaves a setting that is not absent alone.
+void default_text(Setting *setting, const char *text); // NULL leaves it absent
+void default_flag(Setting *setting, bool flag);
+void default_number(Arena *arena, Setting *setting, int64_t number);
+void default_cidr(Arena *arena, Setting *setting, Cidr cidr);
+void default_texts(Arena *arena, Setting *list, const Strings *texts);
+
+// Adds a derived item to a list or map, which becomes known if it was absent, and returns the item.
+Setting *add_item(Arena *arena, Setting *list, const char *text);
+
+#endif
