@@ -60,3 +60,7 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+
+.PHONY: provider-table
+provider-table:
+	scripts/provider_table.py
