@@ -24,28 +24,72 @@ typedef struct Catalog Catalog;
 
 const Catalog *builtin_catalog(Arena *arena);
 
-// A figure that the tables lack is -1.
+// A figure that the tables lack is -1, and such a text is NULL.
 typedef struct {
-    const char *name;        // as the cloud spells it
-    bool listed;             // if not, only `arch` and `accelerator` are set, as far as the name tells them
-    const char *arch;        // "amd64", "arm64", or NULL
-    const char *accelerator; // "nvidia", "neuron"..., or NULL
-    int64_t vcpus, memory_mib, gpus;
-    int64_t interfaces, addresses_per_interface; // AWS: of the default network card
-    bool nitro;                                  // AWS: Nitro or bare metal
+    const char *name; // as the cloud spells it
+    // If not, the figures are unknown, and the rest is set as far as the name tells it. Google Cloud's custom
+    // types of a listed series count as listed.
+    bool listed;
+    const char *arch;        // "amd64" or "arm64"
+    const char *accelerator; // "nvidia", "neuron", "amd", "habana", "tpu", or NULL for none
+    const char *family;      // AWS "m7g", Azure "NC", Google Cloud "n2"
+    const char *category;    // AWS "m", Azure "N": as Karpenter labels it
+    int64_t generation;      // AWS and Azure: as Karpenter labels it
+    int64_t vcpus, memory_mib;
+    int64_t gpus; // part of a GPU is 0 on AWS, and 1 elsewhere
+
+    // AWS
+    const char *size;                            // "large"
+    int64_t interfaces, addresses_per_interface; // of the default network card
+    const char *hypervisor;                      // "nitro", "xen" or "metal"
+    bool nitro;                                  // Nitro or bare metal
+    bool mac;
+
+    // Azure
+    int64_t ephemeral_gib; // the largest ephemeral OS disk; 0 if it can have none
+    bool ephemeral_is_old; // that figure, unless 0, may be too small: warn, do not refuse
+
+    // Google Cloud
+    bool deprecated;
+    const char *regions; // for machine_is_offered
 } Machine;
 
+typedef LIST(const Machine) Machines;
+
+// Never NULL. Azure's names match in any letter case.
 const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name);
+Machines all_machines(Arena *arena, const Catalog *catalog, Cloud cloud);
+Strings machine_names(Arena *arena, const Catalog *catalog, Cloud cloud);
+
+// False only where the tables say that the region lacks it.
+bool machine_is_offered(const Machine *machine, const char *region);
 
 typedef struct {
     const char *name;
     bool listed;           // if not, `partition` and `zones` are what the name suggests
     const char *partition; // AWS: "aws", "aws-cn", "aws-us-gov"...
-    Strings zones;         // those that a cluster gets by default come first
-    Strings other_zones;   // seen by some source, or in some accounts only
+    // Those that a cluster gets by count, in order. No catalogue changes them, since that would move subnets.
+    Strings zones;
+    Strings other_zones;   // the rest that exist, in some accounts at least
+    Strings refused_zones; // AWS: those of `other_zones` that, in most accounts, EKS refuses
+    bool zones_vary;       // AWS: accounts differ in which letters they have, so `zones` may not all exist
 } Region;
 
+// Never NULL.
 const Region *find_region(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name);
+Strings region_names(Arena *arena, const Catalog *catalog, Cloud cloud);
+
+// A Kubernetes minor as a cloud offers it. Dates are YYYY-MM-DD, so strcmp orders them.
+typedef struct {
+    Version minor;
+    const char *standard_end;
+    const char *extended_end; // extended or long-term support; NULL if it has none
+} Support;
+
+typedef LIST(const Support) Supports;
+
+const Support *find_support(Arena *arena, const Catalog *catalog, Cloud cloud, Version kubernetes); // or NULL
+Supports all_support(Arena *arena, const Catalog *catalog, Cloud cloud); // oldest first; never empty
 
 typedef struct {
     const char *name;       // its label in a program
@@ -59,6 +103,8 @@ typedef struct {
     bool needs_identity;         // else it gets one only when its block asks for it
     bool before_nodes;           // nodes cannot become ready without it
     int64_t replicas;            // of its largest Deployment; 0 if it has only DaemonSets
+    bool one_per_node;           // those replicas never share a node
+    bool on_every_node;          // it has a DaemonSet that runs on every Linux node
     Strings placement; // the paths in its values that take nodeSelector and tolerations; "" is the top
     Strings tolerates; // the taint keys that its Deployments tolerate by default; "*" is all
 } AddonFacts;
@@ -68,6 +114,13 @@ Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud);
 
 // The newest listed Karpenter that supports this Kubernetes, else the newest of all.
 const char *karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
+
+// The Kubernetes minors that a Karpenter release supports, both included. False if it is not listed.
+bool karpenter_range(Arena *arena, const Catalog *catalog, Version karpenter, Version *oldest,
+                     Version *newest);
+
+// The oldest listed Karpenter that supports this Kubernetes ("1.9.0"), or NULL.
+const char *first_karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
 
 // The cluster-autoscaler image tag for this Kubernetes minor ("v1.35.2"); ".0" where none is listed.
 const char *autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes);
