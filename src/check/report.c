@@ -1,0 +1,92 @@
+// Reporting for rules, and the memory of what has been refused.
+#include "check/report.h"
+
+#include "model/schema.h"
+
+#include <stdio.h>
+
+static Diagnostic *report(Check *check, Severity severity, Span span, const char *format, va_list arguments)
+    PRINTF_LIKE(4, 0);
+
+static Diagnostic *report(Check *check, Severity severity, Span span, const char *format, va_list arguments) {
+    Diagnostic *diagnostic =
+        diagnose(check->diagnostics, severity, check->rule->name, span, format, arguments);
+    diagnostic->dated = check->rule->dated;
+    return diagnostic;
+}
+
+Diagnostic *refuse(Check *check, const Setting *setting, const char *format, ...) {
+    doubt(check, setting);
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = report(check, SEVERITY_ERROR, setting->span, format, arguments);
+    va_end(arguments);
+    return diagnostic;
+}
+
+Diagnostic *refuse_at(Check *check, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = report(check, SEVERITY_ERROR, span, format, arguments);
+    va_end(arguments);
+    return diagnostic;
+}
+
+Diagnostic *warn_at(Check *check, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = report(check, SEVERITY_WARNING, span, format, arguments);
+    va_end(arguments);
+    return diagnostic;
+}
+
+Diagnostic *report_at(Check *check, Severity severity, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = report(check, severity, span, format, arguments);
+    va_end(arguments);
+    return diagnostic;
+}
+
+void doubt(Check *check, const void *part) {
+    map_put(check->arena, &check->doubted, text_format(check->arena, "%p", part), part);
+}
+
+bool doubted(const Check *check, const void *part) {
+    if (check->doubted.entries.count == 0)
+        return false;
+    char key[32];
+    (void)snprintf(key, sizeof key, "%p", part);
+    return map_get(&check->doubted, key) != NULL;
+}
+
+bool sound(const Check *check, const Setting *setting) {
+    return known(setting) && !doubted(check, setting);
+}
+
+bool wholly_sound(const Check *check, const Setting *setting) {
+    EACH (const Setting, item, setting->items)
+        if (!sound(check, item))
+            return false;
+    return sound(check, setting);
+}
+
+bool mistaken(const Check *check, const Setting *setting) {
+    EACH (const Setting, item, setting->items)
+        if (broken(item) || doubted(check, item))
+            return true;
+    return broken(setting) || doubted(check, setting);
+}
+
+Span written_or(const Setting *setting, Span otherwise) {
+    return setting->written ? setting->span : otherwise;
+}
+
+const char *block_title(Arena *arena, const Head *block) {
+    const char *kind = block->schema->kind;
+    return block->label ? text_format(arena, "%s \"%s\"", kind, block->label) : kind;
+}
+
+const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}

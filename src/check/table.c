@@ -1,0 +1,38 @@
+// Gathers the subjects of the rule table, and finds rules in it.
+#include "check/rule.h"
+
+#include "base/text.h"
+
+// One to a line, so that adding a subject touches no other.
+// clang-format off
+extern const Subject waiver_rules;
+
+const Subject *const subjects[] = {
+    &waiver_rules,
+    NULL,
+};
+// clang-format on
+
+const Rule *find_rule(const char *name) {
+    for (const Subject *const *subject = subjects; *subject; subject++)
+        EACH_RULE (rule, *subject)
+            if (text_equal(rule->name, name))
+                return rule;
+    return NULL;
+}
+
+Strings rule_names(Arena *arena) {
+    Strings names = {0};
+    for (const Subject *const *subject = subjects; *subject; subject++)
+        EACH_RULE (rule, *subject)
+            list_add(arena, &names, rule->name);
+    return names;
+}
+
+bool rule_can_be_waived(const Rule *rule) {
+    return rule->check || rule->check_lowered;
+}
+
+const char *level_text(Level level) {
+    return level == LEVEL_ERROR ? "error" : level == LEVEL_WARNING ? "warning" : "error or warning";
+}
