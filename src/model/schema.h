@@ -22,6 +22,7 @@ typedef enum {
     TYPE_DISK_SIZE,       // number of GiB
     TYPE_QUANTITY,        // Kubernetes' 500m or 2Gi: number, in thousandths
     TYPE_DURATION,        // number of seconds, text in h, m and s; or the one word in `words`, with number -1
+    TYPE_DAYS,            // number of days: 30 or 30d
     TYPE_TAINT,           // "key=value:Effect"
     TYPE_SERVICE_ACCOUNT, // "namespace/name"
     TYPE_ZONES,           // number for a count, else items
@@ -88,6 +89,7 @@ Setting *setting_in(const Head *block, const FieldSchema *field);
 
 // The blocks that `child` describes: one if it is unlabelled.
 Heads children_in(Arena *arena, const Head *block, const ChildSchema *child);
+void add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added); // a labelled one
 
 // "list of CIDRs", "\"a\" or \"b\""..., for messages and the manual.
 const char *field_type_text(Arena *arena, const FieldSchema *field);

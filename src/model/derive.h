@@ -1,0 +1,60 @@
+// Deriving: the defaults and wiring that are the same on every cloud. A cloud's own deriving calls these
+// steps, in this order, with its own between them. All of it copes with broken settings.
+#ifndef KC_MODEL_DERIVE_H
+#define KC_MODEL_DERIVE_H
+
+#include "base/diagnostic.h"
+#include "base/pins.h"
+#include "model/schema.h"
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Catalog *catalog;
+    Pins *pins;
+    Cluster *cluster;
+} Derivation;
+
+// The region and zones; whether the network exists; the written subnets' purposes.
+void derive_network(Derivation *derivation);
+
+// Kinds, machines, os, arch, sizes, taints and the system pool. `image` defaults to one of these by `os`.
+void derive_pools(Derivation *derivation, const char *linux_image, const char *windows_image);
+
+// Each pool's zones and subnets, once the cloud has carved its subnets.
+void place_pools(Derivation *derivation);
+
+// The written add-ons' facts; then imply_addon for those that the cluster needs.
+void identify_addons(Derivation *derivation);
+Addon *imply_addon(Derivation *derivation, const char *name,
+                   const Head *cause); // returns the written one too
+
+// Access, identities, add-ons, charts, storage, secrets, workloads and manifests.
+void derive_contents(Derivation *derivation);
+
+// ---- For a cloud's own steps ----
+
+// A block that kc implies, with its defaults, added to `parent`. Its mistakes are shown at `cause`.
+void *imply_block(Derivation *derivation, Head *parent, const char *kind, const char *label,
+                  const Head *cause);
+
+Subnet *carve_subnet(Derivation *derivation, const char *label, Cidr cidr, unsigned purposes);
+
+// Defaults `range` to the first range of length `prefix`, in the first of `spaces` that has one, which
+// overlaps no range of the network, its subnets or its peers.
+void default_free_range(Derivation *derivation, Setting *range, int prefix, const Cidr *spaces, size_t count);
+
+// Makes this label the pool's selector. Unless the cloud sets it by itself, it joins node_labels.
+void select_pool_by(Derivation *derivation, Pool *pool, const char *key, const char *value, bool automatic);
+
+// Adds a taint to the pool's nodes unless it has one with that key and effect.
+void imply_taint(Derivation *derivation, Pool *pool, Taint taint);
+
+// Reports a written field that this cluster cannot honour, and marks it broken. The message is
+// "NAME has no effect WHY". Does nothing, and returns false, if it is not written or is broken already.
+bool refuse_field(Derivation *derivation, Setting *setting, const char *why, const char *remedy);
+
+// Reports a field that this block turns out to need, if it is absent, and marks it broken.
+void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
+
+#endif

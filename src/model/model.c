@@ -1,0 +1,45 @@
+#include "model/model.h"
+
+void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label) {
+    return label ? map_get(&cluster->blocks, text_format(arena, "%s.%s", kind, label)) : NULL;
+}
+
+const Addon *enabled_addon(const Cluster *cluster, const char *name) {
+    EACH (const Addon, addon, cluster->addons)
+        if (addon->facts && text_equal(addon->facts->name, name))
+            return addon->enabled.flag ? addon : NULL;
+    return NULL;
+}
+
+bool has_pool_of_kind(const Cluster *cluster, PoolKind kind) {
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->is == kind)
+            return true;
+    return false;
+}
+
+bool has_windows_pool(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->windows)
+            return true;
+    return false;
+}
+
+const char *reference_key(Arena *arena, const Reference *reference) {
+    Buffer key = {.arena = arena};
+    buffer_add(&key, reference->kind);
+    if (reference->label)
+        buffer_format(&key, ".%s", reference->label);
+    if (reference->attribute)
+        buffer_format(&key, ".%s", reference->attribute);
+    return buffer_text(&key);
+}
+
+const char *kubernetes_name(Arena *arena, const char *label) {
+    Buffer name = {.arena = arena};
+    buffer_add(&name, text_replace(arena, text_lower(arena, label), "_", "-"));
+    // A label may end in "-" or "_", which no Kubernetes name may.
+    if (text_ends_with(buffer_text(&name), "-"))
+        buffer_add_char(&name, '0');
+    return buffer_text(&name);
+}

@@ -1,0 +1,18 @@
+// Shorthand for writing the schema table, and the blocks that its files share.
+#ifndef KC_MODEL_SCHEMA_ROWS_H
+#define KC_MODEL_SCHEMA_ROWS_H
+
+#include "model/schema.h"
+
+#define FIELD_AS(name_, Block, member, type_) .name = name_, .offset = offsetof(Block, member), .type = type_
+#define FIELD(Block, member, type_) FIELD_AS(#member, Block, member, type_)
+#define NAME_FIELD FIELD(Head, name, TYPE_TEXT), .example = "\"custom\""
+#define CHILD(Block, member, schema_) .schema = &(schema_), .offset = offsetof(Block, member)
+
+extern const BlockSchema network_schema, api_schema, firewall_schema, address_schema;
+extern const BlockSchema pool_schema;
+extern const BlockSchema access_schema, identity_schema, grant_schema;
+extern const BlockSchema addon_schema, chart_schema, storage_schema, secret_schema, workload_schema,
+    manifest_schema;
+
+#endif

@@ -1,0 +1,79 @@
+#include "model/setting.h"
+
+#include <inttypes.h>
+
+bool is(const Setting *setting, const char *word) {
+    if (text_equal(setting->text, word))
+        return true;
+    EACH (const Setting, item, setting->items)
+        if (text_equal(item->text, word))
+            return true;
+    return false;
+}
+
+bool wholly_known(const Setting *setting) {
+    EACH (const Setting, item, setting->items)
+        if (!known(item))
+            return false;
+    return known(setting);
+}
+
+const Setting *setting_entry(const Setting *map, const char *key) {
+    EACH (const Setting, item, map->items)
+        if (text_equal(item->key, key))
+            return item;
+    return NULL;
+}
+
+Strings setting_texts(Arena *arena, const Setting *list) {
+    Strings texts = {0};
+    EACH (const Setting, item, list->items)
+        if (item->text)
+            list_add(arena, &texts, item->text);
+    return texts;
+}
+
+void default_text(Setting *setting, const char *text) {
+    if (!absent(setting) || !text)
+        return;
+    setting->state = SETTING_KNOWN;
+    setting->text = text;
+}
+
+void default_flag(Setting *setting, bool flag) {
+    if (absent(setting))
+        setting->flag = flag;
+    default_text(setting, flag ? "true" : "false");
+}
+
+void default_number(Arena *arena, Setting *setting, int64_t number) {
+    if (!absent(setting))
+        return;
+    setting->number = number;
+    default_text(setting, text_format(arena, "%" PRId64, number));
+}
+
+void default_cidr(Arena *arena, Setting *setting, Cidr cidr) {
+    if (!absent(setting))
+        return;
+    setting->cidr = cidr;
+    default_text(setting, cidr_text(arena, cidr));
+}
+
+void default_texts(Arena *arena, Setting *list, const Strings *texts) {
+    if (!absent(list))
+        return;
+    list->state = SETTING_KNOWN;
+    EACH (const char, text, *texts)
+        add_item(arena, list, text);
+}
+
+Setting *add_item(Arena *arena, Setting *list, const char *text) {
+    Setting *item = NEW(arena, Setting);
+    *item = (Setting){.state = SETTING_KNOWN, .field = list->field, .span = list->span, .text = text};
+    item->key_span = list->span;
+    if (absent(list))
+        list->state = SETTING_KNOWN;
+    list_add(arena, &list->items, item);
+    return item;
+}
