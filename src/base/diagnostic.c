@@ -86,6 +86,37 @@ const char *add_suggestion(Diagnostic *diagnostic, const char *name, const Strin
     return nearest;
 }
 
+static const char *copy_text(Diagnostics *into, const char *text) {
+    return text ? text_copy(into->arena, text, strlen(text)) : NULL;
+}
+
+static Span copy_span(Diagnostics *into, Span span) {
+    const Source *original = span.source;
+    if (!original)
+        return span;
+    span.source = map_get(&into->sources, original->path);
+    if (!span.source || span.source->length != original->length) {
+        span.source = source_new(into->arena, copy_text(into, original->path),
+                                 text_copy(into->arena, original->text, original->length), original->length);
+        map_put(into->arena, &into->sources, span.source->path, span.source);
+    }
+    return span;
+}
+
+void copy_diagnostics(Diagnostics *into, const Diagnostics *from) {
+    EACH (const Diagnostic, original, from->all) {
+        Diagnostic *copy =
+            error_at(into, original->rule, copy_span(into, original->span), "%s", original->message);
+        copy->severity = original->severity;
+        copy->dated = original->dated;
+        copy->label = copy_text(into, original->label);
+        copy->help = copy_text(into, original->help);
+        copy->fix = (Annotation){copy_span(into, original->fix.span), copy_text(into, original->fix.text)};
+        EACH (const Annotation, related, original->related)
+            add_related(copy, copy_span(into, related->span), "%s", related->text);
+    }
+}
+
 size_t error_count(const Diagnostics *diagnostics) {
     size_t count = 0;
     EACH (const Diagnostic, diagnostic, diagnostics->all)

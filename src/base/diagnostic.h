@@ -31,6 +31,7 @@ typedef struct {
     Arena *arena;
     LIST(Diagnostic) all;
     Map seen;
+    Map sources; // by path: the copies that copy_diagnostics has made
 } Diagnostics;
 
 // A repeat of the same rule, place and message (from a loop or a template) is dropped.
@@ -49,6 +50,10 @@ void add_fix(Diagnostic *diagnostic, Span span, const char *replacement);
 // Sets the help to `did you mean "x"?` if a candidate is near `name`, and returns that candidate. Where the
 // diagnostic's span spells `name`, bare or in quotes, it adds the fix too.
 const char *add_suggestion(Diagnostic *diagnostic, const char *name, const Strings *candidates);
+
+// Adds them to `into`, with copies of the sources that they point at, so that they outlive every other arena.
+// Sources of one path count as the same.
+void copy_diagnostics(Diagnostics *into, const Diagnostics *from);
 
 size_t error_count(const Diagnostics *diagnostics);
 

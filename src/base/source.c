@@ -30,6 +30,10 @@ Position source_position(const Source *source, uint32_t offset) {
     return position;
 }
 
+Span whole_file(Arena *arena, const char *path) {
+    return (Span){.source = source_new(arena, path, "", 0)};
+}
+
 Span source_line(const Source *source, uint32_t line) {
     uint32_t end = line < source->line_count ? source->line_starts[line] - 1 : source->length;
     return (Span){source, source->line_starts[line - 1], end};

@@ -29,6 +29,9 @@ typedef struct {
 const Source *source_new(Arena *arena, const char *path, const char *text, size_t length);
 Position source_position(const Source *source, uint32_t offset);
 
+// A place for what concerns a file as a whole: it has a path and no text.
+Span whole_file(Arena *arena, const char *path);
+
 // The line without its newline.
 Span source_line(const Source *source, uint32_t line);
 
