@@ -1,0 +1,13 @@
+// What each cloud's naming scheme tells of a machine.
+#ifndef KC_CATALOG_MACHINE_NAMES_H
+#define KC_CATALOG_MACHINE_NAMES_H
+
+#include "catalog/catalog.h"
+
+// An unlisted machine, whose figures are all unknown.
+Machine *machine_from_name(Arena *arena, Cloud cloud, const char *name);
+
+// Reads the vCPUs and memory out of "n2-custom-4-8192" and its like. False if the name is not of that form.
+bool read_custom_type(Arena *arena, Machine *machine);
+
+#endif
