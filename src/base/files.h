@@ -26,6 +26,9 @@ Files disk_files(Arena *arena, const char *root);
 // The git work tree that encloses `path`, else its folder.
 const char *project_root(Arena *arena, const char *path);
 
+// `path` as it is meant when written in `file`: relative to that file's folder.
+const char *path_beside(Arena *arena, const char *file, const char *path);
+
 // Decodes UTF-8, or UTF-16 with a BOM; drops the BOM and reads CRLF as LF. NULL after reporting bad bytes.
 const Source *source_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
                             size_t length);

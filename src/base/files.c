@@ -1,0 +1,166 @@
+// Reading files from the disk, within the project and the size limit, and decoding them.
+#include "base/files.h"
+
+#include "base/limits.h"
+#include "base/unicode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// NULL, with errno set, if the path leads nowhere.
+static char *real_path(Arena *arena, const char *path) {
+    char *resolved = realpath(path, NULL);
+    if (!resolved)
+        return NULL;
+    char *copy = text_copy(arena, resolved, strlen(resolved));
+    free(resolved);
+    return copy;
+}
+
+// What follows `folder` in `path`, from its slash on; NULL if `path` lies elsewhere.
+static const char *path_below(const char *folder, const char *path) {
+    size_t length = text_equal(folder, "/") ? 0 : strlen(folder);
+    bool below = strncmp(folder, path, length) == 0 && (path[length] == '/' || path[length] == '\0');
+    return below ? path + length : NULL;
+}
+
+static FileContent refusal(const char *problem, const char *remedy) {
+    return (FileContent){.problem = problem, .remedy = remedy};
+}
+
+static FileContent system_refusal(Arena *arena, int error) {
+    if (error == ENOENT || error == ENOTDIR)
+        return refusal("no such file", "check the spelling of the path");
+    return refusal(text_lower(arena, strerror(error)), "check the path and its permissions");
+}
+
+static FileContent read_open_file(Arena *arena, int descriptor, size_t size) {
+    char *bytes = arena_alloc(arena, size + 1);
+    size_t length = 0;
+    while (length < size) {
+        ssize_t count = read(descriptor, bytes + length, size - length);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return system_refusal(arena, errno);
+        length += count < 0 ? 0 : (size_t)count;
+    }
+    return (FileContent){.bytes = bytes, .length = length};
+}
+
+// The kind is checked before opening, because opening a device or a FIFO can block or have effects.
+static FileContent read_regular_file(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return system_refusal(arena, errno);
+    if (S_ISDIR(status.st_mode))
+        return refusal("it is a folder", "name a file in it");
+    if (!S_ISREG(status.st_mode))
+        return refusal("it is not a regular file", "kc reads no devices, pipes or sockets; save it as a file");
+    if (status.st_size > MAX_FILE_BYTES)
+        return refusal("it is larger than the limit of 16 MiB", "split it into smaller files");
+
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return system_refusal(arena, errno);
+    FileContent content = read_open_file(arena, descriptor, (size_t)status.st_size);
+    (void)close(descriptor);
+    return content;
+}
+
+static FileContent read_from_disk(const Files *files, Arena *arena, const char *path) {
+    const char *real = real_path(arena, path);
+    if (!real)
+        return system_refusal(arena, errno);
+    const char *inside = files->root ? path_below(files->root, real) : "";
+    if (!inside)
+        return refusal("it is outside the project", "move it into the project, or widen that with --root DIR");
+    // CI systems keep their access token in .git/config.
+    if (strstr(text_lower(arena, inside), "/.git/"))
+        return refusal("it is one of git's own files", "name a file of the project");
+    FileContent content = read_regular_file(arena, real);
+    content.identity = real;
+    return content;
+}
+
+Files disk_files(Arena *arena, const char *root) {
+    const char *real = root ? real_path(arena, root) : NULL;
+    return (Files){.read = read_from_disk, .root = real ? real : root};
+}
+
+const char *path_beside(Arena *arena, const char *file, const char *path) {
+    while (text_starts_with(path, "./") && path[2] != '/' && path[2] != '\0')
+        path += 2;
+    const char *slash = strrchr(file, '/');
+    if (*path == '/' || !slash)
+        return path;
+    return text_format(arena, "%.*s/%s", (int)(slash - file), file, path);
+}
+
+const char *project_root(Arena *arena, const char *path) {
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *given = is_folder ? path : path_beside(arena, path, ".");
+    const char *folder = real_path(arena, given);
+    if (!folder)
+        return given;
+    for (char *above = text_copy(arena, folder, strlen(folder)); *above; *strrchr(above, '/') = '\0')
+        if (lstat(text_format(arena, "%s/.git", above), &status) == 0)
+            return above;
+    return folder;
+}
+
+static uint32_t utf16_unit(const unsigned char *at, bool big_endian) {
+    return (uint32_t)at[!big_endian] << 8 | at[big_endian];
+}
+
+// What is not UTF-16 becomes a byte that is not UTF-8, for the next step to report.
+static Buffer utf16_to_utf8(Arena *arena, const unsigned char *bytes, size_t length) {
+    Buffer out = {.arena = arena};
+    bool big_endian = bytes[0] == 0xfe;
+    for (size_t at = 0; at + 1 < length; at += 2) {
+        uint32_t code = utf16_unit(bytes + at, big_endian);
+        uint32_t pair = at + 3 < length ? surrogate_pair(code, utf16_unit(bytes + at + 2, big_endian)) : 0;
+        buffer_add_code_point(&out, pair ? pair : code);
+        at += pair ? 2 : 0;
+    }
+    if (length % 2)
+        buffer_add_char(&out, '\xff');
+    return out;
+}
+
+static void report_bad_byte(Diagnostics *diagnostics, const Source *before, unsigned char byte) {
+    Span span = {before, before->length, before->length};
+    Diagnostic *error = byte ? error_at(diagnostics, "file", span, "the file is not valid UTF-8 or UTF-16")
+                             : error_at(diagnostics, "file", span, "the file holds a NUL byte");
+    add_label(error, "it stops being text here");
+    add_help(error, "save it as UTF-8, or as UTF-16 with a byte order mark");
+}
+
+const Source *source_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
+                            size_t length) {
+    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        Buffer converted = utf16_to_utf8(arena, (const unsigned char *)bytes, length);
+        bytes = converted.bytes;
+        length = converted.length;
+    }
+    char *text = arena_alloc(arena, length + 1);
+    size_t kept = 0;
+    for (size_t at = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; at < length;) {
+        uint32_t code = (unsigned char)bytes[at];
+        size_t width = code < 0x80 ? 1 : utf8_read(bytes + at, length - at, &code);
+        if (width == 0 || code == 0) {
+            report_bad_byte(diagnostics, source_new(arena, path, text, kept), (unsigned char)bytes[at]);
+            return NULL;
+        }
+        if (code == '\r' && at + 1 < length && bytes[at + 1] == '\n')
+            at++;
+        while (width-- > 0)
+            text[kept++] = bytes[at++];
+    }
+    return source_new(arena, path, text, kept);
+}

@@ -1,0 +1,43 @@
+#include "base/unicode.h"
+
+// The first code point that takes each width.
+static const uint32_t first_of_width[] = {0, 0, 0x80, 0x800, 0x10000, 0x110000};
+
+size_t utf8_read(const char *bytes, size_t length, uint32_t *code) {
+    unsigned char lead = (unsigned char)bytes[0];
+    size_t width = 0;
+    while (lead & (0x80U >> width))
+        width++;
+    *code = lead & (0x7fU >> width);
+    if (width == 0)
+        return 1;
+    if (width == 1 || width > 4 || width > length)
+        return 0;
+    for (size_t i = 1; i < width; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool fits = *code >= first_of_width[width] && *code < first_of_width[width + 1];
+    return fits && !is_surrogate(*code) ? width : 0;
+}
+
+void buffer_add_code_point(Buffer *buffer, uint32_t code) {
+    unsigned width = 1;
+    while (width < 4 && code >= first_of_width[width + 1])
+        width++;
+    uint32_t lead = width == 1 ? 0 : 0xff00U >> width;
+    buffer_add_char(buffer, (char)((lead | code >> 6 * (width - 1)) & 0xff));
+    while (--width > 0)
+        buffer_add_char(buffer, (char)(0x80 | (code >> 6 * (width - 1) & 0x3f)));
+}
+
+bool is_surrogate(uint32_t code) {
+    return code >= 0xd800 && code <= 0xdfff;
+}
+
+uint32_t surrogate_pair(uint32_t high, uint32_t low) {
+    if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
+        return 0;
+    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}

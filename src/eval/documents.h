@@ -1,0 +1,26 @@
+// YAML (and so JSON) as values, each with its place in the file. Anchors and `<<` are worked out; duplicate
+// keys and custom tags are errors. Keys are always text.
+#ifndef KC_EVAL_DOCUMENTS_H
+#define KC_EVAL_DOCUMENTS_H
+
+#include "base/files.h"
+#include "eval/value.h"
+
+// How plain scalars are typed. Quoted and block scalars are always VALUE_STRING.
+typedef enum {
+    // Like kc's literals: 1.30, 0644 and 300Gi are VALUE_BARE, and `yes` is text.
+    YAML_AS_KC,
+    // As kubectl does: `yes` and `on` are true, 0644 is 420, 1.0 is 1, and 0.50 is the VALUE_BARE 0.5. Only
+    // decimals are VALUE_BARE.
+    YAML_AS_KUBERNETES,
+} YamlMeaning;
+
+// A VALUE_LIST of the documents that are not empty, or VALUE_ERROR after reporting.
+const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source, YamlMeaning meaning);
+
+// The same, of a Kubernetes manifest. `path` is relative to the file of `where`, which is blamed if it cannot
+// be read.
+const Value *read_documents(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
+                            Span where);
+
+#endif
