@@ -6,7 +6,8 @@
 
 typedef struct {
     const char *partition, *region, *cluster_name;
-    Term *cluster_arn;
+    Term *account;        // karpenter: the account's id
+    Term *cluster_arn;    // karpenter
     Term *node_role_arns; // karpenter: a list of the roles that it may pass
     Term *queue_arn;      // karpenter: its interruption queue
 } PresetScope;
