@@ -41,3 +41,47 @@ uint32_t surrogate_pair(uint32_t high, uint32_t low) {
         return 0;
     return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
+
+typedef struct {
+    uint32_t first, last;
+} Range;
+
+static const Range INVISIBLE[] = {
+    {0x0000, 0x001f}, {0x007f, 0x00a0}, {0x200b, 0x200f}, {0x2028, 0x202e},
+    {0x2060, 0x206f}, {0xfeff, 0xfeff}, {0xfff9, 0xffff},
+};
+
+static const Range ALONE[] = {
+    {0x0020, 0x007e}, // ASCII
+    {0x00a1, 0x00ac}, // Latin
+    {0x00ae, 0x02ff}, //
+    {0x0388, 0x0482}, // Greek, Cyrillic
+    {0x048a, 0x052f}, //
+    {0x2010, 0x2027}, // punctuation
+    {0x3041, 0x3096}, // kana
+    {0x30a0, 0x30ff}, //
+    {0x4e00, 0x9fff}, // ideographs
+    {0xac00, 0xd7a3}, // Hangul syllables
+};
+
+static bool within(uint32_t point, const Range *ranges, size_t count) {
+    for (size_t i = 0; i < count && point >= ranges[i].first; i++)
+        if (point <= ranges[i].last)
+            return true;
+    return false;
+}
+
+uint32_t utf8_next(const char **text) {
+    uint32_t code = 0;
+    size_t width = utf8_read(*text, 4, &code);
+    *text += width ? width : 1;
+    return code;
+}
+
+bool unicode_is_invisible(uint32_t point) {
+    return within(point, INVISIBLE, COUNT_OF(INVISIBLE));
+}
+
+bool unicode_stands_alone(uint32_t point) {
+    return within(point, ALONE, COUNT_OF(ALONE));
+}

@@ -1,4 +1,4 @@
-// Code points, to and from UTF-8.
+// Code points: to and from UTF-8, and what other programs make of them.
 #ifndef KC_BASE_UNICODE_H
 #define KC_BASE_UNICODE_H
 
@@ -13,5 +13,15 @@ bool is_surrogate(uint32_t code);
 
 // The code point that two UTF-16 units stand for, or 0 if they are no pair.
 uint32_t surrogate_pair(uint32_t high, uint32_t low);
+
+// The code point at `*text`, which is valid UTF-8. Moves `*text` past it.
+uint32_t utf8_next(const char **text);
+
+// A control character (tab and newline too), or another that breaks a line, reorders it or has no glyph.
+bool unicode_is_invisible(uint32_t point);
+
+// Certain to be visible, to join neither neighbour, and to be left alone by normalisation. False for the
+// scripts where that takes a table to tell.
+bool unicode_stands_alone(uint32_t point);
 
 #endif

@@ -1,0 +1,31 @@
+#include "backends/installs.h"
+
+const char *node_key(const Node *node) {
+    return text_format(node->graph->arena, "%d %s.%s", (int)node->kind, node->type, node->name);
+}
+
+Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
+    Installs installs = {0};
+    Map bundles = {0};
+    EACH (Node, node, *nodes) {
+        if (node->kind != NODE_CHART && node->kind != NODE_OBJECT)
+            continue;
+        const char *key = node_key(node);
+        const char *bundle = node->kind == NODE_OBJECT && !map_get(apart, key) ? node->bundle : NULL;
+        Install *install = bundle ? map_get(&bundles, bundle) : NULL;
+        if (!install) {
+            install = NEW(arena, Install);
+            install->bundle = bundle;
+            list_add(arena, &installs.all, install);
+            if (bundle)
+                map_put(arena, &bundles, bundle, install);
+        }
+        list_add(arena, &install->nodes, node);
+        map_put(arena, &installs.by_node, key, install);
+    }
+    return installs;
+}
+
+const Install *install_of(const Installs *installs, const Node *node) {
+    return map_get(&installs->by_node, node_key(node));
+}

@@ -1,0 +1,26 @@
+// Charts and objects, grouped as they are installed: a chart alone, the objects of a bundle together.
+#ifndef KC_BACKENDS_INSTALLS_H
+#define KC_BACKENDS_INSTALLS_H
+
+#include "graph/graph.h"
+
+typedef struct {
+    const char *bundle; // NULL for a single node
+    Nodes nodes;
+} Install;
+
+typedef struct {
+    LIST(Install) all; // in the order of their first nodes
+    Map by_node;
+} Installs;
+
+// A node's kind, type and name as one text, by which maps know it.
+const char *node_key(const Node *node);
+
+// Objects whose keys are in `apart` stay out of their bundles.
+Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart);
+
+// NULL for what is not a chart or an object.
+const Install *install_of(const Installs *installs, const Node *node);
+
+#endif

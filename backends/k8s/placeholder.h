@@ -1,0 +1,39 @@
+// `${NAME}` in place of the values that are known only at deploy time, and the script that fills them in.
+#ifndef KC_BACKENDS_K8S_PLACEHOLDER_H
+#define KC_BACKENDS_K8S_PLACEHOLDER_H
+
+#include "graph/graph.h"
+#include "graph/term_yaml.h"
+
+// A reference, whose value the reader exports under `name`, or a call that the script works out from those.
+typedef struct {
+    const char *name;
+    const Term *term;
+    const char *filter; // gives its value, in jq
+    bool written;       // some file has it, rather than only a call
+} Placeholder;
+
+// Start with `Placeholders placeholders = {.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    Map all;     // a reference's travelling name, or a call's filter, to its Placeholder
+    Map taken;   // names that cannot be given, each to the count of those derived from it
+    Map in_file; // name to Placeholder, for the references that were used since it was last emptied
+} Placeholders;
+
+// envsubst cannot tell the user's own `$NAME` from a placeholder, so no placeholder gets such a name.
+void avoid_names_in(Placeholders *placeholders, const Term *term);
+
+// A StandInFor, for terms that have been through fold_constants.
+StandIn placeholder_stand_in(const Term *term, void *placeholders);
+
+// Where the reader gets a reference's value, and its form if that is not text.
+const char *placeholder_source(const Placeholder *placeholder);
+
+// Everything after the script's opening comment.
+void add_substitute_script(Buffer *out, const Placeholders *placeholders);
+
+// `text` as one word of a POSIX shell.
+const char *shell_word(Arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,101 @@
+#include "backends/terraform/address.h"
+
+#include "graph/finish.h"
+#include "graph/provider_table.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool is_identifier(const char *text) {
+    if (!isalpha((unsigned char)*text) && *text != '_')
+        return false;
+    while (isalnum((unsigned char)*text) || *text == '_' || *text == '-')
+        text++;
+    return !*text;
+}
+
+static const char *escaped_name(Arena *arena, const char *name, bool reserved) {
+    return reserved || isdigit((unsigned char)*name) ? text_format(arena, "_%s", name) : name;
+}
+
+const char *variable_name(const Node *input) {
+    static const char RESERVED[] =
+        "count depends_on for_each lifecycle locals provider providers source version";
+    return escaped_name(input->graph->arena, input->name, text_among(input->name, RESERVED));
+}
+
+const char *output_name(const Node *output) {
+    return escaped_name(output->graph->arena, output->name, false);
+}
+
+const char *input_expression(const Node *input) {
+    const Term *expression = term_get(node_arguments(input, TARGET_TERRAFORM), "terraform");
+    return expression && expression->kind == TERM_STRING ? expression->text : NULL;
+}
+
+const char *bundle_release_name(Arena *arena, const char *bundle) {
+    return text_format(arena, "objects_%s", text_replace(arena, bundle, "-", "_"));
+}
+
+// A namespace holds no "." and neither name holds "_", so two Secrets never share the result.
+const char *secret_resource_name(const Node *secret) {
+    Arena *arena = secret->graph->arena;
+    char *name = text_format(arena, "%s", secret->name);
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '-')
+            *at = '_';
+    return escaped_name(arena, name, false);
+}
+
+const char *node_address(const Node *node) {
+    Arena *arena = node->graph->arena;
+    switch (node->kind) {
+    case NODE_INPUT:
+        return input_expression(node) ? input_expression(node)
+                                      : text_format(arena, "var.%s", variable_name(node));
+    case NODE_LOOKUP:
+        return text_format(arena, "data.%s.%s", node->type, node->name);
+    case NODE_OBJECT:
+        return text_format(arena, "kubernetes_secret_v1.%s", secret_resource_name(node));
+    default:
+        return text_format(arena, "%s.%s", node->type, node->name);
+    }
+}
+
+const char *reference_text(const Term *reference) {
+    const char *address = node_address(reference->node);
+    const char *path = reference->path;
+    if (reference->node->kind == NODE_OBJECT)
+        return text_format(reference->arena, "%s.data[\"%s\"]", address, path + strlen("data."));
+    return path && *path ? text_format(reference->arena, "%s.%s", address, path) : address;
+}
+
+static bool path_is_sensitive(const Node *node, const char *path) {
+    const Term *written = term_at(node_arguments(node, TARGET_TERRAFORM), path);
+    if (written && (term_is_secret(written) || is_sensitive(written)))
+        return true;
+    PathSteps steps = provider_steps(node, path);
+    EACH (const PathStep, step, steps)
+        if (step->known && step->facts.sensitive)
+            return true;
+    return false;
+}
+
+static void note_sensitive(Term *reference, void *context) {
+    bool *found = context;
+    const Node *node = reference->node;
+    if (node->kind == NODE_INPUT)
+        *found |= node->secret && !input_expression(node);
+    else if (node->kind == NODE_LOCAL)
+        *found |= is_sensitive(term_get(node_arguments(node, TARGET_TERRAFORM), "value"));
+    else if (node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP)
+        *found |= path_is_sensitive(node, reference->path);
+    else
+        *found |= node->kind == NODE_OBJECT;
+}
+
+bool is_sensitive(const Term *term) {
+    bool found = false;
+    term_each_reference((Term *)term, note_sensitive, &found);
+    return found;
+}

@@ -1,0 +1,196 @@
+// The blocks of resources, lookups, variables and outputs.
+#include "backends/terraform/address.h"
+#include "backends/terraform/expression.h"
+#include "backends/terraform/module.h"
+#include "graph/provider_table.h"
+
+typedef enum { PART_LINE, PART_SPREAD, PART_BLOCK, PART_COUNT } Part;
+
+Term *concealed(Term *value) {
+    return value && term_is_secret(value) && !is_sensitive(value) ? hcl_call("sensitive", value) : value;
+}
+
+static Part part_of(const Node *node, const char *path, const Term *value) {
+    PathFacts facts;
+    if (provider_path(node, path, &facts) && (facts.shape == SHAPE_BLOCK || facts.shape == SHAPE_BLOCKS))
+        return PART_BLOCK;
+    return is_flat(value) ? PART_LINE : PART_SPREAD;
+}
+
+static void write_members(Hcl *hcl, const Node *node, const char *path, const Term *members);
+
+static void write_nested(Hcl *hcl, const Node *node, const char *path, const char *name, const Term *value) {
+    if (value->kind == TERM_LIST) {
+        EACH (const Term, item, value->items)
+            write_nested(hcl, node, path, name, item);
+    } else if (value->kind == TERM_MAP) {
+        hcl_open_block(hcl, NULL, "%s", name);
+        write_members(hcl, node, path, value);
+        hcl_close_block(hcl);
+    }
+}
+
+static void write_members(Hcl *hcl, const Node *node, const char *path, const Term *members) {
+    for (Part part = 0; part < PART_COUNT; part++) {
+        EACH_ENTRY (slot, members->entries) {
+            const Entry *entry = slot->value;
+            const char *inner = path_join(hcl->out.arena, path, entry->key);
+            if (part_of(node, inner, entry->value) != part)
+                continue;
+            if (part == PART_BLOCK)
+                write_nested(hcl, node, inner, entry->key, entry->value);
+            else
+                hcl_attribute(hcl, entry->key, concealed(entry->value));
+        }
+    }
+}
+
+void write_body(Hcl *hcl, const Node *node, const Term *arguments) {
+    write_members(hcl, node, "", arguments);
+}
+
+typedef struct {
+    const Module *module;
+    const Install *own; // or NULL
+    Map addresses;
+    bool follows_install;
+} Edges;
+
+static void add_edges(Edges *edges, const Node *node) {
+    Arena *arena = edges->module->arena;
+    EACH (const Node, earlier, node->after) {
+        const Install *install = install_of(&edges->module->installs, earlier);
+        if (install && install == edges->own)
+            continue;
+        edges->follows_install |= install != NULL;
+        if (install && install->bundle)
+            map_put(arena, &edges->addresses,
+                    text_format(arena, "helm_release.%s", bundle_release_name(arena, install->bundle)),
+                    earlier);
+        else if (install || earlier->kind == NODE_RESOURCE || earlier->kind == NODE_LOOKUP ||
+                 earlier->kind == NODE_LOCAL)
+            map_put(arena, &edges->addresses, node_address(earlier), earlier);
+        else if (!edges->own || earlier->kind != NODE_CONNECTION)
+            add_edges(edges, earlier);
+    }
+}
+
+static void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes) {
+    Edges edges = {.module = module, .own = install_of(&module->installs, nodes->items[0])};
+    EACH (const Node, node, *nodes)
+        add_edges(&edges, node);
+    // A provider cannot wait, so the first things to use it wait in its place.
+    if (edges.own && !edges.follows_install && module->connection)
+        add_edges(&edges, module->connection);
+    Strings addresses = map_keys(module->arena, &edges.addresses);
+    if (addresses.count == 0)
+        return;
+    strings_sort(&addresses);
+    Term *list = term_list(module->arena);
+    EACH (const char, address, addresses)
+        term_append(list, hcl_verbatim(module->arena, address));
+    hcl_gap(hcl);
+    hcl_attribute(hcl, "depends_on", list);
+}
+
+// "scaling_config.desired_size" is "scaling_config[0].desired_size", and "tags.a/b" is tags["a/b"].
+static Term *ignored_path(const Node *node, const char *path) {
+    Buffer out = {.arena = node->graph->arena};
+    PathSteps steps = provider_steps(node, path);
+    EACH (const PathStep, step, steps) {
+        buffer_format(&out, "%s%s", step_index > 0 ? "." : "", step->name);
+        if (step_index + 1 == steps.count || !step->known)
+            continue;
+        if (step->facts.shape == SHAPE_MAP) {
+            Strings key = text_split(out.arena, path, ".");
+            key.items += step_index + 1;
+            key.count -= step_index + 1;
+            buffer_format(&out, "[\"%s\"]", text_join(out.arena, &key, "."));
+            break;
+        }
+        buffer_add(&out, step->facts.terraform_list ? "[0]" : "");
+    }
+    return hcl_verbatim(out.arena, buffer_text(&out));
+}
+
+static void write_lifecycle(Hcl *hcl, const Nodes *nodes) {
+    Term *lifecycle = term_map(hcl->out.arena);
+    EACH (const Node, node, *nodes) {
+        if (node->create_first)
+            set_bool(lifecycle, "create_before_destroy", true);
+        if (node->protect)
+            set_bool(lifecycle, "prevent_destroy", true);
+        // Helm leaves alone the fields of an object that it did not change.
+        EACH (const char, path, node->ignored)
+            if (node->kind != NODE_OBJECT)
+                term_append(list_at(lifecycle, "ignore_changes"), ignored_path(node, path));
+    }
+    if (lifecycle->entries.entries.count == 0)
+        return;
+    hcl_open_block(hcl, NULL, "lifecycle");
+    hcl_attributes(hcl, lifecycle);
+    hcl_close_block(hcl);
+}
+
+void close_resource(const Module *module, Hcl *hcl, const Nodes *nodes) {
+    write_depends_on(module, hcl, nodes);
+    write_lifecycle(hcl, nodes);
+    hcl_close_block(hcl);
+}
+
+// Terraform refuses two moves to one address, so each name moves to the next.
+void write_moves(Hcl *hcl, const Node *node) {
+    const Strings *names = &node->former_names;
+    EACH (const char, name, *names) {
+        Node from = *node;
+        Node to = *node;
+        from.name = name;
+        if (name_index + 1 < names->count)
+            to.name = names->items[name_index + 1];
+        hcl_open_block(hcl, NULL, "moved");
+        hcl_assign(hcl, "from", node_address(&from));
+        hcl_assign(hcl, "to", node_address(&to));
+        hcl_close_block(hcl);
+    }
+}
+
+void write_resource(const Module *module, Hcl *hcl, Node *node) {
+    bool lookup = node->kind == NODE_LOOKUP;
+    hcl_open_block(hcl, node->comment, "%s \"%s\" \"%s\"", lookup ? "data" : "resource", node->type,
+                   node->name);
+    write_body(hcl, node, arguments_for_terraform(node));
+    close_resource(module, hcl, &(Nodes){.items = &node, .count = 1});
+    if (!lookup)
+        write_moves(hcl, node);
+}
+
+// Terraform allows no function in a description or a default, and chomp is one.
+static void write_constant(Hcl *hcl, const char *name, const Term *value) {
+    if (value)
+        hcl_assign(hcl, name, hcl_one_line(value));
+}
+
+void write_variable(Hcl *hcl, const Node *input) {
+    const Term *arguments = arguments_for_terraform(input);
+    const Term *type = term_get(arguments, "type");
+    const char *type_name = type ? type->text : "string";
+    hcl_open_block(hcl, input->comment, "variable \"%s\"", variable_name(input));
+    write_constant(hcl, "description", term_get(arguments, "description"));
+    hcl_assign(hcl, "type", text_equal(type_name, "list") ? "list(string)" : type_name);
+    write_constant(hcl, "default", term_get(arguments, "default"));
+    if (input->secret)
+        hcl_assign(hcl, "sensitive", "true");
+    hcl_close_block(hcl);
+}
+
+void write_output(const Module *module, Hcl *hcl, Node *output) {
+    const Term *arguments = arguments_for_terraform(output);
+    const Term *value = term_get(arguments, "value");
+    hcl_open_block(hcl, output->comment, "output \"%s\"", output_name(output));
+    write_constant(hcl, "description", term_get(arguments, "description"));
+    hcl_attribute(hcl, "value", value);
+    if (output->secret || term_is_secret(value) || is_sensitive(value))
+        hcl_assign(hcl, "sensitive", "true");
+    write_depends_on(module, hcl, &(Nodes){.items = &output, .count = 1});
+    hcl_close_block(hcl);
+}

@@ -1,0 +1,296 @@
+#include "backends/terraform/expression.h"
+
+#include "backends/reference.h"
+#include "backends/terraform/address.h"
+#include "backends/terraform/literal.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 100 };
+
+// How much room an expression has.
+typedef enum {
+    ROOM_KEY,  // one line, and its width matters
+    ROOM_LINE, // one line
+    ROOM_ITEM, // any number of lines, but something follows on the last
+    ROOM_ALL,
+} Room;
+
+typedef struct {
+    const char *name;
+    Term *arguments; // a list
+} Call;
+
+static void add_expression(Hcl *hcl, const Term *term, Room room);
+
+// Its first item is the function's name. No Function has this value.
+#define CALL_NAMED ((Function)-1)
+
+Term *hcl_call(const char *name, Term *argument) {
+    Term *call = term_call(CALL_NAMED, term_string(argument->arena, name));
+    term_append(call, argument);
+    return call;
+}
+
+// A number is written as it is spelt, too.
+Term *hcl_verbatim(Arena *arena, const char *expression) {
+    return term_number(arena, expression);
+}
+
+static bool is_template(const Term *term) {
+    return term->kind == TERM_STRING || (term->kind == TERM_CALL && term->function == CALL_CONCAT);
+}
+
+// The term's strings and interpolations, with no two strings together.
+static const Term *template_parts(const Term *term) {
+    Term *joined = term_join(term->arena, term_list_of(term->arena, (Term *)term));
+    return joined->kind == TERM_STRING ? term_list_of(term->arena, joined) : joined;
+}
+
+static bool has_newline(const Term *template) {
+    if (template->kind == TERM_STRING)
+        return strchr(template->text, '\n') != NULL;
+    EACH (const Term, part, template->items)
+        if (is_template(part) && has_newline(part))
+            return true;
+    return false;
+}
+
+static const char *marker_for(const Term *template) {
+    return has_newline(template) ? heredoc_marker(template_parts(template)) : NULL;
+}
+
+bool is_flat(const Term *term) {
+    if (is_template(term))
+        return !marker_for(term);
+    if (term->kind == TERM_MAP)
+        return term->entries.entries.count == 0;
+    if (term->kind == TERM_LIST || term->kind == TERM_CALL) {
+        EACH (const Term, item, term->items)
+            if (!is_flat(item))
+                return false;
+    }
+    return true;
+}
+
+static void add_parts(Hcl *hcl, const Term *parts, LiteralPlace *place) {
+    EACH (const Term, part, parts->items) {
+        if (part->kind == TERM_STRING) {
+            literal_add(&hcl->out, place, part->text, part_index + 1 < parts->items.count);
+            continue;
+        }
+        literal_add(&hcl->out, place, "", true);
+        buffer_add(&hcl->out, "${");
+        add_expression(hcl, part, place->style == LITERAL_KEY ? ROOM_KEY : ROOM_LINE);
+        buffer_add_char(&hcl->out, '}');
+    }
+}
+
+// Nothing may follow the marker on its line, so a heredoc that is not a whole value gets brackets.
+static void add_heredoc(Hcl *hcl, const Term *parts, const char *marker, Room room) {
+    bool chomped = !text_ends_with(parts->items.items[parts->items.count - 1]->text, "\n");
+    bool bracketed = chomped || room == ROOM_ITEM;
+    LiteralPlace place = {.style = LITERAL_HEREDOC, .indent = (hcl->depth + 1) * 2, .at_line_start = true};
+    buffer_format(&hcl->out, "%s%s<<-%s\n", chomped ? "chomp" : "", bracketed ? "(" : "", marker);
+    add_parts(hcl, parts, &place);
+    buffer_add(&hcl->out, chomped ? "\n" : "");
+    buffer_repeat(&hcl->out, ' ', hcl->depth * 2);
+    buffer_add(&hcl->out, marker);
+    if (bracketed) {
+        hcl_new_line(hcl);
+        buffer_add_char(&hcl->out, ')');
+    }
+}
+
+static void add_template(Hcl *hcl, const Term *term, Room room) {
+    const Term *parts = template_parts(term);
+    Term *first = parts->items.items[0];
+    const char *marker = room >= ROOM_ITEM ? marker_for(term) : NULL;
+    if (marker) {
+        add_heredoc(hcl, parts, marker, room);
+    } else if (parts->items.count == 1 && first->kind != TERM_STRING) {
+        add_expression(hcl, gives_text(first) ? first : hcl_call("tostring", first), room);
+    } else {
+        buffer_add_char(&hcl->out, '"');
+        add_parts(hcl, parts, &(LiteralPlace){.style = room == ROOM_KEY ? LITERAL_KEY : LITERAL_QUOTED});
+        buffer_add_char(&hcl->out, '"');
+    }
+}
+
+static void add_key(Hcl *hcl, const Entry *entry) {
+    Arena *arena = hcl->out.arena;
+    const Term *computed = entry->computed_key;
+    if (computed) {
+        bool quoted = is_template(computed) && template_parts(computed)->items.count > 1;
+        buffer_add(&hcl->out, quoted ? "" : "(");
+        add_expression(hcl, computed, ROOM_KEY);
+        buffer_add(&hcl->out, quoted ? "" : ")");
+    } else if (is_identifier(entry->key) && !text_among(entry->key, "for in if null true false")) {
+        buffer_add(&hcl->out, entry->key);
+    } else {
+        add_template(hcl, term_string(arena, entry->key), ROOM_KEY);
+    }
+}
+
+static void add_value(Hcl *hcl, const Term *value) {
+    Assignment *assignment = hcl_start_assignment(hcl);
+    add_expression(hcl, value, ROOM_ALL);
+    hcl_end_assignment(hcl, assignment);
+}
+
+static void add_map(Hcl *hcl, const Term *map, Room room) {
+    buffer_add_char(&hcl->out, '{');
+    if (room <= ROOM_LINE || is_flat(map)) {
+        EACH_ENTRY (slot, map->entries) {
+            buffer_add(&hcl->out, slot_index > 0 ? ", " : " ");
+            add_key(hcl, slot->value);
+            buffer_add(&hcl->out, " = ");
+            add_expression(hcl, ((const Entry *)slot->value)->value, room);
+        }
+        buffer_add(&hcl->out, is_flat(map) ? "}" : " }");
+        return;
+    }
+    hcl_indent(hcl);
+    EACH_ENTRY (slot, map->entries) {
+        hcl_new_line(hcl);
+        add_key(hcl, slot->value);
+        add_value(hcl, ((const Entry *)slot->value)->value);
+    }
+    hcl_outdent(hcl);
+    buffer_add_char(&hcl->out, '}');
+}
+
+// All but the last item stay on this line.
+static void add_items_in_line(Hcl *hcl, const Term *list, Room room) {
+    EACH (const Term, item, list->items) {
+        buffer_add(&hcl->out, item_index > 0 ? ", " : "");
+        bool last = item_index + 1 == list->items.count;
+        add_expression(hcl, item, last || room < ROOM_LINE ? room : ROOM_LINE);
+    }
+}
+
+static void add_items_on_lines(Hcl *hcl, const Term *list) {
+    hcl_indent(hcl);
+    EACH (const Term, item, list->items) {
+        hcl_new_line(hcl);
+        add_expression(hcl, item, ROOM_ITEM);
+        buffer_add_char(&hcl->out, ',');
+    }
+    hcl_outdent(hcl);
+}
+
+// Writes the items on this line if they fit on it.
+static bool try_one_line(Hcl *hcl, const Term *list) {
+    if (!is_flat(list))
+        return false;
+    size_t start = hcl->out.length;
+    add_items_in_line(hcl, list, ROOM_LINE);
+    if (hcl->out.length - hcl->line_start < LINE_WIDTH || list->items.count == 0)
+        return true;
+    hcl->out.length = start;
+    return false;
+}
+
+static void add_list(Hcl *hcl, const Term *list, Room room) {
+    const Term *only = list->items.count == 1 ? list->items.items[0] : NULL;
+    buffer_add_char(&hcl->out, '[');
+    if (room <= ROOM_LINE)
+        add_items_in_line(hcl, list, room);
+    else if (only && only->kind == TERM_CALL && !is_template(only))
+        add_expression(hcl, only, ROOM_ITEM);
+    else if (!try_one_line(hcl, list))
+        add_items_on_lines(hcl, list);
+    buffer_add_char(&hcl->out, ']');
+}
+
+// Terraform's replace takes text between slashes for a regular expression.
+static void keep_replace_literal(Term *arguments) {
+    Arena *arena = arguments->arena;
+    Term **items = arguments->items.items;
+    const char *find = items[1]->text;
+    if (strlen(find) < 2 || *find != '/' || !text_ends_with(find, "/"))
+        return;
+    items[1] = term_format(arena, "/\\Q%s\\E/", text_replace(arena, find, "\\E", "\\E\\\\E\\Q"));
+    items[2] = term_string(arena, text_replace(arena, items[2]->text, "$", "$$"));
+}
+
+static Call call_of(const Term *term) {
+    static const char *const NAMES[] = {
+        [CALL_CONCAT_LISTS] = "concat", [CALL_MERGE] = "merge",     [CALL_JSON] = "jsonencode",
+        [CALL_BASE64] = "base64encode", [CALL_REPLACE] = "replace", [CALL_BASE64_DECODE] = "base64decode",
+    };
+    Term *const *items = term->items.items;
+    if (term->function == CALL_NAMED)
+        return (Call){items[0]->text, term_list_from(term->arena, items + 1, term->items.count - 1)};
+    Call call = {NAMES[term->function], term_list_from(term->arena, items, term->items.count)};
+    if (term->function == CALL_REPLACE)
+        keep_replace_literal(call.arguments);
+    return call;
+}
+
+// `merge(local.tags, {` and `jsonencode({` keep their last argument's bracket on the first line.
+static bool only_last_spreads(const Term *arguments) {
+    size_t last = arguments->items.count - 1;
+    for (size_t i = 0; i < last; i++)
+        if (!is_flat(arguments->items.items[i]))
+            return false;
+    return last == 0 || !is_flat(arguments->items.items[last]);
+}
+
+static void add_call(Hcl *hcl, Call call, Room room) {
+    const Term *last = call.arguments->items.items[call.arguments->items.count - 1];
+    buffer_format(&hcl->out, "%s(", call.name);
+    if (room <= ROOM_LINE) {
+        add_items_in_line(hcl, call.arguments, room);
+    } else if (!only_last_spreads(call.arguments)) {
+        if (!try_one_line(hcl, call.arguments))
+            add_items_on_lines(hcl, call.arguments);
+    } else {
+        size_t line = hcl->line;
+        add_items_in_line(hcl, call.arguments, is_template(last) ? ROOM_ALL : ROOM_ITEM);
+        if (line == hcl->line && is_template(last) && !is_flat(last))
+            hcl_new_line(hcl); // after a heredoc's marker
+    }
+    buffer_add_char(&hcl->out, ')');
+}
+
+static void add_expression(Hcl *hcl, const Term *term, Room room) {
+    if (is_template(term))
+        add_template(hcl, term, room);
+    else if (term->kind == TERM_CALL)
+        add_call(hcl, call_of(term), room);
+    else if (term->kind == TERM_LIST)
+        add_list(hcl, term, room);
+    else if (term->kind == TERM_MAP)
+        add_map(hcl, term, room);
+    else if (term->kind == TERM_REFERENCE)
+        buffer_add(&hcl->out, reference_text(term));
+    else if (term->kind == TERM_BOOL)
+        buffer_add(&hcl->out, term->boolean ? "true" : "false");
+    else
+        buffer_add(&hcl->out, term->kind == TERM_NUMBER ? term->text : "null");
+}
+
+const char *hcl_one_line(const Term *term) {
+    Hcl line = {.out = {.arena = term->arena}};
+    add_expression(&line, term, ROOM_LINE);
+    return buffer_text(&line.out);
+}
+
+void hcl_attribute(Hcl *hcl, const char *name, const Term *value) {
+    if (!value)
+        return;
+    if (!is_flat(value))
+        hcl_gap(hcl);
+    hcl_start_item(hcl);
+    size_t line = hcl->line;
+    buffer_add(&hcl->out, name);
+    add_value(hcl, value);
+    if (hcl->line != line || !is_flat(value))
+        hcl_gap(hcl);
+}
+
+void hcl_attributes(Hcl *hcl, const Term *map) {
+    EACH_ENTRY (slot, map->entries)
+        hcl_attribute(hcl, slot->key, ((const Entry *)slot->value)->value);
+}

@@ -1,0 +1,206 @@
+// Charts and objects. kubernetes_manifest needs a live cluster at plan time, so objects go through a local
+// chart instead, and in its values, because an edit to a chart's templates shows in no plan.
+#include "backends/terraform/address.h"
+#include "backends/terraform/expression.h"
+#include "backends/terraform/module.h"
+
+enum { LONGEST_RELEASE_NAME = 53, BUNDLE_TIMEOUT_SECONDS = 900 };
+
+#define CHART_FOLDER "charts/objects"
+
+static const char CHART[] = "apiVersion: v2\n"
+                            "name: objects\n"
+                            "description: Installs the Kubernetes objects that its values hold\n"
+                            "version: 1.0.0\n";
+
+static const char TEMPLATE[] = "{{- /*\n"
+                               "Each object arrives as YAML text, so that Helm neither renders it, drops its "
+                               "nulls nor rounds its numbers.\n"
+                               "Helm deletes one phrase from whatever it renders, and trims each document: "
+                               "the replacement and the closing\n"
+                               "comment undo that.\n"
+                               "*/}}\n"
+                               "{{- range .Values.objects }}\n"
+                               "---\n"
+                               "{{ . | replace \"<no value>\" \"<no <no value>value>\" }}# end\n"
+                               "{{- end }}\n";
+
+void emit_objects_chart(const Module *module) {
+    const char *const files[][2] = {{"Chart.yaml", CHART}, {"templates/objects.yaml", TEMPLATE}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        Buffer out = {.arena = module->arena};
+        buffer_format(&out, "# %s\n%s", generated_notice(module->emission), files[i][1]);
+        emit_file(module->emission,
+                  text_format(module->arena, "%s/" CHART_FOLDER "/%s", module->folder, files[i][0]), &out);
+    }
+}
+
+static bool is_hidden(const Term *term) {
+    return term_is_secret(term) || is_sensitive(term);
+}
+
+// Helm merges its values files, so secrets can have one to themselves and a plan can show the rest.
+static void split_values(const Term *values, Term *shown, Term *hidden) {
+    EACH_ENTRY (slot, values->entries) {
+        const Entry *entry = slot->value;
+        Term *key = entry->computed_key ? entry->computed_key : term_string(values->arena, entry->key);
+        Term *value = entry->value;
+        if (!is_hidden(value)) {
+            term_put_computed(shown, key, value);
+        } else if (value->kind == TERM_MAP && !value->secret) {
+            Term *inner_shown = term_map(values->arena);
+            Term *inner_hidden = term_map(values->arena);
+            split_values(value, inner_shown, inner_hidden);
+            term_put_computed(shown, key, is_flat(inner_shown) ? NULL : inner_shown);
+            term_put_computed(hidden, key, inner_hidden);
+        } else {
+            term_put_computed(hidden, key, value);
+        }
+    }
+}
+
+static void write_values(Hcl *hcl, Term *values) {
+    Arena *arena = values->arena;
+    Term *shown = term_map(arena);
+    Term *hidden = term_map(arena);
+    if (values->kind == TERM_MAP && !values->secret)
+        split_values(values, shown, hidden);
+    else if (is_hidden(values))
+        hidden = values;
+    else
+        shown = values;
+    Term *files = term_list(arena);
+    if (shown == values || !is_flat(shown))
+        term_append(files, hcl_call("yamlencode", shown));
+    if (is_hidden(hidden))
+        term_append(files, concealed(hcl_call("yamlencode", hidden)));
+    if (files->items.count > 0)
+        hcl_attribute(hcl, "values", files);
+    if (is_hidden(hidden)) {
+        hcl_gap(hcl);
+        hcl_comment(
+            hcl, "Stops the provider from copying the values, secrets too, to `metadata`, which plans show.");
+        hcl_assign(hcl, "set_wo_revision", "1");
+    }
+}
+
+static void write_chart(const Module *module, Hcl *hcl, const Install *install) {
+    const Node *chart = install->nodes.items[0];
+    Term *arguments = arguments_for_terraform(chart);
+    Term *values = term_get(arguments, "values");
+    // A patch may give the provider's own form, a list of YAML texts.
+    bool encoded = !values || values->kind == TERM_LIST || values->kind == TERM_NULL;
+    Term *without_values = term_map(module->arena);
+    term_put(without_values, "values", encoded ? NULL : term_null(module->arena));
+    hcl_open_block(hcl, chart->comment, "resource \"helm_release\" \"%s\"", chart->name);
+    write_body(hcl, chart, term_merge(arguments, without_values));
+    if (!encoded)
+        write_values(hcl, values);
+    close_resource(module, hcl, &install->nodes);
+    write_moves(hcl, chart);
+}
+
+static Term *encoded_object(const Node *object) {
+    Term *text = hcl_call("yamlencode", arguments_for_terraform(object));
+    text->secret = text_equal(object->type, "Secret");
+    return text;
+}
+
+static void write_bundle(const Module *module, Hcl *hcl, const Install *install) {
+    Arena *arena = module->arena;
+    Term *values = term_map(arena);
+    Map said = {0};
+    EACH (const Node, object, install->nodes) {
+        term_put(map_at(values, "objects"), text_format(arena, "%s/%s", object->type, object->name),
+                 encoded_object(object));
+        if (object->comment)
+            map_put(arena, &said, object->comment, object);
+    }
+    Strings comments = map_keys(arena, &said);
+    hcl_open_block(hcl, comments.count ? text_join(arena, &comments, " ") : NULL,
+                   "resource \"helm_release\" \"%s\"", bundle_release_name(arena, install->bundle));
+    const char *release =
+        text_shorten(arena, text_format(arena, "kc-%s", install->bundle), LONGEST_RELEASE_NAME);
+    hcl_attribute(hcl, "name", term_string(arena, release));
+    hcl_assign(hcl, "namespace", "\"kube-system\"");
+    hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
+    hcl_assign(hcl, "wait", "true");
+    hcl_attribute(hcl, "timeout", term_int(arena, BUNDLE_TIMEOUT_SECONDS));
+    write_values(hcl, values);
+    close_resource(module, hcl, &install->nodes);
+}
+
+// `names` has pairs of words: a key of `map`, and the attribute that takes its value.
+static void write_renamed(Hcl *hcl, const Term *map, const char *names) {
+    Strings words = text_split(hcl->out.arena, names, " ");
+    for (size_t i = 0; i < words.count; i += 2)
+        hcl_attribute(hcl, words.items[i + 1], term_get(map, words.items[i]));
+}
+
+// A Helm release gives nothing back, so a Secret that something reads is a resource of its own.
+static void write_secret(const Module *module, Hcl *hcl, const Install *install) {
+    const Node *secret = install->nodes.items[0];
+    const Term *object = arguments_for_terraform(secret);
+    const Term *type = term_get(object, "type");
+    hcl_open_block(hcl, secret->comment, "resource \"kubernetes_secret_v1\" \"%s\"",
+                   secret_resource_name(secret));
+    write_renamed(hcl, object, "type type immutable immutable");
+    if (type && type->kind == TERM_STRING && text_equal(type->text, "kubernetes.io/service-account-token"))
+        hcl_assign(hcl, "wait_for_service_account_token", "true");
+    write_renamed(hcl, object, "stringData data data binary_data");
+    hcl_open_block(hcl, NULL, "metadata");
+    write_renamed(hcl, term_get(object, "metadata"),
+                  "name name namespace namespace labels labels annotations annotations");
+    hcl_close_block(hcl);
+    close_resource(module, hcl, &install->nodes);
+    write_moves(hcl, secret);
+}
+
+void write_install(const Module *module, Hcl *hcl, const Install *install) {
+    if (install->bundle)
+        write_bundle(module, hcl, install);
+    else if (install->nodes.items[0]->kind == NODE_CHART)
+        write_chart(module, hcl, install);
+    else
+        write_secret(module, hcl, install);
+}
+
+static Term *decoded(Term *base64) {
+    return base64 ? term_call(CALL_BASE64_DECODE, base64) : NULL;
+}
+
+static Term *exec_settings(Term *connection) {
+    Term *exec = term_get(connection, "exec");
+    if (!exec)
+        return NULL;
+    Term *version = term_map(exec->arena);
+    set_text(version, "api_version", "client.authentication.k8s.io/v1beta1");
+    return term_merge(version, exec);
+}
+
+// The helm provider takes as objects what the kubernetes provider takes as blocks.
+void write_connection(const Module *module, Hcl *hcl) {
+    Term *connection = arguments_for_terraform(module->connection);
+    Term *exec = exec_settings(connection);
+    Term *settings = term_map(module->arena);
+    set(settings, "host", term_get(connection, "host"));
+    set(settings, "cluster_ca_certificate", decoded(term_get(connection, "ca")));
+    set(settings, "client_certificate", decoded(term_get(connection, "client_certificate")));
+    set(settings, "client_key", decoded(term_get(connection, "client_key")));
+    if (strings_contain(&module->providers, "kubernetes")) {
+        hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
+        hcl_attributes(hcl, settings);
+        if (exec) {
+            hcl_open_block(hcl, NULL, "exec");
+            hcl_attributes(hcl, exec);
+            hcl_close_block(hcl);
+        }
+        hcl_close_block(hcl);
+    }
+    if (strings_contain(&module->providers, "helm")) {
+        set(settings, "exec", exec);
+        hcl_open_block(hcl, module->connection->comment, "provider \"helm\"");
+        hcl_attribute(hcl, "kubernetes", settings);
+        hcl_close_block(hcl);
+    }
+}

@@ -1,0 +1,45 @@
+// One Terraform root while it is written, and the writers of its parts.
+#ifndef KC_BACKENDS_TERRAFORM_MODULE_H
+#define KC_BACKENDS_TERRAFORM_MODULE_H
+
+#include "backends/backend.h"
+#include "backends/installs.h"
+#include "backends/terraform/hcl.h"
+
+typedef struct {
+    Arena *arena;
+    Emission *emission;
+    const Root *root;
+    const char *folder;
+    const Node *connection; // or NULL
+    Installs installs;
+    Strings providers; // the names of those in use
+    bool has_bundles;
+    Map files; // file name to Hcl
+} Module;
+
+static inline Term *arguments_for_terraform(const Node *node) {
+    return node_arguments(node, TARGET_TERRAFORM);
+}
+
+// blocks.c
+// Attributes, then nested blocks. The provider table for `node` tells which is which.
+void write_body(Hcl *hcl, const Node *node, const Term *arguments);
+// Ends the open block of `nodes` with their depends_on and lifecycle.
+void close_resource(const Module *module, Hcl *hcl, const Nodes *nodes);
+void write_moves(Hcl *hcl, const Node *node);
+void write_resource(const Module *module, Hcl *hcl, Node *node);
+void write_variable(Hcl *hcl, const Node *input);
+void write_output(const Module *module, Hcl *hcl, Node *output);
+// The value, in sensitive() if it is secret and Terraform would not know.
+Term *concealed(Term *value);
+
+// in_cluster.c
+void write_install(const Module *module, Hcl *hcl, const Install *install);
+void write_connection(const Module *module, Hcl *hcl);
+void emit_objects_chart(const Module *module);
+
+// readme.c
+void emit_terraform_readme(const Module *module);
+
+#endif

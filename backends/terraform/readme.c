@@ -1,0 +1,32 @@
+// The README.md of a Terraform root.
+#include "backends/terraform/address.h"
+#include "backends/terraform/module.h"
+
+static void add_variables(const Module *module, Buffer *readme) {
+    bool started = false;
+    EACH (const Node, node, module->root->nodes) {
+        if (node->kind != NODE_INPUT || input_expression(node) ||
+            term_get(arguments_for_terraform(node), "default"))
+            continue;
+        if (!started)
+            buffer_add(readme,
+                       "\n## Variables\n\nSet these with `-var`, in `terraform.tfvars` or as `TF_VAR_NAME`; "
+                       "`variables.tf` describes them.\n\n");
+        started = true;
+        buffer_format(readme, "- `%s`%s\n", variable_name(node), node->secret ? " (secret)" : "");
+    }
+}
+
+void emit_terraform_readme(const Module *module) {
+    Buffer readme =
+        readme_start(module->emission, *module->root->suffix ? "Terraform, in the cluster" : "Terraform");
+    readme_add_order(&readme, module->emission, module->root, "terraform");
+    buffer_add(&readme, "\n```sh\nterraform init\nterraform apply\n```\n");
+    readme_add_needs(&readme, module->emission, "Terraform 1.5 or later, or OpenTofu (run `tofu` instead).");
+    add_variables(module, &readme);
+    buffer_add(&readme,
+               "\n## Your own files\n\n"
+               "Put your state backend and any other resources in `.tf` files of your own in this folder.\n"
+               "kc leaves them alone. State can hold secrets, so keep it out of version control.\n");
+    emit_file(module->emission, text_format(module->arena, "%s/README.md", module->folder), &readme);
+}
