@@ -232,7 +232,7 @@ def type_rows(type_name: str, block: dict[str, Any], sdk: Sdk) -> list[list[str]
     terraform = attributes(block)
     member = find_member(type_name, terraform, sdk)
     rows = [
-        [".", "block", "-", "o", "o", member.name],
+        [".", "block", "-", "o" if member.inputs else "-", "o", member.name],
         *path_rows(sdk, "", terraform, member.inputs, member.outputs),
     ]
     return [[type_name, *row] for row in rows]

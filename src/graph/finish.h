@@ -32,6 +32,18 @@ static inline Term *node_arguments(const Node *node, Target target) {
     return node->patched[target] ? node->patched[target] : node->arguments;
 }
 
+// What `target` prints for the node's ignored paths, create_first and protect: those, patched.
+static inline Lifecycle node_lifecycle(const Node *node, Target target) {
+    const Lifecycle *patched = node->patched_lifecycle[target];
+    return patched ? *patched : (Lifecycle){node->ignored, node->create_first, node->protect};
+}
+
+// The root's nodes, without the inputs, locals and lookups that only another target's patches use.
+Nodes root_nodes(const Root *root, Target target);
+
+// As a patch spells it: "aws_vpc.this", "data.aws_partition.current", "provider.aws", "NodePool.default".
+const char *node_address(const Node *node);
+
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
 // The first root has an output of that name for each such value, other than an input, that `in_cluster`
 // needs.

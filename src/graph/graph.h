@@ -32,6 +32,13 @@ typedef struct {
     Span span;
 } Origin;
 
+// How a backend treats a node's changes.
+typedef struct {
+    Strings ignored;
+    bool create_first;
+    bool protect;
+} Lifecycle;
+
 struct Node {
     Graph *graph;
     NodeKind kind;
@@ -58,6 +65,8 @@ struct Node {
 
     // Set by finishing.
     Term *patched[TARGET_COUNT]; // the arguments with that target's patches, or NULL when it has none
+    Lifecycle *patched_lifecycle[TARGET_COUNT];
+    size_t position; // in the list of nodes that was last numbered
 };
 
 typedef struct {

@@ -64,7 +64,13 @@ bool provider_path(const Node *node, const char *path, PathFacts *facts) {
     return true;
 }
 
-Strings provider_members(const Node *node, const char *path) {
+static bool has_flag(const char *line, char flag) {
+    for (int column = PATH_TYPE; column < PATH_FLAGS; column++)
+        line = strchr(line, '\t') + 1;
+    return memchr(line, flag, strcspn(line, "\t")) != NULL;
+}
+
+static Strings members_of(const Node *node, const char *path, bool only_required) {
     Arena *arena = node->graph->arena;
     const char *prefix = path_join(arena, path, "");
     size_t length = strlen(prefix);
@@ -76,10 +82,22 @@ Strings provider_members(const Node *node, const char *path) {
         if (strncmp(row_path, prefix, length) != 0)
             continue;
         size_t step = strcspn(row_path + length, ".\t");
-        if (row_path[length + step] == '\t')
+        if (row_path[length + step] == '\t' && (!only_required || has_flag(line, 'r')))
             list_add(arena, &members, text_copy(arena, row_path + length, step));
     }
     return members;
+}
+
+Strings provider_members(const Node *node, const char *path) {
+    return members_of(node, path, false);
+}
+
+Strings provider_required_members(const Node *node, const char *path) {
+    return members_of(node, path, true);
+}
+
+const char *provider_name(const Node *node) {
+    return text_copy(node->graph->arena, node->type, strcspn(node->type, "_"));
 }
 
 const char *path_join(Arena *arena, const char *path, const char *step) {

@@ -65,6 +65,10 @@ bool provider_path(const Node *node, const char *path, PathFacts *facts);
 
 // The last steps of the paths directly below `path`, which is "" for the node itself.
 Strings provider_members(const Node *node, const char *path);
+Strings provider_required_members(const Node *node, const char *path);
+
+// The provider that a resource or lookup belongs to: "aws".
+const char *provider_name(const Node *node);
 
 // "a" and "b" give "a.b"; "" and "b" give "b".
 const char *path_join(Arena *arena, const char *path, const char *step);

@@ -1,0 +1,329 @@
+// Holds arguments against the provider table. What a cloud sets and what a patch changes take the same walk:
+// the first is a patch of nothing, whose faults are kc's own.
+#include "graph/finishing.h"
+#include "graph/provider_table.h"
+
+#include <string.h>
+
+typedef struct {
+    const Node *node;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    bool patching;
+    Target target; // of the patch
+} Conforming;
+
+// A path as the table spells it, and as its author does.
+typedef struct {
+    const char *path, *written;
+    Span span;
+} Place;
+
+void internal_error(Diagnostics *diagnostics, const Node *node, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *fault = text_vformat(node->graph->arena, format, arguments);
+    va_end(arguments);
+    add_help(error_at(diagnostics, "internal", node->origin.span, "%s %s", node_address(node), fault),
+             "this is a fault in kc, not in your file: please report it, with the file");
+}
+
+static Diagnostic *complain(const Conforming *conforming, Place place, const char *fault, const char *help) {
+    if (!conforming->patching) {
+        internal_error(conforming->diagnostics, conforming->node, "sets \"%s\", which %s", place.written,
+                       fault);
+        return NULL;
+    }
+    Diagnostic *error = error_at(conforming->diagnostics, "patch", place.span, "\"%s\" of %s %s",
+                                 place.written, node_address(conforming->node), fault);
+    add_help(error, "%s", help);
+    return error;
+}
+
+static bool is_writable(const PathFacts *facts, Target target) {
+    return target == TARGET_PULUMI ? facts->pulumi_input.element != PULUMI_ABSENT : facts->writable;
+}
+
+// The writable members of `path`: from the spelling of `target` to their paths in the table.
+static Map spellings(const Node *node, const char *path, Target target) {
+    Arena *arena = node->graph->arena;
+    Map found = {0};
+    Strings members = provider_members(node, path);
+    EACH (const char, member, members) {
+        PathFacts facts;
+        if (provider_path(node, path_join(arena, path, member), &facts) && is_writable(&facts, target))
+            map_put(arena, &found, target == TARGET_PULUMI ? facts.pulumi_name : member, member);
+    }
+    return found;
+}
+
+const char *conform_path(const Node *node, const char *path, Target target) {
+    Arena *arena = node->graph->arena;
+    Strings steps = text_split(arena, text_replace(arena, path, "[0]", ""), ".");
+    const char *found = "";
+    EACH (const char, step, steps) {
+        Map members = spellings(node, found, target);
+        const char *member = map_get(&members, step);
+        if (!member)
+            return NULL;
+        found = path_join(arena, found, member);
+    }
+    return *found ? found : NULL;
+}
+
+static void report_unknown(const Conforming *conforming, Place block, Place place, const char *key) {
+    bool pulumi = conforming->target == TARGET_PULUMI;
+    Diagnostic *error = complain(
+        conforming, place, pulumi ? "is not an argument in Pulumi" : "is not an argument in Terraform",
+        pulumi ? "use a name from the resource's inputs in the Pulumi registry"
+               : "use a name from the resource's arguments in the provider's documentation");
+    Map own = spellings(conforming->node, block.path, conforming->target);
+    Map other = spellings(conforming->node, block.path, pulumi ? TARGET_TERRAFORM : TARGET_PULUMI);
+    Strings candidates = map_keys(conforming->arena, &own);
+    add_suggestion(error, key, &candidates);
+    EACH_ENTRY (spelling, own)
+        if (text_equal(spelling->value, map_get(&other, key)))
+            add_help(error, "did you mean \"%s\"? A %s patch uses %s's spelling", spelling->key,
+                     pulumi ? "pulumi" : "terraform", pulumi ? "Pulumi" : "Terraform");
+}
+
+// The table's name for a key of a block, or NULL after reporting that it has none.
+static const char *member_named(const Conforming *conforming, Place block, Place place, const char *key) {
+    if (conforming->patching) {
+        Map members = spellings(conforming->node, block.path, conforming->target);
+        const char *member = map_get(&members, key);
+        if (!member)
+            report_unknown(conforming, block, place, key);
+        return member;
+    }
+    PathFacts facts;
+    if (!provider_path(conforming->node, place.written, &facts) || !facts.writable)
+        complain(conforming, place, "is not an argument in the provider table", NULL);
+    else if (!is_writable(&facts, TARGET_PULUMI) && !text_starts_with(place.written, "timeouts"))
+        complain(conforming, place, "Pulumi lacks", NULL);
+    else
+        return key;
+    return NULL;
+}
+
+typedef enum { FORM_SINGLE, FORM_LIST, FORM_MAP } Form;
+
+static Form form_of_reference(const Term *reference);
+
+static Form form_of(const Term *term) {
+    if (term->kind == TERM_REFERENCE)
+        return form_of_reference(term);
+    if (term->kind == TERM_LIST || (term->kind == TERM_CALL && term->function == CALL_CONCAT_LISTS))
+        return FORM_LIST;
+    return term->kind == TERM_MAP || (term->kind == TERM_CALL && term->function == CALL_MERGE) ? FORM_MAP
+                                                                                               : FORM_SINGLE;
+}
+
+static Form form_of_reference(const Term *reference) {
+    const Node *node = reference->node;
+    if (node->kind == NODE_LOCAL)
+        return form_of(term_get(node->arguments, "value"));
+    if (node->kind == NODE_INPUT) {
+        const Term *type = term_get(node->arguments, "type");
+        return type && text_equal(type->text, "list") ? FORM_LIST : FORM_SINGLE;
+    }
+    PathSteps steps = provider_steps(node, reference->path ? reference->path : "");
+    const PathStep *last = steps.count > 0 ? steps.items[steps.count - 1] : NULL;
+    if (!last || !last->known)
+        return FORM_SINGLE;
+    if (last->facts.terraform_list && !last->index)
+        return FORM_LIST;
+    return last->facts.shape >= SHAPE_MAP ? FORM_MAP : FORM_SINGLE;
+}
+
+static bool is_decimal(const char *text) {
+    const char *digits = text + (*text == '-');
+    size_t whole = strspn(digits, "0123456789");
+    size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, "0123456789") : 0;
+    return whole > 0 && (whole == 1 || *digits != '0') && !digits[whole + (fraction ? fraction + 1 : 0)];
+}
+
+// Terraform converts between text and the other two where the text allows it, and so does the Pulumi backend.
+static bool fits_single(const Term *term, PulumiElement wanted) {
+    if (form_of(term) != FORM_SINGLE || term->kind == TERM_NULL)
+        return wanted == PULUMI_ANY;
+    if (wanted == PULUMI_NUMBER)
+        return term->kind == TERM_STRING ? is_decimal(term->text) : term->kind != TERM_BOOL;
+    if (wanted == PULUMI_BOOL)
+        return term->kind == TERM_STRING ? text_among(term->text, "true false") : term->kind != TERM_NUMBER;
+    return true;
+}
+
+static Term *conform_single(const Conforming *conforming, Place place, const PathFacts *facts, Term *value) {
+    PulumiElement wanted = facts->shape == SHAPE_NUMBER ? PULUMI_NUMBER
+                           : facts->shape == SHAPE_BOOL ? PULUMI_BOOL
+                                                        : facts->pulumi_input.element;
+    if (fits_single(value, wanted))
+        return value;
+    const char *kind = wanted == PULUMI_NUMBER ? "a number"
+                       : wanted == PULUMI_BOOL ? "true or false"
+                                               : "text";
+    complain(conforming, place, text_format(conforming->arena, "takes %s", kind),
+             text_format(conforming->arena, "give %s here", kind));
+    return NULL;
+}
+
+static Term *conform_list(const Conforming *conforming, Place place, const PathFacts *facts, Term *value) {
+    Term *list = form_of(value) == FORM_LIST ? value : term_list_of(conforming->arena, value);
+    if (list->kind != TERM_LIST)
+        return list;
+    EACH (Term, item, list->items)
+        if (!conform_single(conforming, place, facts, item))
+            return NULL;
+    return list;
+}
+
+static Term *conform_map(const Conforming *conforming, Place place, const PathFacts *facts, Term *base,
+                         Term *value) {
+    if (form_of(value) != FORM_MAP) {
+        complain(conforming, place, "takes a map", "write it as { key = value }");
+        return NULL;
+    }
+    if (value->kind != TERM_MAP)
+        return value;
+    Term *merged = term_merge(base && base->kind == TERM_MAP ? base : NULL, value);
+    if (facts->pulumi_input.element == PULUMI_ANY)
+        return merged;
+    Term *map = term_map(conforming->arena);
+    EACH_ENTRY (slot, merged->entries) {
+        Entry *entry = slot->value;
+        Place key = {place.path, path_join(conforming->arena, place.written, entry->key),
+                     entry->key_span.source ? entry->key_span : place.span};
+        if (entry->value->kind != TERM_NULL && conform_single(conforming, key, facts, entry->value))
+            map_put(conforming->arena, &map->entries, entry->key, entry);
+        else if (base && base->kind != TERM_MAP)
+            complain(conforming, key, "cannot be removed, because resources share that map",
+                     "give it another value instead");
+    }
+    if (!base || base->kind == TERM_MAP)
+        return map;
+    Term *call = term_call(CALL_MERGE, base);
+    term_append(call, map);
+    return call;
+}
+
+static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes);
+
+// A list replaces the blocks that are there; a map is merged into the only one.
+static Term *conform_blocks(const Conforming *conforming, Place place, bool repeats, Term *base,
+                            Term *value) {
+    if (value->kind == TERM_MAP && base && base->kind == TERM_LIST && base->items.count > 1) {
+        complain(conforming, place, "is given several times, so it is unclear which one to change",
+                 "give the whole list: [{ ... }, { ... }]");
+        return NULL;
+    }
+    if (base && base->kind == TERM_LIST)
+        base = value->kind == TERM_MAP && base->items.count > 0 ? base->items.items[0] : NULL;
+    Term *given = value->kind == TERM_LIST ? value : term_list_of(conforming->arena, value);
+    if (!repeats && given->items.count > 1) {
+        complain(conforming, place, "takes one block at most", "write it as { key = value }");
+        return NULL;
+    }
+    Term *blocks = term_list(conforming->arena);
+    EACH (Term, item, given->items) {
+        if (item->kind != TERM_MAP) {
+            complain(conforming, place, "takes a block", "write it as { key = value }");
+            return NULL;
+        }
+        term_append(blocks, conform_block(conforming, place, base, item));
+    }
+    if (blocks->items.count == 0)
+        return term_null(conforming->arena);
+    return repeats ? blocks : blocks->items.items[0];
+}
+
+// NULL after reporting a fault; a null term if the member is to be left out.
+static Term *conform_member(const Conforming *conforming, Place place, Term *base, Term *value) {
+    PathFacts facts;
+    if (value->kind == TERM_NULL || !provider_path(conforming->node, place.path, &facts))
+        return value;
+    bool for_pulumi = !conforming->patching || conforming->target == TARGET_PULUMI;
+    PulumiType pulumi = facts.pulumi_input;
+    if (for_pulumi && value->kind == TERM_LIST && value->items.count > 1 && !pulumi.array && !pulumi.map) {
+        complain(conforming, place, "takes one value at most", "give one value");
+        return NULL;
+    }
+    // A chart's values are a map in the graph, as they are in Pulumi, and a list of texts only in Terraform.
+    if (facts.shape == SHAPE_MAP || (pulumi.map && pulumi.element == PULUMI_ANY))
+        return conform_map(conforming, place, &facts, base, value);
+    if (facts.shape == SHAPE_LIST)
+        return conform_list(conforming, place, &facts, value);
+    if (shape_has_members(facts.shape) && !(for_pulumi && pulumi.element == PULUMI_STRING))
+        return conform_blocks(conforming, place, shape_repeats(facts.shape), base, value);
+    return conform_single(conforming, place, &facts, value);
+}
+
+static void check_required(const Conforming *conforming, Place block, const Term *base, const Term *result) {
+    Strings required = provider_required_members(conforming->node, block.path);
+    EACH (const char, member, required) {
+        const char *path = path_join(conforming->arena, block.path, member);
+        PathFacts facts;
+        if (term_get(result, member) || (base && !term_get(base, member)) ||
+            !provider_path(conforming->node, path, &facts))
+            continue;
+        const char *name = conforming->target == TARGET_PULUMI ? facts.pulumi_name : member;
+        if (conforming->patching)
+            complain(conforming, (Place){path, path_join(conforming->arena, block.written, name), block.span},
+                     "is required", "give it a value in the patch");
+        else
+            internal_error(conforming->diagnostics, conforming->node, "lacks \"%s\", which is required",
+                           path);
+    }
+}
+
+static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes) {
+    Arena *arena = conforming->arena;
+    Term *changed = term_map(arena);
+    bool sound = true;
+    EACH_ENTRY (slot, changes->entries) {
+        const Entry *entry = slot->value;
+        Place place = {.written = path_join(arena, block.written, entry->key),
+                       .span = entry->key_span.source ? entry->key_span : block.span};
+        const char *member = member_named(conforming, block, place, entry->key);
+        place.path = member ? path_join(arena, block.path, member) : NULL;
+        Term *value = member ? conform_member(conforming, place, term_get(base, member), entry->value) : NULL;
+        term_put(changed, member, value);
+        sound = sound && value;
+    }
+    Term *result = term_map(arena);
+    if (base)
+        EACH_ENTRY (slot, base->entries) {
+            Term *value = term_get(changed, slot->key);
+            if (!value || value->kind != TERM_NULL)
+                term_put(result, slot->key, value ? value : term_get(base, slot->key));
+        }
+    EACH_ENTRY (slot, changed->entries)
+        if (term_get(changed, slot->key)->kind != TERM_NULL)
+            term_put(result, slot->key, term_get(changed, slot->key));
+    if (sound)
+        check_required(conforming, block, base, result);
+    return result;
+}
+
+void conform_node(Node *node, Diagnostics *diagnostics) {
+    if (node->kind != NODE_RESOURCE && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
+        return;
+    PathFacts facts;
+    if (!provider_path(node, ".", &facts)) {
+        internal_error(diagnostics, node,
+                       "is of a type that the provider table lacks (see scripts/provider-types.txt)");
+        return;
+    }
+    Conforming conforming = {.node = node, .arena = node->graph->arena, .diagnostics = diagnostics};
+    node->arguments = conform_block(&conforming, (Place){"", "", node->origin.span}, NULL, node->arguments);
+    EACH (const char, path, node->ignored)
+        if (!provider_path(node, path, &facts) || !facts.writable)
+            internal_error(diagnostics, node,
+                           "ignores \"%s\", which is not an argument in the provider table", path);
+}
+
+Term *conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
+                    Diagnostics *diagnostics) {
+    Conforming conforming = {node, node->graph->arena, diagnostics, true, target};
+    return conform_block(&conforming, (Place){"", "", span}, base, changes);
+}

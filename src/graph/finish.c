@@ -1,0 +1,52 @@
+// Runs the steps of finishing. Each group of steps relies on the groups before it having found no error.
+#include "graph/finishing.h"
+
+static bool prepare(Graph *graph, Diagnostics *diagnostics) {
+    size_t errors = error_count(diagnostics);
+    EACH (Node, node, graph->nodes) {
+        conform_node(node, diagnostics);
+        if (node->finder)
+            conform_node(node->finder, diagnostics);
+    }
+    check_addresses(&graph->nodes, diagnostics);
+    apply_patches(graph, diagnostics);
+    check_references(&graph->nodes, diagnostics);
+    return order_nodes(&graph->nodes, diagnostics) && error_count(diagnostics) == errors;
+}
+
+static void settle(Nodes *nodes, Diagnostics *diagnostics) {
+    *nodes = used_nodes(nodes, IN_EITHER);
+    if (order_nodes(nodes, diagnostics))
+        drop_implied_edges(nodes);
+}
+
+static void settle_root(Root *root, Diagnostics *diagnostics) {
+    settle(&root->nodes, diagnostics);
+    check_addresses(&root->nodes, diagnostics);
+    EACH (Node, node, root->nodes)
+        if (node->kind == NODE_OUTPUT)
+            node->secret |= reveals_secret(node->arguments);
+}
+
+const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics) {
+    size_t errors = error_count(diagnostics);
+    if (!prepare(graph, diagnostics))
+        return NULL;
+    spell_out_edges(&graph->nodes);
+
+    Deployment *deployment = NEW(graph->arena, Deployment);
+    deployment->graph = graph;
+    make_roots(deployment, graph, diagnostics);
+    if (error_count(diagnostics) > errors)
+        return NULL;
+
+    settle(&deployment->in_cluster, diagnostics);
+    EACH (Root, root, deployment->roots)
+        settle_root(root, diagnostics);
+    check_patches_landed(deployment, diagnostics);
+    return error_count(diagnostics) > errors ? NULL : deployment;
+}
+
+Nodes root_nodes(const Root *root, Target target) {
+    return used_nodes(&root->nodes, target == TARGET_PULUMI ? IN_PULUMI : IN_TERRAFORM);
+}

@@ -1,0 +1,95 @@
+// The steps of finishing, which finish.c runs in order. Private to src/graph.
+#ifndef KC_GRAPH_FINISHING_H
+#define KC_GRAPH_FINISHING_H
+
+#include "graph/finish.h"
+
+// conform.c
+
+// Reports a fault of kc's own in `node`.
+void internal_error(Diagnostics *diagnostics, const Node *node, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Checks what a resource, lookup or provider sets and ignores, and gives its blocks their shapes.
+void conform_node(Node *node, Diagnostics *diagnostics);
+
+// `base` with `changes`, which are in the spelling of `target`, checked and merged into it.
+Term *conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
+                    Diagnostics *diagnostics);
+
+// The table's spelling of a writable path that is in the spelling of `target`, or NULL.
+const char *conform_path(const Node *node, const char *path, Target target);
+
+// references.c
+
+// Whether Terraform and Pulumi can both read `path` of `node`.
+bool can_refer_to(const Node *node, const char *path);
+void check_references(const Nodes *nodes, Diagnostics *diagnostics);
+
+// Whether the term holds a secret, or refers to what a provider or an argument makes one.
+bool reveals_secret(Term *term);
+
+// addresses.c
+
+void check_addresses(const Nodes *nodes, Diagnostics *diagnostics);
+
+// patch.c
+
+void apply_patches(Graph *graph, Diagnostics *diagnostics);
+
+// Reports the patches whose node no root turned out to need.
+void check_patches_landed(const Deployment *deployment, Diagnostics *diagnostics);
+
+// dependencies.c
+
+typedef enum {
+    IN_TERRAFORM = 1 << TARGET_TERRAFORM,
+    IN_PULUMI = 1 << TARGET_PULUMI,
+    IN_EITHER = IN_TERRAFORM | IN_PULUMI
+} Targets;
+
+static inline bool is_in_cluster(const Node *node) {
+    return node->kind == NODE_CHART || node->kind == NODE_OBJECT;
+}
+
+// Whether an apply creates it, so that it has a place in the order of creation.
+static inline bool is_created(const Node *node) {
+    return node->kind == NODE_RESOURCE || is_in_cluster(node);
+}
+
+void number_nodes(const Nodes *nodes);
+bool is_among(const Node *node, const Nodes *numbered);
+void sort_without_repeats(Nodes *numbered);
+Nodes referred_nodes(const Node *node, Targets targets);
+
+// Numbers the nodes. Gives, by position, those among them that each needs: its edges, its references, and its
+// provider or connection.
+Nodes *dependencies_of(const Nodes *nodes, Targets targets);
+
+// Without the providers, inputs, locals, lookups and connections that nothing uses.
+Nodes used_nodes(const Nodes *nodes, Targets targets);
+
+// order.c
+
+// Sorts and numbers them. False after reporting cycles.
+bool order_nodes(Nodes *nodes, Diagnostics *diagnostics);
+
+// edges.c; these take nodes in order.
+
+// Leaves only edges to what is created, and gives each chart and object those of the connection.
+void spell_out_edges(const Nodes *nodes);
+void drop_implied_edges(const Nodes *nodes);
+
+// fold.c
+
+// A term like `term`, with what `replace` gives for each reference.
+Term *replace_references(Term *term, Term *(*replace)(Term *reference, void *context), void *context);
+
+// The literal that the reference is sure to give, or NULL.
+Term *folded_literal(const Term *reference);
+
+// roots.c
+
+// Shares the graph's nodes, which are in order, among the roots and `in_cluster`.
+void make_roots(Deployment *deployment, Graph *graph, Diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,223 @@
+// Patches: finds the node that each names, and merges its changes for each target.
+#include "graph/finishing.h"
+
+#include <string.h>
+
+static const char *const TARGET_WORDS[TARGET_COUNT] = {"terraform", "pulumi", "k8s"};
+
+// How each backend spells a Lifecycle in a patch. Pulumi's flag is the opposite of create_first.
+typedef struct {
+    const char *block, *ignored, *protect, *order;
+} LifecycleWords;
+
+static const LifecycleWords LIFECYCLE_WORDS[] = {
+    [TARGET_TERRAFORM] = {"lifecycle", "ignore_changes", "prevent_destroy", "create_before_destroy"},
+    [TARGET_PULUMI] = {"options", "ignoreChanges", "protect", "deleteBeforeReplace"},
+};
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Patch *patch;
+    Node *node;
+    Target target;
+} Patching;
+
+static Span span_of(const Patching *patching, const Entry *entry) {
+    return entry->key_span.source ? entry->key_span : patching->patch->span;
+}
+
+static Diagnostic *refuse(const Patching *patching, const Entry *entry, const char *fault) {
+    return error_at(patching->diagnostics, "patch", span_of(patching, entry), "\"%s\" of %s %s", entry->key,
+                    patching->patch->address, fault);
+}
+
+static void refuse_unknown(const Patching *patching, const Entry *entry, const char *words) {
+    Strings known = text_split(patching->arena, words, " ");
+    Diagnostic *error = refuse(patching, entry, "cannot be patched here");
+    if (!add_suggestion(error, entry->key, &known))
+        add_help(error, "use %s", text_alternatives(patching->arena, &known));
+}
+
+static void patch_ignored(const Patching *patching, const Entry *entry, Lifecycle *lifecycle) {
+    Term *paths =
+        entry->value->kind == TERM_LIST ? entry->value : term_list_of(patching->arena, entry->value);
+    Strings ignored = {0};
+    EACH (const char, path, lifecycle->ignored)
+        list_add(patching->arena, &ignored, path);
+    EACH (const Term, written, paths->items) {
+        const char *text = written->kind == TERM_STRING ? written->text : "";
+        const char *path = conform_path(patching->node, text, patching->target);
+        if (path)
+            strings_add_once(patching->arena, &ignored, path);
+        else
+            add_help(refuse(patching, entry,
+                            text_format(patching->arena, "names \"%s\", which is not an argument", text)),
+                     "list whole arguments in quotes, with dots between the steps, such as \"tags\"");
+    }
+    lifecycle->ignored = ignored;
+}
+
+static void patch_lifecycle(const Patching *patching, const Entry *block) {
+    const LifecycleWords *words = &LIFECYCLE_WORDS[patching->target];
+    const char *known =
+        text_format(patching->arena, "%s %s %s", words->ignored, words->protect, words->order);
+    if (block->value->kind != TERM_MAP) {
+        add_help(refuse(patching, block, "takes a map"), "write it as { %s = true }", words->protect);
+        return;
+    }
+    Lifecycle *lifecycle = NEW(patching->arena, Lifecycle);
+    *lifecycle = node_lifecycle(patching->node, patching->target);
+    EACH_ENTRY (slot, block->value->entries) {
+        const Entry *entry = slot->value;
+        if (!text_among(entry->key, known))
+            refuse_unknown(patching, entry, known);
+        else if (text_equal(entry->key, words->ignored))
+            patch_ignored(patching, entry, lifecycle);
+        else if (entry->value->kind != TERM_BOOL)
+            add_help(refuse(patching, entry, "takes true or false"), "write true or false, without quotes");
+        else if (text_equal(entry->key, words->protect))
+            lifecycle->protect = entry->value->boolean;
+        else
+            lifecycle->create_first = entry->value->boolean == (patching->target == TARGET_TERRAFORM);
+    }
+    patching->node->patched_lifecycle[patching->target] = lifecycle;
+}
+
+// The changes that are arguments, once the rest have been applied or refused.
+static Term *argument_changes(const Patching *patching, const Term *changes) {
+    static const char K8S_CHART_KEYS[] = "name namespace repository chart version values";
+    Term *arguments = term_map(patching->arena);
+    EACH_ENTRY (slot, changes->entries) {
+        if (patching->target == TARGET_K8S && !text_among(slot->key, K8S_CHART_KEYS))
+            refuse_unknown(patching, slot->value, K8S_CHART_KEYS);
+        else if (patching->target != TARGET_K8S && is_created(patching->node) &&
+                 text_equal(slot->key, LIFECYCLE_WORDS[patching->target].block))
+            patch_lifecycle(patching, slot->value);
+        else
+            map_put(patching->arena, &arguments->entries, slot->key, slot->value);
+    }
+    return arguments;
+}
+
+static bool same_text(const Term *left, const Term *right) {
+    return left == right || (left && right && left->kind == TERM_STRING && right->kind == TERM_STRING &&
+                             text_equal(left->text, right->text));
+}
+
+// Other nodes find an object by its kind and name, so those stay.
+static Term *patched_object(const Patching *patching, Term *base, Term *changes) {
+    static const char *const FIXED[] = {"kind", "metadata.name", "metadata.namespace"};
+    Term *merged = term_merge(base, changes);
+    const Term *version = term_get(merged, "apiVersion");
+    const char *changed = version && version->kind == TERM_STRING ? NULL : "apiVersion";
+    for (size_t i = 0; i < COUNT_OF(FIXED) && !changed; i++)
+        changed = same_text(term_at(base, FIXED[i]), term_at(merged, FIXED[i])) ? NULL : FIXED[i];
+    if (!changed)
+        return merged;
+    add_help(error_at(patching->diagnostics, "patch", patching->patch->span,
+                      "this patch changes \"%s\", which identifies %s", changed, patching->patch->address),
+             "change it in the block that makes the object");
+    return base;
+}
+
+static bool target_holds_node(const Patching *patching) {
+    const Node *node = patching->node;
+    bool gitops = node->graph->in_cluster == IN_CLUSTER_GITOPS;
+    if (patching->target == TARGET_K8S ? is_in_cluster(node) : !(is_in_cluster(node) && gitops))
+        return true;
+    Diagnostic *error =
+        error_at(patching->diagnostics, "patch", patching->patch->span, "the %s output does not hold %s",
+                 TARGET_WORDS[patching->target], patching->patch->address);
+    add_help(
+        error, "%s",
+        patching->target == TARGET_K8S
+            ? "it has only charts and Kubernetes objects: use terraform or pulumi here"
+            : "with in_cluster = \"gitops\", charts and objects are only in the k8s output: use k8s here");
+    return false;
+}
+
+static void apply_patch(const Patching *patching) {
+    Term *changes = patching->patch->changes[patching->target];
+    if (!changes || !target_holds_node(patching))
+        return;
+    Node *node = patching->node;
+    Term *base = node_arguments(node, patching->target);
+    node->patched[patching->target] =
+        node->kind == NODE_OBJECT
+            ? patched_object(patching, base, changes)
+            : conform_patch(node, base, argument_changes(patching, changes), patching->target,
+                            patching->patch->span, patching->diagnostics);
+}
+
+static void add_patchable(Map *by_address, Node *node) {
+    if (!is_created(node) && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
+        return;
+    Arena *arena = node->graph->arena;
+    const char *address = node_address(node);
+    Nodes *nodes = map_get(by_address, address);
+    if (!nodes) {
+        nodes = NEW(arena, Nodes);
+        map_put(arena, by_address, address, nodes);
+    }
+    list_add(arena, nodes, node);
+}
+
+static void report_unknown_address(Arena *arena, const Patch *patch, const Map *by_address,
+                                   Diagnostics *diagnostics) {
+    enum { MOST_SHOWN = 8 };
+    Diagnostic *error = error_at(diagnostics, "patch", patch->span,
+                                 "nothing generated has the address \"%s\"", patch->address);
+    Strings addresses = map_keys(arena, by_address);
+    if (add_suggestion(error, patch->address, &addresses))
+        return;
+    size_t type_end = text_starts_with(patch->address, "data.") ? strlen("data.") : 0;
+    type_end += strcspn(patch->address + type_end, ".");
+    Strings alike = {0};
+    EACH (const char, address, addresses)
+        if (alike.count < MOST_SHOWN && strncmp(address, patch->address, type_end) == 0 &&
+            address[type_end] == '.')
+            list_add(arena, &alike, address);
+    if (alike.count > 0)
+        add_help(error, "did you mean %s?", text_alternatives(arena, &alike));
+    else
+        add_help(error, "use TYPE.NAME as the generated Terraform spells it, or Kind.name or "
+                        "Kind.namespace/name for a Kubernetes object");
+}
+
+void apply_patches(Graph *graph, Diagnostics *diagnostics) {
+    if (graph->patches.count == 0)
+        return;
+    Map by_address = {0};
+    EACH (Node, node, graph->nodes) {
+        add_patchable(&by_address, node);
+        if (node->finder && graph->in_cluster == IN_CLUSTER_SEPARATE)
+            add_patchable(&by_address, node->finder);
+    }
+    EACH (const Patch, patch, graph->patches) {
+        const Nodes *nodes = map_get(&by_address, patch->address);
+        if (!nodes)
+            report_unknown_address(graph->arena, patch, &by_address, diagnostics);
+        else if (nodes->count > 1 && nodes->items[0]->kind == NODE_OBJECT)
+            add_help(error_at(diagnostics, "patch", patch->span, "several objects have the address \"%s\"",
+                              patch->address),
+                     "rename one of them, or change the one that you mean in its own block");
+        else
+            for (Target target = 0; target < TARGET_COUNT; target++)
+                apply_patch(&(Patching){graph->arena, diagnostics, patch, nodes->items[0], target});
+    }
+}
+
+void check_patches_landed(const Deployment *deployment, Diagnostics *diagnostics) {
+    Map by_address = {0};
+    EACH (const Root, root, deployment->roots)
+        EACH (Node, node, root->nodes)
+            if (node->patched[TARGET_TERRAFORM] || node->patched[TARGET_PULUMI])
+                add_patchable(&by_address, node);
+    EACH (const Patch, patch, deployment->graph->patches)
+        if ((patch->changes[TARGET_TERRAFORM] || patch->changes[TARGET_PULUMI]) &&
+            !map_get(&by_address, patch->address))
+            add_help(error_at(diagnostics, "patch", patch->span,
+                              "%s is not generated, because nothing uses it", patch->address),
+                     "remove this patch");
+}
