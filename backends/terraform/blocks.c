@@ -116,12 +116,13 @@ static Term *ignored_path(const Node *node, const char *path) {
 static void write_lifecycle(Hcl *hcl, const Nodes *nodes) {
     Term *lifecycle = term_map(hcl->out.arena);
     EACH (const Node, node, *nodes) {
-        if (node->create_first)
+        Lifecycle own = node_lifecycle(node, TARGET_TERRAFORM);
+        if (own.create_first)
             set_bool(lifecycle, "create_before_destroy", true);
-        if (node->protect)
+        if (own.protect)
             set_bool(lifecycle, "prevent_destroy", true);
         // Helm leaves alone the fields of an object that it did not change.
-        EACH (const char, path, node->ignored)
+        EACH (const char, path, own.ignored)
             if (node->kind != NODE_OBJECT)
                 term_append(list_at(lifecycle, "ignore_changes"), ignored_path(node, path));
     }

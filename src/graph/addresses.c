@@ -11,7 +11,7 @@ static const char *address_under(const Node *node, const char *name) {
     return text_format(arena, "%s%s.%s", node->kind == NODE_LOOKUP ? "data." : "", node->type, name);
 }
 
-const char *node_address(const Node *node) {
+const char *patch_address(const Node *node) {
     return address_under(node, node->name);
 }
 
@@ -21,7 +21,7 @@ const char *travelling_name(const Term *reference) {
         return node->name;
     Arena *arena = node->graph->arena;
     const char *path = reference->path ? text_replace(arena, reference->path, "[0]", "") : "";
-    char *name = text_format(arena, "%s%s%s", node_address(node), *path ? "." : "",
+    char *name = text_format(arena, "%s%s%s", patch_address(node), *path ? "." : "",
                              text_replace(arena, path, "]", ""));
     for (char *at = name; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
@@ -85,7 +85,7 @@ static void claim(Claims *claims, const Node *node, const char *what, const char
 void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {
     Claims claims = {.diagnostics = diagnostics};
     EACH (const Node, node, *nodes) {
-        claim(&claims, node, node_address(node), "rename or remove one of them");
+        claim(&claims, node, patch_address(node), "rename or remove one of them");
         const char *release = node->kind == NODE_CHART ? text_at(node, "name") : NULL;
         const char *namespace = release ? text_at(node, "namespace") : NULL;
         if (namespace)

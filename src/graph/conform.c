@@ -24,7 +24,7 @@ void internal_error(Diagnostics *diagnostics, const Node *node, const char *form
     va_start(arguments, format);
     const char *fault = text_vformat(node->graph->arena, format, arguments);
     va_end(arguments);
-    add_help(error_at(diagnostics, "internal", node->origin.span, "%s %s", node_address(node), fault),
+    add_help(error_at(diagnostics, "internal", node->origin.span, "%s %s", patch_address(node), fault),
              "this is a fault in kc, not in your file: please report it, with the file");
 }
 
@@ -35,7 +35,7 @@ static Diagnostic *complain(const Conforming *conforming, Place place, const cha
         return NULL;
     }
     Diagnostic *error = error_at(conforming->diagnostics, "patch", place.span, "\"%s\" of %s %s",
-                                 place.written, node_address(conforming->node), fault);
+                                 place.written, patch_address(conforming->node), fault);
     add_help(error, "%s", help);
     return error;
 }

@@ -42,7 +42,7 @@ static inline Lifecycle node_lifecycle(const Node *node, Target target) {
 Nodes root_nodes(const Root *root, Target target);
 
 // As a patch spells it: "aws_vpc.this", "data.aws_partition.current", "provider.aws", "NodePool.default".
-const char *node_address(const Node *node);
+const char *patch_address(const Node *node);
 
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
 // The first root has an output of that name for each such value, other than an input, that `in_cluster`

@@ -23,7 +23,7 @@ typedef struct {
 static const Patch *patch_of(const Node *node) {
     if (node->patched[TARGET_TERRAFORM] || node->patched[TARGET_PULUMI] || node->patched[TARGET_K8S])
         EACH (const Patch, patch, node->graph->patches)
-            if (text_equal(patch->address, node_address(node)))
+            if (text_equal(patch->address, patch_address(node)))
                 return patch;
     return NULL;
 }
@@ -35,20 +35,20 @@ static void report_cycle(const Walk *walk, size_t start) {
     for (size_t depth = start; depth <= walk->depth; depth++) {
         patch = patch ? patch : patch_of(walk->stack[depth].node);
         if (depth - start < LONGEST_CYCLE_SHOWN)
-            buffer_format(&chain, "%s -> ", node_address(walk->stack[depth].node));
+            buffer_format(&chain, "%s -> ", patch_address(walk->stack[depth].node));
         else if (depth == walk->depth)
             buffer_add(&chain, "... -> ");
     }
     Diagnostic *error =
         error_at(walk->diagnostics, "dependency-cycle", patch ? patch->span : first->origin.span,
-                 "%s needs itself: %s%s", node_address(first), buffer_text(&chain), node_address(first));
+                 "%s needs itself: %s%s", patch_address(first), buffer_text(&chain), patch_address(first));
     add_help(error, "a value known only at deploy time cannot go into something that must exist before it: "
                     "write the value out, or take it from an input");
     Span shown = error->span;
     for (size_t depth = start; depth <= walk->depth && depth - start < LONGEST_CYCLE_SHOWN; depth++) {
         const Node *node = walk->stack[depth].node;
         if (node->origin.span.source != shown.source || node->origin.span.start != shown.start)
-            add_related(error, node->origin.span, "%s comes from here", node_address(node));
+            add_related(error, node->origin.span, "%s comes from here", patch_address(node));
         shown = node->origin.span;
     }
 }

@@ -154,7 +154,7 @@ static void add_patchable(Map *by_address, Node *node) {
     if (!is_created(node) && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
         return;
     Arena *arena = node->graph->arena;
-    const char *address = node_address(node);
+    const char *address = patch_address(node);
     Nodes *nodes = map_get(by_address, address);
     if (!nodes) {
         nodes = NEW(arena, Nodes);

@@ -44,11 +44,11 @@ static void check_reference(Term *reference, void *context) {
     const Node *node = reference->node;
     if (!is_among(node, checking->nodes))
         internal_error(checking->diagnostics, checking->user, "refers to %s, which is not in the graph",
-                       node_address(node));
+                       patch_address(node));
     else if (!can_refer_to(node, reference->path))
         internal_error(checking->diagnostics, checking->user,
                        "refers to \"%s\" of %s, which the provider table does not have in that form",
-                       reference->path ? reference->path : "", node_address(node));
+                       reference->path ? reference->path : "", patch_address(node));
 }
 
 void check_references(const Nodes *nodes, Diagnostics *diagnostics) {
@@ -64,7 +64,7 @@ void check_references(const Nodes *nodes, Diagnostics *diagnostics) {
         EACH (const Node, earlier, node->after)
             if (!is_among(earlier, nodes))
                 internal_error(diagnostics, node, "comes after %s, which is not in the graph",
-                               node_address(earlier));
+                               patch_address(earlier));
     }
 }
 

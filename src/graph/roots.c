@@ -53,10 +53,10 @@ static bool stays_in_first_root(const Sharing *sharing, const Node *node, Map *r
         (node->kind == NODE_OUTPUT && mode == IN_CLUSTER_SEPARATE) || map_get(reported, node->origin.path))
         return false;
     map_put(sharing->arena, reported, node->origin.path, node);
-    Diagnostic *error =
-        error_at(sharing->diagnostics, "in-cluster-reference", node->origin.span,
-                 "%s uses a value of %s, which in_cluster = \"%s\" leaves to a later step",
-                 node_address(node), node_address(source), mode == IN_CLUSTER_GITOPS ? "gitops" : "separate");
+    Diagnostic *error = error_at(sharing->diagnostics, "in-cluster-reference", node->origin.span,
+                                 "%s uses a value of %s, which in_cluster = \"%s\" leaves to a later step",
+                                 patch_address(node), patch_address(source),
+                                 mode == IN_CLUSTER_GITOPS ? "gitops" : "separate");
     add_related(error, source->origin.span, "the value comes from here");
     add_help(error, "read that value with kubectl once it exists, or set in_cluster = \"together\"");
     return false;
@@ -88,7 +88,7 @@ static Node *travelling_node(NodeKind kind, const Term *reference) {
 static bool gives(const Node *output, const Term *reference) {
     const Term *value = term_get(output->arguments, "value");
     return value && value->kind == TERM_REFERENCE &&
-           text_equal(node_address(value->node), node_address(reference->node)) &&
+           text_equal(patch_address(value->node), patch_address(reference->node)) &&
            (value->node->kind == NODE_INPUT || text_equal(value->path, reference->path));
 }
 
@@ -245,8 +245,8 @@ static void drop_edges_into_cluster(Node *node) {
     EACH (Node, earlier, pending) {
         if (!is_in_cluster(earlier)) {
             list_add(node->graph->arena, &kept, earlier);
-        } else if (!map_get(&seen, node_address(earlier))) {
-            map_put(node->graph->arena, &seen, node_address(earlier), earlier);
+        } else if (!map_get(&seen, patch_address(earlier))) {
+            map_put(node->graph->arena, &seen, patch_address(earlier), earlier);
             EACH (Node, indirect, earlier->after)
                 list_add(node->graph->arena, &pending, indirect);
         }
