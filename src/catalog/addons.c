@@ -1,6 +1,6 @@
 // The add-ons that kc knows by name.
 #include "base/text.h"
-#include "catalog/tables.h"
+#include "catalog/columns.h"
 
 enum {
     ADDON_NAME,
@@ -29,11 +29,8 @@ static Strings placement_paths(Arena *arena, const char *cell) {
     return paths;
 }
 
-const AddonFacts *find_addon(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name) {
-    Strings row;
-    if (!find_row(arena, catalog->tables[cloud][TABLE_ADDONS], name, &row))
-        return NULL;
-    const char **cells = row.items;
+static const AddonFacts *facts_of(Arena *arena, const Strings *row) {
+    const char **cells = row->items;
     AddonFacts *facts = NEW(arena, AddonFacts);
     *facts = (AddonFacts){
         .name = cells[ADDON_NAME],
@@ -53,6 +50,38 @@ const AddonFacts *find_addon(Arena *arena, const Catalog *catalog, Cloud cloud, 
         .tolerates = cell_list(arena, cells[ADDON_TOLERATES]),
     };
     return facts;
+}
+
+const AddonFacts *find_addon(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name) {
+    Strings row;
+    return find_row(arena, catalog->tables[cloud][TABLE_ADDONS], name, &row) ? facts_of(arena, &row) : NULL;
+}
+
+static bool wired_alike(const AddonFacts *left, const AddonFacts *right) {
+    return !left->chart == !right->chart && !left->service_account == !right->service_account &&
+           (left->preset ? text_equal(left->preset, right->preset) : !right->preset) &&
+           left->needs_identity == right->needs_identity && left->before_nodes == right->before_nodes;
+}
+
+const char *addon_row_problem(Arena *arena, Cloud cloud, const Strings *row) {
+    const AddonFacts *facts = facts_of(arena, row);
+    if (!facts->chart != !facts->repository || !facts->chart != !facts->version)
+        return "give all of `chart`, `repository` and `version`, or - for all three";
+    if (!facts->service_account && (facts->needs_identity || facts->preset || facts->policy))
+        return "name the `service_account` that gets its permissions";
+    Strings known;
+    if (find_row(arena, data_table(table_path(arena, cloud, TABLE_ADDONS)), facts->name, &known))
+        return wired_alike(facts, facts_of(arena, &known))
+                   ? NULL
+                   : "kc's wiring rests on its `preset`, `needs_identity` and `before_nodes`, and on whether "
+                     "it "
+                     "has a `chart` and a `service_account`: keep those as the built-in table has them";
+    if (facts->chart)
+        return "a new add-on must be one that the cloud manages: install this one with a `chart` block";
+    if (facts->preset && (text_equal(facts->preset, "karpenter") ||
+                          !data_file(text_format(arena, "aws/presets/%s.txt", facts->preset))))
+        return "give as `preset` one that an `identity` block takes, or -";
+    return NULL;
 }
 
 Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud) {

@@ -1,0 +1,14 @@
+// Tables from a folder, laid over the built-in ones.
+#ifndef KC_CATALOG_LOAD_H
+#define KC_CATALOG_LOAD_H
+
+#include "base/diagnostic.h"
+#include "catalog/catalog.h"
+
+// Whether `folder` has any file that load_catalog would read.
+bool holds_catalog(Arena *arena, const char *folder);
+
+// A row replaces the built-in one with the same first cell, or adds to them. NULL after reporting errors.
+const Catalog *load_catalog(Arena *arena, Diagnostics *diagnostics, const char *folder);
+
+#endif
