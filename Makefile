@@ -10,7 +10,7 @@ KC_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-protot
 LDLIBS = -lyaml
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
-DATA := $(sort $(shell find data -type f ! -name '*.md'))
+DATA := $(sort $(shell find data -type f ! -name '*.md' ! -path 'data/values/*'))
 GENERATED = $(BUILD)/generated/data.c $(if $(wildcard grammar/kc.y),$(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
