@@ -1,0 +1,173 @@
+// The Terraform backend, on graphs built by hand.
+#include "tests/unit/emitted.h"
+
+static const char *terraform_file(Graph *graph, const char *name) {
+    Emission *emission = emission_of(graph);
+    emit_terraform(emission);
+    return emitted(emission, text_format(graph->arena, "terraform/%s", name));
+}
+
+static Node *connect_after(Graph *graph, Node *earlier) {
+    Node *cluster = connection(graph);
+    set_text(cluster, "host", "https://example.org");
+    set_text(cluster, "ca", "Y2E=");
+    set_text(cluster, "exec.command", "login");
+    after(cluster, earlier);
+    return cluster;
+}
+
+static Node *secret_input(Graph *graph, const char *name) {
+    Node *node = input(graph, name);
+    node->secret = true;
+    return node;
+}
+
+static void a_resource_has_attributes_then_blocks_then_meta_arguments(void **state) {
+    Graph *graph = *state;
+    Node *vpc = resource(graph, "aws_vpc", "this");
+    Node *group = resource(graph, "aws_eks_node_group", "new");
+    group->comment = "Why.";
+    set_int(group, "scaling_config.desired_size", 2);
+    set_text(add_block(group, "taint"), "key", "a");
+    set_text(group, "labels.role", "b");
+    set_text(group, "cluster_name", "demo");
+    after(group, vpc);
+    ignore_changes(group, "scaling_config.desired_size");
+    ignore_changes(group, "tags.a.io/b");
+    group->protect = group->create_first = true;
+    list_add(graph->arena, &group->former_names, "older");
+    list_add(graph->arena, &group->former_names, "old");
+    assert_holds(terraform_file(graph, "main.tf"),
+                 "resource \"aws_vpc\" \"this\" {}\n\n"
+                 "# Why.\n"
+                 "resource \"aws_eks_node_group\" \"new\" {\n"
+                 "  cluster_name = \"demo\"\n\n"
+                 "  labels = {\n    role = \"b\"\n  }\n\n"
+                 "  scaling_config {\n    desired_size = 2\n  }\n\n"
+                 "  taint {\n    key = \"a\"\n  }\n\n"
+                 "  depends_on = [aws_vpc.this]\n\n"
+                 "  lifecycle {\n"
+                 "    create_before_destroy = true\n"
+                 "    prevent_destroy       = true\n"
+                 "    ignore_changes        = [scaling_config[0].desired_size, tags[\"a.io/b\"]]\n"
+                 "  }\n}\n\n"
+                 "moved {\n  from = aws_eks_node_group.older\n  to   = aws_eks_node_group.old\n}\n\n"
+                 "moved {\n  from = aws_eks_node_group.old\n  to   = aws_eks_node_group.new\n}\n");
+}
+
+static void patches_have_effect(void **state) {
+    Graph *graph = *state;
+    Node *vpc = resource(graph, "aws_vpc", "this");
+    set_text(vpc, "cidr_block", "10.0.0.0/16");
+    vpc->patched[TARGET_TERRAFORM] = term_map(graph->arena);
+    set_text(vpc->patched[TARGET_TERRAFORM], "cidr_block", "10.1.0.0/16");
+    assert_holds(terraform_file(graph, "main.tf"), "{\n  cidr_block = \"10.1.0.0/16\"\n}");
+}
+
+static void only_providers_in_use_are_required_at_their_pinned_versions(void **state) {
+    Graph *graph = *state;
+    provider(graph, "aws");
+    provider(graph, "google");
+    resource(graph, "aws_vpc", "this");
+    Emission *emission = emission_of(graph);
+    map_put(graph->arena, &emission->pins->held, "terraform.aws", "6.1");
+    emit_terraform(emission);
+    assert_holds(
+        emitted(emission, "terraform/versions.tf"),
+        "{\n    aws = {\n      source  = \"hashicorp/aws\"\n      version = \"~> 6.1\"\n    }\n  }\n");
+    assert_lacks(emitted(emission, "terraform/providers.tf"), "google");
+    assert_null(emitted(emission, "terraform/charts/objects/Chart.yaml"));
+}
+
+static void inputs_are_variables_unless_they_have_an_expression(void **state) {
+    Graph *graph = *state;
+    Node *vpc = input(graph, "vpc");
+    set_text(vpc, "terraform", "module.vpc.vpc_id");
+    output(graph, "1st",
+           term_list_of(graph->arena, ref(vpc, NULL), ref(secret_input(graph, "version"), NULL)));
+    assert_lacks(terraform_file(graph, "variables.tf"), "vpc");
+    assert_holds(terraform_file(graph, "variables.tf"),
+                 "\"_version\" {\n  type      = string\n  sensitive = true\n}");
+    assert_holds(terraform_file(graph, "outputs.tf"),
+                 "\"_1st\" {\n  value     = [module.vpc.vpc_id, var._version]\n  sensitive = true\n}");
+}
+
+static void what_the_provider_holds_sensitive_makes_a_sensitive_output(void **state) {
+    Graph *graph = *state;
+    Node *parameter = lookup(graph, "aws_ssm_parameter", "image");
+    output(graph, "name", ref(parameter, "name"));
+    output(graph, "value", ref(local(graph, "image", ref(parameter, "value")), NULL));
+    const char *outputs = terraform_file(graph, "outputs.tf");
+    assert_holds(outputs, "value = data.aws_ssm_parameter.image.name\n}");
+    assert_holds(outputs, "value     = local.image\n  sensitive = true\n}");
+}
+
+static void a_bundle_is_one_release_with_the_edges_of_all_its_objects(void **state) {
+    Graph *graph = *state;
+    Node *cluster = connect_after(graph, resource(graph, "aws_eks_access_entry", "deployer"));
+    Node *first = object(graph, "node-pools", "v1", "Thing", "default", "a");
+    Node *second = object(graph, "node-pools", "v1", "Thing", "default", "b");
+    after(first, cluster);
+    after(second, first);
+    after(second, resource(graph, "aws_route", "nat"));
+    after(chart(graph, "later"), second);
+    const char *text = terraform_file(graph, "main.tf");
+    assert_holds(text,
+                 "resource \"helm_release\" \"objects_node_pools\" {\n  name      = \"kc-node-pools\"\n");
+    assert_holds(text, "      })\n      \"Thing/default/b\" = yamlencode({\n");
+    assert_holds(text, "depends_on = [aws_eks_access_entry.deployer, aws_route.nat]\n");
+    assert_holds(text, "\"later\" {\n  depends_on = [helm_release.objects_node_pools]\n");
+    assert_non_null(terraform_file(graph, "charts/objects/templates/objects.yaml"));
+}
+
+static void secret_values_have_a_file_of_their_own_and_stay_out_of_metadata(void **state) {
+    Graph *graph = *state;
+    Node *release = chart(graph, "app");
+    set_text(release, "values.auth.user", "me");
+    set(release, "values.auth.token", ref(secret_input(graph, "token"), NULL));
+    const char *text = terraform_file(graph, "main.tf");
+    assert_holds(text, "    yamlencode({\n      auth = {\n        user = \"me\"\n      }\n    }),\n"
+                       "    yamlencode({\n      auth = {\n        token = var.token\n      }\n    }),\n");
+    assert_holds(text, "set_wo_revision = 1\n");
+}
+
+static void a_secret_that_is_read_is_a_resource(void **state) {
+    Graph *graph = *state;
+    connect_after(graph, NULL);
+    Node *account = object(graph, "access", "v1", "ServiceAccount", "ci", "bot");
+    Node *secret = object(graph, "access", "v1", "Secret", "ci", "bot-token");
+    set_text(secret, "type", "kubernetes.io/service-account-token");
+    after(secret, account);
+    output(graph, "token", ref(secret, "data.token"));
+    const char *text = terraform_file(graph, "main.tf");
+    assert_lacks(text, "Secret/");
+    assert_holds(text, "wait_for_service_account_token = true\n");
+    assert_holds(text, "depends_on = [helm_release.objects_access]\n");
+    assert_holds(terraform_file(graph, "outputs.tf"),
+                 "kubernetes_secret_v1.ci_bot-token.data[\"token\"]\n  sensitive = true\n");
+    assert_holds(terraform_file(graph, "providers.tf"), "\n  exec {\n");
+    assert_holds(terraform_file(graph, "providers.tf"), "\n    exec = {\n");
+}
+
+static void no_subject_leaves_the_folder_or_overrides(void **state) {
+    Graph *graph = *state;
+    resource(graph, "aws_vpc", "a")->subject = "../x_override";
+    resource(graph, "aws_vpc", "b")->subject = "override";
+    assert_holds(terraform_file(graph, "---x-override.tf"), "\"a\"");
+    assert_holds(terraform_file(graph, "overrides.tf"), "\"b\"");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        GRAPH_TEST(a_resource_has_attributes_then_blocks_then_meta_arguments),
+        GRAPH_TEST(patches_have_effect),
+        GRAPH_TEST(only_providers_in_use_are_required_at_their_pinned_versions),
+        GRAPH_TEST(inputs_are_variables_unless_they_have_an_expression),
+        GRAPH_TEST(what_the_provider_holds_sensitive_makes_a_sensitive_output),
+        GRAPH_TEST(a_bundle_is_one_release_with_the_edges_of_all_its_objects),
+        GRAPH_TEST(secret_values_have_a_file_of_their_own_and_stay_out_of_metadata),
+        GRAPH_TEST(a_secret_that_is_read_is_a_resource),
+        GRAPH_TEST(no_subject_leaves_the_folder_or_overrides),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
