@@ -275,7 +275,6 @@ const CompiledCluster *compile_cluster(Compilation *compilation, Arena *arena, c
     if (unit->lock)
         judge_lock(&pipeline, unit->lock);
     const Deployment *deployment = run_stages(&pipeline);
-    // A stage that gives up must not have its reason waived, or the cluster would be left out in silence.
     result->failed = !deployment || !sound(&pipeline);
     if (!result->failed) {
         result->deployment = deployment;

@@ -1,0 +1,34 @@
+// Rendering diagnostics: as text on standard error, or as JSON, SARIF or GitHub's annotations on standard
+// output.
+#ifndef KC_CLI_REPORT_H
+#define KC_CLI_REPORT_H
+
+#include "base/diagnostic.h"
+#include "cli/terminal.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_GITHUB, FORMAT_SARIF } Format;
+
+// --format and --strict, for the commands whose product is diagnostics.
+extern const Flag REPORT_FLAGS[];
+
+Format report_format(const Invocation *invocation);
+
+// Whether they hold an error or, with --strict, a warning that does not rest on the date.
+bool diagnostics_fail(const Invocation *invocation, const Diagnostics *diagnostics);
+
+// Sorts them by place, and prints them.
+void report_diagnostics(const Invocation *invocation, Diagnostics *diagnostics, Format format);
+
+// "2 errors and 1 warning", or NULL if there are none.
+const char *diagnostics_tally(const Invocation *invocation, const Diagnostics *diagnostics);
+
+const char *severity_name(Severity severity);
+
+// The renderers.
+void add_text_diagnostic(Buffer *out, const Colours *colours, const Diagnostic *diagnostic);
+void add_json_diagnostic(Buffer *out, const Diagnostic *diagnostic);
+void add_github_diagnostic(Buffer *out, const Diagnostic *diagnostic);
+void add_sarif_result(Buffer *out, const Diagnostic *diagnostic);
+const char *sarif_start(Arena *arena, const Diagnostics *diagnostics);
+
+#endif

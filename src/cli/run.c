@@ -1,0 +1,273 @@
+// Takes the sources on the command line through the compiler, one at a time.
+#include "cli/run.h"
+
+#include "base/suggest.h"
+#include "cli/sources.h"
+
+#include <string.h>
+#include <time.h>
+
+const Flag SOURCE_FLAGS[] = {
+    {"output", "DIR", .letter = 'o', .help = "the output folder, instead of generated/ beside each source"},
+    {"cluster", "NAME", .repeats = true, .help = "only this cluster"},
+    {"set", "NAME=VALUE", .repeats = true, .help = "fix an input; kc.lock remembers the value"},
+    {"set-file", "FILE", .repeats = true, .help = "fix the inputs in a YAML map; --set wins over it"},
+    {"unset", "NAME", .repeats = true, .help = "forget the value that kc.lock holds for an input"},
+    {"root", "DIR",
+     .help =
+         "the folder outside which nothing is read (default: the git work tree, else the source's folder)"},
+    {0},
+};
+
+const Flag BACKEND_FLAGS[] = {
+    {"target", "NAME", .repeats = true, .choices = TARGET_NAMES,
+     .help = "only this target, of those that the cluster has"},
+    {"update", .help = "move the versions that kc.lock holds to this release's"},
+    {0},
+};
+
+// What the sources of one folder share.
+typedef struct {
+    Files files;
+    OutputFolder *output;
+} Place;
+
+void run_complain(Run *run, const char *message, const char *help) {
+    complain(run->invocation, message, help);
+    run->troubled = true;
+}
+
+void run_add_diagnostics(Run *run, const Diagnostics *diagnostics) {
+    run->failed |= error_count(diagnostics) > 0;
+    copy_diagnostics(&run->diagnostics, diagnostics);
+}
+
+Status run_status(const Run *run) {
+    if (run->troubled)
+        return STATUS_TROUBLE;
+    return diagnostics_fail(run->invocation, &run->diagnostics) ? STATUS_PROBLEM : STATUS_FINE;
+}
+
+// NULL after a complaint or an error.
+static const Source *read_argument(Run *run, Arena *arena, const Files *files, const char *path) {
+    FileContent content = files->read(files, arena, path);
+    if (!content.bytes) {
+        run_complain(run, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
+        return NULL;
+    }
+    Diagnostics found = {.arena = arena};
+    const Source *source = source_decode(arena, &found, path, content.bytes, content.length);
+    run_add_diagnostics(run, &found);
+    return source;
+}
+
+// With several sources, a value is for those that have the input, so it is passed on as a lock's would be.
+static void fix_input(Run *run, const char *name, const char *text) {
+    FixedInput *input = NEW(run->arena, FixedInput);
+    *input = (FixedInput){.name = name, .text = text, .remembered = run->sources.count > 1};
+    list_add(run->arena, &run->request.fixed, input);
+    if (strings_contain(&run->request.unset, name))
+        run_complain(run, text_format(run->arena, "the input \"%s\" is both set and unset", name), NULL);
+}
+
+static void read_values(Run *run) {
+    Arena *arena = run->arena;
+    Strings paths = flag_values(run->invocation, "set-file");
+    EACH (const char, path, paths) {
+        Files anywhere = disk_files(arena, NULL);
+        const Source *source = read_argument(run, arena, &anywhere, path);
+        Diagnostics found = {.arena = arena};
+        FixedInputs inputs = source ? read_fixed_inputs(arena, &found, source) : (FixedInputs){0};
+        run_add_diagnostics(run, &found);
+        EACH (const FixedInput, input, inputs)
+            fix_input(run, input->name, input->text);
+    }
+    Strings settings = flag_values(run->invocation, "set");
+    EACH (const char, setting, settings) {
+        size_t length = strcspn(setting, "=");
+        if (length == 0 || !setting[length])
+            run_complain(run, text_format(arena, "--set takes NAME=VALUE, not \"%s\"", setting), NULL);
+        else if (!text_equal(valid_utf8(arena, setting), setting))
+            run_complain(run, text_format(arena, "--set %s is not UTF-8", setting), NULL);
+        else
+            fix_input(run, text_copy(arena, setting, length), setting + length + 1);
+    }
+}
+
+// Arithmetic on the clock, because the C library's calendar would load the time zone first.
+static const char *todays_date(Arena *arena) {
+    enum { DAY = 24 * 60 * 60, DAYS_IN_4_YEARS = 1461, DAYS_FROM_MARCH_1968 = 671 };
+    long days = (long)(time(NULL) / DAY) + DAYS_FROM_MARCH_1968;
+    long year = (4 * days + 3) / DAYS_IN_4_YEARS;
+    long day = days - year * DAYS_IN_4_YEARS / 4;
+    long month = (5 * day + 2) / 153;
+    return text_format(arena, "%04ld-%02ld-%02ld", 1968 + year + (month >= 10), (month + 2) % 12 + 1,
+                       day - (153 * month + 2) / 5 + 1);
+}
+
+static TargetSet chosen_targets(const Invocation *invocation) {
+    Strings names = flag_values(invocation, "target");
+    TargetSet targets = 0;
+    for (Target target = 0; target < TARGET_COUNT; target++)
+        if (names.count == 0 || strings_contain(&names, backend_for(target)->name))
+            targets |= 1U << target;
+    return targets;
+}
+
+bool run_start(Run *run, const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *today = flag_value(invocation, "today");
+    *run = (Run){.invocation = invocation, .arena = arena, .diagnostics = {.arena = arena}};
+    run->request = (CompileRequest){.diagnostics = &run->diagnostics,
+                                    .catalog = builtin_catalog(arena),
+                                    .today = today ? today : todays_date(arena),
+                                    .unset = flag_values(invocation, "unset"),
+                                    .targets = chosen_targets(invocation),
+                                    .update = flag_given(invocation, "update")};
+    const char *root = flag_value(invocation, "root");
+    if (root && entry_kind(path_below(arena, root, ".")) != ENTRY_FOLDER)
+        run_complain(run, text_format(arena, "--root %s is not a folder", root), NULL);
+    bool found = find_sources(invocation, &run->sources);
+    read_values(run);
+    if (run->troubled)
+        return false;
+    // Without the values of a broken --set-file, the sources would show mistakes that they do not have.
+    if (run->failed)
+        run->sources.count = 0;
+    run->troubled = !found;
+    return true;
+}
+
+const char *output_folder_of(const Run *run, const char *source) {
+    const char *chosen = flag_value(run->invocation, "output");
+    if (!chosen)
+        return path_below(run->arena, path_parent(run->arena, source), DEFAULT_OUTPUT_FOLDER);
+    size_t length = strlen(chosen);
+    while (length > 1 && chosen[length - 1] == '/')
+        length--;
+    return text_copy(run->arena, chosen, length);
+}
+
+static OutputFolder *open_output_folder(Run *run, const char *source) {
+    Arena *arena = run->arena;
+    bool chosen = flag_given(run->invocation, "output");
+    const char *key =
+        chosen ? NULL : entry_identity(arena, path_below(arena, path_parent(arena, source), "."));
+    const char *path = output_folder_of(run, source);
+    OutputFolder *folder = map_get(&run->folders, key ? key : path);
+    if (!folder) {
+        map_put(arena, &run->folders, key ? key : path, folder = read_output_folder(arena, path, chosen));
+        if (folder->failure)
+            run_complain(run, folder->failure, NULL);
+    }
+    return folder;
+}
+
+static const Place *place_of(Run *run, const char *source) {
+    Arena *arena = run->arena;
+    const char *folder = path_parent(arena, source);
+    Place *place = map_get(&run->places, folder);
+    if (!place) {
+        const char *root = flag_value(run->invocation, "root");
+        map_put(arena, &run->places, folder, place = NEW(arena, Place));
+        place->files = disk_files(arena, root ? root : project_root(arena, source));
+        place->output = open_output_folder(run, source);
+    }
+    return place;
+}
+
+static void note_name(Run *run, Map *names, const char *name) {
+    if (name && !map_get(names, name)) {
+        name = text_copy(run->arena, name, strlen(name));
+        map_put(run->arena, names, name, name);
+    }
+}
+
+static void note_inputs(Run *run, const Compilation *compilation) {
+    EACH (const Evaluation, evaluation, compilation->evaluations) {
+        run->failed |= evaluation->failed;
+        EACH (const Block, block, evaluation->program->root->blocks)
+            if (text_equal(block->kind, "input"))
+                note_name(run, &run->inputs, block->label);
+    }
+}
+
+static void run_unit(Run *run, Compilation *compilation, const Owner *owner, const Unit *unit,
+                     ClusterVisitor visit, void *context) {
+    const char *label = unit->block->label ? unit->block->label : "";
+    Strings chosen = flag_values(run->invocation, "cluster");
+    Arena *arena = arena_new();
+    note_name(run, &run->labels, label);
+    note_cluster(arena, owner, label);
+    if (chosen.count == 0 || strings_contain(&chosen, label)) {
+        const CompiledCluster *compiled = compile_cluster(compilation, arena, unit);
+        run->cluster_count++;
+        run->failed |= compiled->failed;
+        run->emitted |= compiled->emitted;
+        if (visit)
+            visit(run, arena, owner, compiled, context);
+    }
+    arena_free(arena);
+}
+
+static void run_source(Run *run, Arena *arena, const char *path, ClusterVisitor visit, void *context) {
+    const Place *place = place_of(run, path);
+    const Source *source = read_argument(run, arena, &place->files, path);
+    if (!source)
+        return;
+    Owner owner = owner_in(place->output, path);
+    CompileRequest request = run->request;
+    request.files = &place->files;
+    request.locks = locks_for(arena, &owner);
+    Compilation *compilation = compilation_start(arena, &request, source);
+    note_inputs(run, compilation);
+    EACH (const Unit, unit, compilation->units)
+        run_unit(run, compilation, &owner, unit, visit, context);
+    compilation_finish(compilation);
+    EACH (const Lock, lock, compilation->unused_locks)
+        report_leftover_cluster(&run->diagnostics, lock);
+}
+
+static void require_name(Run *run, const Map *names, const char *kind, const char *name) {
+    if (map_get(names, name))
+        return;
+    Arena *arena = run->arena;
+    Strings known_names = map_keys(arena, names);
+    const char *meant = nearest_name(name, &known_names);
+    const char *help = meant ? text_format(arena, "did you mean \"%s\"?", meant)
+                       : known_names.count
+                           ? text_format(arena, "name %s", text_alternatives(arena, &known_names))
+                           : NULL;
+    run_complain(run, text_format(arena, "there is no %s \"%s\"", kind, name), help);
+}
+
+// A flag that names nothing is a slip that would otherwise pass for success.
+static void check_flags_had_effect(Run *run) {
+    Strings clusters = flag_values(run->invocation, "cluster");
+    EACH (const char, name, clusters)
+        require_name(run, &run->labels, "cluster", name);
+    EACH (const FixedInput, input, run->request.fixed)
+        require_name(run, &run->inputs, "input", input->name);
+    EACH (const char, name, run->request.unset)
+        require_name(run, &run->inputs, "input", name);
+    Strings targets = flag_values(run->invocation, "target");
+    for (Target target = 0; run->cluster_count > 0 && target < TARGET_COUNT; target++)
+        if (strings_contain(&targets, backend_for(target)->name) && !(run->emitted & 1U << target))
+            run_complain(
+                run, text_format(run->arena, "no cluster has the target \"%s\"", backend_for(target)->name),
+                "add it to the cluster's `targets`");
+}
+
+void run_sources(Run *run, ClusterVisitor visit, void *context) {
+    EACH (const char, path, run->sources) {
+        Arena *arena = arena_new();
+        run_source(run, arena, path, visit, context);
+        arena_free(arena);
+    }
+    // After an error, a cluster or an input may only seem to be missing.
+    if (run->failed || run->troubled)
+        return;
+    check_flags_had_effect(run);
+    EACH_ENTRY (folder, run->folders)
+        report_ownerless_clusters(&run->diagnostics, folder->value);
+}

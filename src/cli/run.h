@@ -1,0 +1,50 @@
+// What the commands that compile share: their flags, and taking every source on the command line through
+// compile.h with the locks of its output folder.
+#ifndef KC_CLI_RUN_H
+#define KC_CLI_RUN_H
+
+#include "cli/report.h"
+#include "compile.h"
+#include "output/folder.h"
+
+// --output, --cluster, --set, --unset, --set-file and --root.
+extern const Flag SOURCE_FLAGS[];
+
+// --target and --update.
+extern const Flag BACKEND_FLAGS[];
+
+typedef struct {
+    const Invocation *invocation;
+    Arena *arena;
+    Diagnostics diagnostics;
+    CompileRequest request; // as the flags have it; each source adds its `files` and `locks`
+    Strings sources;
+    size_t cluster_count; // how many have been compiled
+    bool failed;          // there has been an error so far
+    bool troubled;        // kc has complained of something else, so the status is STATUS_TROUBLE
+
+    // Private to run.c.
+    Map places, folders, labels, inputs;
+    TargetSet emitted;
+} Run;
+
+// Called for each cluster, failed ones too. `arena` is freed when it returns.
+typedef void (*ClusterVisitor)(Run *run, Arena *arena, const Owner *owner, const CompiledCluster *compiled,
+                               void *context);
+
+// Reads the flags and finds the sources. False after a complaint about the flags.
+bool run_start(Run *run, const Invocation *invocation);
+
+// Where the source's clusters go.
+const char *output_folder_of(const Run *run, const char *source);
+
+// Compiles every source. `visit` may be NULL.
+void run_sources(Run *run, ClusterVisitor visit, void *context);
+
+// Takes what a visitor has found.
+void run_add_diagnostics(Run *run, const Diagnostics *diagnostics);
+void run_complain(Run *run, const char *message, const char *help);
+
+Status run_status(const Run *run);
+
+#endif

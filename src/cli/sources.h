@@ -1,0 +1,11 @@
+// The source files that a command line names.
+#ifndef KC_CLI_SOURCES_H
+#define KC_CLI_SOURCES_H
+
+#include "cli/command.h"
+
+// The operands, with each folder replaced by the .kc files below it, and each file once. False after
+// complaining of one that cannot be read; `paths` then has the rest.
+bool find_sources(const Invocation *invocation, Strings *paths);
+
+#endif

@@ -1,0 +1,147 @@
+// Colour, display width, and users' text made harmless to a terminal.
+#include "cli/terminal.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { TAB_WIDTH = 4, LONGEST_MESSAGE = 1000 };
+
+const Colours *colours_for(const Invocation *invocation, FILE *stream) {
+    static const Colours ON = {"\033[1m", "\033[1;31m", "\033[1;33m", "\033[1;32m", "\033[1;34m", "\033[0m"};
+    static const Colours OFF = {"", "", "", "", "", ""};
+    const char *when = flag_value(invocation, "color");
+    if (when && !text_equal(when, "auto"))
+        return text_equal(when, "always") ? &ON : &OFF;
+    const char *refusal = getenv("NO_COLOR");
+    return (refusal && *refusal) || text_equal(getenv("TERM"), "dumb") || !isatty(fileno(stream)) ? &OFF
+                                                                                                  : &ON;
+}
+
+// The length of the character at `text`, or 0 if it is not UTF-8.
+static size_t decode(const char *text, size_t length, uint32_t *code) {
+    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = (unsigned char)*text;
+    if (*code < 0x80)
+        return 1;
+    size_t size = (size_t)(*code >= 0xc0) + 1 + (*code >= 0xe0) + (*code >= 0xf0);
+    if (size == 1 || size > length || *code >= 0xf8)
+        return 0;
+    *code &= 0x7fU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3f);
+    }
+    return *code < LEAST[size] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff) ? 0 : size;
+}
+
+// Controls, and what reorders a line or hides in it.
+static bool is_unprintable(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x200b || code == 0x200e ||
+           code == 0x200f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x2069) ||
+           code == 0xfeff;
+}
+
+// The C library knows the widths, but tells them only in a UTF-8 locale. `*locale` is loaded at first need.
+static size_t width_of(uint32_t code, locale_t *locale) {
+    if (code < 0x300)
+        return 1;
+    if (!*locale && !(*locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)) &&
+        !(*locale = newlocale(LC_CTYPE_MASK, "en_US.UTF-8", NULL)))
+        return 1;
+    locale_t before = uselocale(*locale);
+    int width = wcwidth((wchar_t)code);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t add_printable(Buffer *out, const char *text, size_t length) {
+    locale_t locale = NULL;
+    size_t width = 0;
+    for (size_t at = 0, size = 0; at < length; at += size ? size : 1) {
+        uint32_t code = 0;
+        size = decode(text + at, length - at, &code);
+        size_t start = out->length;
+        if (size && !is_unprintable(code)) {
+            buffer_add_bytes(out, text + at, size);
+            width += width_of(code, &locale);
+            continue;
+        }
+        if (!size)
+            buffer_format(out, "\\x%02x", (unsigned char)text[at]);
+        else if (code == '\t')
+            buffer_repeat(out, ' ', TAB_WIDTH);
+        else if (code == '\n')
+            buffer_add(out, "\\n");
+        else
+            buffer_format(out, "\\u%04x", code);
+        width += out->length - start;
+    }
+    if (locale)
+        freelocale(locale);
+    return width;
+}
+
+size_t character_start(const char *text, size_t offset) {
+    while (offset > 0 && (text[offset] & 0xc0) == 0x80)
+        offset--;
+    return offset;
+}
+
+const char *printable(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    size_t length = strlen(text);
+    size_t resume = 0;
+    if (length > LONGEST_MESSAGE) {
+        add_printable(&out, text, character_start(text, LONGEST_MESSAGE / 4));
+        buffer_add(&out, "...");
+        resume = character_start(text, length - LONGEST_MESSAGE / 4);
+    }
+    add_printable(&out, text + resume, length - resume);
+    return buffer_text(&out);
+}
+
+const char *valid_utf8(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    uint32_t code = 0;
+    for (size_t at = 0, size = 0, length = strlen(text); at < length; at += size ? size : 1) {
+        if ((size = decode(text + at, length - at, &code)))
+            buffer_add_bytes(&out, text + at, size);
+        else
+            buffer_add(&out, "\xef\xbf\xbd");
+    }
+    return buffer_text(&out);
+}
+
+const char *shell_word(Arena *arena, const char *word) {
+    if (!strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#~!"))
+        return word;
+    return text_format(arena, "'%s'", text_replace(arena, word, "'", "'\\''"));
+}
+
+const char *counted(Arena *arena, size_t count, const char *noun) {
+    return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+void say(const Invocation *invocation, const char *format, ...) {
+    if (flag_given(invocation, "quiet"))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *line = text_vformat(invocation->arena, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "%s\n", printable(invocation->arena, line));
+}
+
+Status complain(const Invocation *invocation, const char *message, const char *help) {
+    const Colours *colours = colours_for(invocation, stderr);
+    (void)fprintf(stderr, "%skc:%s %s\n", colours->red, colours->plain,
+                  printable(invocation->arena, message));
+    if (help)
+        (void)fprintf(stderr, "  %shelp:%s %s\n", colours->bold, colours->plain,
+                      printable(invocation->arena, help));
+    return STATUS_TROUBLE;
+}

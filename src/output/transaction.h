@@ -1,0 +1,21 @@
+// Carries out plans. Their files wait in a staging folder, so that memory does not grow with a fleet, and
+// are renamed into place only once every cluster has compiled and every file has been written whole.
+#ifndef KC_OUTPUT_TRANSACTION_H
+#define KC_OUTPUT_TRANSACTION_H
+
+#include "output/plan.h"
+
+typedef struct Transaction Transaction;
+
+// Waits until no other compile is writing to these output folders. Read their locks only afterwards.
+Transaction *transaction_begin(Arena *arena, const Strings *output_folders);
+
+// After a failure, these two do nothing.
+void transaction_stage(Transaction *transaction, const Plan *plan);
+void transaction_commit(Transaction *transaction);
+
+// Removes whatever was staged and not committed, and lets the next compile in. Returns the first failure, or
+// NULL.
+const char *transaction_end(Transaction *transaction);
+
+#endif
