@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include "base/suggest.h"
+#include "catalog/load.h"
 #include "cli/sources.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ const Flag SOURCE_FLAGS[] = {
     {"root", "DIR",
      .help =
          "the folder outside which nothing is read (default: the git work tree, else the source's folder)"},
+    {"catalog", "DIR", .help = "newer tables of versions, machines, regions and add-ons than those built in"},
     {0},
 };
 
@@ -94,6 +96,23 @@ static void read_values(Run *run) {
     }
 }
 
+static void read_catalog(Run *run) {
+    Arena *arena = run->arena;
+    const char *folder = flag_value(run->invocation, "catalog");
+    if (!folder)
+        return;
+    if (!holds_catalog(arena, folder)) {
+        run_complain(run, text_format(arena, "--catalog %s is not a folder with tables in it", folder),
+                     "name the folder that holds aws/machines.tsv, gcp/versions.tsv or their like");
+        return;
+    }
+    Diagnostics found = {.arena = arena};
+    const Catalog *catalog = load_catalog(arena, &found, folder);
+    run_add_diagnostics(run, &found);
+    if (catalog)
+        run->request.catalog = catalog;
+}
+
 // Arithmetic on the clock, because the C library's calendar would load the time zone first.
 static const char *todays_date(Arena *arena) {
     enum { DAY = 24 * 60 * 60, DAYS_IN_4_YEARS = 1461, DAYS_FROM_MARCH_1968 = 671 };
@@ -129,9 +148,10 @@ bool run_start(Run *run, const Invocation *invocation) {
         run_complain(run, text_format(arena, "--root %s is not a folder", root), NULL);
     bool found = find_sources(invocation, &run->sources);
     read_values(run);
+    read_catalog(run);
     if (run->troubled)
         return false;
-    // Without the values of a broken --set-file, the sources would show mistakes that they do not have.
+    // Without a broken --set-file or --catalog, the sources would show mistakes that they do not have.
     if (run->failed)
         run->sources.count = 0;
     run->troubled = !found;

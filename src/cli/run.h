@@ -7,7 +7,7 @@
 #include "compile.h"
 #include "output/folder.h"
 
-// --output, --cluster, --set, --unset, --set-file and --root.
+// --output, --cluster, --set, --unset, --set-file, --root and --catalog.
 extern const Flag SOURCE_FLAGS[];
 
 // --target and --update.
