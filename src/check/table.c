@@ -5,9 +5,11 @@
 
 // One to a line, so that adding a subject touches no other.
 // clang-format off
+extern const Subject graph_rules;
 extern const Subject waiver_rules;
 
 const Subject *const subjects[] = {
+    &graph_rules,
     &waiver_rules,
     NULL,
 };

@@ -33,13 +33,6 @@ static const char *text_at(const Node *node, const char *path) {
     return term && term->kind == TERM_STRING ? term->text : NULL;
 }
 
-// Kinds of one name in different API groups are different things.
-static const char *api_group(const Node *node) {
-    const char *version = node->kind == NODE_OBJECT ? text_at(node, "apiVersion") : NULL;
-    const char *slash = version ? strchr(version, '/') : NULL;
-    return slash ? text_copy(node->graph->arena, version, (size_t)(slash - version)) : "";
-}
-
 typedef struct {
     Diagnostics *diagnostics;
     Map owners;   // what is claimed, to its node
@@ -73,13 +66,11 @@ static void report_clash(Claims *claims, const Node *first, const Node *second, 
 }
 
 static void claim(Claims *claims, const Node *node, const char *what, const char *help) {
-    Arena *arena = node->graph->arena;
-    const char *key = text_format(arena, "%s %s", what, api_group(node));
-    const Node *owner = map_get(&claims->owners, key);
+    const Node *owner = map_get(&claims->owners, what);
     if (owner)
         report_clash(claims, owner, node, what, help);
     else
-        map_put(arena, &claims->owners, key, node);
+        map_put(node->graph->arena, &claims->owners, what, node);
 }
 
 void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {

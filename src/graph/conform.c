@@ -59,16 +59,23 @@ static Map spellings(const Node *node, const char *path, Target target) {
 
 const char *conform_path(const Node *node, const char *path, Target target) {
     Arena *arena = node->graph->arena;
-    Strings steps = text_split(arena, text_replace(arena, path, "[0]", ""), ".");
+    const char *rest = text_replace(arena, text_replace(arena, path, "[0]", ""), "[\"", ".");
+    rest = text_replace(arena, rest, "\"]", "");
     const char *found = "";
-    EACH (const char, step, steps) {
+    for (PathFacts facts = {0}; facts.shape != SHAPE_MAP; rest++) {
+        size_t length = strcspn(rest, ".");
         Map members = spellings(node, found, target);
-        const char *member = map_get(&members, step);
+        const char *member = map_get(&members, text_copy(arena, rest, length));
         if (!member)
             return NULL;
         found = path_join(arena, found, member);
+        provider_path(node, found, &facts);
+        rest += length;
+        if (!*rest)
+            return found;
     }
-    return *found ? found : NULL;
+    // Neither tool has a way to escape these in a path.
+    return *rest && !strpbrk(rest, "\"\\[]$%*\n\r") ? path_join(arena, found, rest) : NULL;
 }
 
 static void report_unknown(const Conforming *conforming, Place block, Place place, const char *key) {
@@ -317,7 +324,7 @@ void conform_node(Node *node, Diagnostics *diagnostics) {
     Conforming conforming = {.node = node, .arena = node->graph->arena, .diagnostics = diagnostics};
     node->arguments = conform_block(&conforming, (Place){"", "", node->origin.span}, NULL, node->arguments);
     EACH (const char, path, node->ignored)
-        if (!provider_path(node, path, &facts) || !facts.writable)
+        if (!conform_path(node, path, TARGET_TERRAFORM))
             internal_error(diagnostics, node,
                            "ignores \"%s\", which is not an argument in the provider table", path);
 }

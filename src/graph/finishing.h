@@ -16,7 +16,8 @@ void conform_node(Node *node, Diagnostics *diagnostics);
 Term *conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
                     Diagnostics *diagnostics);
 
-// The table's spelling of a writable path that is in the spelling of `target`, or NULL.
+// The table's spelling of a writable path that is in the spelling of `target`, or NULL. It may end in a key
+// of a map.
 const char *conform_path(const Node *node, const char *path, Target target);
 
 // references.c

@@ -151,16 +151,8 @@ static void apply_patch(const Patching *patching) {
 }
 
 static void add_patchable(Map *by_address, Node *node) {
-    if (!is_created(node) && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
-        return;
-    Arena *arena = node->graph->arena;
-    const char *address = patch_address(node);
-    Nodes *nodes = map_get(by_address, address);
-    if (!nodes) {
-        nodes = NEW(arena, Nodes);
-        map_put(arena, by_address, address, nodes);
-    }
-    list_add(arena, nodes, node);
+    if (is_created(node) || node->kind == NODE_LOOKUP || node->kind == NODE_PROVIDER)
+        map_put(node->graph->arena, by_address, patch_address(node), node);
 }
 
 static void report_unknown_address(Arena *arena, const Patch *patch, const Map *by_address,
@@ -195,16 +187,12 @@ void apply_patches(Graph *graph, Diagnostics *diagnostics) {
             add_patchable(&by_address, node->finder);
     }
     EACH (const Patch, patch, graph->patches) {
-        const Nodes *nodes = map_get(&by_address, patch->address);
-        if (!nodes)
+        Node *node = map_get(&by_address, patch->address);
+        if (!node)
             report_unknown_address(graph->arena, patch, &by_address, diagnostics);
-        else if (nodes->count > 1 && nodes->items[0]->kind == NODE_OBJECT)
-            add_help(error_at(diagnostics, "patch", patch->span, "several objects have the address \"%s\"",
-                              patch->address),
-                     "rename one of them, or change the one that you mean in its own block");
         else
             for (Target target = 0; target < TARGET_COUNT; target++)
-                apply_patch(&(Patching){graph->arena, diagnostics, patch, nodes->items[0], target});
+                apply_patch(&(Patching){graph->arena, diagnostics, patch, node, target});
     }
 }
 

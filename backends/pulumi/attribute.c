@@ -1,0 +1,86 @@
+// References as JavaScript: Terraform's path, step by step, in Pulumi's names and shapes.
+#include "backends/installs.h"
+#include "backends/pulumi/project.h"
+
+#include <string.h>
+
+// The accesses that lead to an attribute.
+typedef struct {
+    const char *first; // the first alone
+    Buffer plain;      // the rest
+    Buffer guarded;    // the rest, with "?." wherever what comes before may be undefined
+    bool guards;
+    bool sensitive;
+    PulumiType type;
+} Route;
+
+static void add_access(Route *route, const char *access) {
+    route->guards |= route->type.optional;
+    buffer_add(&route->plain, access);
+    buffer_format(&route->guarded, "%s%s", !route->type.optional ? "" : *access == '.' ? "?" : "?.", access);
+}
+
+static Route route_to(Arena *arena, const Node *node, const char *path) {
+    Route route = {.plain = {.arena = arena}, .guarded = {.arena = arena}};
+    PathSteps steps = provider_steps(node, path);
+    const char *rest = path;
+    EACH (const PathStep, step, steps) {
+        if (route.type.map) {
+            add_access(&route, js_member(arena, rest));
+            route.type = (PulumiType){.element = route.type.element};
+            break;
+        }
+        const char *access = js_member(arena, step->facts.pulumi_name);
+        if (step_index == 0)
+            route.first = access;
+        else
+            add_access(&route, access);
+        route.type = step->facts.pulumi_output;
+        route.sensitive |= step->facts.sensitive;
+        if (route.type.array && (step->index || !step->facts.terraform_list)) {
+            add_access(&route, text_format(arena, "[%s]", step->index ? step->index : "0"));
+            route.type = (PulumiType){.element = route.type.element};
+        }
+        rest += strcspn(rest, ".") + (step_index + 1 < steps.count);
+    }
+    route.type.optional |= route.guards;
+    return route;
+}
+
+// What Terraform's providers give for an attribute that is not set.
+static const char *empty_value(PulumiType type) {
+    if (type.array || type.map || type.element == PULUMI_OBJECT)
+        return type.array ? "[]" : "{}";
+    return type.element == PULUMI_NUMBER ? "0" : type.element == PULUMI_BOOL ? "false" : "\"\"";
+}
+
+static Expression attribute_expression(Project *project, const Term *reference, bool may_be_undefined) {
+    Arena *arena = project->arena;
+    Route route = route_to(arena, reference->node, reference->path);
+    const char *base = text_format(arena, "%s%s", identifier_of(project, reference->node), route.first);
+    const char *fallback = "";
+    if (route.type.optional && !may_be_undefined) {
+        fallback = text_format(arena, " ?? %s", empty_value(route.type));
+        route.type.optional = false;
+    }
+    Js *js = route.guards || *fallback ? js_code(arena, "%s.apply((value) => value%s%s)", base,
+                                                 buffer_text(&route.guarded), fallback)
+                                       : js_code(arena, "%s%s", base, buffer_text(&route.plain));
+    // A resource marks its own secrets, but the result of a function does not.
+    if (reference->secret || (route.sensitive && reference->node->kind == NODE_LOOKUP))
+        js = js_fill(arena, "pulumi.secret(@)", js);
+    return (Expression){js, route.type, true, true};
+}
+
+Expression reference_expression(Project *project, const Term *reference, bool may_be_undefined) {
+    const Node *node = reference->node;
+    if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL)
+        return *(const Expression *)map_get(&project->values, node_key(node));
+    if (node->kind != NODE_OBJECT)
+        return attribute_expression(project, reference, may_be_undefined);
+    project->decodes_base64 = true;
+    Js *js =
+        js_code(project->arena, "%s.data.apply((data) => fromBase64(data%s))", identifier_of(project, node),
+                js_member(project->arena, reference->path + strlen("data.")));
+    return (Expression){js, TEXT_TYPE, true, true};
+}

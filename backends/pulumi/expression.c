@@ -1,0 +1,321 @@
+// Terms as JavaScript expressions. Plain values get plain JavaScript; Pulumi's helpers come in only where an
+// Output is involved.
+#include "backends/pulumi/project.h"
+
+#include "base/json.h"
+
+#include <string.h>
+
+static const PulumiType LIST_TYPE = {.element = PULUMI_ANY, .array = true};
+static const PulumiType MAP_TYPE = {.element = PULUMI_ANY, .map = true};
+
+static Expression plain(Js *js, PulumiElement element) {
+    return (Expression){.js = js, .type = {.element = element}};
+}
+
+// `code`, with "@" for the value, applied now or once the value is known.
+static Expression transformed(Project *project, Expression value, const char *parameter, const char *code,
+                              PulumiType type) {
+    Arena *arena = project->arena;
+    // `code` may hold the user's text, so only its first "@" is the value's place.
+    size_t before = strcspn(code, "@");
+    Js *inner = js_fill(arena, "@@@", js_code(arena, "%.*s", (int)before, code),
+                        value.is_output ? js_code(arena, "%s", parameter) : value.js,
+                        js_code(arena, "%s", code + before + 1));
+    value.js = value.is_output
+                   ? js_fill(arena, "@.apply((@) => @)", value.js, js_code(arena, "%s", parameter), inner)
+                   : inner;
+    value.type = type;
+    return value;
+}
+
+static Expression called(Project *project, const char *function, Expression value, PulumiType type) {
+    Js *name = js_code(project->arena, "%s", function);
+    value.js = value.is_output ? js_fill(project->arena, "@.apply(@)", value.js, name)
+                               : js_fill(project->arena, "@(@)", name, value.js);
+    value.type = type;
+    return value;
+}
+
+static bool is_large_integer(const Term *term) {
+    const int64_t largest_exact = INT64_C(1) << 53;
+    int64_t number = 0;
+    if (term->kind != TERM_NUMBER || strpbrk(term->text, ".eE"))
+        return false;
+    return !text_to_integer(term->text, &number) || number >= largest_exact || number <= -largest_exact;
+}
+
+static bool holds_large_integer(const Term *term) {
+    if (term->kind == TERM_LIST) {
+        EACH (const Term, item, term->items)
+            if (holds_large_integer(item))
+                return true;
+    } else if (term->kind == TERM_MAP) {
+        EACH_ENTRY (slot, term->entries)
+            if (holds_large_integer(((const Entry *)slot->value)->value))
+                return true;
+    }
+    return is_large_integer(term);
+}
+
+static Expression number_literal(Project *project, const Term *term, PulumiType wanted) {
+    Arena *arena = project->arena;
+    if (!is_large_integer(term))
+        return plain(js_code(arena, "%s", term->text), PULUMI_NUMBER);
+    add_help(warning_at(project->emission->diagnostics, "pulumi-integer", project->current->origin.span,
+                        "%s is too large for a number in Pulumi, which gets it as text", term->text),
+             "put it in quotes, so that every output has it as text");
+    Js *text = js_string(arena, term->text);
+    return plain(wanted.element == PULUMI_NUMBER ? js_untyped(arena, text) : text,
+                 wanted.element == PULUMI_NUMBER ? PULUMI_NUMBER : PULUMI_STRING);
+}
+
+// Text of several lines reads best as it is.
+static bool is_passage(const char *text) {
+    const char *newline = strchr(text, '\n');
+    return newline && newline[1];
+}
+
+static Expression literal(Project *project, const Term *term, PulumiType wanted) {
+    Arena *arena = project->arena;
+    const char *text = term->kind != TERM_BOOL ? term->text : term->boolean ? "true" : "false";
+    if (wanted.element == PULUMI_NUMBER || (term->kind == TERM_NUMBER && wanted.element != PULUMI_STRING))
+        return number_literal(project, term_number(arena, text), wanted);
+    if (wanted.element == PULUMI_BOOL || (term->kind == TERM_BOOL && wanted.element != PULUMI_STRING))
+        return plain(js_code(arena, "%s", text_equal(text, "true") ? "true" : "false"), PULUMI_BOOL);
+    return plain(is_passage(text) ? js_fill(arena, "`@`", js_template_text(arena, text, true))
+                                  : js_string(arena, text),
+                 PULUMI_STRING);
+}
+
+static PulumiType element_of(PulumiType whole) {
+    return whole.element == PULUMI_ANY || !(whole.array || whole.map)
+               ? ANY_TYPE
+               : (PulumiType){.element = whole.element};
+}
+
+// Adds an item to a list or a map, whose type is that of its items while they agree.
+static void include(Expression *whole, Expression item, Js *js) {
+    bool single = !item.type.array && !item.type.map;
+    bool agrees = single && (js_count(whole->js) == 0 || whole->type.element == item.type.element);
+    whole->type.element = agrees ? item.type.element : PULUMI_ANY;
+    whole->holds_output |= item.holds_output;
+    js_add(whole->js, js);
+}
+
+static Expression list_expression(Project *project, const Term *list, PulumiType wanted) {
+    Expression whole = {.js = js_array(project->arena), .type = LIST_TYPE};
+    EACH (const Term, term, list->items) {
+        Expression item = expression(project, term, element_of(wanted));
+        include(&whole, item, item.js);
+    }
+    return whole;
+}
+
+// Keys that are Outputs are awaited together, as `keys`.
+static void add_entries(Project *project, Expression *whole, Js *keys, const Term *map, PulumiType wanted) {
+    Arena *arena = project->arena;
+    EACH_ENTRY (slot, map->entries) {
+        const Entry *entry = slot->value;
+        Expression value = expression(project, entry->value, element_of(wanted));
+        if (!entry->computed_key) {
+            include(whole, value, js_property(arena, entry->key, value.js));
+            continue;
+        }
+        Expression key = expression(project, entry->computed_key, TEXT_TYPE);
+        Js *name = key.is_output ? js_code(arena, "keys[%zu]", js_count(keys)) : key.js;
+        js_add(keys, key.is_output ? key.js : NULL);
+        include(whole, value, js_fill(arena, "[@]: @", name, value.js));
+    }
+}
+
+static Expression with_keys(Project *project, Expression map, Js *keys) {
+    if (js_count(keys) == 0)
+        return map;
+    const char *pattern = map.holds_output ? "pulumi.all(@).apply((keys) => pulumi.output(@))"
+                                           : "pulumi.all(@).apply((keys) => (@))";
+    return (Expression){js_fill(project->arena, pattern, keys, map.js), map.type, true, true};
+}
+
+static Expression map_expression(Project *project, const Term *map, PulumiType wanted) {
+    Expression whole = {.js = js_object(project->arena), .type = MAP_TYPE};
+    Js *keys = js_array(project->arena);
+    add_entries(project, &whole, keys, map, wanted);
+    return with_keys(project, whole, keys);
+}
+
+static Expression concatenation(Project *project, const Term *call) {
+    Arena *arena = project->arena;
+    bool passage = false;
+    EACH (const Term, part, call->items)
+        passage |= part->kind == TERM_STRING && is_passage(part->text);
+    Js *parts = js_sequence(arena);
+    bool awaits = false;
+    EACH (const Term, part, call->items) {
+        if (part->kind == TERM_STRING && !part->secret) {
+            js_add(parts, js_template_text(arena, part->text, passage));
+            continue;
+        }
+        Expression value = expression(
+            project, part, part->kind == TERM_NUMBER ? TEXT_TYPE : (PulumiType){.element = PULUMI_ANY});
+        js_add(parts, js_fill(arena, "${@}", value.js));
+        awaits |= value.holds_output;
+    }
+    return (Expression){js_fill(arena, awaits ? "pulumi.interpolate`@`" : "`@`", parts), TEXT_TYPE, awaits,
+                        awaits};
+}
+
+// Lists joined, or maps merged: by spreading, unless one of them is an Output.
+static Expression combination(Project *project, const Term *call, PulumiType wanted) {
+    Arena *arena = project->arena;
+    bool lists = call->function == CALL_CONCAT_LISTS;
+    PulumiType type = {.element = element_of(wanted).element, .array = lists, .map = !lists};
+    Expression whole = {.js = lists ? js_array(arena) : js_object(arena), .type = type};
+    Js *operands = js_array(arena);
+    EACH (const Term, term, call->items) {
+        Expression operand = expression(project, term, type);
+        js_add(operands, operand.js);
+        if (term->kind == TERM_LIST || term->kind == TERM_MAP)
+            js_add_items(whole.js, operand.js);
+        else
+            js_add(whole.js, js_fill(arena, "...@", operand.js));
+        whole.is_output |= operand.is_output;
+        whole.holds_output |= operand.holds_output;
+    }
+    if (whole.is_output)
+        whole.js = js_fill(arena,
+                           lists ? "pulumi.all(@).apply((lists) => lists.flat())"
+                                 : "pulumi.all(@).apply((maps) => Object.assign({}, ...maps))",
+                           operands);
+    return whole;
+}
+
+// JSON text in pieces, so that an integer that JavaScript would round keeps its digits.
+static void add_json_pieces(Term *pieces, const Term *term) {
+    Arena *arena = pieces->arena;
+    if (!holds_large_integer(term) || term->kind == TERM_NUMBER) {
+        term_append(pieces, term->kind == TERM_NUMBER ? term_string(arena, term->text)
+                                                      : term_call(CALL_JSON, (Term *)term));
+    } else if (term->kind == TERM_LIST) {
+        EACH (const Term, item, term->items) {
+            term_append(pieces, term_string(arena, item_index ? "," : "["));
+            add_json_pieces(pieces, item);
+        }
+        term_append(pieces, term_string(arena, "]"));
+    } else {
+        EACH_ENTRY (slot, term->entries) {
+            const Entry *entry = slot->value;
+            term_append(pieces, term_string(arena, slot_index ? "," : "{"));
+            add_json_pieces(pieces,
+                            entry->computed_key ? entry->computed_key : term_string(arena, entry->key));
+            term_append(pieces, term_string(arena, ":"));
+            add_json_pieces(pieces, entry->value);
+        }
+        term_append(pieces, term_string(arena, "}"));
+    }
+}
+
+static Expression json_text(Project *project, const Term *term) {
+    if (holds_large_integer(term)) {
+        Term *pieces = term_list(project->arena);
+        add_json_pieces(pieces, term);
+        return expression(project, term_join(project->arena, pieces), TEXT_TYPE);
+    }
+    Expression value = expression(project, term, ANY_TYPE);
+    Js *js = js_fill(project->arena, value.holds_output ? "pulumi.jsonStringify(@)" : "JSON.stringify(@)",
+                     value.js);
+    return (Expression){js, TEXT_TYPE, value.holds_output, value.holds_output};
+}
+
+static Expression replacement(Project *project, const Term *call) {
+    Buffer code = {.arena = project->arena};
+    buffer_add(&code, "@.replaceAll(");
+    json_add_string(&code, call->items.items[1]->text);
+    buffer_add(&code, ", ");
+    json_add_string(&code, text_replace(project->arena, call->items.items[2]->text, "$", "$$"));
+    buffer_add(&code, ")");
+    return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "text",
+                       buffer_text(&code), TEXT_TYPE);
+}
+
+static Expression call_expression(Project *project, const Term *call, PulumiType wanted) {
+    switch (call->function) {
+    case CALL_CONCAT:
+        return concatenation(project, call);
+    case CALL_CONCAT_LISTS:
+    case CALL_MERGE:
+        return combination(project, call, wanted);
+    case CALL_JSON:
+        return json_text(project, call->items.items[0]);
+    case CALL_BASE64:
+        project->encodes_base64 = true;
+        return called(project, "toBase64", expression(project, call->items.items[0], TEXT_TYPE), TEXT_TYPE);
+    case CALL_BASE64_DECODE:
+        project->decodes_base64 = true;
+        return called(project, "fromBase64", expression(project, call->items.items[0], TEXT_TYPE), TEXT_TYPE);
+    default:
+        return replacement(project, call);
+    }
+}
+
+static bool is_single(PulumiElement element) {
+    return element == PULUMI_STRING || element == PULUMI_NUMBER || element == PULUMI_BOOL;
+}
+
+// Terraform converts between text, numbers and booleans by itself; Pulumi's types do not.
+static Expression converted(Project *project, Expression value, PulumiType wanted) {
+    if (value.type.array && !wanted.array && is_single(wanted.element))
+        value = transformed(project, value, "list", "@[0]", (PulumiType){.element = value.type.element});
+    if (is_single(wanted.element) && is_single(value.type.element) && value.type.element != wanted.element &&
+        !value.type.map) {
+        PulumiType type = {.element = wanted.element, .array = value.type.array};
+        const char *function = wanted.element == PULUMI_STRING ? "String" : "Number";
+        if (wanted.element == PULUMI_BOOL)
+            value = transformed(
+                project, value, "value",
+                type.array ? "@.map((item) => String(item) === \"true\")" : "String(@) === \"true\"", type);
+        else if (type.array)
+            value =
+                transformed(project, value, "list", text_format(project->arena, "@.map(%s)", function), type);
+        else
+            value = called(project, function, value, type);
+    }
+    if (wanted.array && !value.type.array)
+        return (Expression){js_fill(project->arena, "[@]", value.js), wanted, false, value.holds_output};
+    return value;
+}
+
+static Expression unconverted(Project *project, const Term *term, PulumiType wanted) {
+    switch (term->kind) {
+    case TERM_NULL:
+        return plain(js_code(project->arena, "null"), PULUMI_ANY);
+    case TERM_LIST:
+        if (!wanted.array && is_single(wanted.element))
+            return term->items.count ? expression(project, term->items.items[0], wanted)
+                                     : plain(js_code(project->arena, "undefined"), PULUMI_ANY);
+        return list_expression(project, term, wanted);
+    case TERM_MAP:
+        return map_expression(project, term, wanted);
+    case TERM_REFERENCE:
+        return reference_expression(project, term, wanted.optional && !wanted.array);
+    case TERM_CALL:
+        return call_expression(project, term, wanted);
+    default:
+        return literal(project, term, wanted);
+    }
+}
+
+static void note_secret(Term *reference, void *found) {
+    *(bool *)found |= reference->secret;
+}
+
+Expression expression(Project *project, const Term *term, PulumiType wanted) {
+    Expression value = converted(project, unconverted(project, term, wanted), wanted);
+    // Secrecy spreads from a reference by itself.
+    bool inherited = false;
+    if (term->secret)
+        term_each_reference((Term *)term, note_secret, &inherited);
+    if (term->secret && !inherited)
+        return (Expression){js_fill(project->arena, "pulumi.secret(@)", value.js), value.type, true, true};
+    return value;
+}

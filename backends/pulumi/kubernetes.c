@@ -1,0 +1,98 @@
+// The Kubernetes provider, charts and objects.
+#include "backends/pulumi/project.h"
+#include "backends/reference.h"
+#include "graph/kubeconfig.h"
+
+static const char *class_in_sdk(Project *project, const char *name) {
+    return text_format(project->arena, "%s.%s", package_for(project, "kubernetes"), name);
+}
+
+Js *connection_construction(Project *project, const Node *node) {
+    Arena *arena = project->arena;
+    Term *settings = term_map(arena);
+    // With an identifier, a new kubeconfig updates the provider instead of replacing all that it made.
+    set(settings, "clusterIdentifier", term_get(node->arguments, "identifier"));
+    set(settings, "kubeconfig", connection_kubeconfig(node));
+    // As with Helm and kubectl, an edit changes these in place.
+    set_bool(settings, "enableConfigMapMutable", true);
+    set_bool(settings, "enableSecretMutable", true);
+    return construction(project, node, class_in_sdk(project, "Provider"),
+                        js_spread(expression(project, settings, ANY_TYPE).js));
+}
+
+static bool holds_null(const Term *term) {
+    if (term->kind == TERM_LIST) {
+        EACH (const Term, item, term->items)
+            if (holds_null(item))
+                return true;
+    } else if (term->kind == TERM_MAP) {
+        EACH_ENTRY (slot, term->entries)
+            if (holds_null(((const Entry *)slot->value)->value))
+                return true;
+    }
+    return term->kind == TERM_NULL;
+}
+
+// Says in Pulumi's arguments what `repository` and `wait` say in Terraform's. A patch's own words win.
+static Term *release_arguments(Arena *arena, Term *given) {
+    Term *arguments = term_map(arena);
+    EACH_ENTRY (slot, given->entries) {
+        Term *value = term_get(given, slot->key);
+        if (text_equal(slot->key, "repository") &&
+            !(value->kind == TERM_STRING && text_starts_with(value->text, "oci://")))
+            set(arguments, "repository_opts.repo", value);
+        else if (text_equal(slot->key, "wait") && value->kind == TERM_BOOL && !value->boolean)
+            set_bool(arguments, "skip_await", true);
+        else if (text_equal(slot->key, "values") && holds_null(value))
+            set_bool(arguments, "allow_null_values", true);
+        term_put(arguments, slot->key, term_merge(term_get(arguments, slot->key), value));
+    }
+    Term *repository = term_get(given, "repository");
+    if (repository && repository->kind == TERM_STRING && text_starts_with(repository->text, "oci://"))
+        set(arguments, "chart",
+            term_concat(arena, text_ends_with(repository->text, "/") ? "{}{}" : "{}/{}", repository,
+                        term_get(given, "chart")));
+    return arguments;
+}
+
+Js *chart_construction(Project *project, const Node *node) {
+    Js *arguments =
+        table_arguments(project, node, release_arguments(project->arena, arguments_for_pulumi(node)));
+    return construction(project, node, class_in_sdk(project, "helm.v3.Release"), js_spread(arguments));
+}
+
+// Whether the user gave part of its structure, and not just text under keys of their own, such as labels.
+static bool is_shaped_by_user(const Term *term) {
+    if (term->kind == TERM_LIST) {
+        EACH (const Term, item, term->items)
+            if (is_shaped_by_user(item))
+                return true;
+    } else if (term->kind == TERM_MAP) {
+        EACH_ENTRY (slot, term->entries) {
+            const Entry *entry = slot->value;
+            if ((entry->key_span.source && !gives_text(entry->value)) || is_shaped_by_user(entry->value))
+                return true;
+        }
+    }
+    return false;
+}
+
+// The API server takes more than the SDK's types allow (`cpu: 1`, a newer field), so what a user wrote is not
+// held to them.
+Js *object_construction(Project *project, const Node *node) {
+    Arena *arena = project->arena;
+    Term *object = arguments_for_pulumi(node);
+    const char *class_name = pulumi_object_class(arena, term_get(object, "apiVersion")->text, node->type);
+    bool untyped =
+        node->patched[TARGET_PULUMI] || is_shaped_by_user(class_name ? object : term_get(object, "metadata"));
+    if (class_name) {
+        Term *implied = term_map(arena);
+        set(implied, "apiVersion", term_null(arena));
+        set(implied, "kind", term_null(arena));
+        object = term_merge(object, implied);
+    }
+    Js *arguments = js_spread(expression(project, object, ANY_TYPE).js);
+    return construction(project, node,
+                        class_in_sdk(project, class_name ? class_name : "apiextensions.CustomResource"),
+                        untyped ? js_untyped(arena, arguments) : arguments);
+}

@@ -1,0 +1,111 @@
+// The program's identifiers. Unlike logical names they reach no state, so they only have to read well.
+#include "backends/installs.h"
+#include "backends/pulumi/project.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// JavaScript's words, Node's globals, and the names that the program itself declares.
+static const char RESERVED[] =
+    "arguments async await break case catch class const continue debugger default delete do else enum eval "
+    "export extends false finally for function if implements import in instanceof interface let new null "
+    "package private protected public return static super switch this throw true try typeof undefined var "
+    "void "
+    "while with yield console exports global globalThis module process require "
+    "aws azure gcp kubernetes pulumi random tls config keys toBase64 fromBase64 "
+    "awsOptions azureOptions gcpOptions kubernetesOptions randomOptions tlsOptions";
+
+static const char *camel_case(Arena *arena, const char *words) {
+    Buffer name = {.arena = arena};
+    for (const unsigned char *at = (const unsigned char *)words; *at; at++) {
+        if (!isalnum(*at))
+            continue;
+        if (name.length == 0 && isdigit(*at))
+            buffer_add_char(&name, '_');
+        buffer_add_char(&name, (char)(name.length == 0                                        ? tolower(*at)
+                                      : at > (const unsigned char *)words && !isalnum(at[-1]) ? toupper(*at)
+                                                                                              : *at));
+    }
+    return name.length > 0 ? buffer_text(&name) : "unnamed";
+}
+
+static const char *words_for(Project *project, const Node *node) {
+    Arena *arena = project->arena;
+    switch (node->kind) {
+    case NODE_PROVIDER:
+        return text_format(arena, "%s provider", package_for(project, node->type));
+    case NODE_CONNECTION:
+        return "kubernetes provider";
+    case NODE_LOCAL:
+        return node->name;
+    case NODE_CHART:
+        return text_format(arena, "%s chart", node->name);
+    case NODE_OBJECT: {
+        const char *slash = strchr(node->name, '/');
+        return text_format(arena, "%s %s", slash ? slash + 1 : node->name, node->type);
+    }
+    case NODE_LOOKUP:
+    case NODE_RESOURCE:
+        return text_format(arena, "%s %s", text_equal(node->name, "this") ? "" : node->name,
+                           strchr(node->type, '_'));
+    default:
+        return text_format(arena, "%s %s", node->name, node->type);
+    }
+}
+
+static void note_named(Term *reference, void *named) {
+    map_put(reference->arena, named, node_key(reference->node), reference->node);
+}
+
+// A reserved name gets "_" after it, and a repeated one "_2", "_3"... No other name has "_" after its start.
+static const char *unique_name(Arena *arena, Map *uses, const char *name) {
+    size_t *count = map_get(uses, name);
+    if (count)
+        return text_format(arena, "%s_%zu", name, ++*count);
+    count = NEW(arena, size_t);
+    *count = 1;
+    map_put(arena, uses, name, count);
+    return text_among(name, RESERVED) ? text_format(arena, "%s_", name) : name;
+}
+
+void name_nodes(Project *project) {
+    Arena *arena = project->arena;
+    Map named = {0};
+    EACH (const Node, node, project->nodes) {
+        term_each_reference(arguments_for_pulumi(node), note_named, &named);
+        if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION) {
+            map_put(arena, &project->agents, node->type, node);
+            map_put(arena, &named, node_key(node), node);
+        }
+        if (takes_edges(node))
+            EACH (const Node, earlier, node->after)
+                map_put(arena, &named, node_key(earlier), earlier);
+    }
+    Map uses = {0};
+    EACH (const Node, node, project->nodes)
+        if (map_get(&named, node_key(node)))
+            map_put(arena, &project->identifiers, node_key(node),
+                    unique_name(arena, &uses, camel_case(arena, words_for(project, node))));
+}
+
+const char *identifier_of(const Project *project, const Node *node) {
+    return map_get(&project->identifiers, node_key(node));
+}
+
+const char *package_for(Project *project, const char *type) {
+    ProviderFacts *facts = NEW(project->arena, ProviderFacts);
+    provider_facts(project->arena, type, facts);
+    const char *name = strchr(facts->pulumi_package, '/') + 1;
+    map_put(project->arena, &project->packages, name, facts);
+    return name;
+}
+
+const Node *agent_for(const Project *project, const Node *node) {
+    bool in_cluster = node->kind == NODE_CHART || node->kind == NODE_OBJECT;
+    return map_get(&project->agents, in_cluster ? "connection" : provider_name(node));
+}
+
+const char *options_identifier(Project *project, const Node *agent) {
+    return text_format(project->arena, "%sOptions",
+                       package_for(project, agent->kind == NODE_CONNECTION ? "kubernetes" : agent->type));
+}

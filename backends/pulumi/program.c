@@ -1,0 +1,185 @@
+// index.js: its requires and helpers, the configuration, a statement for each node, and the exports.
+#include "backends/installs.h"
+#include "backends/pulumi/project.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char TO_BASE64[] = "\n/** @param {string} text */\n"
+                                "const toBase64 = (text) => Buffer.from(text).toString(\"base64\");\n";
+static const char FROM_BASE64[] = "\n/** @param {string} text */\n"
+                                  "const fromBase64 = (text) => Buffer.from(text, \"base64\").toString();\n";
+
+Js *construction(Project *project, const Node *node, const char *class_name, Js *arguments) {
+    Arena *arena = project->arena;
+    Js *options = takes_edges(node) ? node_options(project, node) : NULL;
+    return js_fill(arena, options ? "new @(@, @, @)" : "new @(@, @)", js_code(arena, "%s", class_name),
+                   js_string(arena, node->name), arguments, options);
+}
+
+static Js *provider_call(Project *project, const Node *node) {
+    Arena *arena = project->arena;
+    PathFacts facts;
+    provider_path(node, ".", &facts);
+    const char *name = text_format(arena, "%s.%s", package_for(project, node->type), facts.pulumi_name);
+    Js *arguments = table_arguments(project, node, arguments_for_pulumi(node));
+    if (node->kind != NODE_LOOKUP)
+        return construction(project, node, name, js_spread(arguments));
+    Js *function = js_code(arena, "%sOutput", name);
+    Js *options = node_options(project, node);
+    if (facts.pulumi_input.element == PULUMI_ABSENT)
+        return js_fill(arena, "@(@)", function, options);
+    return js_fill(arena, options ? "@(@, @)" : "@(@)", function,
+                   js_count(arguments) ? js_spread(arguments) : arguments, options);
+}
+
+// From here on, the node's identifier stands for `value`.
+static Js *declare_value(Project *project, const Node *node, Expression value) {
+    Expression *named = NEW(project->arena, Expression);
+    *named = value;
+    named->js = js_code(project->arena, "%s", identifier_of(project, node));
+    map_put(project->arena, &project->values, node_key(node), named);
+    return value.js;
+}
+
+static Js *configured_value(Project *project, Buffer *out, const Node *node) {
+    Arena *arena = project->arena;
+    const Term *type_name = term_get(node->arguments, "type");
+    const char *name = type_name ? type_name->text : "string";
+    bool list = text_equal(name, "list");
+    PulumiType type = {.element = text_equal(name, "number") ? PULUMI_NUMBER
+                                  : text_equal(name, "bool") ? PULUMI_BOOL
+                                                             : PULUMI_STRING,
+                       .array = list};
+    const char *reader = list                            ? "Object"
+                         : type.element == PULUMI_NUMBER ? "Number"
+                         : type.element == PULUMI_BOOL   ? "Boolean"
+                                                         : "";
+    const Term *fallback = term_get(node->arguments, "default");
+    Js *call =
+        js_fill(arena, "config.@(@)",
+                js_code(arena, "%s%s%s", fallback ? "get" : "require", node->secret ? "Secret" : "", reader),
+                js_string(arena, node->name));
+    if (fallback)
+        call = js_fill(arena, "@ ?? @", call, expression(project, fallback, type).js);
+    if (list)
+        buffer_format(out, "/** @type {%s} */\n", node->secret ? "pulumi.Output<string[]>" : "string[]");
+    return declare_value(project, node, (Expression){call, type, node->secret, node->secret});
+}
+
+static Js *exported_value(Project *project, const Node *node) {
+    const Term *term = term_get(node->arguments, "value");
+    Js *value = expression(project, term, ANY_TYPE).js;
+    if (node->secret && !term->secret)
+        value = js_fill(project->arena, "pulumi.secret(@)", value);
+    return js_fill(project->arena, "exports@ = @",
+                   js_code(project->arena, "%s", js_member(project->arena, node->name)), value);
+}
+
+static Js *node_value(Project *project, Buffer *out, const Node *node) {
+    switch (node->kind) {
+    case NODE_INPUT:
+        return configured_value(project, out, node);
+    case NODE_LOCAL:
+        return declare_value(
+            project, node,
+            expression(project, term_get(node->arguments, "value"), (PulumiType){.element = PULUMI_ANY}));
+    case NODE_CONNECTION:
+        return connection_construction(project, node);
+    case NODE_CHART:
+        return chart_construction(project, node);
+    case NODE_OBJECT:
+        return object_construction(project, node);
+    case NODE_OUTPUT:
+        return exported_value(project, node);
+    default:
+        return provider_call(project, node);
+    }
+}
+
+static void add_shared_options(Project *project, Buffer *out, const Node *agent) {
+    EACH (const Node, node, project->nodes) {
+        if (!deletes_first(node) || agent_for(project, node) != agent)
+            continue;
+        buffer_add(out, "\n// A replacement takes the name of what it replaces, so that must go first.\n");
+        buffer_format(out, "const %s = { provider: %s, deleteBeforeReplace: true };\n",
+                      options_identifier(project, agent), identifier_of(project, agent));
+        return;
+    }
+}
+
+static void add_node(Project *project, Buffer *out, const Node *node) {
+    project->current = node;
+    buffer_add_char(out, '\n');
+    const Term *description = node->kind == NODE_INPUT || node->kind == NODE_OUTPUT
+                                  ? term_get(node->arguments, "description")
+                                  : NULL;
+    if (description && description->kind == TERM_STRING)
+        js_add_comment(out, description->text);
+    if (node->comment)
+        js_add_comment(out, node->comment);
+    Js *value = node_value(project, out, node);
+    const char *identifier = identifier_of(project, node);
+    js_add_statement(out, identifier ? js_fill(project->arena, "const @ = @",
+                                               js_code(project->arena, "%s", identifier), value)
+                                     : value);
+    if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
+        add_shared_options(project, out, node);
+}
+
+static const char *section_of(const Node *node) {
+    if (node->kind == NODE_INPUT || node->kind == NODE_OUTPUT)
+        return node->kind == NODE_INPUT ? "configuration" : "outputs";
+    if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
+        return node->kind == NODE_PROVIDER ? "provider" : "connection to the cluster";
+    return node->subject ? node->subject : "resources";
+}
+
+static void add_heading(Buffer *out, const char *section) {
+    enum { HEADING_WIDTH = 100 };
+    char *title = text_equal(section, "iam") ? text_upper(out->arena, section)
+                                             : text_replace(out->arena, section, "_", " ");
+    title[0] = (char)toupper((unsigned char)title[0]);
+    buffer_format(out, "\n// ---- %s ", title);
+    buffer_repeat(out, '-', strlen(title) < HEADING_WIDTH ? HEADING_WIDTH - strlen(title) : 1);
+    buffer_add_char(out, '\n');
+}
+
+static int stage_of(const Node *node) {
+    return node->kind == NODE_INPUT ? 0 : node->kind == NODE_OUTPUT ? 2 : 1;
+}
+
+static Buffer write_body(Project *project) {
+    Buffer body = {.arena = project->arena};
+    const char *section = NULL;
+    for (int stage = 0; stage <= 2; stage++) {
+        EACH (const Node, node, project->nodes) {
+            if (stage_of(node) != stage)
+                continue;
+            if (!text_equal(section, section_of(node))) {
+                section = section_of(node);
+                add_heading(&body, section);
+                buffer_add(&body, node->kind == NODE_INPUT ? "\nconst config = new pulumi.Config();\n" : "");
+            }
+            add_node(project, &body, node);
+        }
+    }
+    return body;
+}
+
+Buffer write_program(Project *project) {
+    package_for(project, "pulumi");
+    name_nodes(project);
+    Buffer body = write_body(project);
+
+    Buffer out = {.arena = project->arena};
+    buffer_format(&out, "// %s\n\"use strict\";\n\n", generated_notice(project->emission));
+    Strings packages = map_keys(project->arena, &project->packages);
+    strings_sort(&packages);
+    EACH (const char, name, packages)
+        buffer_format(&out, "const %s = require(\"@pulumi/%s\");\n", name, name);
+    buffer_add(&out, project->encodes_base64 ? TO_BASE64 : "");
+    buffer_add(&out, project->decodes_base64 ? FROM_BASE64 : "");
+    buffer_add_bytes(&out, buffer_text(&body), body.length);
+    return out;
+}

@@ -1,0 +1,95 @@
+// One Pulumi project while it is being written. Private to this backend.
+#ifndef KC_BACKENDS_PULUMI_PROJECT_H
+#define KC_BACKENDS_PULUMI_PROJECT_H
+
+#include "backends/backend.h"
+#include "backends/pulumi/js.h"
+#include "graph/provider_table.h"
+
+// An expression, with what the type checker will know of it.
+typedef struct {
+    Js *js;
+    PulumiType type;
+    bool is_output;    // it is a pulumi.Output
+    bool holds_output; // it is one, or has one inside
+} Expression;
+
+typedef struct {
+    Emission *emission;
+    Arena *arena;
+    const Root *root;
+    Nodes nodes;
+    const Node *current; // the node being printed
+
+    Map identifiers; // by node_key; only for the nodes that something names
+    Map values;      // by node_key: the Expression that an input's or a local's identifier is
+    Map agents;      // the provider and connection nodes, by their type
+    Map packages;    // the SDKs in use: ProviderFacts by the name that they are required as
+
+    // Helper functions that the program calls.
+    bool encodes_base64, decodes_base64;
+} Project;
+
+static inline Term *arguments_for_pulumi(const Node *node) {
+    return node_arguments(node, TARGET_PULUMI);
+}
+
+// Whether it is printed with options, and so with its edges.
+static inline bool takes_edges(const Node *node) {
+    return node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP || node->kind == NODE_CHART ||
+           node->kind == NODE_OBJECT;
+}
+
+// Pulumi creates a replacement first unless told otherwise; Terraform, and so the graph, deletes first.
+static inline bool deletes_first(const Node *node) {
+    return takes_edges(node) && node->kind != NODE_LOOKUP &&
+           !node_lifecycle(node, TARGET_PULUMI).create_first;
+}
+
+// names.c
+
+void name_nodes(Project *project);
+const char *identifier_of(const Project *project, const Node *node); // NULL if nothing names it
+
+// The name under which the SDK of a provider or a type is required ("gcp"). Notes that it is in use.
+const char *package_for(Project *project, const char *type);
+
+// The provider or connection that acts for the node, or NULL.
+const Node *agent_for(const Project *project, const Node *node);
+
+// The constant that holds the options of most of an agent's resources.
+const char *options_identifier(Project *project, const Node *agent);
+
+// expression.c
+
+static const PulumiType ANY_TYPE = {.element = PULUMI_ANY, .optional = true};
+static const PulumiType TEXT_TYPE = {.element = PULUMI_STRING};
+
+// The term, converted where Pulumi wants another type than it has.
+Expression expression(Project *project, const Term *term, PulumiType wanted);
+
+// attribute.c
+
+Expression reference_expression(Project *project, const Term *reference, bool may_be_undefined);
+
+// arguments.c
+
+// The arguments of a resource, lookup, provider or chart, in Pulumi's spelling and shapes.
+Js *table_arguments(Project *project, const Node *node, const Term *arguments);
+
+// The options of a resource, chart, object or lookup, or NULL if it needs none.
+Js *node_options(Project *project, const Node *node);
+
+// kubernetes.c; each gives a `new` expression.
+
+Js *connection_construction(Project *project, const Node *node);
+Js *chart_construction(Project *project, const Node *node);
+Js *object_construction(Project *project, const Node *node);
+
+// program.c
+
+// `new class_name(name, arguments, options)`.
+Js *construction(Project *project, const Node *node, const char *class_name, Js *arguments);
+Buffer write_program(Project *project);
+
+#endif
