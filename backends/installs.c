@@ -1,7 +1,14 @@
 #include "backends/installs.h"
 
-const char *node_key(const Node *node) {
-    return text_format(node->graph->arena, "%d %s.%s", (int)node->kind, node->type, node->name);
+#include <string.h>
+
+const char *install_key(const Node *node) {
+    const Term *version = term_get(node->arguments, "apiVersion");
+    const char *slash = version && version->kind == TERM_STRING ? strchr(version->text, '/') : NULL;
+    if (!slash)
+        return text_format(node->graph->arena, "%s/%s", node->type, node->name);
+    return text_format(node->graph->arena, "%s.%.*s/%s", node->type, (int)(slash - version->text),
+                       version->text, node->name);
 }
 
 Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
@@ -10,7 +17,7 @@ Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
     EACH (Node, node, *nodes) {
         if (node->kind != NODE_CHART && node->kind != NODE_OBJECT)
             continue;
-        const char *key = node_key(node);
+        const char *key = install_key(node);
         const char *bundle = node->kind == NODE_OBJECT && !map_get(apart, key) ? node->bundle : NULL;
         Install *install = bundle ? map_get(&bundles, bundle) : NULL;
         if (!install) {
@@ -27,5 +34,5 @@ Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
 }
 
 const Install *install_of(const Installs *installs, const Node *node) {
-    return map_get(&installs->by_node, node_key(node));
+    return map_get(&installs->by_node, install_key(node));
 }

@@ -14,8 +14,8 @@ typedef struct {
     Map by_node;
 } Installs;
 
-// A node's kind, type and name as one text, by which maps know it.
-const char *node_key(const Node *node);
+// What tells a chart or an object from all others: "ConfigMap/default/app", "Deployment.apps/default/app".
+const char *install_key(const Node *node);
 
 // Objects whose keys are in `apart` stay out of their bundles.
 Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart);

@@ -2,7 +2,6 @@
 
 #include "base/base64.h"
 #include "base/json.h"
-#include "graph/finish.h"
 
 static void add_json(Buffer *out, const Term *term) {
     if (term->kind == TERM_STRING) {
@@ -117,8 +116,6 @@ static Term *fold_items(const Term *term) {
 Term *fold_constants(const Term *term) {
     if (term->kind == TERM_LIST || term->kind == TERM_CALL)
         return fold_items(term);
-    if (term->kind == TERM_REFERENCE && term->node->kind == NODE_LOCAL)
-        return fold_constants(term_get(node_arguments(term->node, TARGET_K8S), "value"));
     if (term->kind != TERM_MAP)
         return (Term *)term;
     Term *map = term_map(term->arena);

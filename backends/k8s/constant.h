@@ -4,7 +4,7 @@
 
 #include "graph/term.h"
 
-// A copy in which locals are replaced by their values, and every call that is left holds a reference.
+// A copy in which every call that is left holds a reference.
 Term *fold_constants(const Term *term);
 
 // For a term without references or calls.

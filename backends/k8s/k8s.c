@@ -9,8 +9,8 @@ typedef struct {
     Arena *arena;
     Emission *emission;
     Installs installs;
-    Map arguments; // node key to its folded arguments
-    Map visited;   // node keys
+    Map arguments; // install key to its folded arguments
+    Map visited;   // install keys
     Map paths;     // of the files so far
     Placeholders placeholders;
     Term *resources; // for kustomization.yaml
@@ -70,7 +70,7 @@ static const char *reading_file(const Folder *folder, const char *command, const
 }
 
 static Term *arguments_of(const Folder *folder, const Node *node) {
-    return map_get(&folder->arguments, node_key(node));
+    return map_get(&folder->arguments, install_key(node));
 }
 
 static void write_objects(Folder *folder, const Install *install) {
@@ -158,9 +158,9 @@ static void write_chart(Folder *folder, const Node *chart) {
 // Writes whatever the node comes after, then the node with the rest of its bundle.
 static void visit(Folder *folder, const Node *node) {
     const Install *install = install_of(&folder->installs, node);
-    if (!install || map_get(&folder->visited, node_key(install->nodes.items[0])))
+    if (!install || map_get(&folder->visited, install_key(install->nodes.items[0])))
         return;
-    map_put(folder->arena, &folder->visited, node_key(install->nodes.items[0]), install);
+    map_put(folder->arena, &folder->visited, install_key(install->nodes.items[0]), install);
     EACH (const Node, member, install->nodes)
         EACH (const Node, earlier, member->after)
             visit(folder, earlier);
@@ -237,7 +237,7 @@ void emit_k8s(Emission *emission) {
     EACH (const Node, node, *nodes) {
         Term *arguments = fold_constants(node_arguments(node, TARGET_K8S));
         avoid_names_in(&folder.placeholders, arguments);
-        map_put(arena, &folder.arguments, node_key(node), arguments);
+        map_put(arena, &folder.arguments, install_key(node), arguments);
     }
     EACH (const Node, node, *nodes)
         visit(&folder, node);

@@ -1,7 +1,6 @@
 #include "backends/terraform/address.h"
 
 #include "graph/finish.h"
-#include "graph/provider_table.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -68,34 +67,4 @@ const char *reference_text(const Term *reference) {
     if (reference->node->kind == NODE_OBJECT)
         return text_format(reference->arena, "%s.data[\"%s\"]", address, path + strlen("data."));
     return path && *path ? text_format(reference->arena, "%s.%s", address, path) : address;
-}
-
-static bool path_is_sensitive(const Node *node, const char *path) {
-    const Term *written = term_at(node_arguments(node, TARGET_TERRAFORM), path);
-    if (written && (term_is_secret(written) || is_sensitive(written)))
-        return true;
-    PathSteps steps = provider_steps(node, path);
-    EACH (const PathStep, step, steps)
-        if (step->known && step->facts.sensitive)
-            return true;
-    return false;
-}
-
-static void note_sensitive(Term *reference, void *context) {
-    bool *found = context;
-    const Node *node = reference->node;
-    if (node->kind == NODE_INPUT)
-        *found |= node->secret && !input_expression(node);
-    else if (node->kind == NODE_LOCAL)
-        *found |= is_sensitive(term_get(node_arguments(node, TARGET_TERRAFORM), "value"));
-    else if (node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP)
-        *found |= path_is_sensitive(node, reference->path);
-    else
-        *found |= node->kind == NODE_OBJECT;
-}
-
-bool is_sensitive(const Term *term) {
-    bool found = false;
-    term_each_reference((Term *)term, note_sensitive, &found);
-    return found;
 }

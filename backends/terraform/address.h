@@ -21,7 +21,4 @@ const char *secret_resource_name(const Node *secret);
 const char *node_address(const Node *node);
 const char *reference_text(const Term *reference);
 
-// Whether Terraform itself holds the value, or a part of it, to be sensitive.
-bool is_sensitive(const Term *term);
-
 #endif

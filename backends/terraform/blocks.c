@@ -6,8 +6,17 @@
 
 typedef enum { PART_LINE, PART_SPREAD, PART_BLOCK, PART_COUNT } Part;
 
+static void note_sensitive_variable(Term *reference, void *found) {
+    const Node *node = reference->node;
+    *(bool *)found |= node->kind == NODE_INPUT && node->secret && !input_expression(node);
+}
+
 Term *concealed(Term *value) {
-    return value && term_is_secret(value) && !is_sensitive(value) ? hcl_call("sensitive", value) : value;
+    if (!value || !term_is_secret(value))
+        return value;
+    bool known = false;
+    term_each_reference(value, note_sensitive_variable, &known);
+    return known ? value : hcl_call("sensitive", value);
 }
 
 static Part part_of(const Node *node, const char *path, const Term *value) {
@@ -49,40 +58,21 @@ void write_body(Hcl *hcl, const Node *node, const Term *arguments) {
     write_members(hcl, node, "", arguments);
 }
 
-typedef struct {
-    const Module *module;
-    const Install *own; // or NULL
-    Map addresses;
-    bool follows_install;
-} Edges;
-
-static void add_edges(Edges *edges, const Node *node) {
-    Arena *arena = edges->module->arena;
-    EACH (const Node, earlier, node->after) {
-        const Install *install = install_of(&edges->module->installs, earlier);
-        if (install && install == edges->own)
-            continue;
-        edges->follows_install |= install != NULL;
-        if (install && install->bundle)
-            map_put(arena, &edges->addresses,
-                    text_format(arena, "helm_release.%s", bundle_release_name(arena, install->bundle)),
-                    earlier);
-        else if (install || earlier->kind == NODE_RESOURCE || earlier->kind == NODE_LOOKUP ||
-                 earlier->kind == NODE_LOCAL)
-            map_put(arena, &edges->addresses, node_address(earlier), earlier);
-        else if (!edges->own || earlier->kind != NODE_CONNECTION)
-            add_edges(edges, earlier);
-    }
+static const char *awaited_address(const Module *module, const Node *node) {
+    const Install *install = install_of(&module->installs, node);
+    return install && install->bundle ? text_format(module->arena, "helm_release.%s",
+                                                    bundle_release_name(module->arena, install->bundle))
+                                      : node_address(node);
 }
 
 static void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes) {
-    Edges edges = {.module = module, .own = install_of(&module->installs, nodes->items[0])};
+    const Install *own = install_of(&module->installs, nodes->items[0]);
+    Map awaited = {0};
     EACH (const Node, node, *nodes)
-        add_edges(&edges, node);
-    // A provider cannot wait, so the first things to use it wait in its place.
-    if (edges.own && !edges.follows_install && module->connection)
-        add_edges(&edges, module->connection);
-    Strings addresses = map_keys(module->arena, &edges.addresses);
+        EACH (const Node, earlier, node->after)
+            if (!own || install_of(&module->installs, earlier) != own)
+                map_put(module->arena, &awaited, awaited_address(module, earlier), earlier);
+    Strings addresses = map_keys(module->arena, &awaited);
     if (addresses.count == 0)
         return;
     strings_sort(&addresses);
@@ -186,11 +176,11 @@ void write_variable(Hcl *hcl, const Node *input) {
 
 void write_output(const Module *module, Hcl *hcl, Node *output) {
     const Term *arguments = arguments_for_terraform(output);
-    const Term *value = term_get(arguments, "value");
+    Term *value = term_get(arguments, "value");
     hcl_open_block(hcl, output->comment, "output \"%s\"", output_name(output));
     write_constant(hcl, "description", term_get(arguments, "description"));
     hcl_attribute(hcl, "value", value);
-    if (output->secret || term_is_secret(value) || is_sensitive(value))
+    if (output->secret || reveals_secret(value))
         hcl_assign(hcl, "sensitive", "true");
     write_depends_on(module, hcl, &(Nodes){.items = &output, .count = 1});
     hcl_close_block(hcl);

@@ -42,9 +42,10 @@ static bool is_template(const Term *term) {
 }
 
 // The term's strings and interpolations, with no two strings together.
-static const Term *template_parts(const Term *term) {
-    Term *joined = term_join(term->arena, term_list_of(term->arena, (Term *)term));
-    return joined->kind == TERM_STRING ? term_list_of(term->arena, joined) : joined;
+static const Term *template_parts(Arena *arena, const Term *term) {
+    Term *whole = term_list_of(arena, (Term *)term);
+    Term *joined = term->kind == TERM_STRING ? whole : term_join(arena, whole);
+    return joined->kind == TERM_STRING ? term_list_of(arena, joined) : joined;
 }
 
 static bool has_newline(const Term *template) {
@@ -56,8 +57,14 @@ static bool has_newline(const Term *template) {
     return false;
 }
 
+// Every list around a text asks this, so the copies that it takes are not kept.
 static const char *marker_for(const Term *template) {
-    return has_newline(template) ? heredoc_marker(template_parts(template)) : NULL;
+    if (!has_newline(template))
+        return NULL;
+    Arena *scratch = arena_new();
+    const char *marker = heredoc_marker(template_parts(scratch, template));
+    arena_free(scratch);
+    return marker;
 }
 
 bool is_flat(const Term *term) {
@@ -103,7 +110,7 @@ static void add_heredoc(Hcl *hcl, const Term *parts, const char *marker, Room ro
 }
 
 static void add_template(Hcl *hcl, const Term *term, Room room) {
-    const Term *parts = template_parts(term);
+    const Term *parts = template_parts(term->arena, term);
     Term *first = parts->items.items[0];
     const char *marker = room >= ROOM_ITEM ? marker_for(term) : NULL;
     if (marker) {
@@ -121,7 +128,7 @@ static void add_key(Hcl *hcl, const Entry *entry) {
     Arena *arena = hcl->out.arena;
     const Term *computed = entry->computed_key;
     if (computed) {
-        bool quoted = is_template(computed) && template_parts(computed)->items.count > 1;
+        bool quoted = is_template(computed) && template_parts(arena, computed)->items.count > 1;
         buffer_add(&hcl->out, quoted ? "" : "(");
         add_expression(hcl, computed, ROOM_KEY);
         buffer_add(&hcl->out, quoted ? "" : ")");

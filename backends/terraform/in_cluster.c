@@ -35,17 +35,13 @@ void emit_objects_chart(const Module *module) {
     }
 }
 
-static bool is_hidden(const Term *term) {
-    return term_is_secret(term) || is_sensitive(term);
-}
-
 // Helm merges its values files, so secrets can have one to themselves and a plan can show the rest.
 static void split_values(const Term *values, Term *shown, Term *hidden) {
     EACH_ENTRY (slot, values->entries) {
         const Entry *entry = slot->value;
         Term *key = entry->computed_key ? entry->computed_key : term_string(values->arena, entry->key);
         Term *value = entry->value;
-        if (!is_hidden(value)) {
+        if (!reveals_secret(value)) {
             term_put_computed(shown, key, value);
         } else if (value->kind == TERM_MAP && !value->secret) {
             Term *inner_shown = term_map(values->arena);
@@ -65,18 +61,18 @@ static void write_values(Hcl *hcl, Term *values) {
     Term *hidden = term_map(arena);
     if (values->kind == TERM_MAP && !values->secret)
         split_values(values, shown, hidden);
-    else if (is_hidden(values))
+    else if (reveals_secret(values))
         hidden = values;
     else
         shown = values;
     Term *files = term_list(arena);
     if (shown == values || !is_flat(shown))
         term_append(files, hcl_call("yamlencode", shown));
-    if (is_hidden(hidden))
+    if (reveals_secret(hidden))
         term_append(files, concealed(hcl_call("yamlencode", hidden)));
     if (files->items.count > 0)
         hcl_attribute(hcl, "values", files);
-    if (is_hidden(hidden)) {
+    if (reveals_secret(hidden)) {
         hcl_gap(hcl);
         hcl_comment(
             hcl, "Stops the provider from copying the values, secrets too, to `metadata`, which plans show.");
@@ -100,8 +96,23 @@ static void write_chart(const Module *module, Hcl *hcl, const Install *install) 
     write_moves(hcl, chart);
 }
 
+// Helm would put an object that names no namespace in the release's, where kubectl puts it in "default". kc
+// leaves it out only where the kind has none, and Helm drops it there if a manifest's kind turns out so.
+static Term *placed_object(const Node *object) {
+    static const char CLUSTER_WIDE[] =
+        "ClusterRole ClusterRoleBinding CustomResourceDefinition IngressClass Namespace "
+        "PersistentVolume PriorityClass RuntimeClass StorageClass";
+    Term *arguments = arguments_for_terraform(object);
+    if (term_at(arguments, "metadata.namespace") || !text_starts_with(object->origin.path, "manifest.") ||
+        text_among(object->type, CLUSTER_WIDE))
+        return arguments;
+    Term *place = term_map(arguments->arena);
+    set_text(place, "metadata.namespace", "default");
+    return term_merge(arguments, place);
+}
+
 static Term *encoded_object(const Node *object) {
-    Term *text = hcl_call("yamlencode", arguments_for_terraform(object));
+    Term *text = hcl_call("yamlencode", placed_object(object));
     text->secret = text_equal(object->type, "Secret");
     return text;
 }
@@ -111,8 +122,7 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     Term *values = term_map(arena);
     Map said = {0};
     EACH (const Node, object, install->nodes) {
-        term_put(map_at(values, "objects"), text_format(arena, "%s/%s", object->type, object->name),
-                 encoded_object(object));
+        term_put(map_at(values, "objects"), install_key(object), encoded_object(object));
         if (object->comment)
             map_put(arena, &said, object->comment, object);
     }

@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     Emission *emission;
     const Root *root;
+    Nodes nodes; // the root's, as far as Terraform uses them
     const char *folder;
     const Node *connection; // or NULL
     Installs installs;

@@ -4,7 +4,7 @@
 
 static void add_variables(const Module *module, Buffer *readme) {
     bool started = false;
-    EACH (const Node, node, module->root->nodes) {
+    EACH (const Node, node, module->nodes) {
         if (node->kind != NODE_INPUT || input_expression(node) ||
             term_get(arguments_for_terraform(node), "default"))
             continue;

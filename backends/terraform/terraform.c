@@ -30,7 +30,7 @@ static Hcl *file_named(Module *module, const char *subject) {
 
 static void note_secret_read(Term *reference, void *secrets) {
     if (reference->node->kind == NODE_OBJECT)
-        map_put(reference->arena, secrets, node_key(reference->node), reference->node);
+        map_put(reference->arena, secrets, install_key(reference->node), reference->node);
 }
 
 static void use_provider(Module *module, const char *type) {
@@ -39,14 +39,14 @@ static void use_provider(Module *module, const char *type) {
 
 static void survey(Module *module) {
     Map secrets_read = {0};
-    EACH (const Node, node, module->root->nodes) {
+    EACH (const Node, node, module->nodes) {
         term_each_reference(arguments_for_terraform(node), note_secret_read, &secrets_read);
         if (node->kind == NODE_CONNECTION)
             module->connection = node;
         if (node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP)
             use_provider(module, node->type);
     }
-    module->installs = group_installs(module->arena, &module->root->nodes, &secrets_read);
+    module->installs = group_installs(module->arena, &module->nodes, &secrets_read);
     EACH (const Install, install, module->installs.all) {
         module->has_bundles |= install->bundle != NULL;
         use_provider(module,
@@ -88,7 +88,7 @@ static void write_provider(Module *module, const Node *provider) {
 // One block at the top of each file has that file's locals.
 static void write_locals(Module *module) {
     Map opened = {0};
-    EACH (const Node, node, module->root->nodes) {
+    EACH (const Node, node, module->nodes) {
         if (node->kind != NODE_LOCAL)
             continue;
         Hcl *hcl = file_named(module, node->subject);
@@ -141,7 +141,7 @@ static void emit_module(Module *module) {
     survey(module);
     write_versions(module);
     write_locals(module);
-    EACH (Node, node, module->root->nodes)
+    EACH (Node, node, module->nodes)
         write_node(module, node);
     EACH_ENTRY (file, module->files) {
         Buffer text = hcl_finish(file->value);
@@ -159,6 +159,7 @@ void emit_terraform(Emission *emission) {
     EACH (const Root, root, emission->deployment->roots) {
         Module module = {.arena = emission->arena, .emission = emission, .root = root};
         module.folder = text_format(emission->arena, "terraform%s", root->suffix);
+        module.nodes = root_nodes(root, TARGET_TERRAFORM);
         emit_module(&module);
     }
 }

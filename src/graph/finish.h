@@ -41,6 +41,9 @@ static inline Lifecycle node_lifecycle(const Node *node, Target target) {
 // The root's nodes, without the inputs, locals and lookups that only another target's patches use.
 Nodes root_nodes(const Root *root, Target target);
 
+// Whether the term holds a secret, or refers to what a provider or an argument makes one.
+bool reveals_secret(Term *term);
+
 // As a patch spells it: "aws_vpc.this", "data.aws_partition.current", "provider.aws", "NodePool.default".
 const char *patch_address(const Node *node);
 

@@ -26,9 +26,6 @@ const char *conform_path(const Node *node, const char *path, Target target);
 bool can_refer_to(const Node *node, const char *path);
 void check_references(const Nodes *nodes, Diagnostics *diagnostics);
 
-// Whether the term holds a secret, or refers to what a provider or an argument makes one.
-bool reveals_secret(Term *term);
-
 // addresses.c
 
 void check_addresses(const Nodes *nodes, Diagnostics *diagnostics);

@@ -7,13 +7,11 @@ static const char *terraform_file(Graph *graph, const char *name) {
     return emitted(emission, text_format(graph->arena, "terraform/%s", name));
 }
 
-static Node *connect_after(Graph *graph, Node *earlier) {
+static void add_connection(Graph *graph) {
     Node *cluster = connection(graph);
     set_text(cluster, "host", "https://example.org");
     set_text(cluster, "ca", "Y2E=");
     set_text(cluster, "exec.command", "login");
-    after(cluster, earlier);
-    return cluster;
 }
 
 static Node *secret_input(Graph *graph, const char *name) {
@@ -104,10 +102,9 @@ static void what_the_provider_holds_sensitive_makes_a_sensitive_output(void **st
 
 static void a_bundle_is_one_release_with_the_edges_of_all_its_objects(void **state) {
     Graph *graph = *state;
-    Node *cluster = connect_after(graph, resource(graph, "aws_eks_access_entry", "deployer"));
     Node *first = object(graph, "node-pools", "v1", "Thing", "default", "a");
     Node *second = object(graph, "node-pools", "v1", "Thing", "default", "b");
-    after(first, cluster);
+    after(first, resource(graph, "aws_eks_access_entry", "deployer"));
     after(second, first);
     after(second, resource(graph, "aws_route", "nat"));
     after(chart(graph, "later"), second);
@@ -133,7 +130,7 @@ static void secret_values_have_a_file_of_their_own_and_stay_out_of_metadata(void
 
 static void a_secret_that_is_read_is_a_resource(void **state) {
     Graph *graph = *state;
-    connect_after(graph, NULL);
+    add_connection(graph);
     Node *account = object(graph, "access", "v1", "ServiceAccount", "ci", "bot");
     Node *secret = object(graph, "access", "v1", "Secret", "ci", "bot-token");
     set_text(secret, "type", "kubernetes.io/service-account-token");
@@ -147,6 +144,17 @@ static void a_secret_that_is_read_is_a_resource(void **state) {
                  "kubernetes_secret_v1.ci_bot-token.data[\"token\"]\n  sensitive = true\n");
     assert_holds(terraform_file(graph, "providers.tf"), "\n  exec {\n");
     assert_holds(terraform_file(graph, "providers.tf"), "\n    exec = {\n");
+}
+
+static void a_manifest_without_a_namespace_lands_where_kubectl_puts_it(void **state) {
+    Graph *graph = *state;
+    object(graph, "a", "example.org/v1", "Pool", NULL, "ours");
+    graph_section(graph, "main", (Origin){.path = "manifest.b"});
+    object(graph, "b", "v1", "ConfigMap", NULL, "theirs");
+    const char *text = terraform_file(graph, "main.tf");
+    assert_holds(text, "\"Pool.example.org/ours\" = ");
+    assert_holds(text, "name = \"ours\"\n        }");
+    assert_holds(text, "name      = \"theirs\"\n          namespace = \"default\"\n");
 }
 
 static void no_subject_leaves_the_folder_or_overrides(void **state) {
@@ -167,6 +175,7 @@ int main(void) {
         GRAPH_TEST(a_bundle_is_one_release_with_the_edges_of_all_its_objects),
         GRAPH_TEST(secret_values_have_a_file_of_their_own_and_stay_out_of_metadata),
         GRAPH_TEST(a_secret_that_is_read_is_a_resource),
+        GRAPH_TEST(a_manifest_without_a_namespace_lands_where_kubectl_puts_it),
         GRAPH_TEST(no_subject_leaves_the_folder_or_overrides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
