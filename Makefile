@@ -1,13 +1,26 @@
 # make            builds build/kc
-# make test       runs the tests, under AddressSanitizer and UBSan
+# make test       runs the tests, under AddressSanitizer and UBSan; TESTS="-k lock" narrows them
+# make goldens    rewrites the expected output of the tests; read the diff before you commit it
+# make lint       checks the layout of all code, and runs the linters
+# make format     lays all code out
 BUILD ?= build
-BISON ?= bison
+OPTIMIZE ?= -O2
+CFLAGS ?= $(OPTIMIZE) -g
 FLEX ?= flex
-CFLAGS ?= -O2 -g
 
-KC_CPPFLAGS = -D_XOPEN_SOURCE=700 -Isrc -I. -I$(BUILD)/generated
+# macOS ships a Bison that is too old, and Homebrew keeps its own off the PATH.
+HOMEBREW := $(patsubst %/opt/bison,%,$(firstword $(wildcard /opt/homebrew/opt/bison /usr/local/opt/bison)))
+BISON ?= $(if $(HOMEBREW),$(HOMEBREW)/opt/bison/bin/bison,bison)
+
+# The python3 on the PATH may be one that does not see the system's packages.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import pytest' 2>/dev/null && echo /usr/bin/python3 || echo python3)
+KC_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kc-verify
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+KC_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -Isrc -I. -I$(BUILD)/generated $(HOMEBREW:%=-I%/include)
 KC_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(SANITIZE)
-LDLIBS = -lyaml
+LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml
+SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
 DATA := $(sort $(shell find data -type f ! -name '*.md' ! -path 'data/values/*'))
@@ -15,11 +28,13 @@ GENERATED = $(BUILD)/generated/data.c $(if $(wildcard grammar/kc.y),$(BUILD)/gen
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
 COMPILE = $(CC) $(KC_CPPFLAGS) $(CPPFLAGS) $(KC_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+NEED = CC='$(CC) $(KC_CPPFLAGS) $(CPPFLAGS)' BISON='$(BISON)' FLEX='$(FLEX)' scripts/need.sh
 
-.PHONY: all library clean
+.PHONY: all library clean test test-programs goldens lint format provider-table
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -32,9 +47,6 @@ $(BUILD)/kc: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
 $(BUILD)/libkc.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
-
-$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(BUILD)/libkc.a
-	$(LINK) -lcmocka
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -56,11 +68,61 @@ $(BUILD)/generated/scanner.c: grammar/kc.l $(BUILD)/generated/parser.c
 
 $(filter $(BUILD)/src/syntax/%,$(OBJECTS)): | $(GENERATED)
 
+# A missing tool gives one hint, and not a page of errors.
+$(OBJECTS) $(GENERATED): | $(BUILD)/tools-found
+$(BUILD)/tools-found:
+	@$(NEED) cc flex bison libyaml uthash
+	@mkdir -p $(@D) && touch $@
+
+$(UNIT_TESTS:=.o): | $(BUILD)/cmocka-found
+$(BUILD)/cmocka-found: | $(BUILD)/tools-found
+	@$(NEED) cmocka
+	@touch $@
+
+$(UNIT_TESTS): %: %.o $(BUILD)/libkc.a
+	$(LINK) -lcmocka
+
+$(TEST_TOOLS): %: %.o $(BUILD)/libkc.a
+	$(LINK)
+
+test-programs: $(BUILD)/kc $(UNIT_TESTS) $(TEST_TOOLS)
+
+test:
+	@PYTHON='$(PYTHON)' $(NEED) pytest git
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' test-programs
+	@KC=$(BUILD)/sanitize/kc $(PYTHON) -m pytest $(TESTS)
+
+# A run that refreshes ends with status 9, so that it can never stand in for a passing one.
+goldens: $(BUILD)/kc $(TEST_TOOLS)
+	@KC=$(BUILD)/kc $(PYTHON) -m pytest --refresh $(TESTS); test $$? = 9
+
+find_code = $(sort $(shell find src backends scripts tests -name '$(1)' ! -path 'tests/golden/*'))
+C_CODE = $(call find_code,*.[ch])
+SHELL_CODE = .ci/run $(call find_code,*.sh)
+RUFF = $(or $(wildcard $(KC_TOOLS)/conda/bin/ruff),ruff)
+MYPY = $(or $(wildcard $(KC_TOOLS)/conda/bin/mypy),mypy)
+
+lint: $(GENERATED)
+	@$(NEED) clang-format clang-tidy shellcheck $(RUFF) $(MYPY)
+	@echo clang-format && clang-format --dry-run --Werror $(C_CODE)
+	shellcheck $(SHELL_CODE)
+	$(RUFF) check .
+	$(RUFF) format --check .
+	$(MYPY) --strict scripts
+	@echo clang-tidy && echo $(filter %.c,$(C_CODE)) | \
+	    xargs -n 8 -P $(JOBS) sh -c 'clang-tidy --quiet "$$@" -- $(KC_CPPFLAGS) $(KC_CFLAGS) -fno-caret-diagnostics' -
+
+format:
+	@$(NEED) clang-format $(RUFF)
+	@clang-format -i $(C_CODE)
+	@$(RUFF) check --quiet --select I --fix .
+	@$(RUFF) format --quiet .
+
+provider-table:
+	scripts/provider_table.py
+
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
-
-.PHONY: provider-table
-provider-table:
-	scripts/provider_table.py
+-include tests/verify/verify.mk
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d)
