@@ -1,0 +1,169 @@
+// Add-ons: those that EKS manages, and charts. Karpenter's has a file of its own.
+#include "cloud/aws/aws.h"
+#include "cloud/kubernetes/kubernetes.h"
+
+static bool is_named(const Addon *addon, const char *name) {
+    return text_equal(addon->facts->name, name);
+}
+
+// In the add-on's own values, so that it holds before the first node boots.
+static void use_pod_subnets(const Aws *aws, Term *values) {
+    set_text(values, "env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "true");
+    set_text(values, "env.ENI_CONFIG_LABEL_DEF", "topology.kubernetes.io/zone");
+    set_bool(values, "eniConfig.create", true);
+    set_text(values, "eniConfig.region", aws->region);
+    Subnets candidates = aws_subnets_for(aws, FOR_PODS);
+    Subnets subnets = aws_one_per_zone(aws, &candidates);
+    EACH (const Subnet, subnet, subnets) {
+        Term *config = term_map(aws->arena);
+        set(config, "id", aws_subnet_id(aws, subnet));
+        term_append(list_at(config, "securityGroups"), ref(aws->node_firewall, "id"));
+        term_put_computed(map_at(values, "eniConfig.subnets"), aws_subnet_zone(aws, subnet), config);
+    }
+}
+
+static void set_cni_values(const Aws *aws, Term *values) {
+    const Network *network = &aws->cluster->network;
+    bool windows = has_windows_pool(aws->cluster);
+    if (windows)
+        set_text(values, "enableWindowsIpam", "true");
+    if (windows && network->prefix_delegation.flag)
+        set_text(values, "enableWindowsPrefixDelegation", "true");
+    if (is(&network->network_policy, "vpc-cni"))
+        set_text(values, "enableNetworkPolicy", "true");
+    if (network->prefix_delegation.flag)
+        set_text(values, "env.ENABLE_PREFIX_DELEGATION", "true");
+    if (aws_has_pod_subnets(aws->cluster))
+        use_pod_subnets(aws, values);
+}
+
+static Term *managed_values(const Aws *aws, const Addon *addon) {
+    Term *own = term_map(aws->arena);
+    if (is_named(addon, "vpc-cni"))
+        set_cni_values(aws, own);
+    if (is_named(addon, "aws-ebs-csi-driver"))
+        set(own, "controller.extraVolumeTags", aws_spelt_tags(aws, NULL));
+    return addon_values(aws->lowering, addon, own);
+}
+
+// EKS spells versions "v1.2.3-eksbuild.1".
+static Term *managed_version(const Aws *aws, const Addon *addon) {
+    const char *version = addon->version.text;
+    return version ? term_format(aws->arena, "%s%s", *version == 'v' ? "" : "v", version) : NULL;
+}
+
+static Node *lower_managed(Aws *aws, const Addon *addon) {
+    section(aws->lowering, "addons", &addon->head);
+    Node *node = resource(aws->graph, "aws_eks_addon", "%s", addon->facts->name);
+    set(node, "cluster_name", ref(aws->eks, "name"));
+    set_text(node, "addon_name", addon->facts->name);
+    set(node, "addon_version", managed_version(aws, addon));
+    set_text(node, "resolve_conflicts_on_create", "OVERWRITE");
+    set_text(node, "resolve_conflicts_on_update", "OVERWRITE");
+    if (addon->runs.identity) {
+        const IdentityLink *link = identity_link(aws->lowering, addon->runs.identity);
+        set(node, "service_account_role_arn", term_get(link->annotations, "eks.amazonaws.com/role-arn"));
+    }
+    Term *values = managed_values(aws, addon);
+    if (values)
+        set(node, "configuration_values", term_call(CALL_JSON, values));
+    aws_tag(aws, node, NULL);
+    after_placement(aws->lowering, node, addon->runs);
+    map_put(aws->arena, &aws->addons, addon->facts->name, node);
+    return node;
+}
+
+// These are DaemonSets on the host's network: they install with no nodes, and run before a node is ready.
+// So the CNI can get its credentials from the Pod Identity agent on the very first node.
+void aws_lower_node_addons(Aws *aws) {
+    EACH (const Addon, addon, aws->cluster->addons) {
+        if (addon->enabled.flag && addon->facts->before_nodes) {
+            Node *node = lower_managed(aws, addon);
+            list_add(aws->arena, &aws->node_networking, node);
+        }
+    }
+}
+
+// Pods cannot reach instance metadata, so the controller is told its region and VPC.
+static Term *load_balancer_values(const Aws *aws, const Addon *addon) {
+    Term *values = term_map(aws->arena);
+    set_text(values, "clusterName", aws->name);
+    set_text(values, "region", aws->region);
+    if (aws->cluster->network.existing)
+        set(values, "vpcId", aws_vpc_id(aws));
+    else
+        set(values, "vpcTags", aws_vpc_marks(aws));
+    set(values, "defaultTags", aws_spelt_tags(aws, NULL));
+    set_bool(values, "keepTLSSecret", true);
+    if (addon->runs.identity)
+        set_service_account(aws->lowering, map_at(values, "serviceAccount"), addon->runs.identity);
+    return values;
+}
+
+static void require_label(const Aws *aws, Term *node_term, const char *key, const char *value) {
+    Term *expression = add_block(node_term, "matchExpressions");
+    set_text(expression, "key", key);
+    set_text(expression, "operator", "In");
+    term_append(list_at(expression, "values"), term_string(aws->arena, value));
+}
+
+// The chart looks for labels that only some images set. Bottlerocket has a device plugin of its own.
+static Term *nvidia_values(const Aws *aws) {
+    static const char path[] =
+        "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+    Term *values = term_map(aws->arena);
+    EACH (const Pool, pool, aws->cluster->pools) {
+        bool karpenter = pool->is == POOL_KARPENTER;
+        if (pool->windows || is(&pool->image, "bottlerocket") ||
+            !(karpenter || text_equal(pool->accelerator, "nvidia")))
+            continue;
+        Term *node_term = add_block(values, path);
+        require_label(aws, node_term, pool->selector_key, pool->selector_value);
+        if (karpenter)
+            require_label(aws, node_term, "karpenter.k8s.aws/instance-gpu-manufacturer", "nvidia");
+    }
+    set_text(add_block(values, "tolerations"), "operator", "Exists");
+    return values;
+}
+
+static Node *lower_chart(const Aws *aws, const Addon *addon) {
+    section(aws->lowering, "addons", &addon->head);
+    Term *values = is_named(addon, "load-balancer") ? load_balancer_values(aws, addon)
+                   : is_named(addon, "autoscaler")  ? aws_autoscaler_values(aws, addon)
+                                                    : nvidia_values(aws);
+    return addon_chart(aws->lowering, addon, values);
+}
+
+static bool on_karpenter_pool(const Addon *addon) {
+    return addon && addon->runs.pool && addon->runs.pool->is == POOL_KARPENTER;
+}
+
+// Everything needs DNS. The load balancer controller's webhook refuses new Services until it runs, so nothing
+// is installed beside it.
+typedef enum { STEP_DNS, STEP_MANAGED, STEP_LOAD_BALANCER, STEP_CHARTS, STEP_COUNT } Step;
+
+static Step step_of(const Addon *addon) {
+    if (!addon->facts->chart)
+        return is_named(addon, "coredns") ? STEP_DNS : STEP_MANAGED;
+    return is_named(addon, "load-balancer") ? STEP_LOAD_BALANCER : STEP_CHARTS;
+}
+
+static void lower_step(Aws *aws, Step step, bool on_karpenter_nodes) {
+    bool dns_comes_late = on_karpenter_pool(enabled_addon(aws->cluster, "coredns"));
+    Nodes made = {0};
+    EACH (const Addon, addon, aws->cluster->addons) {
+        if (!addon->enabled.flag || addon->facts->before_nodes || is_named(addon, "karpenter") ||
+            step_of(addon) != step || (dns_comes_late || on_karpenter_pool(addon)) != on_karpenter_nodes)
+            continue;
+        Node *node = addon->facts->chart ? lower_chart(aws, addon) : lower_managed(aws, addon);
+        after_all(node, &aws->running);
+        list_add(aws->arena, &made, node);
+    }
+    EACH (Node, node, made)
+        list_add(aws->arena, &aws->running, node);
+}
+
+void aws_lower_addons(Aws *aws, bool on_karpenter_nodes) {
+    for (Step step = 0; step < STEP_COUNT; step++)
+        lower_step(aws, step, on_karpenter_nodes);
+}

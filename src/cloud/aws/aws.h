@@ -1,0 +1,153 @@
+// What the files that lower an EKS cluster share. lower.c runs their steps in order.
+#ifndef KC_CLOUD_AWS_AWS_H
+#define KC_CLOUD_AWS_AWS_H
+
+#include "cloud/lowering.h"
+
+typedef struct {
+    const char *key;  // what the addresses of its parts start with
+    Node *node;       // the aws_iam_role
+    Nodes granted;    // what gives it its permissions
+    Map attached;     // the policies that it has already
+    Node *profile;    // of a node role: its instance profile, unless only managed pools use it
+    const char *name; // in the cloud
+} Role;
+
+typedef struct {
+    Lowering *lowering;
+    Arena *arena;
+    Graph *graph;
+    const Cluster *cluster;
+    const char *name, *region, *partition;
+
+    Node *tags; // the local that holds the cluster's tags, or NULL
+    Node *vpc;  // a resource, or the lookup of an existing one
+    Node *node_firewall, *api_firewall, *endpoint_firewall; // security groups
+    Node *eks, *oidc, *interruption_queue;
+    Map subnets;                      // label to resource or lookup
+    Map node_roles;                   // key to Role
+    Map addons;                       // name to Node, for those that EKS manages
+    Nodes route_tables;               // that kc creates
+    const char *autoscaler_group_tag; // what marks a group for the autoscaler, where the usual tags cannot
+
+    // Milestones. Destroy runs them backwards, so what comes after one can use it to the end.
+    Nodes api_reachable;   // the deployer can use the Kubernetes API
+    Nodes node_networking; // a node that boots reaches AWS and the control plane, and becomes ready
+    Nodes running;         // the pools and add-ons so far
+} Aws;
+
+// names.c
+
+const char *aws_name(const Aws *aws, const char *suffix, size_t limit); // unique in a region
+const char *aws_global_name(const Aws *aws, const char *suffix);        // unique in an account, for IAM
+const char *aws_ownership_tag(const Aws *aws);                          // "kubernetes.io/cluster/NAME"
+
+// Sets `tags` to the cluster's, with `own` (or NULL) over them.
+void aws_tag(const Aws *aws, Node *node, Term *own);
+Term *aws_tags(const Aws *aws, Term *own); // NULL if that leaves none
+Term *aws_name_tag(const Aws *aws, const char *name);
+
+// The same tags, spelt out, for where a local cannot go.
+Term *aws_spelt_tags(const Aws *aws, Term *own);
+
+// network.c
+
+Term *aws_vpc_id(const Aws *aws);
+Term *aws_vpc_ranges(const Aws *aws);
+Term *aws_vpc_marks(const Aws *aws); // the tags that tell a VPC that kc creates from any other
+Term *aws_subnet_id(const Aws *aws, const Subnet *subnet);
+Term *aws_subnet_ids(const Aws *aws, const Subnets *subnets);
+Term *aws_subnet_marks(const Aws *aws, const Subnet *subnet);
+Term *aws_subnet_zone(const Aws *aws, const Subnet *subnet);
+Subnets aws_subnets_for(const Aws *aws, unsigned purpose);
+Subnets aws_one_per_zone(const Aws *aws, const Subnets *subnets);
+Subnets aws_service_subnets(const Aws *aws); // where endpoints and mount targets go
+bool aws_has_pod_subnets(const Cluster *cluster);
+bool aws_pool_is_public(const Pool *pool);
+
+// routes.c
+
+// The aws_route attribute that takes the route's gateway. NULL for "internet", and if its id does not tell.
+const char *aws_route_target(const Route *route);
+bool aws_is_default_route(const Route *route);
+bool aws_is_isolated(const Cluster *cluster); // private nodes have no way to the internet
+
+// firewalls.c
+
+Node *aws_security_group(const Aws *aws, const char *key, const char *name, const char *description);
+
+// A rule that lets TCP `port` in, or everything if that is 0. The caller says from where.
+Node *aws_ingress(const Aws *aws, Node *group, const char *from, int port, const char *description);
+bool aws_limits_egress(const Cluster *cluster);
+Node *aws_egress(const Aws *aws, const char *to, int port, const char *description); // of the nodes
+
+// roles.c
+
+Role *aws_role(const Aws *aws, const char *key, const char *name, Term *trust);
+Term *aws_service_trust(const Aws *aws, const char *service); // a statement
+Term *aws_allow(const Aws *aws, const char *actions, Term *resource);
+Term *aws_policy_text(const Aws *aws, Term *statements);
+void aws_attach_own(const Aws *aws, Role *role, const char *word, const char *aws_policy);
+void aws_attach_all(const Aws *aws, Role *role, const Setting *arns);
+void aws_inline_policy(const Aws *aws, Role *role, const char *word, Term *statements);
+
+// node_roles.c
+
+Role *aws_node_role(Aws *aws, const Pool *pool);
+
+// launch.c
+
+// The disks of a pool's nodes: `data` holds images and pods' files; `system` is NULL where that is the same.
+typedef struct {
+    const char *system, *data;
+} Devices;
+
+Devices aws_devices(const Pool *pool);
+Node *aws_launch_template(Aws *aws, const Pool *pool);
+
+// groups.c
+
+int64_t aws_refresh_share(const Pool *pool, const Setting *amount); // in percent
+
+// images.c
+
+// Whether kc's user data joins the nodes to the cluster. Otherwise EKS or Karpenter adds what does.
+bool aws_joins_by_itself(const Pool *pool);
+bool aws_image_is_held(const Pool *pool);             // looked up once, and then left alone
+Term *aws_image_id(const Aws *aws, const Pool *pool); // NULL where EKS chooses
+const char *aws_ami_type(Arena *arena, const Pool *pool);
+Term *aws_release_version(const Aws *aws, const Pool *pool);
+void aws_select_image(const Aws *aws, const Pool *pool, Term *node_class_spec);
+
+// user_data.c
+
+Term *aws_user_data(const Aws *aws, const Pool *pool); // NULL if there is none
+const char *aws_user_script(Arena *arena, const Pool *pool);
+bool aws_is_mime(const char *user_data);
+
+// autoscaler.c
+
+Term *aws_autoscaler_tags(const Aws *aws, const Pool *pool);
+Term *aws_autoscaler_values(const Aws *aws, const Addon *addon);
+const char *aws_autoscaler_group_tag(const Cluster *cluster);
+
+// The steps.
+
+void aws_lower_network(Aws *aws);
+void aws_lower_routes(Aws *aws);
+void aws_lower_endpoints(Aws *aws);
+void aws_lower_firewalls(Aws *aws);
+void aws_lower_logs(Aws *aws, Nodes *before_cluster);
+void aws_lower_cluster(Aws *aws, const Nodes *before_cluster);
+void aws_lower_access(Aws *aws);
+void aws_lower_node_roles(Aws *aws);
+void aws_lower_interruptions(Aws *aws);
+void aws_lower_identities(Aws *aws);
+void aws_lower_node_addons(Aws *aws);
+void aws_lower_groups(Aws *aws);
+void aws_lower_addons(Aws *aws, bool on_karpenter_nodes);
+void aws_lower_karpenter(Aws *aws);
+void aws_lower_storage(Aws *aws);
+void aws_lower_addresses(Aws *aws);
+
+#endif

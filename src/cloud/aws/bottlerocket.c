@@ -1,0 +1,161 @@
+// Bottlerocket's user data. TOML allows a table only once, so kc's keys go under the user's own header where
+// there is one, and at the end otherwise.
+#include "cloud/aws/bottlerocket.h"
+
+#include "base/json.h"
+#include "cloud/aws/kubelet.h"
+#include "cloud/aws/toml.h"
+
+#include <string.h>
+
+static const char KUBERNETES[] = "settings\nkubernetes\n";
+
+static const char *quoted(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    json_add_string(&out, text);
+    return buffer_text(&out);
+}
+
+// `tables` maps a table's path to its keys, and those to their values as TOML text.
+static void put(Term *tables, const char *subtable, const char *key, Term *value) {
+    const char *path = subtable ? text_format(tables->arena, "%s%s\n", KUBERNETES, subtable) : KUBERNETES;
+    if (!term_get(tables, path))
+        term_put(tables, path, term_map(tables->arena));
+    term_put(term_get(tables, path), key, value);
+}
+
+static void put_text(Term *tables, const char *subtable, const char *key, const char *text) {
+    if (text)
+        put(tables, subtable, key, term_string(tables->arena, quoted(tables->arena, text)));
+}
+
+static Term *text_list(Arena *arena, const Strings *texts) {
+    Strings items = {0};
+    EACH (const char, text, *texts)
+        list_add(arena, &items, quoted(arena, text));
+    return term_format(arena, "[%s]", text_join(arena, &items, ", "));
+}
+
+static void put_kubelet_setting(Term *tables, const char *name, const Value *value) {
+    Arena *arena = tables->arena;
+    if (value->kind == VALUE_MAP) {
+        EACH_ENTRY (entry, value->fields)
+            put_text(tables, name, entry->key, aws_scalar_text(arena, ((const Field *)entry->value)->value));
+    } else if (value->kind == VALUE_LIST) {
+        Strings texts = {0};
+        EACH (const Value, item, value->items)
+            list_add(arena, &texts, aws_scalar_text(arena, item));
+        put(tables, NULL, name, text_list(arena, &texts));
+    } else if (value->kind == VALUE_BOOL || value->kind == VALUE_INTEGER) {
+        put(tables, NULL, name, term_string(arena, aws_scalar_text(arena, value)));
+    } else {
+        put_text(tables, NULL, name, aws_scalar_text(arena, value));
+    }
+}
+
+static void put_registration(Term *tables, const Pool *pool) {
+    Arena *arena = tables->arena;
+    EACH (const Setting, label, pool->node_labels.items)
+        put_text(tables, "node-labels", label->key, label->text);
+    Map effects = {0};
+    EACH (const Taint, taint, pool->node_taints) {
+        if (!map_get(&effects, taint->key))
+            map_put(arena, &effects, taint->key, NEW(arena, Strings));
+        Strings *of_key = map_get(&effects, taint->key);
+        list_add(arena, of_key, text_format(arena, "%s:%s", taint->value, taint->effect));
+    }
+    EACH_ENTRY (entry, effects)
+        put(tables, "node-taints", entry->key, text_list(arena, entry->value));
+}
+
+static bool sets(const TomlOutline *outline, Arena *arena, const char *key) {
+    const char *path = text_format(arena, "%s%s\n", KUBERNETES, key);
+    EACH (const TomlItem, item, outline->items)
+        if (text_equal(item->path, path))
+            return true;
+    return false;
+}
+
+// What kc only works out for itself gives way to the user's TOML.
+static Term *own_tables(Arena *arena, const Cluster *cluster, const Pool *pool, const TomlOutline *outline,
+                        Term *endpoint, Term *ca) {
+    Term *tables = term_map(arena);
+    if (aws_joins_by_itself(pool)) {
+        put_text(tables, NULL, "cluster-name", cluster->head.name.text);
+        put(tables, NULL, "api-server", term_concat(arena, "\"{}\"", endpoint));
+        put(tables, NULL, "cluster-certificate", term_concat(arena, "\"{}\"", ca));
+        if (!sets(outline, arena, "cluster-dns-ip"))
+            put_text(tables, NULL, "cluster-dns-ip", aws_dns_address(arena, cluster));
+        put_registration(tables, pool);
+    }
+    int64_t max_pods = aws_max_pods(cluster, pool);
+    if (max_pods > 0 && (known(&pool->max_pods) || !sets(outline, arena, "max-pods")))
+        put(tables, NULL, "max-pods", term_int(arena, max_pods));
+    EACH_ENTRY (entry, *aws_kubelet_fields(pool))
+        put_kubelet_setting(tables, aws_kubelet_key(entry->key)->bottlerocket,
+                            ((const Field *)entry->value)->value);
+    return tables;
+}
+
+static const char *dotted(Arena *arena, const char *path) {
+    return text_replace(arena, text_copy(arena, path, strlen(path) - 1), "\n", ".");
+}
+
+static bool clashes(Arena *arena, const TomlItem *item, const char *table, const Term *keys) {
+    if (text_starts_with(item->path, table) && strlen(item->path) > strlen(table)) {
+        const char *rest = item->path + strlen(table);
+        if (term_get(keys, text_copy(arena, rest, strcspn(rest, "\n"))))
+            return true;
+    }
+    // A dotted key or an inline table defines the table from above, and no header may then open it.
+    return !item->header && strlen(item->table) < strlen(table) &&
+           (text_starts_with(item->path, table) || text_starts_with(table, item->path));
+}
+
+const char *aws_bottlerocket_clash(Arena *arena, const Cluster *cluster, const Pool *pool) {
+    TomlOutline outline = toml_outline(arena, pool->user_data.text);
+    Term *later = term_string(arena, "");
+    Term *tables = own_tables(arena, cluster, pool, &outline, later, later);
+    EACH (const TomlItem, item, outline.items)
+        EACH_ENTRY (table, tables->entries)
+            if (clashes(arena, item, table->key, term_get(tables, table->key)))
+                return dotted(arena, item->path);
+    return NULL;
+}
+
+static void add_keys(Term *parts, const Term *keys, bool bare) {
+    Arena *arena = parts->arena;
+    EACH_ENTRY (entry, keys->entries) {
+        Term *key = term_string(arena, bare ? entry->key : quoted(arena, entry->key));
+        term_append(parts, term_concat(arena, "{} = {}\n", key, term_get(keys, entry->key)));
+    }
+}
+
+Term *aws_bottlerocket_settings(const Aws *aws, const Pool *pool) {
+    Arena *arena = aws->arena;
+    const char *script = aws_user_script(arena, pool);
+    const char *text = script ? script : "";
+    TomlOutline outline = toml_outline(arena, text);
+    Term *tables = own_tables(arena, aws->cluster, pool, &outline, ref(aws->eks, "endpoint"),
+                              ref(aws->eks, "certificate_authority[0].data"));
+    Term *parts = term_list(arena);
+    Strings placed = {0};
+    size_t copied = 0;
+    EACH (const TomlItem, item, outline.items) {
+        if (!item->header || !term_get(tables, item->path))
+            continue;
+        term_append(parts, term_string(arena, text_copy(arena, text + copied, item->end - copied)));
+        add_keys(parts, term_get(tables, item->path), text_equal(item->path, KUBERNETES));
+        strings_add_once(arena, &placed, item->path);
+        copied = item->end;
+    }
+    term_append(parts, term_string(arena, script ? text + copied : NULL));
+    EACH_ENTRY (table, tables->entries) {
+        if (strings_contain(&placed, table->key))
+            continue;
+        term_append(parts, term_format(arena, "%s[%s]\n", parts->items.count > 0 ? "\n" : "",
+                                       dotted(arena, table->key)));
+        add_keys(parts, term_get(tables, table->key), text_equal(table->key, KUBERNETES));
+    }
+    return parts->items.count > 0 ? term_join(arena, parts) : NULL;
+}

@@ -1,0 +1,170 @@
+// Security groups. Nodes carry only kc's own, never the one that EKS makes, so its rules are all there is.
+#include "cloud/aws/aws.h"
+
+#include <inttypes.h>
+
+enum { HTTPS = 443 };
+
+static const char ANYWHERE[] = "0.0.0.0/0";
+
+Node *aws_security_group(const Aws *aws, const char *key, const char *name, const char *description) {
+    const char *full_name = aws_name(aws, name, 255);
+    Node *group = resource(aws->graph, "aws_security_group", "%s", key);
+    set_text(group, "name", full_name);
+    set_text(group, "description", description);
+    set(group, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, group, aws_name_tag(aws, full_name));
+    return group;
+}
+
+static Node *add_rule(const Aws *aws, Node *group, const char *key, const char *direction,
+                      const char *protocol, int64_t first, int64_t last) {
+    Node *rule = resource(aws->graph, "aws_security_group_rule", "%s", key);
+    set(rule, "security_group_id", ref(group, "id"));
+    set_text(rule, "type", direction);
+    set_text(rule, "protocol", protocol);
+    set_int(rule, "from_port", first);
+    set_int(rule, "to_port", last);
+    return rule;
+}
+
+Node *aws_ingress(const Aws *aws, Node *group, const char *from, int port, const char *description) {
+    const char *key = text_format(aws->arena, "%s_from_%s", group->name, from);
+    Node *rule = add_rule(aws, group, key, "ingress", port ? "tcp" : "-1", port, port);
+    set_text(rule, "description", description);
+    return rule;
+}
+
+Node *aws_egress(const Aws *aws, const char *to, int port, const char *description) {
+    const char *key = text_format(aws->arena, "nodes_to_%s", to);
+    Node *rule = add_rule(aws, aws->node_firewall, key, "egress", port ? "tcp" : "-1", port, port);
+    set_text(rule, "description", description);
+    return rule;
+}
+
+// A rule that allows some egress would mean nothing beside one that allows all.
+bool aws_limits_egress(const Cluster *cluster) {
+    EACH (const Firewall, firewall, cluster->firewalls)
+        if (is(&firewall->direction, "egress"))
+            return true;
+    return false;
+}
+
+static void link_group(Aws *aws, Node *rule, Node *other_end) {
+    set(rule, "source_security_group_id", ref(other_end, "id"));
+    list_add(aws->arena, &aws->node_networking, rule);
+}
+
+static void lower_node_egress(Aws *aws) {
+    bool limited = aws_limits_egress(aws->cluster);
+    Node *out = limited ? aws_egress(aws, "https", HTTPS, "The Kubernetes API, AWS APIs and registries")
+                        : aws_egress(aws, "anywhere", 0, "Everything");
+    set(out, "cidr_blocks", term_words(aws->arena, ANYWHERE));
+    list_add(aws->arena, &aws->node_networking, out);
+    if (limited) {
+        out->comment = "With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.";
+        link_group(aws, aws_egress(aws, "nodes", 0, "Nodes and pods"), aws->node_firewall);
+    }
+}
+
+static void lower_own_groups(Aws *aws) {
+    Node *api = aws->api_firewall = aws_security_group(aws, "api", "api", "EKS control plane");
+    Node *nodes = aws->node_firewall = aws_security_group(aws, "nodes", "nodes", "EKS nodes");
+    const char *name = term_at(nodes->arguments, "name")->text;
+    Term *tags = aws_name_tag(aws, name);
+    term_put(tags, aws_ownership_tag(aws), term_string(aws->arena, "owned"));
+    if (enabled_addon(aws->cluster, "karpenter"))
+        term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
+    aws_tag(aws, nodes, tags);
+    set_bool(nodes, "revoke_rules_on_delete", true); // controllers add rules of their own
+    set_text(finder(nodes), "name", name);
+    provide(aws->lowering, ref(nodes, "id"), "cluster.node_security_group");
+
+    link_group(aws, aws_ingress(aws, api, "nodes", HTTPS, "Nodes and pods"), nodes);
+    link_group(aws, aws_ingress(aws, nodes, "api", 0, "Kubelets, and webhooks on any port"), api);
+    link_group(aws, aws_ingress(aws, nodes, "nodes", 0, "Nodes and pods"), nodes);
+    lower_node_egress(aws);
+}
+
+// AWS refuses a permission that a group has already, so each is kept only where it first appears.
+static bool first_use(const Aws *aws, Map *granted, const char *permission, const char *range) {
+    const char *key = text_format(aws->arena, "%s %s", permission, range);
+    bool first = !map_get(granted, key);
+    map_put(aws->arena, granted, key, key);
+    return first;
+}
+
+static const char *permission_key(const Aws *aws, const char *on, const char *direction, const char *protocol,
+                                  int64_t first, int64_t last) {
+    return text_format(aws->arena, "%s %s %s %" PRId64 " %" PRId64, on, direction, protocol, first, last);
+}
+
+// NULL if that leaves none.
+static Term *new_ranges(const Aws *aws, Map *granted, const char *permission, Term *ranges) {
+    if (ranges->kind != TERM_LIST)
+        return ranges;
+    Term *fresh = term_list(aws->arena);
+    EACH (Term, range, ranges->items)
+        if (range->kind != TERM_STRING || first_use(aws, granted, permission, range->text))
+            term_append(fresh, range);
+    return fresh->items.count > 0 ? fresh : NULL;
+}
+
+// Without a public endpoint, whoever applies charts or runs kubectl comes through this group.
+static void open_private_api(Aws *aws, Map *granted) {
+    const Api *api = &aws->cluster->api;
+    section(aws->lowering, "network", &api->head);
+    Term *ranges = present(&api->allow) ? lower(aws->lowering, &api->allow) : aws_vpc_ranges(aws);
+    Node *rule = aws_ingress(aws, aws->api_firewall, "network", HTTPS, "Clients of the private endpoint");
+    const char *permission = permission_key(aws, "api", "ingress", "tcp", HTTPS, HTTPS);
+    set(rule, "cidr_blocks", new_ranges(aws, granted, permission, ranges));
+    list_add(aws->arena, &aws->api_reachable, rule);
+}
+
+static const char *rule_description(const Aws *aws, const Firewall *firewall) {
+    const char *name = firewall->head.name.written ? firewall->head.name.text : firewall->head.label;
+    if (!known(&firewall->description))
+        return name;
+    return text_format(aws->arena, "%s: %s", name, firewall->description.text);
+}
+
+static void lower_ports(Aws *aws, Map *granted, const Firewall *firewall, int64_t first, int64_t last) {
+    const char *protocol = is(&firewall->protocol, "all") ? "-1" : firewall->protocol.text;
+    const char *direction = firewall->direction.text;
+    const char *permission = permission_key(aws, firewall->on.text, direction, protocol, first, last);
+    Term *ranges = new_ranges(aws, granted, permission, lower(aws->lowering, &firewall->cidrs));
+    const char *ports = firewall->ports.items.count == 0 ? firewall->protocol.text
+                        : first == last                  ? text_format(aws->arena, "%" PRId64, first)
+                                        : text_format(aws->arena, "%" PRId64 "to%" PRId64, first, last);
+    const char *key = text_format(aws->arena, "firewall_%s_%s", firewall->head.label, ports);
+    if (!ranges || !first_use(aws, granted, "address", key))
+        return;
+    bool on_api = is(&firewall->on, "api");
+    Node *rule =
+        add_rule(aws, on_api ? aws->api_firewall : aws->node_firewall, key, direction, protocol, first, last);
+    set_text(rule, "description", rule_description(aws, firewall));
+    set(rule, "cidr_blocks", ranges);
+    if (on_api)
+        list_add(aws->arena, &aws->api_reachable, rule);
+}
+
+static void lower_firewall(Aws *aws, Map *granted, const Firewall *firewall) {
+    section(aws->lowering, "network", &firewall->head);
+    EACH (const Setting, ports, firewall->ports.items)
+        lower_ports(aws, granted, firewall, ports->min, ports->max);
+    if (firewall->ports.items.count == 0) {
+        int64_t every = is(&firewall->protocol, "icmp") ? -1 : 0;
+        lower_ports(aws, granted, firewall, every, every);
+    }
+}
+
+void aws_lower_firewalls(Aws *aws) {
+    section(aws->lowering, "network", &aws->cluster->network.head);
+    lower_own_groups(aws);
+    Map granted = {0};
+    first_use(aws, &granted, permission_key(aws, "nodes", "egress", "tcp", HTTPS, HTTPS), ANYWHERE);
+    if (!aws->cluster->api.public.flag)
+        open_private_api(aws, &granted);
+    EACH (const Firewall, firewall, aws->cluster->firewalls)
+        lower_firewall(aws, &granted, firewall);
+}

@@ -1,0 +1,181 @@
+// Roles for pods, through Pod Identity or IRSA.
+#include "cloud/aws/aws.h"
+#include "cloud/aws/presets.h"
+
+#include <ctype.h>
+
+static const char *identity_key(const Aws *aws, const Identity *identity) {
+    return text_format(aws->arena, "%s_%s", identity->head.written ? "identity" : "addon",
+                       identity->head.label);
+}
+
+static Term *irsa_trust(const Aws *aws, ServiceAccount account) {
+    Term *statement = aws_allow(aws, "sts:AssumeRoleWithWebIdentity", NULL);
+    set(statement, "Principal.Federated", ref(aws->oidc, "arn"));
+    Term *issuer = term_call(CALL_REPLACE, ref(aws->oidc, "url"));
+    term_append(issuer, term_string(aws->arena, "https://"));
+    term_append(issuer, term_string(aws->arena, ""));
+    Term *equal = map_at(statement, "Condition.StringEquals");
+    term_put_computed(equal, term_concat(aws->arena, "{}:aud", issuer),
+                      term_string(aws->arena, "sts.amazonaws.com"));
+    term_put_computed(
+        equal, term_concat(aws->arena, "{}:sub", issuer),
+        term_format(aws->arena, "system:serviceaccount:%s:%s", account.namespace, account.name));
+    return statement;
+}
+
+// Without the conditions, any cluster in the account could hand this role to any pod.
+static Term *pod_identity_trust(const Aws *aws, ServiceAccount account) {
+    Term *statement = aws_service_trust(aws, "pods.eks");
+    Term *equal = map_at(statement, "Condition.StringEquals");
+    set(equal, "aws:RequestTag/eks-cluster-arn", ref(aws->eks, "arn"));
+    set_text(equal, "aws:RequestTag/kubernetes-namespace", account.namespace);
+    set_text(equal, "aws:RequestTag/kubernetes-service-account", account.name);
+    return statement;
+}
+
+static void add_key(const Aws *aws, Term *keys, Map *seen, const Setting *key) {
+    if (!key || !present(key))
+        return;
+    const char *text = known(key) ? key->text : item_key(aws->lowering, key);
+    if (!map_get(seen, text))
+        term_append(keys, lower(aws->lowering, key));
+    map_put(aws->arena, seen, text, key);
+}
+
+// Whoever creates a volume must be able to use its key.
+static void allow_volume_keys(const Aws *aws, const char *preset, Term *statements) {
+    Term *keys = term_list(aws->arena);
+    Map seen = {0};
+    EACH (const Pool, pool, aws->cluster->pools)
+        if (text_equal(preset, "karpenter") && pool->is == POOL_KARPENTER)
+            add_key(aws, keys, &seen, &pool->disk.key);
+    EACH (const Storage, storage, aws->cluster->storage)
+        if (text_equal(preset, "ebs-csi"))
+            add_key(aws, keys, &seen, setting_entry(&storage->parameters, "kmsKeyId"));
+    if (keys->items.count == 0)
+        return;
+    term_append(
+        statements,
+        aws_allow(aws, "kms:Decrypt kms:DescribeKey kms:Encrypt kms:GenerateDataKey* kms:ReEncrypt*", keys));
+    Term *grant = aws_allow(aws, "kms:CreateGrant", keys);
+    set_text(grant, "Condition.Bool.kms:GrantIsForAWSResource", "true");
+    term_append(statements, grant);
+}
+
+static void grant_preset(const Aws *aws, Role *role, const char *preset) {
+    PresetScope scope = {
+        .partition = aws->partition,
+        .region = aws->region,
+        .cluster_name = aws->name,
+        .cluster_arn = ref(aws->eks, "arn"),
+        .node_role_arns = term_list(aws->arena),
+        .queue_arn = aws->interruption_queue ? ref(aws->interruption_queue, "arn") : NULL,
+    };
+    EACH_ENTRY (entry, aws->node_roles) {
+        const Role *node_role = entry->value;
+        if (node_role->profile)
+            term_append(scope.node_role_arns, ref(node_role->node, "arn"));
+    }
+    Term *statements = preset_statements(aws->arena, preset, &scope);
+    allow_volume_keys(aws, preset, statements);
+    aws_inline_policy(aws, role, preset, statements);
+}
+
+// IAM wants letters and digits, and no two alike in a policy.
+static const char *statement_id(const Aws *aws, const Statement *statement, const char *effect, Map *taken) {
+    Buffer id = {.arena = aws->arena};
+    bool starts_word = true;
+    for (const char *at = statement->head.label; *at; at++) {
+        if (isalnum((unsigned char)*at))
+            buffer_add_char(&id, (char)(starts_word ? toupper((unsigned char)*at) : *at));
+        starts_word = !isalnum((unsigned char)*at);
+    }
+    const char *text = statement->head.name.written ? statement->head.name.text : buffer_text(&id);
+    while (map_get(taken, text))
+        text = text_format(aws->arena, "%s%s", text, effect);
+    map_put(aws->arena, taken, text, statement);
+    return text;
+}
+
+static Term *statement_term(const Aws *aws, const Statement *statement, const char *effect, Map *taken) {
+    Term *term = term_map(aws->arena);
+    set_text(term, "Sid", statement_id(aws, statement, effect, taken));
+    set_text(term, "Effect", effect);
+    set(term, "Action", lower(aws->lowering, &statement->actions));
+    set(term, "Resource", lower(aws->lowering, &statement->resources));
+    set(term, "Condition", lower(aws->lowering, &statement->conditions));
+    return term;
+}
+
+static void grant_statements(const Aws *aws, Role *role, const Identity *identity) {
+    Term *statements = term_list(aws->arena);
+    Map taken = {0};
+    EACH (const Statement, statement, identity->allows)
+        term_append(statements, statement_term(aws, statement, "Allow", &taken));
+    EACH (const Statement, statement, identity->denies)
+        term_append(statements, statement_term(aws, statement, "Deny", &taken));
+    if (statements->items.count > 0)
+        aws_inline_policy(aws, role, "statements", statements);
+}
+
+static Role *create_role(const Aws *aws, const Identity *identity) {
+    Term *trust = is(&identity->via, "irsa") ? irsa_trust(aws, identity->account)
+                                             : pod_identity_trust(aws, identity->account);
+    Role *role = aws_role(aws, identity_key(aws, identity), identity->head.name.text, trust);
+    set(role->node, "permissions_boundary", lower(aws->lowering, &identity->boundary));
+    Strings presets = {0};
+    EACH (const Setting, preset, identity->presets.items)
+        strings_add_once(aws->arena, &presets, preset->text);
+    EACH (const char, preset, presets)
+        grant_preset(aws, role, preset);
+    aws_attach_all(aws, role, &identity->policies);
+    grant_statements(aws, role, identity);
+    return role;
+}
+
+static void associate(const Aws *aws, const Identity *identity, Term *arn, IdentityLink *link) {
+    Node *association =
+        resource(aws->graph, "aws_eks_pod_identity_association", "%s", identity_key(aws, identity));
+    set(association, "cluster_name", ref(aws->eks, "name"));
+    set_text(association, "namespace", identity->account.namespace);
+    set_text(association, "service_account", identity->account.name);
+    set(association, "role_arn", arn);
+    aws_tag(aws, association, NULL);
+    after_all(association, &link->granted);
+    list_add(aws->arena, &link->granted, association);
+}
+
+// With `account`, the ARN can be spelt out, and the k8s folder needs no placeholder for it.
+static Term *annotated_arn(const Aws *aws, const Identity *identity, Term *arn) {
+    if (present(&identity->id) || !known(&aws->cluster->account))
+        return arn;
+    return term_format(aws->arena, "arn:%s:iam::%s:role/%s", aws->partition, aws->cluster->account.text,
+                       identity->head.name.text);
+}
+
+static void lower_identity(const Aws *aws, const Identity *identity) {
+    section(aws->lowering, "iam", &identity->head);
+    IdentityLink *link = identity_link(aws->lowering, identity);
+    Term *arn = lower(aws->lowering, &identity->id);
+    if (!arn) {
+        Role *role = create_role(aws, identity);
+        arn = ref(role->node, "arn");
+        link->granted = role->granted;
+        list_add(aws->arena, &link->granted, role->node);
+    }
+    if (is(&identity->via, "irsa")) {
+        link->annotations = term_map(aws->arena);
+        term_put(link->annotations, "eks.amazonaws.com/role-arn", annotated_arn(aws, identity, arn));
+        list_add(aws->arena, &link->granted, aws->oidc);
+    } else {
+        associate(aws, identity, arn, link);
+    }
+    if (identity->head.written)
+        provide(aws->lowering, arn, "identity.%s.arn", identity->head.label);
+}
+
+void aws_lower_identities(Aws *aws) {
+    EACH (const Identity, identity, aws->cluster->identities)
+        lower_identity(aws, identity);
+}

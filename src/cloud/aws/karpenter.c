@@ -1,0 +1,178 @@
+// Karpenter: its interruption queue, its charts, and a node class for each of its pools.
+#include "cloud/aws/aws.h"
+#include "cloud/aws/kubelet.h"
+#include "cloud/kubernetes/kubernetes.h"
+
+#include <inttypes.h>
+
+enum { QUEUE_NAME_LIMIT = 80, RULE_NAME_LIMIT = 64, BOTTLEROCKET_SYSTEM_GIB = 4 };
+
+static const KarpenterFlavour flavour = {
+    .class_api_version = "karpenter.k8s.aws/v1",
+    .class_kind = "EC2NodeClass",
+    .category_key = "karpenter.k8s.aws/instance-category",
+    .generation_key = "karpenter.k8s.aws/instance-generation",
+};
+
+static const char *const interruptions[] = {
+    "AWS Health Event",
+    "EC2 Spot Instance Interruption Warning",
+    "EC2 Instance Rebalance Recommendation",
+    "EC2 Instance State-change Notification",
+    "EC2 Capacity Reservation Instance Interruption Warning",
+};
+
+static Node *interruption_rule(const Aws *aws) {
+    Term *pattern = term_map(aws->arena);
+    set(pattern, "source", term_words(aws->arena, "aws.ec2 aws.health"));
+    for (size_t i = 0; i < COUNT_OF(interruptions); i++)
+        term_append(list_at(pattern, "detail-type"), term_string(aws->arena, interruptions[i]));
+    Node *rule = resource(aws->graph, "aws_cloudwatch_event_rule", "karpenter");
+    set_text(rule, "name", aws_name(aws, "karpenter", RULE_NAME_LIMIT));
+    set_text(rule, "description", "Warns Karpenter of nodes that are about to go");
+    set(rule, "event_pattern", term_call(CALL_JSON, pattern));
+    aws_tag(aws, rule, NULL);
+    return rule;
+}
+
+static Node *queue_policy(const Aws *aws, Node *queue, Node *rule) {
+    Term *send = aws_allow(aws, "sqs:SendMessage", ref(queue, "arn"));
+    set_text(send, "Principal.Service", "events.amazonaws.com");
+    set(send, "Condition.ArnEquals.aws:SourceArn", ref(rule, "arn"));
+    Term *plain_text = aws_allow(aws, "sqs:*", ref(queue, "arn"));
+    set_text(plain_text, "Effect", "Deny");
+    set_text(plain_text, "Principal", "*");
+    set_text(plain_text, "Condition.Bool.aws:SecureTransport", "false");
+    Node *policy = resource(aws->graph, "aws_sqs_queue_policy", "karpenter");
+    set(policy, "queue_url", ref(queue, "url"));
+    set(policy, "policy", aws_policy_text(aws, term_list_of(aws->arena, send, plain_text)));
+    return policy;
+}
+
+void aws_lower_interruptions(Aws *aws) {
+    const Addon *addon = enabled_addon(aws->cluster, "karpenter");
+    if (!addon)
+        return;
+    section(aws->lowering, "karpenter", &addon->head);
+    const char *name = aws_name(aws, "karpenter", QUEUE_NAME_LIMIT);
+    Node *queue = aws->interruption_queue = resource(aws->graph, "aws_sqs_queue", "karpenter");
+    set_text(queue, "name", name);
+    set_int(queue, "message_retention_seconds", 300);
+    set_bool(queue, "sqs_managed_sse_enabled", true);
+    aws_tag(aws, queue, NULL);
+    set_text(finder(queue), "name", name);
+
+    Node *rule = interruption_rule(aws);
+    Node *policy = queue_policy(aws, queue, rule);
+    Node *target = resource(aws->graph, "aws_cloudwatch_event_target", "karpenter");
+    set(target, "rule", ref(rule, "name"));
+    set_text(target, "target_id", "karpenter");
+    set(target, "arn", ref(queue, "arn"));
+    after(target, policy);
+}
+
+static Term *controller_values(const Aws *aws, const Addon *addon) {
+    Term *values = term_map(aws->arena);
+    set_text(values, "settings.clusterName", aws->name);
+    set(values, "settings.interruptionQueue", ref(aws->interruption_queue, "name"));
+    if (aws_is_isolated(aws->cluster))
+        set_bool(values, "settings.isolatedVPC", true);
+    if (aws_has_pod_subnets(aws->cluster))
+        set_text(values, "settings.reservedENIs", "1");
+    set_text(values, "dnsPolicy", "Default"); // CoreDNS may be waiting for one of its nodes
+    if (addon->runs.identity)
+        set_service_account(aws->lowering, map_at(values, "serviceAccount"), addon->runs.identity);
+    return values;
+}
+
+static Node *lower_controller(Aws *aws, const Addon *addon) {
+    section(aws->lowering, "karpenter", &addon->head);
+    Node *definitions = chart(aws->graph, "karpenter_crd");
+    definitions->comment =
+        "A release of their own, because Helm never upgrades the CRDs that a chart bundles.";
+    set_text(definitions, "name", "karpenter-crd");
+    set_text(definitions, "namespace", addon->namespace.text);
+    set_text(definitions, "repository", addon->facts->repository);
+    set_text(definitions, "chart", "karpenter-crd");
+    after(definitions, namespace_object(aws->lowering, addon->namespace.text));
+
+    section(aws->lowering, "karpenter", &addon->head);
+    Node *controller = addon_chart(aws->lowering, addon, controller_values(aws, addon));
+    set(definitions, "version", term_get(controller->arguments, "version"));
+    set_bool(controller, "skip_crds", true);
+    after(controller, definitions);
+    after_all(controller, &aws->running);
+    return controller;
+}
+
+static Term *add_volume(const Aws *aws, Term *spec, const Disk *disk, const char *device, int64_t gib) {
+    Term *mapping = add_block(spec, "blockDeviceMappings");
+    set_text(mapping, "deviceName", device);
+    Term *ebs = map_at(mapping, "ebs");
+    set(ebs, "volumeSize", term_format(aws->arena, "%" PRId64 "Gi", gib));
+    set_text(ebs, "volumeType", "gp3");
+    set_bool(ebs, "encrypted", disk->encrypted.flag);
+    set(ebs, "kmsKeyID", lower(aws->lowering, &disk->key));
+    set_bool(ebs, "deleteOnTermination", true);
+    return ebs;
+}
+
+static void set_disks(const Aws *aws, Term *spec, const Pool *pool) {
+    const Disk *disk = &pool->disk;
+    Devices devices = aws_devices(pool);
+    if (devices.system)
+        add_volume(aws, spec, disk, devices.system, BOTTLEROCKET_SYSTEM_GIB);
+    Term *ebs = add_volume(aws, spec, disk, devices.data, disk->size.number);
+    set_text(ebs, "volumeType", disk->type.text);
+    set(ebs, "iops", lower(aws->lowering, &disk->iops));
+    set(ebs, "throughput", lower(aws->lowering, &disk->throughput));
+}
+
+static void select_network(const Aws *aws, Term *spec, const Pool *pool) {
+    EACH (const Subnet, subnet, pool->node_subnets) {
+        Term *selector = add_block(spec, "subnetSelectorTerms");
+        if (subnet->existing)
+            set(selector, "id", aws_subnet_id(aws, subnet));
+        else
+            set(selector, "tags", aws_subnet_marks(aws, subnet));
+    }
+    Term *tags = map_at(add_block(spec, "securityGroupSelectorTerms"), "tags");
+    term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
+    set_bool(spec, "associatePublicIPAddress", aws_pool_is_public(pool));
+}
+
+// A profile, not a role: Karpenter then needs no way to IAM, and leaves no profile of its own behind.
+static void fill_node_class(const Aws *aws, Term *spec, const Pool *pool, const Role *role) {
+    set(spec, "instanceProfile", ref(role->profile, "name"));
+    aws_select_image(aws, pool, spec);
+    select_network(aws, spec, pool);
+    set_disks(aws, spec, pool);
+    set_text(spec, "metadataOptions.httpTokens", "required");
+    set_int(spec, "metadataOptions.httpPutResponseHopLimit", 1);
+    set(spec, "kubelet", aws_kubelet_config(aws->lowering, pool));
+    set_text(spec, "userData", aws_user_script(aws->arena, pool));
+    set(spec, "tags", aws_spelt_tags(aws, lower(aws->lowering, &pool->tags)));
+}
+
+// On destroy a pool goes first, while the controller, its role, its nodes and the way out are still there.
+static void lower_pool(Aws *aws, const Pool *pool, Node *controller) {
+    const Role *role = aws_node_role(aws, pool);
+    Nodes before = {0};
+    if (controller)
+        list_add(aws->arena, &before, controller);
+    EACH (Node, node, controller ? role->granted : aws->running)
+        list_add(aws->arena, &before, node);
+    section(aws->lowering, "karpenter", &pool->head);
+    Node *node_class = lower_node_pool(aws->lowering, pool, &flavour, &before);
+    fill_node_class(aws, map_at(node_class, "spec"), pool, role);
+}
+
+void aws_lower_karpenter(Aws *aws) {
+    const Addon *addon = enabled_addon(aws->cluster, "karpenter");
+    Node *controller = addon ? lower_controller(aws, addon) : NULL;
+    EACH (const Pool, pool, aws->cluster->pools)
+        if (pool->is == POOL_KARPENTER)
+            lower_pool(aws, pool, controller);
+    if (controller)
+        list_add(aws->arena, &aws->running, controller);
+}

@@ -1,0 +1,43 @@
+// Log groups, and the network's flow logs.
+#include "cloud/aws/aws.h"
+
+enum { DEFAULT_RETENTION_DAYS = 90 };
+
+static Node *log_group(const Aws *aws, const char *key) {
+    const Setting *retention = &aws->cluster->log_retention;
+    Node *group = resource(aws->graph, "aws_cloudwatch_log_group", "%s", key);
+    set(group, "name", term_format(aws->arena, "/aws/eks/%s/%s", aws->name, key));
+    set_int(group, "retention_in_days", known(retention) ? retention->number : DEFAULT_RETENTION_DAYS);
+    aws_tag(aws, group, NULL);
+    return group;
+}
+
+static void lower_flow_logs(const Aws *aws) {
+    section(aws->lowering, "network", &aws->cluster->network.head);
+    Node *group = log_group(aws, "flow-logs");
+    Role *role = aws_role(aws, "flow_logs", aws_global_name(aws, "flow-logs"),
+                          aws_service_trust(aws, "vpc-flow-logs"));
+    Term *write = aws_allow(
+        aws, "logs:CreateLogStream logs:PutLogEvents logs:DescribeLogGroups logs:DescribeLogStreams",
+        term_concat(aws->arena, "{}:*", ref(group, "arn")));
+    aws_inline_policy(aws, role, "write", term_list_of(aws->arena, write));
+
+    Node *flow_log = resource(aws->graph, "aws_flow_log", "this");
+    set(flow_log, "vpc_id", aws_vpc_id(aws));
+    set_text(flow_log, "traffic_type", "ALL");
+    set(flow_log, "log_destination", ref(group, "arn"));
+    set(flow_log, "iam_role_arn", ref(role->node, "arn"));
+    aws_tag(aws, flow_log, NULL);
+    after_all(flow_log, &role->granted);
+}
+
+void aws_lower_logs(Aws *aws, Nodes *before_cluster) {
+    if (aws->cluster->network.flow_logs.flag)
+        lower_flow_logs(aws);
+    if (aws->cluster->logs.items.count == 0)
+        return;
+    section(aws->lowering, "cluster", &aws->cluster->head);
+    Node *group = log_group(aws, "cluster");
+    group->comment = "Made before the cluster, or EKS makes one that keeps logs for ever.";
+    list_add(aws->arena, before_cluster, group);
+}

@@ -1,0 +1,54 @@
+// The order in which an EKS cluster is lowered.
+#include "cloud/aws/aws.h"
+#include "cloud/aws/entry.h"
+
+static void lower_provider(Aws *aws) {
+    const Cluster *cluster = aws->cluster;
+    section(aws->lowering, "cluster", &cluster->head);
+    Node *node = provider(aws->graph, "aws");
+    set_text(node, "region", aws->region);
+    if (present(&cluster->account))
+        term_append(list_at(node, "allowed_account_ids"), lower(aws->lowering, &cluster->account));
+    if (cluster->tags.items.count > 0)
+        aws->tags = local(aws->graph, "tags", lower(aws->lowering, &cluster->tags));
+    list_add(aws->arena, &aws->graph->needs,
+             "AWS credentials that may manage EC2, EKS, IAM, KMS, SQS and CloudWatch in the account.");
+}
+
+void lower_aws(Lowering *lowering) {
+    const Cluster *cluster = lowering->cluster;
+    Aws aws = {
+        .lowering = lowering,
+        .arena = lowering->arena,
+        .graph = lowering->graph,
+        .cluster = cluster,
+        .name = cluster->head.name.text,
+        .region = cluster->region.text,
+        .partition = cluster->place->partition,
+        .autoscaler_group_tag = aws_autoscaler_group_tag(cluster),
+    };
+    lower_provider(&aws);
+    aws_lower_network(&aws);
+    aws_lower_routes(&aws);
+    aws_lower_firewalls(&aws);
+    aws_lower_endpoints(&aws);
+    aws_lower_addresses(&aws);
+
+    Nodes before_cluster = {0};
+    aws_lower_logs(&aws, &before_cluster);
+    aws_lower_cluster(&aws, &before_cluster);
+    aws_lower_access(&aws);
+    aws_lower_node_roles(&aws);
+    aws_lower_interruptions(&aws);
+    aws_lower_identities(&aws);
+
+    aws_lower_node_addons(&aws);
+    aws_lower_groups(&aws);
+    aws_lower_addons(&aws, false);
+    aws_lower_karpenter(&aws);
+    aws_lower_addons(&aws, true);
+    aws_lower_storage(&aws);
+
+    // Without the VPC CNI, no node is ready until the user's own chart has brought another.
+    lowering->ready = enabled_addon(cluster, "vpc-cni") ? aws.running : aws.node_networking;
+}

@@ -1,0 +1,214 @@
+// The VPC and its subnets, and how the other files refer to them.
+#include "cloud/aws/aws.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Term *aws_vpc_id(const Aws *aws) {
+    const Setting *id = &aws->cluster->network.id;
+    return present(id) ? lower(aws->lowering, id) : ref(aws->vpc, "id");
+}
+
+Term *aws_vpc_ranges(const Aws *aws) {
+    const Network *network = &aws->cluster->network;
+    if (network->existing)
+        return term_list_of(aws->arena, ref(aws->vpc, "cidr_block"));
+    return lower(aws->lowering, &network->cidr);
+}
+
+static Term *marks(const Aws *aws, const char *name) {
+    Term *tags = aws_name_tag(aws, name);
+    term_put(tags, aws_ownership_tag(aws), term_string(aws->arena, "shared"));
+    return tags;
+}
+
+Term *aws_vpc_marks(const Aws *aws) {
+    return marks(aws, aws->name);
+}
+
+Term *aws_subnet_marks(const Aws *aws, const Subnet *subnet) {
+    return marks(aws, subnet->head.name.text);
+}
+
+Term *aws_subnet_id(const Aws *aws, const Subnet *subnet) {
+    if (subnet->existing)
+        return lower(aws->lowering, &subnet->id);
+    return ref(map_get(&aws->subnets, subnet->head.label), "id");
+}
+
+Term *aws_subnet_ids(const Aws *aws, const Subnets *subnets) {
+    Term *ids = term_list(aws->arena);
+    EACH (const Subnet, subnet, *subnets)
+        term_append(ids, aws_subnet_id(aws, subnet));
+    return ids;
+}
+
+Term *aws_subnet_zone(const Aws *aws, const Subnet *subnet) {
+    if (known(&subnet->zone))
+        return lower(aws->lowering, &subnet->zone);
+    return ref(map_get(&aws->subnets, subnet->head.label), "availability_zone");
+}
+
+Subnets aws_subnets_for(const Aws *aws, unsigned purpose) {
+    Subnets found = {0};
+    EACH (Subnet, subnet, aws->cluster->network.subnets)
+        if (subnet->purposes & purpose)
+            list_add(aws->arena, &found, subnet);
+    return found;
+}
+
+// Private before public, then by address: neither the order of writing nor a later range changes the choice.
+static int by_precedence(const void *left_item, const void *right_item) {
+    const Subnet *left = *(Subnet *const *)left_item;
+    const Subnet *right = *(Subnet *const *)right_item;
+    if (left->public.flag != right->public.flag)
+        return left->public.flag ? 1 : -1;
+    if (!left->existing && !right->existing && left->cidr.cidr.address != right->cidr.cidr.address)
+        return left->cidr.cidr.address < right->cidr.cidr.address ? -1 : 1;
+    return strcmp(left->head.label, right->head.label);
+}
+
+// An existing subnet that names no zone is taken to be alone in its own.
+Subnets aws_one_per_zone(const Aws *aws, const Subnets *subnets) {
+    Subnets sorted = {0};
+    EACH (Subnet, subnet, *subnets)
+        list_add(aws->arena, &sorted, subnet);
+    if (sorted.count > 1)
+        qsort((void *)sorted.items, sorted.count, sizeof(Subnet *), by_precedence);
+    Subnets chosen = {0};
+    Strings zones = {0};
+    EACH (Subnet, subnet, sorted) {
+        if (known(&subnet->zone) && strings_contain(&zones, subnet->zone.text))
+            continue;
+        if (known(&subnet->zone))
+            list_add(aws->arena, &zones, subnet->zone.text);
+        list_add(aws->arena, &chosen, subnet);
+    }
+    return chosen;
+}
+
+Subnets aws_service_subnets(const Aws *aws) {
+    Subnets candidates = aws_subnets_for(aws, FOR_NODES | FOR_API);
+    return aws_one_per_zone(aws, &candidates);
+}
+
+bool aws_has_pod_subnets(const Cluster *cluster) {
+    EACH (const Subnet, subnet, cluster->network.subnets)
+        if (subnet->purposes & FOR_PODS)
+            return true;
+    return false;
+}
+
+// A node in a public subnet has no way out but its own address.
+bool aws_pool_is_public(const Pool *pool) {
+    EACH (const Subnet, subnet, pool->node_subnets)
+        if (subnet->public.flag)
+            return true;
+    return pool->public.flag;
+}
+
+static void look_up_network(Aws *aws) {
+    const Network *network = &aws->cluster->network;
+    Term *id = lower(aws->lowering, &network->id);
+    EACH (const Subnet, subnet, network->subnets) {
+        if (!subnet->existing)
+            continue;
+        Node *found = lookup(aws->graph, "aws_subnet", "%s", subnet->head.label);
+        set(found, "id", lower(aws->lowering, &subnet->id));
+        map_put(aws->arena, &aws->subnets, subnet->head.label, found);
+        if (!id)
+            id = ref(found, "vpc_id");
+    }
+    aws->vpc = lookup(aws->graph, "aws_vpc", "this");
+    set(aws->vpc, "id", id);
+}
+
+static void create_vpc(Aws *aws) {
+    aws->vpc = resource(aws->graph, "aws_vpc", "this");
+    set_text(aws->vpc, "cidr_block", aws->cluster->network.cidr.items.items[0]->text);
+    set_bool(aws->vpc, "enable_dns_support", true);
+    set_bool(aws->vpc, "enable_dns_hostnames", true);
+    aws_tag(aws, aws->vpc, aws_vpc_marks(aws));
+    set(finder(aws->vpc), "tags", aws_vpc_marks(aws));
+
+    Node *fallback = resource(aws->graph, "aws_default_security_group", "this");
+    fallback->comment = "Takes every rule off the group that anything without one falls into.";
+    set(fallback, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, fallback, aws_name_tag(aws, aws_name(aws, "default", 255)));
+}
+
+typedef struct {
+    Cidr cidr;
+    Node *association; // NULL for the VPC's first range
+} VpcRange;
+
+typedef LIST(VpcRange) VpcRanges;
+
+static void add_range(const Aws *aws, VpcRanges *ranges, const Setting *cidr) {
+    EACH (const VpcRange, range, *ranges)
+        if (cidr_contains(range->cidr, cidr->cidr))
+            return;
+    VpcRange *range = NEW(aws->arena, VpcRange);
+    range->cidr = cidr->cidr;
+    if (ranges->count > 0) {
+        range->association =
+            resource(aws->graph, "aws_vpc_ipv4_cidr_block_association", "range_%s", cidr->text);
+        set(range->association, "vpc_id", aws_vpc_id(aws));
+        set_text(range->association, "cidr_block", cidr->text);
+    }
+    list_add(aws->arena, ranges, range);
+}
+
+static Term *subnet_tags(const Aws *aws, const Subnet *subnet) {
+    Term *tags = aws_subnet_marks(aws, subnet);
+    if (subnet->purposes & FOR_LOAD_BALANCERS)
+        term_put(tags, subnet->public.flag ? "kubernetes.io/role/elb" : "kubernetes.io/role/internal-elb",
+                 term_string(aws->arena, "1"));
+    if (subnet->purposes & FOR_NODES && enabled_addon(aws->cluster, "karpenter"))
+        term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
+    return tags;
+}
+
+static void create_subnet(Aws *aws, const Subnet *subnet, const VpcRanges *ranges) {
+    section(aws->lowering, "network", &subnet->head);
+    Node *node = resource(aws->graph, "aws_subnet", "%s", subnet->head.label);
+    set(node, "vpc_id", aws_vpc_id(aws));
+    set_text(node, "cidr_block", subnet->cidr.text);
+    set_text(node, "availability_zone", subnet->zone.text);
+    aws_tag(aws, node, subnet_tags(aws, subnet));
+    set(finder(node), "tags", aws_subnet_marks(aws, subnet));
+    EACH (const VpcRange, range, *ranges)
+        if (cidr_contains(range->cidr, subnet->cidr.cidr))
+            after(node, range->association);
+    map_put(aws->arena, &aws->subnets, subnet->head.label, node);
+}
+
+// EKS refuses a node group in a public subnet that hands out no addresses.
+static void hand_out_public_addresses(const Aws *aws) {
+    EACH (const Pool, pool, aws->cluster->pools)
+        EACH (const Subnet, subnet, pool->node_subnets)
+            if (pool->is == POOL_MANAGED && subnet->public.flag && !subnet->existing)
+                set_bool((Node *)map_get(&aws->subnets, subnet->head.label), "map_public_ip_on_launch", true);
+}
+
+void aws_lower_network(Aws *aws) {
+    const Network *network = &aws->cluster->network;
+    section(aws->lowering, "network", &network->head);
+    VpcRanges ranges = {0};
+    if (network->existing) {
+        look_up_network(aws);
+    } else {
+        create_vpc(aws);
+        EACH (const Setting, cidr, network->cidr.items)
+            add_range(aws, &ranges, cidr);
+        if (known(&network->pods))
+            add_range(aws, &ranges, &network->pods);
+    }
+    provide(aws->lowering, aws_vpc_id(aws), "network.id");
+    EACH (const Subnet, subnet, network->subnets) {
+        if (!subnet->existing)
+            create_subnet(aws, subnet, &ranges);
+        provide(aws->lowering, aws_subnet_id(aws, subnet), "subnet.%s.id", subnet->head.label);
+    }
+    hand_out_public_addresses(aws);
+}

@@ -1,0 +1,73 @@
+// What the EBS and EFS drivers make of a storage block.
+#include "cloud/aws/aws.h"
+#include "cloud/kubernetes/kubernetes.h"
+
+enum { NFS_PORT = 2049 };
+
+static Node *file_firewall(const Aws *aws) {
+    Node *group = aws_security_group(aws, "files", "files", "EFS mount targets");
+    set(aws_ingress(aws, group, "nodes", NFS_PORT, "NFS from nodes"), "source_security_group_id",
+        ref(aws->node_firewall, "id"));
+    if (aws_limits_egress(aws->cluster))
+        set(aws_egress(aws, "files", NFS_PORT, "NFS to EFS"), "source_security_group_id", ref(group, "id"));
+    return group;
+}
+
+static Node *lower_file_system(Aws *aws, const Storage *storage, Node *firewall) {
+    Node *system = resource(aws->graph, "aws_efs_file_system", "%s", storage->head.label);
+    const char *token = aws_name(aws, storage->head.label, 64);
+    set_text(system, "creation_token", token);
+    set_bool(system, "encrypted", true);
+    set_text(system, "throughput_mode", known(&storage->type) ? storage->type.text : "elastic");
+    aws_tag(aws, system, aws_name_tag(aws, token));
+    set_text(finder(system), "creation_token", token);
+    Subnets subnets = aws_service_subnets(aws);
+    EACH (const Subnet, subnet, subnets) {
+        const char *place = known(&subnet->zone) ? subnet->zone.text : subnet->head.label;
+        Node *target = resource(aws->graph, "aws_efs_mount_target", "%s_in_%s", storage->head.label, place);
+        set(target, "file_system_id", ref(system, "id"));
+        set(target, "subnet_id", aws_subnet_id(aws, subnet));
+        term_append(list_at(target, "security_groups"), ref(firewall, "id"));
+        list_add(aws->arena, &aws->running, target);
+    }
+    return system;
+}
+
+static void use_efs(Aws *aws, const Storage *storage, StorageDriver *driver, Node **firewall) {
+    driver->provisioner = "efs.csi.aws.com";
+    driver->driver = map_get(&aws->addons, "aws-efs-csi-driver");
+    set_text(driver->parameters, "provisioningMode", "efs-ap");
+    set_text(driver->parameters, "directoryPerms", "700");
+    if (setting_entry(&storage->parameters, "fileSystemId"))
+        return;
+    if (!*firewall)
+        *firewall = file_firewall(aws);
+    set(driver->parameters, "fileSystemId", ref(lower_file_system(aws, storage, *firewall), "id"));
+}
+
+static void use_ebs(const Aws *aws, const Storage *storage, StorageDriver *driver) {
+    driver->provisioner = "ebs.csi.aws.com";
+    driver->driver = map_get(&aws->addons, "aws-ebs-csi-driver");
+    set_text(driver->parameters, "type", known(&storage->type) ? storage->type.text : "gp3");
+    set_text(driver->parameters, "encrypted", "true");
+}
+
+void aws_lower_storage(Aws *aws) {
+    Node *firewall = NULL;
+    EACH (const Storage, storage, aws->cluster->storage) {
+        section(aws->lowering, "storage", &storage->head);
+        StorageDriver driver = {
+            .provisioner = storage->driver.text,
+            .parameters = term_map(aws->arena),
+            .zone_key = "topology.kubernetes.io/zone",
+        };
+        if (text_equal_ignoring_case(storage->driver.text, "disk") || is(&storage->driver, "ebs.csi.aws.com"))
+            use_ebs(aws, storage, &driver);
+        else if (text_equal_ignoring_case(storage->driver.text, "file"))
+            use_efs(aws, storage, &driver, &firewall);
+        else
+            set_text(driver.parameters, "type", storage->type.text);
+        term_put(driver.parameters, "csi.storage.k8s.io/fstype", lower(aws->lowering, &storage->filesystem));
+        lower_storage_classes(aws->lowering, storage, driver);
+    }
+}

@@ -1,0 +1,202 @@
+// What a node runs at its first boot: MIME parts on Amazon Linux and Ubuntu, PowerShell on Windows. The only
+// deploy-time values in it are the cluster's endpoint, certificate and range, which need no escaping.
+#include "cloud/aws/aws.h"
+#include "cloud/aws/bottlerocket.h"
+#include "cloud/aws/kubelet.h"
+
+#include <string.h>
+
+static const char *without_leading_space(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+bool aws_is_mime(const char *user_data) {
+    const char *start = without_leading_space(user_data);
+    return text_starts_with(start, "MIME-Version:") || text_starts_with(start, "Content-Type:");
+}
+
+static const char *content_type(const char *script) {
+    if (text_starts_with(script, "#cloud-config"))
+        return "text/cloud-config";
+    if (text_starts_with(script, "#cloud-boothook"))
+        return "text/cloud-boothook";
+    bool node_config = (text_starts_with(script, "---") || text_starts_with(script, "apiVersion:")) &&
+                       strstr(script, "node.eks.aws/");
+    return node_config ? "application/node.eks.aws" : "text/x-shellscript";
+}
+
+static const char *without_powershell_tags(Arena *arena, const char *script) {
+    static const char opening[] = "<powershell>";
+    const char *closing = strstr(script, "</powershell>");
+    if (!text_starts_with(script, opening) || !closing || *without_leading_space(strchr(closing, '>') + 1))
+        return script;
+    const char *body = without_leading_space(script + strlen(opening));
+    return text_copy(arena, body, (size_t)(closing - body));
+}
+
+// `user_data`, ending in a newline, and with an interpreter if it is a shell script. NULL without one.
+const char *aws_user_script(Arena *arena, const Pool *pool) {
+    if (!known(&pool->user_data))
+        return NULL;
+    const char *script = pool->user_data.text;
+    if (pool->windows) {
+        script = without_powershell_tags(arena, without_leading_space(script));
+    } else if (!is(&pool->image, "bottlerocket")) {
+        script = without_leading_space(script);
+        if (!aws_is_mime(script) && text_equal(content_type(script), "text/x-shellscript") &&
+            !text_starts_with(script, "#!"))
+            script = text_format(arena, "#!/bin/bash\n%s", script);
+    }
+    return text_ends_with(script, "\n") ? script : text_format(arena, "%s\n", script);
+}
+
+static bool is_ascii(const char *text) {
+    for (const char *at = text; *at; at++)
+        if ((unsigned char)*at > 127)
+            return false;
+    return true;
+}
+
+static Term *mime_part(Arena *arena, const char *type, Term *body) {
+    return term_concat(arena, "Content-Type: {}\n\n{}", term_string(arena, type), body);
+}
+
+// cloud-init garbles a part that is not ASCII unless it is encoded.
+static Term *user_part(Arena *arena, const char *script) {
+    const char *type = content_type(script);
+    if (is_ascii(script) || !text_starts_with(type, "text/"))
+        return mime_part(arena, type, term_string(arena, script));
+    return term_concat(arena,
+                       "Content-Type: {}; charset=\"utf-8\"\nContent-Transfer-Encoding: base64\n\n{}\n",
+                       term_string(arena, type), term_call(CALL_BASE64, term_string(arena, script)));
+}
+
+// A word that `text` (or NULL) does not hold.
+static const char *delimiter(Arena *arena, const char *word, const char *text) {
+    const char *candidate = word;
+    for (uint64_t salt = 0; text && strstr(text, candidate); salt++)
+        candidate =
+            text_format(arena, "%s%016llX", word, (unsigned long long)(text_hash(text, strlen(text)) + salt));
+    return candidate;
+}
+
+static Term *multipart(Arena *arena, const char *script, Term *own_part) {
+    Term *bodies = term_list_of(arena, script ? user_part(arena, script) : NULL, own_part);
+    if (bodies->items.count == 0)
+        return NULL;
+    const char *boundary = delimiter(arena, "BOUNDARY", script);
+    Term *parts = term_list_of(
+        arena,
+        term_format(arena, "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"%s\"\n", boundary));
+    EACH (Term, body, bodies->items) {
+        term_append(parts, term_format(arena, "\n--%s\n", boundary));
+        term_append(parts, body);
+    }
+    term_append(parts, term_format(arena, "\n--%s--\n", boundary));
+    return term_join(arena, parts);
+}
+
+static Term *service_range(const Aws *aws) {
+    Term *range = lower(aws->lowering, &aws->cluster->network.services);
+    return range ? range : ref(aws->eks, "kubernetes_network_config[0].service_ipv4_cidr");
+}
+
+// nodeadm reads YAML, of which JSON is a part.
+static Term *node_config(const Aws *aws, const Pool *pool) {
+    Term *spec = term_map(aws->arena);
+    if (aws_joins_by_itself(pool)) {
+        set(spec, "cluster.name", ref(aws->eks, "name"));
+        set(spec, "cluster.apiServerEndpoint", ref(aws->eks, "endpoint"));
+        set(spec, "cluster.certificateAuthority", ref(aws->eks, "certificate_authority[0].data"));
+        set(spec, "cluster.cidr", service_range(aws));
+        Strings flags = aws_registration_flags(aws->arena, pool);
+        if (flags.count > 0)
+            set(spec, "kubelet.flags", term_strings(aws->arena, &flags));
+    }
+    set(spec, "kubelet.config", aws_kubelet_config(aws->lowering, pool));
+    if (spec->entries.entries.count == 0)
+        return NULL;
+    Term *config = term_map(aws->arena);
+    set_text(config, "apiVersion", "node.eks.aws/v1alpha1");
+    set_text(config, "kind", "NodeConfig");
+    set(config, "spec", spec);
+    return mime_part(aws->arena, "application/node.eks.aws",
+                     term_concat(aws->arena, "{}\n", term_call(CALL_JSON, config)));
+}
+
+static Term *shell_word(Arena *arena, const char *text) {
+    return term_format(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
+}
+
+// bootstrap.sh overwrites some of the kubelet's settings, so the pool's are merged in after it.
+static Term *reconfigure_kubelet(const Aws *aws, const Pool *pool, Term *config) {
+    return term_concat(aws->arena,
+                       "config=/etc/kubernetes/kubelet/kubelet-config.json\n"
+                       "merged=$(jq -s '.[0] * .[1]' \"$config\" - <<'SETTINGS'\n{}\nSETTINGS\n)\n"
+                       "echo \"$merged\" >\"$config\"\n{}\n",
+                       term_call(CALL_JSON, config),
+                       term_string(aws->arena, is(&pool->image, "ubuntu") ? "snap restart kubelet-eks"
+                                                                          : "systemctl restart kubelet"));
+}
+
+static Term *bootstrap_script(const Aws *aws, const Pool *pool) {
+    Arena *arena = aws->arena;
+    Term *parts =
+        term_list_of(arena, term_concat(arena,
+                                        "#!/bin/bash\nset -euo pipefail\n/etc/eks/bootstrap.sh {} \\\n"
+                                        "  --apiserver-endpoint '{}' \\\n  --b64-cluster-ca '{}'",
+                                        shell_word(arena, aws->name), ref(aws->eks, "endpoint"),
+                                        ref(aws->eks, "certificate_authority[0].data")));
+    const char *dns = aws_dns_address(arena, aws->cluster);
+    if (dns)
+        term_append(parts, term_format(arena, " \\\n  --dns-cluster-ip %s", dns));
+    Term *config = aws_kubelet_config(aws->lowering, pool);
+    if (term_get(config, "maxPods"))
+        term_append(parts, term_string(arena, " \\\n  --use-max-pods false"));
+    Strings flags = aws_registration_flags(arena, pool);
+    if (flags.count > 0)
+        term_append(parts, term_concat(arena, " \\\n  --kubelet-extra-args {}",
+                                       shell_word(arena, text_join(arena, &flags, " "))));
+    term_append(parts, term_string(arena, "\n"));
+    if (config)
+        term_append(parts, reconfigure_kubelet(aws, pool, config));
+    return mime_part(arena, "text/x-shellscript", term_join(arena, parts));
+}
+
+// Nothing here needs escaping: names, labels and taints have been checked, and so have kubelet settings.
+static Term *windows_bootstrap(const Aws *aws, const Pool *pool) {
+    Arena *arena = aws->arena;
+    Term *parts = term_list_of(
+        arena, term_concat(arena,
+                           "& \"$env:ProgramFiles\\Amazon\\EKS\\Start-EKSBootstrap.ps1\" -EKSClusterName '{}'"
+                           " -APIServerEndpoint '{}' -Base64ClusterCA '{}' -ServiceCIDR '{}'",
+                           term_string(arena, aws->name), ref(aws->eks, "endpoint"),
+                           ref(aws->eks, "certificate_authority[0].data"), service_range(aws)));
+    const char *dns = aws_dns_address(arena, aws->cluster);
+    if (dns)
+        term_append(parts, term_format(arena, " -DNSClusterIP '%s'", dns));
+    Strings flags = aws_kubelet_flags(arena, aws->cluster, pool);
+    if (flags.count > 0)
+        term_append(parts, term_format(arena, " -KubeletExtraArgs '%s'", text_join(arena, &flags, " ")));
+    term_append(parts, term_string(arena, " 3>&1 4>&1 5>&1 6>&1\n"));
+    return term_join(arena, parts);
+}
+
+static Term *powershell(const Aws *aws, const Pool *pool, const char *script) {
+    Term *body = term_list_of(aws->arena, term_string(aws->arena, script),
+                              aws_joins_by_itself(pool) ? windows_bootstrap(aws, pool) : NULL);
+    if (body->items.count == 0)
+        return NULL;
+    return term_concat(aws->arena, "<powershell>\n{}</powershell>\n", term_join(aws->arena, body));
+}
+
+Term *aws_user_data(const Aws *aws, const Pool *pool) {
+    if (is(&pool->image, "bottlerocket"))
+        return aws_bottlerocket_settings(aws, pool);
+    const char *script = aws_user_script(aws->arena, pool);
+    if (pool->windows)
+        return powershell(aws, pool, script);
+    if (is(&pool->image, "al2023"))
+        return multipart(aws->arena, script, node_config(aws, pool));
+    return multipart(aws->arena, script, aws_joins_by_itself(pool) ? bootstrap_script(aws, pool) : NULL);
+}
