@@ -1,5 +1,4 @@
 // References as JavaScript: Terraform's path, step by step, in Pulumi's names and shapes.
-#include "backends/installs.h"
 #include "backends/pulumi/project.h"
 
 #include <string.h>
@@ -75,7 +74,7 @@ static Expression attribute_expression(Project *project, const Term *reference, 
 Expression reference_expression(Project *project, const Term *reference, bool may_be_undefined) {
     const Node *node = reference->node;
     if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL)
-        return *(const Expression *)map_get(&project->values, node_key(node));
+        return *(const Expression *)map_get(&project->values, patch_address(node));
     if (node->kind != NODE_OBJECT)
         return attribute_expression(project, reference, may_be_undefined);
     project->decodes_base64 = true;

@@ -1,5 +1,4 @@
 // The program's identifiers. Unlike logical names they reach no state, so they only have to read well.
-#include "backends/installs.h"
 #include "backends/pulumi/project.h"
 
 #include <ctype.h>
@@ -54,7 +53,7 @@ static const char *words_for(Project *project, const Node *node) {
 }
 
 static void note_named(Term *reference, void *named) {
-    map_put(reference->arena, named, node_key(reference->node), reference->node);
+    map_put(reference->arena, named, patch_address(reference->node), reference->node);
 }
 
 // A reserved name gets "_" after it, and a repeated one "_2", "_3"... No other name has "_" after its start.
@@ -75,21 +74,21 @@ void name_nodes(Project *project) {
         term_each_reference(arguments_for_pulumi(node), note_named, &named);
         if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION) {
             map_put(arena, &project->agents, node->type, node);
-            map_put(arena, &named, node_key(node), node);
+            map_put(arena, &named, patch_address(node), node);
         }
         if (takes_edges(node))
             EACH (const Node, earlier, node->after)
-                map_put(arena, &named, node_key(earlier), earlier);
+                map_put(arena, &named, patch_address(earlier), earlier);
     }
     Map uses = {0};
     EACH (const Node, node, project->nodes)
-        if (map_get(&named, node_key(node)))
-            map_put(arena, &project->identifiers, node_key(node),
+        if (map_get(&named, patch_address(node)))
+            map_put(arena, &project->identifiers, patch_address(node),
                     unique_name(arena, &uses, camel_case(arena, words_for(project, node))));
 }
 
 const char *identifier_of(const Project *project, const Node *node) {
-    return map_get(&project->identifiers, node_key(node));
+    return map_get(&project->identifiers, patch_address(node));
 }
 
 const char *package_for(Project *project, const char *type) {

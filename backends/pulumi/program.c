@@ -1,5 +1,4 @@
 // index.js: its requires and helpers, the configuration, a statement for each node, and the exports.
-#include "backends/installs.h"
 #include "backends/pulumi/project.h"
 
 #include <ctype.h>
@@ -38,7 +37,7 @@ static Js *declare_value(Project *project, const Node *node, Expression value) {
     Expression *named = NEW(project->arena, Expression);
     *named = value;
     named->js = js_code(project->arena, "%s", identifier_of(project, node));
-    map_put(project->arena, &project->values, node_key(node), named);
+    map_put(project->arena, &project->values, patch_address(node), named);
     return value.js;
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     Nodes nodes;
     const Node *current; // the node being printed
 
-    Map identifiers; // by node_key; only for the nodes that something names
-    Map values;      // by node_key: the Expression that an input's or a local's identifier is
+    Map identifiers; // by patch_address; only for the nodes that something names
+    Map values;      // by patch_address: the Expression that an input's or a local's identifier is
     Map agents;      // the provider and connection nodes, by their type
     Map packages;    // the SDKs in use: ProviderFacts by the name that they are required as
 
