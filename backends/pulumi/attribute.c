@@ -5,7 +5,7 @@
 
 // The accesses that lead to an attribute.
 typedef struct {
-    const char *first; // the first alone
+    const char *first; // of a resource, the first alone: it gives the Output. A lookup is one already
     Buffer plain;      // the rest
     Buffer guarded;    // the rest, with "?." wherever what comes before may be undefined
     bool guards;
@@ -20,7 +20,7 @@ static void add_access(Route *route, const char *access) {
 }
 
 static Route route_to(Arena *arena, const Node *node, const char *path) {
-    Route route = {.plain = {.arena = arena}, .guarded = {.arena = arena}};
+    Route route = {.first = "", .plain = {.arena = arena}, .guarded = {.arena = arena}};
     PathSteps steps = provider_steps(node, path);
     const char *rest = path;
     EACH (const PathStep, step, steps) {
@@ -30,7 +30,7 @@ static Route route_to(Arena *arena, const Node *node, const char *path) {
             break;
         }
         const char *access = js_member(arena, step->facts.pulumi_name);
-        if (step_index == 0)
+        if (step_index == 0 && node->kind != NODE_LOOKUP)
             route.first = access;
         else
             add_access(&route, access);
@@ -53,12 +53,14 @@ static const char *empty_value(PulumiType type) {
     return type.element == PULUMI_NUMBER ? "0" : type.element == PULUMI_BOOL ? "false" : "\"\"";
 }
 
-static Expression attribute_expression(Project *project, const Term *reference, bool may_be_undefined) {
+static Expression attribute_expression(Project *project, const Term *reference, PulumiType wanted) {
     Arena *arena = project->arena;
     Route route = route_to(arena, reference->node, reference->path);
     const char *base = text_format(arena, "%s%s", identifier_of(project, reference->node), route.first);
     const char *fallback = "";
-    if (route.type.optional && !may_be_undefined) {
+    bool taken_as_it_is = wanted.element == PULUMI_ANY ||
+                          (wanted.element == route.type.element && wanted.array == route.type.array);
+    if (route.type.optional && !(wanted.optional && taken_as_it_is)) {
         fallback = text_format(arena, " ?? %s", empty_value(route.type));
         route.type.optional = false;
     }
@@ -71,12 +73,12 @@ static Expression attribute_expression(Project *project, const Term *reference, 
     return (Expression){js, route.type, true, true};
 }
 
-Expression reference_expression(Project *project, const Term *reference, bool may_be_undefined) {
+Expression reference_expression(Project *project, const Term *reference, PulumiType wanted) {
     const Node *node = reference->node;
     if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL)
         return *(const Expression *)map_get(&project->values, patch_address(node));
     if (node->kind != NODE_OBJECT)
-        return attribute_expression(project, reference, may_be_undefined);
+        return attribute_expression(project, reference, wanted);
     project->decodes_base64 = true;
     Js *js =
         js_code(project->arena, "%s.data.apply((data) => fromBase64(data%s))", identifier_of(project, node),

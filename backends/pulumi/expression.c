@@ -297,7 +297,7 @@ static Expression unconverted(Project *project, const Term *term, PulumiType wan
     case TERM_MAP:
         return map_expression(project, term, wanted);
     case TERM_REFERENCE:
-        return reference_expression(project, term, wanted.optional && !wanted.array);
+        return reference_expression(project, term, wanted);
     case TERM_CALL:
         return call_expression(project, term, wanted);
     default:

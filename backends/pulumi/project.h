@@ -70,7 +70,7 @@ Expression expression(Project *project, const Term *term, PulumiType wanted);
 
 // attribute.c
 
-Expression reference_expression(Project *project, const Term *reference, bool may_be_undefined);
+Expression reference_expression(Project *project, const Term *reference, PulumiType wanted);
 
 // arguments.c
 
