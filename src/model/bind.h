@@ -3,7 +3,7 @@
 #define KC_MODEL_BIND_H
 
 #include "base/files.h"
-#include "model/model.h"
+#include "model/schema.h"
 
 typedef struct {
     Inputs inputs;
@@ -15,5 +15,8 @@ const TopLevel *bind_top_level(Arena *arena, Diagnostics *diagnostics, const Blo
 // NULL when the cloud is missing or wrong, since little else can be judged without it.
 Cluster *bind_cluster(Arena *arena, Diagnostics *diagnostics, const Files *files, const TopLevel *top,
                       const Block *block);
+
+// A block of that kind with only its defaults, added to `parent` of a cluster on `cloud`.
+Head *bind_implied(Arena *arena, Cloud cloud, Head *parent, const char *kind, const char *label, Span span);
 
 #endif

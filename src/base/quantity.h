@@ -1,0 +1,25 @@
+// Amounts with units, as Kubernetes and Go write them.
+#ifndef KC_BASE_QUANTITY_H
+#define KC_BASE_QUANTITY_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// "500m", "2", "1.5Gi", in thousandths, rounded up. What does not fit counts as INT64_MAX.
+bool quantity_parse(const char *text, int64_t *thousandths);
+
+// "100", "100GB", "100Gi", "2Ti": whole GiB. As in the clouds' consoles, G means Gi.
+bool disk_size_parse(const char *text, int64_t *gib);
+
+// "1h30m", "30d", "90s"
+bool duration_parse(const char *text, int64_t *seconds);
+
+// In hours, minutes and seconds, which is all that Go reads.
+const char *duration_text(Arena *arena, int64_t seconds);
+
+// Digits, perhaps with one point between them.
+bool is_decimal(const char *text);
+
+#endif

@@ -1,0 +1,313 @@
+// Reading one scalar from its spelling. Quoted and bare spellings mean the same.
+#include "base/quantity.h"
+#include "model/convert.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define EFFECTS "NoSchedule PreferNoSchedule NoExecute"
+
+Diagnostic *report_mismatch(const Converter *converter, const Setting *setting, const char *given) {
+    const FieldSchema *field = setting->field;
+    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span, "%s takes %s, not %s",
+                                 field->name, field_type_text(converter->arena, field), given);
+    add_help(error, "write it like this: %s = %s", field->name, field->example);
+    return error;
+}
+
+static Diagnostic *report_text(const Converter *converter, const Setting *setting) {
+    enum { LONGEST_QUOTE = 60 };
+    size_t length = strcspn(setting->text, "\n");
+    length = length < LONGEST_QUOTE ? length : LONGEST_QUOTE;
+    while ((setting->text[length] & 0xc0) == 0x80)
+        length--;
+    return report_mismatch(converter, setting,
+                           text_format(converter->arena, "\"%.*s%s\"", (int)length, setting->text,
+                                       setting->text[length] ? "..." : ""));
+}
+
+static bool refuse(const Converter *converter, const Setting *setting) {
+    report_text(converter, setting);
+    return false;
+}
+
+static bool same_word(const char *word, size_t length, const char *text) {
+    for (const char *end = word + length;; word++, text++) {
+        word += word < end && *word == '-';
+        text += *text == '-' || *text == '_';
+        if (word == end || !*text)
+            return word == end && !*text;
+        if (tolower((unsigned char)*word) != tolower((unsigned char)*text))
+            return false;
+    }
+}
+
+const char *match_word(Arena *arena, const char *words, const char *text) {
+    while (words && *words) {
+        size_t length = strcspn(words, " ");
+        if (same_word(words, length, text))
+            return text_copy(arena, words, length);
+        words += length + (words[length] == ' ');
+    }
+    return NULL;
+}
+
+static bool read_word(const Converter *converter, Setting *setting) {
+    const char *word = match_word(converter->arena, setting->field->words, setting->text);
+    if (word) {
+        setting->text = word;
+        return true;
+    }
+    Strings words = text_split(converter->arena, setting->field->words, " ");
+    add_suggestion(report_text(converter, setting), setting->text, &words);
+    return false;
+}
+
+static bool within_bounds(const Converter *converter, const Setting *setting, int64_t number) {
+    const FieldSchema *field = setting->field;
+    int64_t most = field->most ? field->most : INT32_MAX;
+    if (number >= field->least && number <= most)
+        return true;
+    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
+                                 "%s cannot be %" PRId64, field->name, number);
+    if (field->most || number > most)
+        add_help(error, "use a number from %" PRId64 " to %" PRId64, field->least, most);
+    else
+        add_help(error, "use %" PRId64 " or more", field->least);
+    return false;
+}
+
+static bool keep_number(const Converter *converter, Setting *setting, const char *unit) {
+    setting->text = text_format(converter->arena, "%" PRId64 "%s", setting->number, unit);
+    return within_bounds(converter, setting, setting->number);
+}
+
+static bool read_integer(const Converter *converter, Setting *setting) {
+    return text_to_integer(setting->text, &setting->number) ? keep_number(converter, setting, "")
+                                                            : refuse(converter, setting);
+}
+
+static bool read_range(const Converter *converter, Setting *setting) {
+    Strings ends = text_split(converter->arena, setting->text,
+                              strstr(setting->text, "..") || *setting->text == '-' ? ".." : "-");
+    if (ends.count > 2 || !text_to_integer(ends.items[0], &setting->min) ||
+        !text_to_integer(ends.items[ends.count - 1], &setting->max))
+        return refuse(converter, setting);
+    if (setting->min > setting->max) {
+        Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
+                                     "the minimum of %s, %" PRId64 ", is above its maximum, %" PRId64,
+                                     setting->field->name, setting->min, setting->max);
+        add_help(error, "write the smaller number first: %" PRId64 "..%" PRId64, setting->max, setting->min);
+        return false;
+    }
+    setting->text = setting->min == setting->max
+                        ? text_format(converter->arena, "%" PRId64, setting->min)
+                        : text_format(converter->arena, "%" PRId64 "..%" PRId64, setting->min, setting->max);
+    return within_bounds(converter, setting, setting->min) && within_bounds(converter, setting, setting->max);
+}
+
+static bool read_amount(const Converter *converter, Setting *setting) {
+    setting->flag = text_ends_with(setting->text, "%");
+    if (!setting->flag)
+        return read_integer(converter, setting);
+    if (!text_to_integer(text_copy(converter->arena, setting->text, strlen(setting->text) - 1),
+                         &setting->number))
+        return refuse(converter, setting);
+    if (setting->number >= 0 && setting->number <= 100)
+        return keep_number(converter, setting, "%");
+    add_help(report_text(converter, setting), "use a percentage from 0%% to 100%%");
+    return false;
+}
+
+// Without needless zeros, so that it is a number in every output.
+static bool read_decimal(const Converter *converter, Setting *setting) {
+    if (!is_decimal(setting->text))
+        return refuse(converter, setting);
+    const char *start = setting->text;
+    while (start[0] == '0' && isdigit((unsigned char)start[1]))
+        start++;
+    size_t length = strlen(start);
+    if (strchr(start, '.')) {
+        while (start[length - 1] == '0')
+            length--;
+        length -= start[length - 1] == '.';
+    }
+    setting->text = text_copy(converter->arena, start, length);
+    return true;
+}
+
+static bool read_cidr(const Converter *converter, Setting *setting) {
+    bool address = setting->field->type == TYPE_ADDRESS;
+    if (!cidr_parse(setting->text, &setting->cidr) || (address && setting->cidr.prefix != 32)) {
+        Diagnostic *error = report_text(converter, setting);
+        if (!address && !strchr(setting->text, ':'))
+            add_help(error,
+                     "a CIDR is four numbers up to 255 and a prefix length up to 32, such as 10.0.0.0/16");
+        return false;
+    }
+    setting->text = address ? address_text(converter->arena, setting->cidr.address)
+                            : cidr_text(converter->arena, setting->cidr);
+    return true;
+}
+
+static bool read_minor(const Converter *converter, Setting *setting) {
+    const char *rest = version_read(setting->text, &setting->version);
+    if (!rest)
+        return refuse(converter, setting);
+    const char *minor =
+        text_format(converter->arena, "%d.%d", setting->version.major, setting->version.minor);
+    if (*rest || setting->version.patch >= 0) {
+        Diagnostic *error = report_text(converter, setting);
+        add_help(error, "write %s; the cloud chooses the patch release", minor);
+        add_fix(error, setting->span, minor);
+        return false;
+    }
+    setting->text = minor;
+    return true;
+}
+
+static bool read_release(const Converter *converter, Setting *setting) {
+    const char *rest = version_read(setting->text, &setting->version);
+    return (rest && (!*rest || *rest == '-' || *rest == '+')) || refuse(converter, setting);
+}
+
+static bool read_quantity(const Converter *converter, Setting *setting) {
+    if (quantity_parse(setting->text, &setting->number))
+        return true;
+    Diagnostic *error = report_text(converter, setting);
+    add_help(error, "use Kubernetes' units: m for thousandths of a core; Mi, Gi or Ti for bytes");
+    return false;
+}
+
+static bool read_duration(const Converter *converter, Setting *setting) {
+    const char *word = match_word(converter->arena, setting->field->words, setting->text);
+    if (word) {
+        setting->number = -1;
+        setting->text = word;
+        return true;
+    }
+    if (!duration_parse(setting->text, &setting->number)) {
+        add_help(report_text(converter, setting),
+                 "use whole numbers with d, h, m and s, largest first: 30d, 1h30m");
+        return false;
+    }
+    setting->text = duration_text(converter->arena, setting->number);
+    return true;
+}
+
+static bool read_days(const Converter *converter, Setting *setting) {
+    enum { DAY = 24 * 60 * 60 };
+    int64_t seconds = 0;
+    if (!duration_parse(setting->text, &seconds) || seconds % DAY != 0)
+        return read_integer(converter, setting);
+    setting->number = seconds / DAY;
+    return keep_number(converter, setting, "");
+}
+
+Taint *taint_of(Arena *arena, const Setting *setting) {
+    char *key = text_copy(arena, setting->text, strlen(setting->text));
+    char *colon = strrchr(key, ':');
+    *colon = '\0';
+    char *equals = strchr(key, '=');
+    if (equals)
+        *equals = '\0';
+    Taint *taint = NEW(arena, Taint);
+    *taint =
+        (Taint){.key = key, .value = equals ? equals + 1 : "", .effect = colon + 1, .span = setting->span};
+    return taint;
+}
+
+static bool read_taint(const Converter *converter, Setting *setting) {
+    Arena *arena = converter->arena;
+    if (!strchr(setting->text, ':')) {
+        Diagnostic *error = error_at(converter->diagnostics, "taint-form", setting->span,
+                                     "taint \"%s\" has no effect", setting->text);
+        add_help(error, "end it with :NoSchedule, :PreferNoSchedule or :NoExecute");
+        return false;
+    }
+    const Taint *taint = taint_of(arena, setting);
+    const char *effect = match_word(arena, EFFECTS, taint->effect);
+    if (!effect) {
+        Strings effects = text_split(arena, EFFECTS, " ");
+        Diagnostic *error = error_at(converter->diagnostics, "taint-form", setting->span,
+                                     "\"%s\" is not a taint effect", taint->effect);
+        add_help(error, "use %s", text_alternatives(arena, &effects));
+        add_suggestion(error, taint->effect, &effects);
+        return false;
+    }
+    setting->text =
+        text_format(arena, "%s%s%s:%s", taint->key, *taint->value ? "=" : "", taint->value, effect);
+    return true;
+}
+
+ServiceAccount service_account_of(Arena *arena, const Setting *setting) {
+    if (!known(setting))
+        return (ServiceAccount){0};
+    Strings parts = text_split(arena, setting->text, "/");
+    return (ServiceAccount){parts.items[0], parts.items[1]};
+}
+
+static bool read_service_account(const Converter *converter, Setting *setting) {
+    Strings parts = text_split(converter->arena, setting->text, "/");
+    return (parts.count == 2 && *parts.items[0] && *parts.items[1]) || refuse(converter, setting);
+}
+
+static bool read_bool(const Converter *converter, Setting *setting) {
+    const char *word = match_word(converter->arena, "true false", setting->text);
+    if (!word)
+        return refuse(converter, setting);
+    setting->text = word;
+    setting->flag = text_equal(word, "true");
+    return true;
+}
+
+static bool read_plain_text(const Converter *converter, Setting *setting) {
+    if (*setting->text || setting->field->flags & FIELD_MAP)
+        return true;
+    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
+                                 "%s cannot be empty text", setting->field->name);
+    add_help(error, "give it a value, or leave it out; null also means absent");
+    return false;
+}
+
+bool convert_text(const Converter *converter, Setting *setting, const char *text) {
+    setting->text = text;
+    switch (setting->field->type) {
+    case TYPE_WORD:
+    case TYPE_BOOL_OR_WORDS:
+        return read_word(converter, setting);
+    case TYPE_BOOL:
+        return read_bool(converter, setting);
+    case TYPE_INTEGER:
+        return read_integer(converter, setting);
+    case TYPE_RANGE:
+        return read_range(converter, setting);
+    case TYPE_AMOUNT:
+        return read_amount(converter, setting);
+    case TYPE_DECIMAL:
+        return read_decimal(converter, setting);
+    case TYPE_CIDR:
+    case TYPE_ADDRESS:
+        return read_cidr(converter, setting);
+    case TYPE_MINOR:
+        return read_minor(converter, setting);
+    case TYPE_RELEASE:
+        return read_release(converter, setting);
+    case TYPE_DISK_SIZE:
+        return disk_size_parse(text, &setting->number) ? keep_number(converter, setting, "Gi")
+                                                       : refuse(converter, setting);
+    case TYPE_QUANTITY:
+        return read_quantity(converter, setting);
+    case TYPE_DURATION:
+        return read_duration(converter, setting);
+    case TYPE_DAYS:
+        return read_days(converter, setting);
+    case TYPE_TAINT:
+        return read_taint(converter, setting);
+    case TYPE_SERVICE_ACCOUNT:
+        return read_service_account(converter, setting);
+    default:
+        return read_plain_text(converter, setting);
+    }
+}
