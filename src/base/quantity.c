@@ -93,3 +93,15 @@ const char *duration_text(Arena *arena, int64_t seconds) {
         buffer_format(&out, "%" PRId64 "s", seconds % 60);
     return buffer_text(&out);
 }
+
+const char *plain_decimal(Arena *arena, const char *decimal) {
+    while (decimal[0] == '0' && decimal[1] && decimal[1] != '.')
+        decimal++;
+    size_t length = strlen(decimal);
+    if (strchr(decimal, '.')) {
+        while (decimal[length - 1] == '0')
+            length--;
+        length -= decimal[length - 1] == '.';
+    }
+    return text_copy(arena, decimal, length);
+}

@@ -22,4 +22,7 @@ const char *duration_text(Arena *arena, int64_t seconds);
 // Digits, perhaps with one point between them.
 bool is_decimal(const char *text);
 
+// A decimal without needless zeros, so that it is the same number in every output.
+const char *plain_decimal(Arena *arena, const char *decimal);
+
 #endif

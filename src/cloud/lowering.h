@@ -24,16 +24,16 @@ typedef struct {
     // Filled by the cloud, for what the user runs in the cluster.
     Nodes ready; // pods can run and be reached: nodes, DNS, admission webhooks
 
-    // Private to lowering.c and kubernetes/.
-    Map provided, inputs, links, namespaces, node_pools;
+    // Private to this folder and kubernetes/.
+    Map provided, links, namespaces, node_pools;
     LIST(struct Promise) promises;
-    LIST(Term) joined;
 } Lowering;
 
-// Any setting, deploy-time ones too, as a fresh term of its type: a list, a map, a number (GiB for a disk), a
+// Any setting, deploy-time ones too, as a term of its type: a list, a map, a number (GiB for a disk), a
 // boolean, or its canonical text. NULL when it is absent, so `set(node, path, lower(...))` then sets nothing.
 Term *lower(Lowering *lowering, const Setting *setting);
 Term *lower_value(Lowering *lowering, const Value *value); // an untyped value
+Term *lower_reference(Lowering *lowering, const Value *use);
 
 // Says what "cluster.endpoint" or "subnet.a.id" is. It may come before or after the uses.
 void provide(Lowering *lowering, Term *value, const char *key, ...) PRINTF_LIKE(3, 4);

@@ -7,13 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void break_setting(Setting *setting) {
-    setting->state = SETTING_BROKEN;
-    setting->text = NULL;
-    setting->flag = false;
-    setting->items.count = 0;
-}
-
 static bool refuse_value(const Converter *converter, const Setting *setting, const Value *value) {
     report_mismatch(converter, setting, value_description(value));
     return false;

@@ -120,20 +120,10 @@ static bool read_amount(const Converter *converter, Setting *setting) {
     return false;
 }
 
-// Without needless zeros, so that it is a number in every output.
 static bool read_decimal(const Converter *converter, Setting *setting) {
     if (!is_decimal(setting->text))
         return refuse(converter, setting);
-    const char *start = setting->text;
-    while (start[0] == '0' && isdigit((unsigned char)start[1]))
-        start++;
-    size_t length = strlen(start);
-    if (strchr(start, '.')) {
-        while (start[length - 1] == '0')
-            length--;
-        length -= start[length - 1] == '.';
-    }
-    setting->text = text_copy(converter->arena, start, length);
+    setting->text = plain_decimal(converter->arena, setting->text);
     return true;
 }
 

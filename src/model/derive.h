@@ -29,8 +29,14 @@ void identify_addons(Derivation *derivation);
 Addon *imply_addon(Derivation *derivation, const char *name,
                    const Head *cause); // returns the written one too
 
-// Access, identities, add-ons, charts, storage, secrets, workloads and manifests.
+// The add-ons' namespaces, versions, pools and identities.
+void derive_addons(Derivation *derivation);
+
+// Access, identities, charts, storage, secrets, workloads, manifests, outputs and references.
 void derive_contents(Derivation *derivation);
+
+// Part of derive_contents.
+void derive_manifests(Derivation *derivation);
 
 // ---- For a cloud's own steps ----
 
@@ -56,5 +62,11 @@ bool refuse_field(Derivation *derivation, Setting *setting, const char *why, con
 
 // Reports a field that this block turns out to need, if it is absent, and marks it broken.
 void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
+
+// The block ("pool", "subnet"...) of this label, or NULL after reporting that there is none.
+void *resolve_name(Derivation *derivation, const char *kind, const char *label, Span span);
+
+// Likewise, for a field that names a block; it is marked broken if there is none.
+void *resolve_setting(Derivation *derivation, const char *kind, Setting *name);
 
 #endif

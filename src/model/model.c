@@ -11,6 +11,13 @@ const Addon *enabled_addon(const Cluster *cluster, const char *name) {
     return NULL;
 }
 
+const Requirement *find_requirement(const Pool *pool, const char *key) {
+    EACH (const Requirement, requirement, pool->requirements)
+        if (text_equal(requirement->head.label, key))
+            return requirement;
+    return NULL;
+}
+
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind) {
     EACH (const Pool, pool, cluster->pools)
         if (pool->is == kind)
@@ -23,6 +30,13 @@ bool has_windows_pool(const Cluster *cluster) {
         if (pool->windows)
             return true;
     return false;
+}
+
+SecretKey secret_key_of(Arena *arena, const Cluster *cluster, const Setting *entry) {
+    Strings parts = text_split(arena, entry->text, "/");
+    const Secret *block = find_block(arena, cluster, "secret", parts.items[0]);
+    return (SecretKey){block, block && block->head.name.text ? block->head.name.text : parts.items[0],
+                       parts.items[parts.count - 1]};
 }
 
 const char *reference_key(Arena *arena, const Reference *reference) {

@@ -214,10 +214,16 @@ typedef struct {
 } Workload;
 
 typedef struct {
+    const Value *value; // a map
+    const char *api_version, *kind, *name;
+    const char *namespace; // NULL for a kind that is known to be cluster-wide
+} ManifestObject;
+
+typedef struct {
     Head head;
     Setting object, file; // the `value` of `file` is the list of its documents
     // derived
-    LIST(const Value) objects; // maps that have apiVersion, kind and metadata.name
+    LIST(const ManifestObject) objects;
 } Manifest;
 
 typedef struct {
@@ -268,20 +274,29 @@ typedef struct {
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
     Cloud on;
     const Inputs *inputs;
-    Map blocks;          // path to Head, for the written labelled blocks
+    Map blocks;          // path to Head, for the written labelled blocks and the carved subnets
     Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
     const Region *place; // NULL when `region` is broken
     const Pool *system;  // where add-ons go by default, or NULL
 } Cluster;
 
-// The written block at "KIND.LABEL" ("pool", "network.subnet"), or NULL.
+// The block at "KIND.LABEL" ("pool", "network.subnet"), or NULL.
 void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label);
 
 // NULL if it is neither written nor implied, or is switched off.
 const Addon *enabled_addon(const Cluster *cluster, const char *name);
 
+const Requirement *find_requirement(const Pool *pool, const char *key); // or NULL
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
 bool has_windows_pool(const Cluster *cluster);
+
+// What an entry of `secret_env` names. "secret/key" has the label of a secret block, or any Secret's name.
+typedef struct {
+    const Secret *block; // or NULL
+    const char *name, *key;
+} SecretKey;
+
+SecretKey secret_key_of(Arena *arena, const Cluster *cluster, const Setting *entry); // a known one
 
 // "subnet.a.id", "cluster.name", "input.token"
 const char *reference_key(Arena *arena, const Reference *reference);

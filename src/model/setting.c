@@ -77,3 +77,10 @@ Setting *add_item(Arena *arena, Setting *list, const char *text) {
     list_add(arena, &list->items, item);
     return item;
 }
+
+void break_setting(Setting *setting) {
+    setting->state = SETTING_BROKEN;
+    setting->text = NULL;
+    setting->flag = false;
+    setting->items.count = 0;
+}

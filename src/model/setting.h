@@ -60,6 +60,8 @@ bool wholly_known(const Setting *setting);
 const Setting *setting_entry(const Setting *map, const char *key); // or NULL
 Strings setting_texts(Arena *arena, const Setting *list);          // of the known items
 
+void break_setting(Setting *setting); // once its mistake is reported
+
 // For derived defaults: each leaves a setting that is not absent alone.
 void default_text(Setting *setting, const char *text); // NULL leaves it absent
 void default_flag(Setting *setting, bool flag);

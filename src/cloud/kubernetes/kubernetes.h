@@ -10,6 +10,8 @@ void lower_in_cluster(Lowering *lowering);
 // The Namespace, made at first use; NULL for those that every cluster has.
 Node *namespace_object(Lowering *lowering, const char *name);
 
+const char *bundle_name(Arena *arena, const char *kind, const char *label);
+
 // An object of `block`'s bundle, after its namespace.
 Node *block_object(Lowering *lowering, const Head *block, const char *api_version, const char *kind,
                    const char *namespace, const char *name);
@@ -17,8 +19,14 @@ Node *block_object(Lowering *lowering, const Head *block, const char *api_versio
 // The identity's ServiceAccount, made at first use, so link the identity first. NULL unless kc creates it.
 Node *identity_account(Lowering *lowering, const Identity *identity);
 
+// Sets nodeSelector and tolerations in `spec`, so that pods run on the pool and nowhere else.
+void place_on_pool(Term *spec, const Pool *pool);
+
 // Orders a chart, an add-on or a workload after its identity, and after its pool where that is a NodePool.
 void after_placement(Lowering *lowering, Node *node, Placement runs);
+
+// For pods that name no pool, and so may need any of Karpenter's.
+void after_node_pools(Lowering *lowering, Node *node);
 
 // `own` values, then the add-on's placement, then the user's values. NULL if that leaves none.
 Term *addon_values(Lowering *lowering, const Addon *addon, Term *own);
@@ -54,6 +62,9 @@ Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavo
 
 // [{key, value, effect}], as Kubernetes spells them, without the automatic ones.
 Term *taint_terms(Arena *arena, const Taints *taints);
+
+// Binds a subject ({kind, name...}) to the role of the access block's level, in its namespaces or everywhere.
+void bind_access(Lowering *lowering, const Access *access, Term *subject);
 
 // A kubeconfig that reaches the cluster as the connection does, as JSON text.
 Term *kubeconfig_text(Lowering *lowering, Node *connection);

@@ -1,0 +1,56 @@
+// The order of what the user puts in a cluster: accounts and secrets, then charts, workloads and manifests.
+#include "cloud/kubernetes/contents.h"
+
+static Node *lower_secret(Lowering *lowering, const Secret *secret) {
+    section(lowering, "secrets", &secret->head);
+    Node *node =
+        block_object(lowering, &secret->head, "v1", "Secret", secret->namespace.text, secret->head.name.text);
+    set_text(node, "type", "Opaque");
+    set(node, "stringData", lower(lowering, &secret->data));
+    return node;
+}
+
+// A chart may mount the secrets of its namespace and claim any storage class, and Helm waits for its pods.
+static void after_prerequisites(Node *release, const Chart *block, const Nodes *prerequisites) {
+    EACH (Node, earlier, *prerequisites) {
+        const Term *namespace = term_at(earlier->arguments, "metadata.namespace");
+        if (!namespace || is(&block->namespace, namespace->text))
+            after(release, earlier);
+    }
+}
+
+void lower_in_cluster(Lowering *lowering) {
+    Arena *arena = lowering->arena;
+    const Cluster *cluster = lowering->cluster;
+    Nodes prerequisites = {0};
+    EACH (Node, node, lowering->graph->nodes)
+        if (node->kind == NODE_OBJECT && text_equal(node->type, "StorageClass"))
+            list_add(arena, &prerequisites, node);
+
+    EACH (const Access, access, cluster->access)
+        if (access->account.name)
+            lower_service_account_access(lowering, access);
+    Nodes before_manifests = {0};
+    EACH (const Identity, identity, cluster->identities) {
+        section(lowering, "identities", &identity->head);
+        Node *account = identity_account(lowering, identity);
+        if (account)
+            list_add(arena, &before_manifests, account);
+    }
+    Map secrets = {0};
+    EACH (const Secret, secret, cluster->secrets) {
+        Node *node = lower_secret(lowering, secret);
+        map_put(arena, &secrets, node->name, node);
+        list_add(arena, &prerequisites, node);
+    }
+    EACH (const Chart, block, cluster->charts) {
+        Node *release = lower_chart(lowering, block);
+        after_prerequisites(release, block, &prerequisites);
+        list_add(arena, &before_manifests, release);
+    }
+    EACH (const Workload, workload, cluster->workloads)
+        lower_workload(lowering, workload, &secrets);
+    EACH (Node, node, prerequisites)
+        list_add(arena, &before_manifests, node);
+    lower_manifests(lowering, &before_manifests);
+}

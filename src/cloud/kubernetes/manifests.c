@@ -1,0 +1,61 @@
+// The user's own objects.
+#include "cloud/kubernetes/contents.h"
+
+static bool is_definition(const ManifestObject *written) {
+    return text_equal(written->kind, "CustomResourceDefinition");
+}
+
+static void fill(Lowering *lowering, Node *node, const ManifestObject *written) {
+    Term *metadata = term_get(node->arguments, "metadata");
+    node->arguments = term_merge(node->arguments, lower_value(lowering, written->value));
+    // The user's nulls may have erased what kc filled in.
+    set(node, "metadata.name", term_get(metadata, "name"));
+    set(node, "metadata.namespace", term_get(metadata, "namespace"));
+}
+
+// Whether the object is a namespace that kc now makes with the user's labels.
+static bool declare_namespace(Lowering *lowering, const ManifestObject *written, Map *declared) {
+    if (!text_equal(written->kind, "Namespace") || map_get(declared, written->name))
+        return false;
+    Node *node = namespace_object(lowering, written->name);
+    if (node) {
+        fill(lowering, node, written);
+        map_put(lowering->arena, declared, written->name, node);
+    }
+    return node != NULL;
+}
+
+static void lower_definitions(Lowering *lowering, const Manifest *manifest, Nodes *definitions) {
+    EACH (const ManifestObject, written, manifest->objects) {
+        if (!is_definition(written))
+            continue;
+        const char *bundle = bundle_name(lowering->arena, "definitions", manifest->head.label);
+        Node *node =
+            object(lowering->graph, bundle, written->api_version, written->kind, NULL, written->name);
+        fill(lowering, node, written);
+        list_add(lowering->arena, definitions, node);
+    }
+}
+
+void lower_manifests(Lowering *lowering, const Nodes *earlier) {
+    Nodes definitions = {0};
+    EACH (const Manifest, manifest, lowering->cluster->manifests) {
+        section(lowering, "manifests", &manifest->head);
+        lower_definitions(lowering, manifest, &definitions);
+    }
+    Map namespaces = {0};
+    EACH (const Manifest, manifest, lowering->cluster->manifests) {
+        section(lowering, "manifests", &manifest->head);
+        EACH (const ManifestObject, written, manifest->objects) {
+            if (is_definition(written) || declare_namespace(lowering, written, &namespaces))
+                continue;
+            Node *node = block_object(lowering, &manifest->head, written->api_version, written->kind,
+                                      written->namespace, written->name);
+            fill(lowering, node, written);
+            after_all(node, &lowering->ready);
+            after_all(node, earlier);
+            after_all(node, &definitions);
+            after_node_pools(lowering, node);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+// Namespaces, bundles and service accounts: what the other objects rest on.
+#include "cloud/kubernetes/kubernetes.h"
+
+#include "model/schema.h"
+
+// A release's name has at most 53 characters, and a backend may put a word before the bundle's.
+const char *bundle_name(Arena *arena, const char *kind, const char *label) {
+    enum { LONGEST_BUNDLE = 44 };
+    return text_shorten(arena, kubernetes_name(arena, text_format(arena, "%s-%s", kind, label)),
+                        LONGEST_BUNDLE);
+}
+
+// A manifest may declare the namespace, to label it. It keeps the bundle that it has without the manifest, so
+// that adding or removing one never deletes a namespace that is in use.
+Node *namespace_object(Lowering *lowering, const char *name) {
+    if (!name || text_among(name, "default kube-system kube-public kube-node-lease"))
+        return NULL;
+    Node *node = map_get(&lowering->namespaces, name);
+    if (!node) {
+        node = object(lowering->graph, bundle_name(lowering->arena, "namespace", name), "v1", "Namespace",
+                      NULL, name);
+        node->subject = "namespaces";
+        map_put(lowering->arena, &lowering->namespaces, name, node);
+    }
+    return node;
+}
+
+Node *block_object(Lowering *lowering, const Head *block, const char *api_version, const char *kind,
+                   const char *namespace, const char *name) {
+    Node *home = namespace_object(lowering, namespace);
+    Node *node = object(lowering->graph, bundle_name(lowering->arena, block->schema->kind, block->label),
+                        api_version, kind, namespace, name);
+    after(node, home);
+    return node;
+}
+
+Node *identity_account(Lowering *lowering, const Identity *identity) {
+    IdentityLink *link = identity_link(lowering, identity);
+    if (link->account || !identity->create_service_account.flag)
+        return link->account;
+    link->account = block_object(lowering, &identity->head, "v1", "ServiceAccount",
+                                 identity->account.namespace, identity->account.name);
+    link->account->subject = "identities";
+    link->account->origin = (Origin){identity->head.path, identity->head.span};
+    set(link->account, "metadata.annotations", link->annotations);
+    return link->account;
+}
+
+void set_service_account(Lowering *lowering, Term *account_values, const Identity *identity) {
+    bool made_by_kc = identity->create_service_account.flag;
+    set_bool(account_values, "create", !made_by_kc && !text_equal(identity->account.name, "default"));
+    set_text(account_values, "name", identity->account.name);
+    if (!made_by_kc)
+        set(account_values, "annotations", identity_link(lowering, identity)->annotations);
+}
