@@ -60,7 +60,8 @@ static FileContent read_regular_file(Arena *arena, const char *path) {
     if (S_ISDIR(status.st_mode))
         return refusal("it is a folder", "name a file in it");
     if (!S_ISREG(status.st_mode))
-        return refusal("it is not a regular file", "kc reads no devices, pipes or sockets; save it as a file");
+        return refusal("it is not a regular file",
+                       "kc reads no devices, pipes or sockets; save it as a file");
     if (status.st_size > MAX_FILE_BYTES)
         return refusal("it is larger than the limit of 16 MiB", "split it into smaller files");
 
@@ -78,7 +79,8 @@ static FileContent read_from_disk(const Files *files, Arena *arena, const char *
         return system_refusal(arena, errno);
     const char *inside = files->root ? path_below(files->root, real) : "";
     if (!inside)
-        return refusal("it is outside the project", "move it into the project, or widen that with --root DIR");
+        return refusal("it is outside the project",
+                       "move it into the project, or widen that with --root DIR");
     // CI systems keep their access token in .git/config.
     if (strstr(text_lower(arena, inside), "/.git/"))
         return refusal("it is one of git's own files", "name a file of the project");

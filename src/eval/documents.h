@@ -16,7 +16,8 @@ typedef enum {
 } YamlMeaning;
 
 // A VALUE_LIST of the documents that are not empty, or VALUE_ERROR after reporting.
-const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source, YamlMeaning meaning);
+const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source,
+                             YamlMeaning meaning);
 
 // The same, of a Kubernetes manifest. `path` is relative to the file of `where`, which is blamed if it cannot
 // be read.

@@ -10,6 +10,8 @@ typedef struct {
     const char *name;
     const char *text;
     bool remembered; // from the lock: it is dropped, not refused, if its input is gone
+    bool is_list;    // --set-file gave a list, which `text` spells as YAML
+    Span span;       // in the file of --set-file, else nowhere
 } FixedInput;
 
 typedef LIST(const FixedInput) FixedInputs;

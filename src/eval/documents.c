@@ -1,0 +1,280 @@
+// Builds values from libyaml's events. An alias shares its anchor's value, whose size counts each time.
+#include "eval/documents.h"
+
+#include "eval/scalars.h"
+
+#include <string.h>
+#include <yaml.h>
+
+typedef struct {
+    Evaluator *ev;
+    const Source *source;
+    YamlMeaning meaning;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    bool stopped;
+    Map anchors;
+    int depth;
+    size_t character; // libyaml counts characters; this one is at byte `offset`
+    uint32_t offset;
+} YamlReader;
+
+// Marks come nearly in order, so walking from the last one takes linear time in all.
+static uint32_t offset_of(YamlReader *reader, yaml_mark_t mark) {
+    const char *text = reader->source->text;
+    for (; reader->character < mark.index && reader->offset < reader->source->length; reader->character++)
+        while ((text[++reader->offset] & 0xc0) == 0x80) {
+        }
+    for (; reader->character > mark.index; reader->character--)
+        while ((text[--reader->offset] & 0xc0) == 0x80) {
+        }
+    return reader->offset;
+}
+
+static Span event_span(YamlReader *reader) {
+    uint32_t start = offset_of(reader, reader->event.start_mark);
+    return (Span){reader->source, start, offset_of(reader, reader->event.end_mark)};
+}
+
+static const char *syntax_help(const char *problem, char found) {
+    if (found == '\t' || strstr(problem, "tab character"))
+        return "indent YAML with spaces, not tabs";
+    if (strstr(problem, "mapping values"))
+        return "check the indentation, and quote text that holds \": \"";
+    if (strstr(problem, "control characters"))
+        return "remove the character, or escape it inside double quotes";
+    return "check the indentation, quotes and brackets here and just above";
+}
+
+static void report_syntax(YamlReader *reader) {
+    const yaml_parser_t *parser = &reader->parser;
+    if (parser->error == YAML_MEMORY_ERROR)
+        out_of_memory();
+    uint32_t at = parser->error == YAML_READER_ERROR ? (uint32_t)parser->problem_offset
+                                                     : offset_of(reader, parser->problem_mark);
+    Diagnostic *error =
+        fail(reader->ev, "yaml", (Span){reader->source, at, at}, "invalid YAML: %s", parser->problem);
+    add_help(error, "%s", syntax_help(parser->problem, reader->source->text[at]));
+    uint32_t context = parser->context ? offset_of(reader, parser->context_mark) : at;
+    if (context != at)
+        add_related(error, (Span){reader->source, context, context}, "%s from here", parser->context);
+}
+
+// False if there is no further event to read.
+static bool advance(YamlReader *reader) {
+    yaml_event_delete(&reader->event);
+    reader->stopped |= reader->ev->halted;
+    if (!reader->stopped && !yaml_parser_parse(&reader->parser, &reader->event)) {
+        report_syntax(reader);
+        reader->stopped = true;
+    }
+    return !reader->stopped;
+}
+
+static const Value *refuse(YamlReader *reader, Span span, const char *message, const char *help) {
+    add_help(fail(reader->ev, "yaml", span, "%s", message), "%s", help);
+    return &error_value;
+}
+
+// `allowed` names the standard tags that fit the node.
+static bool accept_tag(YamlReader *reader, const yaml_char_t *tag, const char *allowed) {
+    const char *prefix = "tag:yaml.org,2002:";
+    const char *text = (const char *)tag;
+    if (!tag || text_equal(text, "!") ||
+        (text_starts_with(text, prefix) && text_among(text + strlen(prefix), allowed)))
+        return true;
+    refuse(reader, event_span(reader), "kc does not know this YAML tag",
+           "remove the tag, or put the value in quotes if it is text that starts with !");
+    return false;
+}
+
+static const Value *read_scalar(YamlReader *reader, bool is_key) {
+    const yaml_event_t *event = &reader->event;
+    Span span = event_span(reader);
+    const char *text =
+        text_copy(reader->ev->arena, (const char *)event->data.scalar.value, event->data.scalar.length);
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (strlen(text) != event->data.scalar.length)
+        return refuse(reader, span, "this text holds a NUL character",
+                      "remove it, or encode the text as base64");
+    if (!accept_tag(reader, event->data.scalar.tag, "str int float bool null timestamp merge"))
+        return &error_value;
+    bool typed = tag ? !text_equal(tag, YAML_STR_TAG) && !text_equal(tag, "!")
+                     : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    return typed && !is_key ? plain_scalar(reader->ev, text, span, reader->meaning)
+                            : text_value(reader->ev, VALUE_STRING, text, span);
+}
+
+static const Value *read_node(YamlReader *reader, bool is_key);
+
+// A block collection ends where its last part does, not where the next thing begins.
+static uint32_t collection_end(YamlReader *reader, uint32_t last_end) {
+    Span closer = event_span(reader);
+    return closer.end > closer.start ? closer.end : last_end;
+}
+
+static const Value *read_sequence(YamlReader *reader) {
+    Span span = event_span(reader);
+    bool accepted = accept_tag(reader, reader->event.data.sequence_start.tag, "seq");
+    Values items = {0};
+    while (advance(reader) && reader->event.type != YAML_SEQUENCE_END_EVENT) {
+        const Value *item = read_node(reader, false);
+        list_add(reader->ev->arena, &items, item);
+        span.end = item->span.end > span.end ? item->span.end : span.end;
+    }
+    if (reader->stopped || !accepted)
+        return &error_value;
+    span.end = collection_end(reader, span.end);
+    return sequence_value(reader->ev, VALUE_LIST, items, span);
+}
+
+// Keys that are there already stay, so the map's own and then the earlier of the merged maps win.
+static bool merge_into(YamlReader *reader, Map *fields, const Value *merged, Span span, bool may_be_list) {
+    if (merged->kind == VALUE_LIST && may_be_list) {
+        EACH (const Value, item, merged->items)
+            if (!merge_into(reader, fields, item, span, false))
+                return false;
+        return true;
+    }
+    if (merged->kind != VALUE_MAP && merged->kind != VALUE_ERROR)
+        refuse(reader, span, "`<<` merges only maps", "write `<<: *anchor`, or `<<: [*first, *second]`");
+    if (merged->kind != VALUE_MAP || !spend_reading(reader->ev, merged, span))
+        return false;
+    EACH_ENTRY (entry, merged->fields)
+        if (!map_get(fields, entry->key))
+            map_put(reader->ev->arena, fields, entry->key, entry->value);
+    return true;
+}
+
+static bool add_entry(YamlReader *reader, Map *fields, Map *own, const Value *key, Span key_span,
+                      const Value *value) {
+    Evaluator *ev = reader->ev;
+    const char *name = scalar_text(ev, key);
+    if (!name && key->kind != VALUE_ERROR)
+        refuse(reader, key_span, "a key must be text", "put text that starts with { or [ in quotes");
+    if (!name || !spend_reading(ev, key, key_span))
+        return false;
+    const Field *first = map_get(own, name);
+    if (first) {
+        report_repeat(ev, text_format(ev->arena, "key \"%s\"", excerpt(ev, name)), key_span,
+                      first->name_span);
+        return false;
+    }
+    const Field *field = new_field(ev, name, key_span, value);
+    map_put(ev->arena, own, name, field);
+    if (fields != own)
+        map_put(ev->arena, fields, name, field);
+    return true;
+}
+
+static bool at_merge_key(const yaml_event_t *event) {
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           text_equal((const char *)event->data.scalar.value, "<<");
+}
+
+static const Value *read_mapping(YamlReader *reader) {
+    Span span = event_span(reader);
+    bool whole = accept_tag(reader, reader->event.data.mapping_start.tag, "map");
+    Map own = {0};
+    Map with_merged = {0};
+    Map *fields = &own;
+    while (advance(reader) && reader->event.type != YAML_MAPPING_END_EVENT) {
+        Span key_span = event_span(reader);
+        bool merges = at_merge_key(&reader->event);
+        const Value *key = read_node(reader, true);
+        const Value *value = advance(reader) ? read_node(reader, false) : &error_value;
+        if (merges && fields == &own) {
+            fields = &with_merged;
+            EACH_ENTRY (entry, own)
+                map_put(reader->ev->arena, fields, entry->key, entry->value);
+        }
+        whole &= merges ? merge_into(reader, fields, value, key_span, true)
+                        : add_entry(reader, fields, &own, key, key_span, value);
+        span.end = value->span.end > key_span.end ? value->span.end : key_span.end;
+    }
+    if (reader->stopped || !whole)
+        return &error_value;
+    span.end = collection_end(reader, span.end);
+    return map_value(reader->ev, *fields, span);
+}
+
+static const Value *read_alias(YamlReader *reader) {
+    const Value *value = map_get(&reader->anchors, (const char *)reader->event.data.alias.anchor);
+    return value ? value
+                 : refuse(reader, event_span(reader), "no anchor of this name is complete before this alias",
+                          "define it above with &name, or put text that starts with * in quotes");
+}
+
+static const Value *read_node(YamlReader *reader, bool is_key) {
+    Evaluator *ev = reader->ev;
+    const yaml_event_t *event = &reader->event;
+    bool scalar = event->type == YAML_SCALAR_EVENT;
+    bool sequence = event->type == YAML_SEQUENCE_START_EVENT;
+    if (!spend_steps(ev, 1, event_span(reader)))
+        return &error_value;
+    if (event->type == YAML_ALIAS_EVENT)
+        return read_alias(reader);
+    if (!within_depth(ev, reader->depth + !scalar, event_span(reader)))
+        return &error_value;
+
+    const char *anchor = (const char *)(scalar     ? event->data.scalar.anchor
+                                        : sequence ? event->data.sequence_start.anchor
+                                                   : event->data.mapping_start.anchor);
+    anchor = anchor ? text_copy(ev->arena, anchor, strlen(anchor)) : NULL;
+    reader->depth++;
+    const Value *value = scalar     ? read_scalar(reader, is_key)
+                         : sequence ? read_sequence(reader)
+                                    : read_mapping(reader);
+    reader->depth--;
+    if (anchor)
+        map_put(ev->arena, &reader->anchors, anchor, value);
+    return value;
+}
+
+// The documents that are not empty. False after a report.
+static bool read_stream(Evaluator *ev, const Source *source, YamlMeaning meaning, Values *documents) {
+    YamlReader reader = {.ev = ev, .source = source, .meaning = meaning};
+    if (!yaml_parser_initialize(&reader.parser))
+        out_of_memory();
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source->text, source->length);
+    size_t failures_before = ev->failures;
+    while (advance(&reader) && reader.event.type != YAML_STREAM_END_EVENT) {
+        if (reader.event.type != YAML_DOCUMENT_START_EVENT || !advance(&reader))
+            continue;
+        reader.anchors = (Map){0};
+        const Value *document = read_node(&reader, false);
+        if (document->kind != VALUE_NULL)
+            list_add(ev->arena, documents, document);
+    }
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return ev->failures == failures_before && !ev->halted;
+}
+
+const Value *read_one_document(Evaluator *ev, const Source *source) {
+    Values documents = {0};
+    if (!read_stream(ev, source, YAML_AS_KC, &documents))
+        return &error_value;
+    if (documents.count <= 1)
+        return documents.count ? documents.items[0] : new_value(ev, VALUE_NULL, (Span){source, 0, 0});
+    add_help(fail(ev, "yaml", documents.items[1]->span,
+                  "this is a second document, and only one can be read here"),
+             "keep one document to a file; for Kubernetes objects, write manifest NAME { file = \"...\" }");
+    return &error_value;
+}
+
+const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source,
+                             YamlMeaning meaning) {
+    Evaluator ev = new_evaluator(arena, diagnostics, NULL);
+    Values documents = {0};
+    if (!read_stream(&ev, source, meaning, &documents))
+        return &error_value;
+    return sequence_value(&ev, VALUE_LIST, documents, (Span){source, 0, source->length});
+}
+
+const Value *read_documents(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
+                            Span where) {
+    Evaluator ev = new_evaluator(arena, diagnostics, files);
+    const LoadedFile *file = load_file(&ev, "file", path, where);
+    return file ? parse_documents(arena, diagnostics, file->source, YAML_AS_KUBERNETES) : &error_value;
+}

@@ -1,0 +1,136 @@
+// Values known only at deploy time: input.NAME, cluster.endpoint, subnet.NAME.id...
+#include "eval/evaluator.h"
+
+typedef struct {
+    const char *name;
+    bool labelled;
+    const char *attributes; // NULL if it has none
+    const char *example;
+} Root;
+
+static const Root roots[] = {
+    {"input", true, NULL, "input.NAME"},
+    {"cluster", false,
+     "name id endpoint ca oidc_issuer oidc_provider node_role node_security_group egress_ips kubeconfig",
+     "cluster.name"},
+    {"network", false, "id", "network.id"},
+    {"subnet", true, "id", "subnet.NAME.id"},
+    {"identity", true, "arn client_id email", "identity.NAME.arn"},
+    {"address", true, "ip id", "address.NAME.ip"},
+    {"access", true, "token", "access.NAME.token"},
+};
+
+static const char secret_attributes[] = "kubeconfig token";
+static const char list_attributes[] = "egress_ips";
+
+static const Root *find_root(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (text_equal(roots[i].name, name))
+            return &roots[i];
+    return NULL;
+}
+
+bool is_reference_root(const char *name) {
+    return find_root(name) != NULL;
+}
+
+void add_reference_roots(Arena *arena, Strings *names) {
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        list_add(arena, names, roots[i].name);
+}
+
+static const Root *root_of(const Expr *expr) {
+    const Expr *first = expr->kind == EXPR_ACCESS ? expr->operands.items[0] : expr;
+    return first->kind == EXPR_NAME && !first->name->symbol ? find_root(first->name->text) : NULL;
+}
+
+bool is_reference(const Expr *expr) {
+    return root_of(expr) != NULL;
+}
+
+const Value *reference_value(Evaluator *ev, Reference reference, bool secret, Span span) {
+    Reference *kept = NEW(ev->arena, Reference);
+    *kept = reference;
+    Value *value = new_value(ev, VALUE_REFERENCE, span);
+    value->reference = kept;
+    value->secret = secret;
+    return value;
+}
+
+static const Value *evaluate_word(Evaluator *ev, const Expr *step) {
+    const Value *value = evaluate_expr(ev, step);
+    if (value->kind == VALUE_INTEGER)
+        return text_value(ev, VALUE_STRING, scalar_text(ev, value), step->span);
+    if (is_text(value))
+        return text_value(ev, VALUE_STRING, value->text, step->span);
+    return mismatch(ev, value, step->span, "a name", "give the label as text");
+}
+
+static const Value *report_unknown_attribute(Evaluator *ev, const Root *root, const Value *attribute) {
+    Diagnostic *error = fail(ev, "unknown-name", attribute->span, "%s has no attribute \"%s\"", root->name,
+                             excerpt(ev, attribute->text));
+    Strings names = text_split(ev->arena, root->attributes, " ");
+    if (!add_suggestion(error, attribute->text, &names))
+        add_help(error, "it has %s; to share what a field holds, name it with `let`",
+                 text_alternatives(ev->arena, &names));
+    return &error_value;
+}
+
+const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken) {
+    const Root *root = root_of(expr);
+    *taken = 1 + root->labelled + (root->attributes != NULL);
+    if (expr->operands.count < *taken) {
+        add_help(fail(ev, "unknown-name", expr->span, "this reference is not complete"),
+                 "write it like %s, or put text in quotes", root->example);
+        return &error_value;
+    }
+    Span span = expr->span;
+    if (*taken < expr->operands.count)
+        span.end = expr->operands.items[*taken - 1]->span.end;
+    const Value *label = root->labelled ? evaluate_word(ev, expr->operands.items[1]) : NULL;
+    if (label && label->kind == VALUE_ERROR)
+        return label;
+    if (!root->attributes)
+        return input_value(ev, label, span);
+
+    const Value *attribute = evaluate_word(ev, expr->operands.items[*taken - 1]);
+    if (attribute->kind == VALUE_ERROR)
+        return attribute;
+    if (!text_among(attribute->text, root->attributes))
+        return report_unknown_attribute(ev, root, attribute);
+    DeployType type = text_among(attribute->text, list_attributes) ? DEPLOY_LIST : DEPLOY_STRING;
+    return reference_value(ev, (Reference){root->name, label ? label->text : NULL, attribute->text, type},
+                           text_among(attribute->text, secret_attributes), span);
+}
+
+// `value` is deferred.
+static const Value *first_reference(const Value *value) {
+    for (size_t i = 0; value->kind != VALUE_REFERENCE; i++) {
+        const Value *part = value->kind == VALUE_MAP
+                                ? ((const Field *)value->fields.entries.items[i]->value)->value
+                                : value->items.items[i];
+        if (part->deferred)
+            return first_reference(part);
+    }
+    return value;
+}
+
+const Value *refuse_deploy_time(Evaluator *ev, const Value *value, Span span) {
+    const Value *cause = first_reference(value);
+    const Reference *reference = cause->reference;
+    const char *label = reference->label ? excerpt(ev, reference->label) : NULL;
+    Diagnostic *error =
+        fail(ev, "deploy-time", span, "%s%s%s%s%s is known only at deploy time", reference->kind,
+             label ? "." : "", label ? label : "", reference->attribute ? "." : "",
+             reference->attribute ? reference->attribute : "");
+    add_label(error, "this is needed while compiling");
+    if (cause->span.source != span.source || cause->span.start < span.start || cause->span.end > span.end)
+        add_related(error, cause->span, "it comes from here");
+    if (!reference->attribute && !cause->secret)
+        add_help(error,
+                 "fix it with --set %s=VALUE, or use it only as a value, a list element or part of a string",
+                 label);
+    else
+        add_help(error, "use it only as a value, a list element or part of a string");
+    return &error_value;
+}

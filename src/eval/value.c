@@ -1,0 +1,135 @@
+// Making values, and describing them.
+#include "eval/evaluator.h"
+#include "syntax/literal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const Value error_value = {.kind = VALUE_ERROR};
+
+const char *value_description(const Value *value) {
+    switch (value->kind) {
+    case VALUE_ERROR:
+        return "an error";
+    case VALUE_NULL:
+        return "null";
+    case VALUE_BOOL:
+        return "a boolean";
+    case VALUE_INTEGER:
+        return "an integer";
+    case VALUE_STRING:
+        return "a string";
+    case VALUE_BARE:
+        return is_decimal_literal(value->text + (*value->text == '-')) ? "a decimal" : "a bare literal";
+    case VALUE_RANGE:
+        return "a range";
+    case VALUE_LIST:
+        return "a list";
+    case VALUE_MAP:
+        return "a map";
+    case VALUE_JOINED_LIST:
+        return "a deploy-time list";
+    default:
+        return value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST
+                   ? "a deploy-time list"
+                   : "a deploy-time value";
+    }
+}
+
+bool is_text(const Value *value) {
+    return value->kind == VALUE_STRING || value->kind == VALUE_BARE;
+}
+
+bool is_deploy_time(const Value *value) {
+    return value->kind >= VALUE_REFERENCE;
+}
+
+size_t text_length(const Value *value) {
+    return value->size - sizeof(Value);
+}
+
+const char *scalar_text(Evaluator *ev, const Value *value) {
+    if (value->kind == VALUE_INTEGER)
+        return text_format(ev->arena, "%" PRId64, value->integer);
+    if (value->kind == VALUE_BOOL)
+        return value->boolean ? "true" : "false";
+    return is_text(value) ? value->text : NULL;
+}
+
+Value *new_value(Evaluator *ev, ValueKind kind, Span span) {
+    Value *value = NEW(ev->arena, Value);
+    value->kind = kind;
+    value->span = span;
+    value->size = sizeof(Value);
+    value->deferred = is_deploy_time(value);
+    return value;
+}
+
+const Value *bool_value(Evaluator *ev, bool boolean, Span span) {
+    Value *value = new_value(ev, VALUE_BOOL, span);
+    value->boolean = boolean;
+    return value;
+}
+
+const Value *integer_value(Evaluator *ev, int64_t integer, Span span) {
+    Value *value = new_value(ev, VALUE_INTEGER, span);
+    value->integer = integer;
+    return value;
+}
+
+const Value *text_value(Evaluator *ev, ValueKind kind, const char *text, Span span) {
+    Value *value = new_value(ev, kind, span);
+    value->text = text;
+    value->size += strlen(text);
+    return spend_reading(ev, value, span) ? value : &error_value;
+}
+
+const Value *range_value(Evaluator *ev, int64_t first, int64_t last, Span span) {
+    Value *value = new_value(ev, VALUE_RANGE, span);
+    value->range.first = first;
+    value->range.last = last;
+    return value;
+}
+
+// False if the container cannot hold the part.
+static bool hold(Evaluator *ev, Value *container, const Value *part, size_t key_length) {
+    bool nests = container->kind == VALUE_LIST || container->kind == VALUE_MAP;
+    container->secret |= part->secret;
+    container->deferred |= part->deferred;
+    container->size += part->size + key_length;
+    if (part->depth + nests > container->depth)
+        container->depth = part->depth + nests;
+    return part->kind != VALUE_ERROR && within_size(ev, container->size, container->span) &&
+           within_depth(ev, container->depth, container->span);
+}
+
+const Value *sequence_value(Evaluator *ev, ValueKind kind, Values items, Span span) {
+    Value *value = new_value(ev, kind, span);
+    value->items.items = items.items;
+    value->items.count = value->items.capacity = items.count;
+    value->depth = kind == VALUE_LIST;
+    EACH (const Value, item, items)
+        if (!hold(ev, value, item, 0))
+            return &error_value;
+    return spend_steps(ev, items.count, span) ? value : &error_value;
+}
+
+const Value *map_value(Evaluator *ev, Map fields, Span span) {
+    Value *value = new_value(ev, VALUE_MAP, span);
+    value->fields = fields;
+    value->depth = 1;
+    size_t key_bytes = 0;
+    EACH_ENTRY (entry, fields) {
+        size_t key_length = strlen(entry->key);
+        key_bytes += key_length;
+        if (!hold(ev, value, ((const Field *)entry->value)->value, key_length))
+            return &error_value;
+    }
+    return spend_steps(ev, fields.entries.count + key_bytes / sizeof(Value), span) ? value : &error_value;
+}
+
+Field *new_field(Evaluator *ev, const char *name, Span name_span, const Value *value) {
+    Field *field = NEW(ev->arena, Field);
+    *field = (Field){name, name_span, value};
+    return field;
+}

@@ -1,0 +1,81 @@
+// Finds the `# kc:ignore rule reason` comments, and the item that each one covers.
+#include "eval/evaluator.h"
+
+#include <string.h>
+
+static const char marker[] = "kc:ignore";
+static const char spaces[] = " \t\n";
+
+static uint32_t line_of(const Source *source, uint32_t offset) {
+    return source_position(source, offset).line;
+}
+
+// How many of the items end at or before `offset`.
+static size_t count_before(const Items *items, uint32_t offset) {
+    size_t low = 0;
+    size_t high = items->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (items->items[middle]->span.end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool holds(Span outer, Span inner) {
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+static Span line_before(Span span) {
+    const Source *source = span.source;
+    return (Span){source, source->line_starts[line_of(source, span.start) - 1], span.start};
+}
+
+// `owner` is the item that holds `items`, or NULL for the file.
+static Span covered_span(const Items *items, const Item *owner, Span comment) {
+    size_t before = count_before(items, comment.start);
+    const Item *next = before < items->count ? items->items[before] : NULL;
+    if (next && holds(next->span, comment)) {
+        if (next->kind == ITEM_IF)
+            return covered_span(&next->branches, next, comment);
+        return next->body && holds(next->body->span, comment)
+                   ? covered_span(&next->body->items, next, comment)
+                   : next->span;
+    }
+    Span line = line_before(comment);
+    size_t first = count_before(items, line.start);
+    if (first < before)
+        return (Span){comment.source, items->items[first]->span.start, items->items[before - 1]->span.end};
+    if (owner && owner->body && owner->body->span.start >= line.start)
+        return owner->span;
+    return next ? next->span : comment;
+}
+
+// NULL if the comment is no waiver.
+static const char *waived_rule(Arena *arena, Span comment) {
+    const char *start = comment.source->text + comment.start;
+    const char *end = comment.source->text + comment.end - (start[1] == '*' && *start == '/' ? 2 : 0);
+    const char *at = start + (*start == '#' ? 1 : 2);
+    at += strspn(at, " \t");
+    if (at >= end || !text_starts_with(at, marker))
+        return NULL;
+    at += strlen(marker);
+    const char *rest = text_copy(arena, at, (size_t)(end - at));
+    if (*rest && !strchr(spaces, *rest))
+        return NULL;
+    rest += strspn(rest, spaces);
+    return text_copy(arena, rest, strcspn(rest, " \t\n:"));
+}
+
+void collect_waivers(Arena *arena, const Tree *tree, Program *program) {
+    EACH (const Span, comment, tree->comments) {
+        const char *rule = waived_rule(arena, *comment);
+        if (!rule)
+            continue;
+        Waiver *waiver = NEW(arena, Waiver);
+        *waiver = (Waiver){rule, *comment, covered_span(&tree->body->items, NULL, *comment)};
+        list_add(arena, &program->waivers, waiver);
+    }
+}

@@ -1,0 +1,16 @@
+// Unquoted literals, which the scanner and the YAML reader type alike.
+#ifndef KC_SYNTAX_LITERAL_H
+#define KC_SYNTAX_LITERAL_H
+
+#include <stdbool.h>
+
+// Digits with no leading zero. They may not fit 64 bits.
+bool is_integer_literal(const char *text);
+
+// A decimal, version, address, CIDR, quantity, duration or percentage, or digits with a leading zero.
+bool is_bare_literal(const char *text);
+
+// Digits, a point and digits.
+bool is_decimal_literal(const char *text);
+
+#endif
