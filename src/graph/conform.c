@@ -318,7 +318,8 @@ void conform_node(Node *node, Diagnostics *diagnostics) {
     PathFacts facts;
     if (!provider_path(node, ".", &facts)) {
         internal_error(diagnostics, node,
-                       "is of a type that the provider table lacks (see scripts/provider-types.txt)");
+                       "is of a type that the provider table lacks (make provider-table; see "
+                       "scripts/provider-types.txt)");
         return;
     }
     Conforming conforming = {.node = node, .arena = node->graph->arena, .diagnostics = diagnostics};

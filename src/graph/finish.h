@@ -44,7 +44,7 @@ Nodes root_nodes(const Root *root, Target target);
 // Whether the term holds a secret, or refers to what a provider or an argument makes one.
 bool reveals_secret(Term *term);
 
-// As a patch spells it: "aws_vpc.this", "data.aws_partition.current", "provider.aws", "NodePool.default".
+// As a patch spells it: "aws_vpc.this", "data.aws_vpc.this", "provider.aws", "NodePool.default".
 const char *patch_address(const Node *node);
 
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.

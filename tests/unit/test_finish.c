@@ -147,9 +147,8 @@ static void a_long_chain_keeps_only_its_links(void **state) {
 static void what_nothing_uses_is_pruned(void **state) {
     Graph *graph = *state;
     add_small_cluster(graph);
-    local(graph, "idle", ref(lookup(graph, "aws_partition", "current"), "partition"));
+    local(graph, "idle", ref(lookup(graph, "aws_vpc", "this"), "id"));
     input(graph, "idle");
-    provider(graph, "google");
     set(add_patch(graph, "aws_iam_role.control", TARGET_PULUMI), "description",
         ref(input(graph, "note"), NULL));
     const Root *root = finished(graph)->roots.items[0];

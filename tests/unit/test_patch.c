@@ -125,9 +125,9 @@ static void a_patch_that_no_output_would_hold_is_refused(void **state) {
 
 static void a_patch_of_what_is_pruned_is_refused(void **state) {
     Graph *graph = *state;
-    lookup(graph, "aws_partition", "current");
-    add_patch(graph, "data.aws_partition.current", TARGET_TERRAFORM);
-    assert_holds(refusal(graph, 1), "data.aws_partition.current is not generated");
+    lookup(graph, "aws_vpc", "this");
+    add_patch(graph, "data.aws_vpc.this", TARGET_TERRAFORM);
+    assert_holds(refusal(graph, 1), "data.aws_vpc.this is not generated");
 }
 
 static void a_reference_in_a_patch_can_close_a_cycle(void **state) {
