@@ -91,7 +91,7 @@ static void write_objects(Folder *folder, const Install *install) {
 // Placeholders are left for the shell, which has the same variables.
 static const char *argument_word(Folder *folder, const Term *term) {
     if (term->kind == TERM_STRING || term->kind == TERM_NUMBER)
-        return shell_word(folder->arena, term->text);
+        return text_shell_word(folder->arena, term->text);
     if (term->kind != TERM_CALL || term->function != CALL_CONCAT)
         return text_format(folder->arena, "\"%s\"", placeholder_stand_in(term, &folder->placeholders).text);
     Buffer word = {.arena = folder->arena};

@@ -17,12 +17,6 @@ static const char SHELL_NAMES[] =
     "EDITOR ENV EUID GID GROUPS HOME HOSTNAME IFS KUBECONFIG LANG LOGNAME PATH PPID PWD "
     "RANDOM SECONDS SHELL TERM TMPDIR UID USER USERNAME";
 
-const char *shell_word(Arena *arena, const char *text) {
-    if (*text && !text[strspn(text, LETTERS_AND_DIGITS "_-+.,/:@")])
-        return text;
-    return text_format(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
-}
-
 static size_t *take(Placeholders *placeholders, const char *name) {
     size_t *derived = map_get(&placeholders->taken, name);
     if (!derived) {
@@ -239,7 +233,7 @@ static void add_fills(Buffer *out, const Placeholders *placeholders, TermKind ki
         const Placeholder *placeholder = slot->value;
         if (placeholder->written && placeholder->term->kind == kind)
             buffer_format(out, "fill %s %s\n", placeholder->name,
-                          shell_word(out->arena, placeholder->filter));
+                          text_shell_word(out->arena, placeholder->filter));
     }
 }
 
@@ -251,7 +245,7 @@ void add_substitute_script(Buffer *out, const Placeholders *placeholders) {
         if (value)
             buffer_format(
                 out, "[ \"${%s+set}\" ] || export %s=%s\n", placeholder->name, placeholder->name,
-                shell_word(out->arena, value->kind == TERM_STRING ? value->text : constant_json(value)));
+                text_shell_word(out->arena, value->kind == TERM_STRING ? value->text : constant_json(value)));
     }
     // Filling a reference escapes its variable, so the calls that read it go first.
     add_fills(out, placeholders, TERM_CALL);

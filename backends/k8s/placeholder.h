@@ -33,7 +33,4 @@ const char *placeholder_source(const Placeholder *placeholder);
 // Everything after the script's opening comment.
 void add_substitute_script(Buffer *out, const Placeholders *placeholders);
 
-// `text` as one word of a POSIX shell.
-const char *shell_word(Arena *arena, const char *text);
-
 #endif

@@ -123,6 +123,13 @@ char *text_alternatives(Arena *arena, const Strings *words) {
     return buffer_text(&out);
 }
 
+const char *text_shell_word(Arena *arena, const char *text) {
+    const char *at = text;
+    while (*at && (isalnum((unsigned char)*at) || strchr("_-+.,/:@", *at)))
+        at++;
+    return *text && !*at ? text : text_format(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
+}
+
 bool text_to_integer(const char *text, int64_t *number) {
     if (!isdigit((unsigned char)text[*text == '-']))
         return false;

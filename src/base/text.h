@@ -30,6 +30,9 @@ Strings text_split(Arena *arena, const char *text, const char *separator);
 // `"a", "b" or "c"`, for messages.
 char *text_alternatives(Arena *arena, const Strings *words);
 
+// `text` as one word of a POSIX shell, in quotes if it needs them.
+const char *text_shell_word(Arena *arena, const char *text);
+
 // The whole of `text` as a decimal integer; false on anything else, and on overflow.
 bool text_to_integer(const char *text, int64_t *number);
 

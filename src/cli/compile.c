@@ -64,11 +64,11 @@ static Strings next_steps(Arena *arena, const Plan *plan, TargetSet targets) {
     Strings steps = {0};
     for (Target target = 0; target < TARGET_COUNT; target++)
         if (targets & 1U << target)
-            list_add(
-                arena, &steps,
-                text_format(arena, "%s cd %s && %s", steps.count ? "  or:" : "Next:",
-                            shell_word(arena, path_below(arena, plan->folder, backend_for(target)->name)),
-                            COMMANDS[target]));
+            list_add(arena, &steps,
+                     text_format(
+                         arena, "%s cd %s && %s", steps.count ? "  or:" : "Next:",
+                         text_shell_word(arena, path_below(arena, plan->folder, backend_for(target)->name)),
+                         COMMANDS[target]));
     return steps;
 }
 
@@ -170,7 +170,7 @@ static void report_change(Run *run, Arena *arena, const Owner *owner, const Chan
     Diagnostics found = {.arena = arena};
     add_help(error_at(&found, "output-stale", whole_file(arena, change->path), "this file is %s",
                       change->after ? state : "no longer generated"),
-             "run `kc compile %s`, and commit what it changes", shell_word(arena, owner->path));
+             "run `kc compile %s`, and commit what it changes", text_shell_word(arena, owner->path));
     run_add_diagnostics(run, &found);
 }
 

@@ -116,12 +116,6 @@ const char *valid_utf8(Arena *arena, const char *text) {
     return buffer_text(&out);
 }
 
-const char *shell_word(Arena *arena, const char *word) {
-    if (!strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#~!"))
-        return word;
-    return text_format(arena, "'%s'", text_replace(arena, word, "'", "'\\''"));
-}
-
 const char *counted(Arena *arena, size_t count, const char *noun) {
     return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }

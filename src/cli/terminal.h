@@ -24,9 +24,6 @@ const char *valid_utf8(Arena *arena, const char *text);
 // The start of the character that holds `offset`.
 size_t character_start(const char *text, size_t offset);
 
-// `word`, quoted if a shell would otherwise change it.
-const char *shell_word(Arena *arena, const char *word);
-
 // "1 file", "2 files"
 const char *counted(Arena *arena, size_t count, const char *noun);
 
