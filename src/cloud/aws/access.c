@@ -1,6 +1,7 @@
 // Access entries for people and pipelines, and the connection that charts and objects are applied through.
 #include "cloud/aws/aws.h"
 #include "cloud/kubernetes/kubernetes.h"
+#include "graph/kubeconfig.h"
 
 static const char *access_policy(const Access *access) {
     if (is(&access->level, "admin"))
@@ -46,7 +47,7 @@ static void lower_connection(const Aws *aws) {
     set(link, "exec.args", arguments);
     after_all(link, &aws->api_reachable);
     if (wanted(aws->lowering, "cluster.kubeconfig"))
-        provide(aws->lowering, kubeconfig_text(aws->lowering, link), "cluster.kubeconfig");
+        provide(aws->lowering, connection_kubeconfig(link), "cluster.kubeconfig");
 }
 
 static void state_needs(const Aws *aws, const Access *deployer) {

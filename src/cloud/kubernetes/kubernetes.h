@@ -66,7 +66,4 @@ Term *taint_terms(Arena *arena, const Taints *taints);
 // Binds a subject ({kind, name...}) to the role of the access block's level, in its namespaces or everywhere.
 void bind_access(Lowering *lowering, const Access *access, Term *subject);
 
-// A kubeconfig that reaches the cluster as the connection does, as JSON text.
-Term *kubeconfig_text(Lowering *lowering, Node *connection);
-
 #endif
