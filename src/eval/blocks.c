@@ -91,7 +91,7 @@ static void evaluate_block(Evaluator *ev, const Item *item, Draft *parent) {
     block->span = item->span;
     if (item->value && !label)
         block->incomplete = parent->block.incomplete = true;
-    Draft *first = add_child(ev, parent, draft);
+    Draft *first = add_child_draft(ev, parent, draft);
     if (!first)
         return;
     report_repeated_block(ev, block, &first->block);

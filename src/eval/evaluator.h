@@ -179,7 +179,7 @@ typedef struct {
 } Draft;
 
 // Gives the block that is in the way, if there is one; else adds `child` and gives NULL.
-Draft *add_child(Evaluator *ev, Draft *parent, Draft *child);
+Draft *add_child_draft(Evaluator *ev, Draft *parent, Draft *child);
 // Lays the contents of `winner` over `base`. `winner` is spent.
 void merge_drafts(Evaluator *ev, Draft *base, Draft *winner);
 

@@ -15,7 +15,7 @@ static const char *identity_of(Evaluator *ev, const Block *block) {
     return identity;
 }
 
-Draft *add_child(Evaluator *ev, Draft *parent, Draft *child) {
+Draft *add_child_draft(Evaluator *ev, Draft *parent, Draft *child) {
     bool label_failed = !child->block.label && child->block.label_span.source;
     const char *identity = identity_of(ev, &child->block);
     Draft *present = label_failed ? NULL : map_get(&parent->by_identity, identity);
@@ -78,7 +78,7 @@ void merge_drafts(Evaluator *ev, Draft *base, Draft *winner) {
             map_put(ev->arena, fields, entry->key,
                     merge_fields(ev, map_get(fields, entry->key), entry->value));
     EACH (Block, block, winner->block.blocks) {
-        Draft *present = add_child(ev, base, (Draft *)block);
+        Draft *present = add_child_draft(ev, base, (Draft *)block);
         if (!present)
             continue;
         merge_drafts(ev, present, (Draft *)block);
