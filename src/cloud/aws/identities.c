@@ -9,12 +9,17 @@ static const char *identity_key(const Aws *aws, const Identity *identity) {
                        identity->head.label);
 }
 
+static Term *without(Term *text, Term *part) {
+    Term *call = term_call(CALL_REPLACE, text);
+    term_append(call, part);
+    term_append(call, term_string(text->arena, ""));
+    return call;
+}
+
 static Term *irsa_trust(const Aws *aws, ServiceAccount account) {
     Term *statement = aws_allow(aws, "sts:AssumeRoleWithWebIdentity", NULL);
     set(statement, "Principal.Federated", ref(aws->oidc, "arn"));
-    Term *issuer = term_call(CALL_REPLACE, ref(aws->oidc, "url"));
-    term_append(issuer, term_string(aws->arena, "https://"));
-    term_append(issuer, term_string(aws->arena, ""));
+    Term *issuer = without(ref(aws->oidc, "url"), term_string(aws->arena, "https://"));
     Term *equal = map_at(statement, "Condition.StringEquals");
     term_put_computed(equal, term_concat(aws->arena, "{}:aud", issuer),
                       term_string(aws->arena, "sts.amazonaws.com"));
@@ -63,11 +68,22 @@ static void allow_volume_keys(const Aws *aws, const char *preset, Term *statemen
     term_append(statements, grant);
 }
 
+// Unless the source gives it, it is cut out of the cluster's ARN.
+static Term *account_id(const Aws *aws) {
+    if (known(&aws->cluster->account))
+        return term_string(aws->arena, aws->cluster->account.text);
+    Term *rest =
+        without(ref(aws->eks, "arn"), term_format(aws->arena, "arn:%s:eks:%s:", aws->partition, aws->region));
+    Term *id = without(rest, term_format(aws->arena, ":cluster/%s", aws->name));
+    return ref(local(aws->graph, "account_id", id), NULL);
+}
+
 static void grant_preset(const Aws *aws, Role *role, const char *preset) {
     PresetScope scope = {
         .partition = aws->partition,
         .region = aws->region,
         .cluster_name = aws->name,
+        .account = text_equal(preset, "karpenter") ? account_id(aws) : NULL,
         .cluster_arn = ref(aws->eks, "arn"),
         .node_role_arns = term_list(aws->arena),
         .queue_arn = aws->interruption_queue ? ref(aws->interruption_queue, "arn") : NULL,
