@@ -75,7 +75,9 @@ def refresh_versions(source: Checkout, table_at: Open) -> None:
 
 def ec2_cells(machine: dict[str, Any]) -> dict[str, Any]:
     network = machine["NetworkInfo"]
-    card = next(c for c in network["NetworkCards"] if c["NetworkCardIndex"] == network["DefaultNetworkCardIndex"])
+    card = next(
+        c for c in network["NetworkCards"] if c["NetworkCardIndex"] == network["DefaultNetworkCardIndex"]
+    )
     gpus = machine.get("GpuInfo", {}).get("Gpus", [])
     arm = any(arch.startswith("arm64") for arch in machine["ProcessorInfo"]["SupportedArchitectures"])
     return {
@@ -83,7 +85,11 @@ def ec2_cells(machine: dict[str, Any]) -> dict[str, Any]:
         "vcpus": machine["VCpuInfo"]["DefaultVCpus"],
         "memory_mib": machine["MemoryInfo"]["SizeInMiB"],
         "gpus": sum(gpu["Count"] for gpu in gpus),
-        "accelerator": "neuron" if "NeuronInfo" in machine else gpus[0]["Manufacturer"].lower() if gpus else "-",
+        "accelerator": "neuron"
+        if "NeuronInfo" in machine
+        else gpus[0]["Manufacturer"].lower()
+        if gpus
+        else "-",
         "interfaces": card["MaximumNetworkInterfaces"],
         "addresses": network["Ipv4AddressesPerInterface"],
         "hypervisor": "metal" if machine["BareMetal"] else machine["Hypervisor"],
@@ -98,7 +104,9 @@ def refresh_aws(source: Checkout, table_at: Open) -> None:
     folder = "moto/ec2/resources/instance_type_offerings/availability-zone"
     for file in source.files(folder):
         region = file.removesuffix(".json")
-        places = {offer["Location"].removeprefix(region) for offer in json.loads(source.read(f"{folder}/{file}"))}
+        places = {
+            offer["Location"].removeprefix(region) for offer in json.loads(source.read(f"{folder}/{file}"))
+        }
         if letters := [place for place in places if len(place) == 1]:
             regions.add_zones(region, letters)
 
@@ -128,7 +136,11 @@ def offered_cell(offering: set[str], everywhere: set[str]) -> str:
     lacking = everywhere - offering
     if not offering or not lacking:
         return "*" if offering else "?"
-    return ",".join(f"!{name}" for name in sorted(lacking)) if len(lacking) < len(offering) else ",".join(sorted(offering))
+    return (
+        ",".join(f"!{name}" for name in sorted(lacking))
+        if len(lacking) < len(offering)
+        else ",".join(sorted(offering))
+    )
 
 
 def refresh_gcp(source: Checkout, table_at: Open) -> None:
@@ -210,7 +222,9 @@ def refresh(name: str, source: Checkout, output: Path) -> dict[str, Table]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, default=DATA, help="a folder for --catalog (default: data/)")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=DATA, help="a folder for --catalog (default: data/)"
+    )
     for name, (project, _) in SOURCES.items():
         parser.add_argument(f"--{name}", type=Path, metavar="DIR", help=f"a checkout of {project}")
     options = parser.parse_args()

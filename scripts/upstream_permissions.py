@@ -38,7 +38,13 @@ def policies(text: str) -> Iterator[dict[str, Any]]:
 
 
 def rows(statement: dict[str, Any]) -> Iterator[str]:
-    if statement["Effect"] != "Allow" or not statement.keys() <= {"Sid", "Effect", "Action", "Resource", "Condition"}:
+    if statement["Effect"] != "Allow" or not statement.keys() <= {
+        "Sid",
+        "Effect",
+        "Action",
+        "Resource",
+        "Condition",
+    }:
         raise SystemExit(f"the table cannot express {statement}")
     conditions = sorted(
         " ".join([operator, key, *listed(values)])

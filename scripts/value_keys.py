@@ -61,7 +61,11 @@ def schema_keys(root: dict[str, Any], schema: dict[str, Any], prefix: str = "") 
         child = resolve(root, child)
         kinds = child.get("type", "any")
         kinds = [kinds] if isinstance(kinds, str) else kinds
-        if child.get("properties") and not child.get("additionalProperties") and prefix.count(".") + 1 < MAX_DEPTH:
+        if (
+            child.get("properties")
+            and not child.get("additionalProperties")
+            and prefix.count(".") + 1 < MAX_DEPTH
+        ):
             yield from schema_keys(root, child, f"{prefix}{key}.")
         elif "object" in kinds:
             yield f"{prefix}{key}.*", "any"
@@ -109,7 +113,9 @@ def list_managed(source: Checkout, addon: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for option, (project, _) in {**CHARTS, "schemas": (SCHEMAS, {})}.items():
-        parser.add_argument(f"--{option}", dest=option, type=Path, metavar="DIR", help=f"github.com/{project}")
+        parser.add_argument(
+            f"--{option}", dest=option, type=Path, metavar="DIR", help=f"github.com/{project}"
+        )
     folders = vars(parser.parse_args())
     if not any(folders.values()):
         parser.error("name at least one checkout")
