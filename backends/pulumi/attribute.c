@@ -67,16 +67,18 @@ static Expression attribute_expression(Project *project, const Term *reference, 
     Js *js = route.guards || *fallback ? js_code(arena, "%s.apply((value) => value%s%s)", base,
                                                  buffer_text(&route.guarded), fallback)
                                        : js_code(arena, "%s%s", base, buffer_text(&route.plain));
+    Expression value = {js, route.type, true, true};
     // A resource marks its own secrets, but the result of a function does not.
-    if (reference->secret || (route.sensitive && reference->node->kind == NODE_LOOKUP))
-        js = js_fill(arena, "pulumi.secret(@)", js);
-    return (Expression){js, route.type, true, true};
+    bool unmarked = route.sensitive && reference->node->kind == NODE_LOOKUP;
+    return reference->secret || unmarked ? as_secret(project, value) : value;
 }
 
 Expression reference_expression(Project *project, const Term *reference, PulumiType wanted) {
     const Node *node = reference->node;
-    if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL)
-        return *(const Expression *)map_get(&project->values, patch_address(node));
+    if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL) {
+        Expression value = *(const Expression *)map_get(&project->values, patch_address(node));
+        return reference->secret && !node->secret ? as_secret(project, value) : value;
+    }
     if (node->kind != NODE_OBJECT)
         return attribute_expression(project, reference, wanted);
     project->decodes_base64 = true;

@@ -305,6 +305,10 @@ static Expression unconverted(Project *project, const Term *term, PulumiType wan
     }
 }
 
+Expression as_secret(Project *project, Expression value) {
+    return (Expression){js_fill(project->arena, "pulumi.secret(@)", value.js), value.type, true, true};
+}
+
 static void note_secret(Term *reference, void *found) {
     *(bool *)found |= reference->secret;
 }
@@ -315,7 +319,5 @@ Expression expression(Project *project, const Term *term, PulumiType wanted) {
     bool inherited = false;
     if (term->secret)
         term_each_reference((Term *)term, note_secret, &inherited);
-    if (term->secret && !inherited)
-        return (Expression){js_fill(project->arena, "pulumi.secret(@)", value.js), value.type, true, true};
-    return value;
+    return term->secret && !inherited ? as_secret(project, value) : value;
 }

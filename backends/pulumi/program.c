@@ -68,11 +68,11 @@ static Js *configured_value(Project *project, Buffer *out, const Node *node) {
 
 static Js *exported_value(Project *project, const Node *node) {
     const Term *term = term_get(node->arguments, "value");
-    Js *value = expression(project, term, ANY_TYPE).js;
+    Expression value = expression(project, term, ANY_TYPE);
     if (node->secret && !term->secret)
-        value = js_fill(project->arena, "pulumi.secret(@)", value);
+        value = as_secret(project, value);
     return js_fill(project->arena, "exports@ = @",
-                   js_code(project->arena, "%s", js_member(project->arena, node->name)), value);
+                   js_code(project->arena, "%s", js_member(project->arena, node->name)), value.js);
 }
 
 static Js *node_value(Project *project, Buffer *out, const Node *node) {
@@ -134,10 +134,14 @@ static const char *section_of(const Node *node) {
     return node->subject ? node->subject : "resources";
 }
 
-static void add_heading(Buffer *out, const char *section) {
+// Dependencies decide the order, so a subject can come up again.
+static void add_heading(Buffer *out, const char *section, bool again) {
     enum { HEADING_WIDTH = 100 };
-    char *title = text_equal(section, "iam") ? text_upper(out->arena, section)
-                                             : text_replace(out->arena, section, "_", " ");
+    const char *words = text_equal(section, "iam")      ? "IAM"
+                        : text_equal(section, "addons") ? "add-ons"
+                                                        : section;
+    char *title = text_format(out->arena, "%s%s", text_replace(out->arena, words, "_", " "),
+                              again ? ", continued" : "");
     title[0] = (char)toupper((unsigned char)title[0]);
     buffer_format(out, "\n// ---- %s ", title);
     buffer_repeat(out, '-', strlen(title) < HEADING_WIDTH ? HEADING_WIDTH - strlen(title) : 1);
@@ -151,13 +155,15 @@ static int stage_of(const Node *node) {
 static Buffer write_body(Project *project) {
     Buffer body = {.arena = project->arena};
     const char *section = NULL;
+    Map started = {0};
     for (int stage = 0; stage <= 2; stage++) {
         EACH (const Node, node, project->nodes) {
             if (stage_of(node) != stage)
                 continue;
             if (!text_equal(section, section_of(node))) {
                 section = section_of(node);
-                add_heading(&body, section);
+                add_heading(&body, section, map_get(&started, section) != NULL);
+                map_put(project->arena, &started, section, node);
                 buffer_add(&body, node->kind == NODE_INPUT ? "\nconst config = new pulumi.Config();\n" : "");
             }
             add_node(project, &body, node);

@@ -68,6 +68,8 @@ static const PulumiType TEXT_TYPE = {.element = PULUMI_STRING};
 // The term, converted where Pulumi wants another type than it has.
 Expression expression(Project *project, const Term *term, PulumiType wanted);
 
+Expression as_secret(Project *project, Expression value);
+
 // attribute.c
 
 Expression reference_expression(Project *project, const Term *reference, PulumiType wanted);

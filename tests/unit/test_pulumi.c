@@ -92,6 +92,17 @@ static void inputs_are_typed_configuration(void **state) {
     assert_lacks(emitted(emission, "pulumi/README.md"), "node-count");
 }
 
+static void what_is_marked_secret_becomes_one(void **state) {
+    Graph *graph = *state;
+    Term *marked = typed_input(graph, "open", "string", false);
+    marked->secret = true;
+    output(graph, "marked", marked);
+    output(graph, "declared", term_string(graph->arena, "a"))->secret = true;
+    const char *program = program_of(graph);
+    assert_holds(program, "exports.marked = pulumi.secret(openInput);");
+    assert_holds(program, "exports.declared = pulumi.secret(\"a\");");
+}
+
 static void text_stays_text(void **state) {
     Graph *graph = *state;
     Arena *arena = graph->arena;
@@ -217,6 +228,7 @@ int main(void) {
         GRAPH_TEST(a_resource_has_pulumis_names_shapes_and_options),
         GRAPH_TEST(references_follow_the_shapes_of_outputs),
         GRAPH_TEST(inputs_are_typed_configuration),
+        GRAPH_TEST(what_is_marked_secret_becomes_one),
         GRAPH_TEST(text_stays_text),
         GRAPH_TEST(large_integers_keep_their_digits),
         GRAPH_TEST(outputs_bring_in_pulumis_helpers),
