@@ -22,7 +22,8 @@ typedef struct {
     Graph *graph;
 
     // Filled by the cloud, for what the user runs in the cluster.
-    Nodes ready; // pods can run and be reached: nodes, DNS, admission webhooks
+    Nodes ready;           // pods can run and be reached: nodes, DNS, admission webhooks
+    bool nodes_need_chart; // one of the user's brings the CNI, so charts cannot wait for NodePools
 
     // Private to this folder and kubernetes/.
     Map provided, links, namespaces, node_pools;

@@ -42,7 +42,7 @@ static Term *pod_identity_trust(const Aws *aws, ServiceAccount account) {
 static void add_key(const Aws *aws, Term *keys, Map *seen, const Setting *key) {
     if (!key || !present(key))
         return;
-    const char *text = known(key) ? key->text : item_key(aws->lowering, key);
+    const char *text = item_key(aws->lowering, key);
     if (!map_get(seen, text))
         term_append(keys, lower(aws->lowering, key));
     map_put(aws->arena, seen, text, key);

@@ -12,7 +12,7 @@ static void lower_provider(Aws *aws) {
     if (cluster->tags.items.count > 0)
         aws->tags = local(aws->graph, "tags", lower(aws->lowering, &cluster->tags));
     list_add(aws->arena, &aws->graph->needs,
-             "AWS credentials that may manage EC2, EKS, IAM, KMS, SQS and CloudWatch in the account.");
+             "AWS credentials that may manage these resources, IAM roles among them.");
 }
 
 void lower_aws(Lowering *lowering) {
@@ -50,5 +50,6 @@ void lower_aws(Lowering *lowering) {
     aws_lower_storage(&aws);
 
     // Without the VPC CNI, no node is ready until the user's own chart has brought another.
-    lowering->ready = enabled_addon(cluster, "vpc-cni") ? aws.running : aws.node_networking;
+    lowering->nodes_need_chart = !enabled_addon(cluster, "vpc-cni");
+    lowering->ready = lowering->nodes_need_chart ? aws.node_networking : aws.running;
 }

@@ -65,15 +65,19 @@ static const char *one_word(Arena *arena, const char *text) {
     return buffer_text(&word);
 }
 
+// AWS's own policies have unique names. For the rest, a hash tells accounts and paths apart.
+static const char *policy_word(Arena *arena, const char *arn) {
+    const char *last_step = strrchr(arn, '/');
+    const char *word = one_word(arena, last_step ? last_step : arn);
+    if (strstr(arn, ":iam::aws:policy/"))
+        return word;
+    return text_format(arena, "%s%06x", word, (unsigned)(text_hash(arn, strlen(arn)) & 0xffffff));
+}
+
 void aws_attach_all(const Aws *aws, Role *role, const Setting *arns) {
     EACH (const Setting, arn, arns->items) {
-        const char *key = known(arn) ? arn->text : item_key(aws->lowering, arn);
-        const char *last_step = strrchr(key, '/');
-        // The hash tells apart policies of one name in different accounts or paths.
-        unsigned hash = (unsigned)(text_hash(key, strlen(key)) & 0xffffff);
-        const char *word =
-            text_format(aws->arena, "%s%06x", one_word(aws->arena, last_step ? last_step : key), hash);
-        attach(aws, role, word, key, lower(aws->lowering, arn));
+        const char *key = item_key(aws->lowering, arn);
+        attach(aws, role, policy_word(aws->arena, key), key, lower(aws->lowering, arn));
     }
 }
 

@@ -68,7 +68,7 @@ Node *lower_chart(Lowering *lowering, const Chart *block) {
     Term *own = term_map(lowering->arena);
     if (block->runs.pool)
         place_on_pool(own, block->runs.pool);
-    else
+    else if (!lowering->nodes_need_chart)
         after_node_pools(lowering, node);
     if (block->runs.identity) {
         set_service_account(lowering, map_at(own, "serviceAccount"), block->runs.identity);
