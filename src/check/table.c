@@ -5,10 +5,12 @@
 
 // One to a line, so that adding a subject touches no other.
 // clang-format off
+extern const Subject model_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 
 const Subject *const subjects[] = {
+    &model_rules,
     &graph_rules,
     &waiver_rules,
     NULL,

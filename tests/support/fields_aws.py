@@ -1,0 +1,50 @@
+"""What variations.py needs to know of the fields on AWS."""
+
+BASE = """
+cloud = "aws"; region = "us-east-2"; version = 1.35
+access admins/principal = "arn:aws:iam::111122223333:role/platform"; access admins/level = "admin"
+pool general/machine = "m6i.large"; pool general/size = 2..6
+"""
+
+SUBNETS = """
+/network/subnet a/cidr = 10.0.0.0/19; /network/subnet a/zone = "us-east-2a"
+/network/subnet b/cidr = 10.0.32.0/19; /network/subnet b/zone = "us-east-2b"
+/network/subnet out/cidr = 10.0.224.0/22; /network/subnet out/zone = "us-east-2a"; /network/subnet out/public = true
+"""
+
+EXISTING = """
+/network/subnet out = absent; /network/subnet spare = absent; /network/id = "vpc-0a1b2c3d4e5f60718"
+/network/subnet a/id = "subnet-0a1b2c3d4e5f60001"; /network/subnet a/zone = "us-east-2a"
+/network/subnet b/id = "subnet-0a1b2c3d4e5f60002"; /network/subnet b/zone = "us-east-2b"
+"""
+
+KARPENTER = '/pool burst/kind = "karpenter"'
+
+BLOCKS = {
+    "network.subnet": ("subnet spare", f'{SUBNETS}; cidr = 10.0.64.0/19; zone = "us-east-2b"'),
+    "network.route": ("route office", 'to = 192.168.0.0/20; via = "tgw-0a1b2c3d4e5f60718"'),
+    "network.private_apis": ("private_apis", 'services = "s3"'),
+    "pool:managed": ("pool apps", 'machine = "m6i.large"; size = 2'),
+    "pool:self-managed": ("pool batch", 'kind = "self-managed"; machine = "m6i.large"; size = 2'),
+    "access": ("access team", 'principal = "arn:aws:iam::111122223333:role/team"; level = "view"'),
+    "identity.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
+    "identity.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
+    "addon": ("addon karpenter", KARPENTER),
+}
+
+NEEDS = {
+    "network.id": EXISTING,
+    "network.subnet.id": f'{EXISTING}; id = "subnet-0a1b2c3d4e5f60003"',
+    "pool.arch": 'machine = "zz9.large"',
+    "pool:karpenter.arch": 'arch = "amd64"',
+    "pool.system": '/pool general/system = false; taints = "reserved=true:PreferNoSchedule"',
+    "access.deployer": 'level = "admin"; /secret app/data = { token = "public" }; /access admins/deployer = true',
+    "addon.identity": '/identity app/service_account = "kube-system/provisioner"',
+    "addon.enabled": "enabled = true",
+}
+
+VALUES = {
+    "pool.subnets": '"private-a"',
+    "pool:self-managed.kind": '"managed"',
+    "pool:karpenter.kubelet": "{ podsPerCore = 4 }",
+}

@@ -1,0 +1,49 @@
+"""What variations.py needs to know of the fields that are alike on every cloud."""
+
+FILES = {
+    "first.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: first}\ndata: {mode: 'on'}\n",
+    "objects.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: second, namespace: shop}\n"
+    "---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: second, namespace: shop}\n",
+}
+
+IDENTITY = '/identity app/service_account = "shop/app"'
+
+BLOCKS = {
+    "input": ("//input note", "//input note/; /output note/value = input.note"),
+    "pool:karpenter": ("pool burst", 'kind = "karpenter"'),
+    "pool.require": ('require "example.org|tier"', 'values = ["a", "b"]'),
+    "pool.budget": ("budget nights", "nodes = 1"),
+    "identity": ("identity app", 'service_account = "shop/app"'),
+    "firewall": ("firewall scrapes", "ports = 9100; cidrs = 192.168.6.0/24"),
+    "chart": ("chart web", 'repository = "https://charts.example.org"; version = 1.2.3'),
+    "storage": ("storage fast", 'reclaim = "delete"'),
+    "secret": ("secret app", 'data = { token = "public" }'),
+    "workload": ("workload api", 'image = "registry.example.org/api:1.0"'),
+    "manifest": ("manifest settings", 'object = { apiVersion = "v1", kind = "ConfigMap" }'),
+    "address": ("address ingress", "protect = false"),
+    "address.dns": ("dns", 'zone = "example.org"'),
+    "patch": (
+        'patch "Secret.default|app"',
+        '/secret app/data = { token = "public" }; k8s = { immutable = true }',
+    ),
+    "output": ("output where", "value = cluster.name"),
+}
+
+NEEDS = {
+    "cluster.log_retention": "logs = true",
+    "pool.desired": "size = 2..4",
+    "pool.autoscale": "size = 2..4",
+    "pool.max_price": 'capacity = "spot"',
+    "pool.budget.schedule": 'schedule = "0 22 * * *"; duration = 4h',
+    "pool.budget.duration": 'schedule = "0 22 * * *"; duration = 4h',
+    "access.service_account": 'principal = absent; service_account = "shop/robot"',
+    "chart.identity": IDENTITY,
+    "workload.identity": IDENTITY,
+    "workload.secret_env": '/secret app/data = { token = "public" }',
+    "manifest.file": 'object = absent; file = "first.yaml"',
+}
+
+VALUES = {
+    "patch.terraform": "{ immutable = true }",
+    "patch.pulumi": "{ immutable = true }",
+}

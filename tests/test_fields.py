@@ -1,0 +1,72 @@
+"""No accepted field is ignored: each row of the schema table changes every output that it concerns."""
+
+import pytest
+from harness import ROOT, files_in
+from support.program import render
+from support.variations import CLOUDS, FILES, schema, variations
+
+EVERY_VARIATION = [each for cloud in CLOUDS for each in variations(cloud)]
+CLOUD_TARGETS = {"terraform", "pulumi"}
+IN_CLUSTER_BLOCKS = {"chart", "storage", "secret", "workload", "manifest", "pool:karpenter"}
+
+# Fields that concern other outputs than their block does.
+CONCERNS = {
+    "cluster.targets": {"pulumi", "k8s"},
+    "input.description": {"terraform"},  # Pulumi has it as a comment
+    "input.terraform": {"terraform"},
+    "patch.terraform": {"terraform"},
+    "patch.pulumi": {"pulumi"},
+    "patch.k8s": {"k8s"},
+    "access.service_account": CLOUD_TARGETS | {"k8s"},
+    "identity.service_account": CLOUD_TARGETS | {"k8s"},
+    "identity.create_service_account": CLOUD_TARGETS | {"k8s"},
+}
+
+# These choose which rows of the table hold, so the programs on either side share no variation.
+CHOOSES_ROWS = {"cluster.cloud", "pool:karpenter.kind"}
+
+
+def concerned(variation):
+    in_cluster = variation.key.split(".")[0] in IN_CLUSTER_BLOCKS
+    return CONCERNS.get(variation.key, CLOUD_TARGETS | ({"k8s"} if in_cluster else set()))
+
+
+def code_of(text):
+    return [line for line in text.decode().splitlines() if not line.lstrip().startswith(("#", "//"))]
+
+
+def compiled(project, name, program):
+    """By target, the code of its files. Comments and READMEs are no effect."""
+    for file, text in (FILES | {"cluster.kc": render(program)}).items():
+        project.write(f"{name}/{file}", text)
+    project.kc("compile", f"{name}/cluster.kc")
+    code = {"terraform": {}, "pulumi": {}, "k8s": {}}
+    for path, text in files_in(project / name / "generated/demo").items():
+        if "/" in path and not path.endswith(".md"):
+            keeps_comments = path.startswith("k8s/values/")  # where a chart's name and version stand
+            code[path.split("/")[0].removesuffix("-in-cluster")][path] = (
+                text if keeps_comments else code_of(text)
+            )
+    return code
+
+
+@pytest.mark.parametrize(
+    "variation", [each for each in EVERY_VARIATION if each.key not in CHOOSES_ROWS], ids=str
+)
+def test_field_has_its_effect(project, variation):
+    before = compiled(project, "before", variation.before)
+    after = compiled(project, "after", variation.after)
+    changed = {target for target in before if before[target] != after[target]}
+    if "checks-only" in variation.row["flags"]:
+        assert not changed
+    else:
+        assert changed >= concerned(variation), render(variation.after)
+
+
+def test_every_row_has_a_variation():
+    varied = [each.row for each in EVERY_VARIATION]
+    assert [row for row in schema() if set(row["clouds"]) & set(CLOUDS) and row not in varied] == []
+
+
+def test_field_reference_is_current(tool, expect):
+    expect(ROOT / "docs/fields.md", tool("field_reference"))

@@ -1,0 +1,57 @@
+// Prints the schema table as JSON lines, a field each, for the tests that walk it.
+#include "base/json.h"
+#include "model/schema.h"
+
+#include <stdio.h>
+
+static void add_member(Buffer *out, const char *key, const char *text) {
+    buffer_format(out, "\"%s\": ", key);
+    json_add_string(out, text ? text : "");
+    buffer_add(out, ", ");
+}
+
+static const char *members(Arena *arena, unsigned set, const char *names) {
+    Strings all = text_split(arena, names, " ");
+    Strings chosen = {0};
+    EACH (const char, name, all)
+        if (set & 1U << name_index)
+            list_add(arena, &chosen, name);
+    return text_join(arena, &chosen, " ");
+}
+
+static unsigned narrow(unsigned set, unsigned allowed) {
+    return allowed ? set & allowed : set;
+}
+
+static void dump(Buffer *out, const BlockSchema *block, const char *path, unsigned clouds, unsigned kinds) {
+    Arena *arena = out->arena;
+    EACH_FIELD (field, block) {
+        buffer_add(out, "{");
+        add_member(out, "block", path);
+        add_member(out, "name", field->name);
+        add_member(out, "clouds", members(arena, narrow(clouds, field->clouds), "aws azure gcp"));
+        add_member(out, "kinds",
+                   members(arena, narrow(kinds, field->kinds), "managed self-managed karpenter"));
+        add_member(out, "flags",
+                   members(arena, field->flags, "required list map late late-list may-be-empty checks-only"));
+        add_member(out, "words",
+                   field->type == TYPE_WORD || field->type == TYPE_BOOL_OR_WORDS ? field->words : NULL);
+        add_member(out, "example", field->example);
+        buffer_format(out, "\"number\": %s, \"labelled\": %s}\n",
+                      field->type == TYPE_INTEGER ? "true" : "false", block->label ? "true" : "false");
+    }
+    EACH_CHILD (child, block) {
+        const char *kind = child->schema->kind;
+        dump(out, child->schema, block == &cluster_schema ? kind : text_format(arena, "%s.%s", path, kind),
+             narrow(clouds, child->clouds), narrow(kinds, child->kinds));
+    }
+}
+
+int main(void) {
+    Buffer out = {.arena = arena_new()};
+    dump(&out, &input_schema, "input", ON_ALL, ~0U);
+    dump(&out, &cluster_schema, "cluster", ON_ALL, ~0U);
+    int status = fputs(buffer_text(&out), stdout) < 0;
+    arena_free(out.arena);
+    return status;
+}
