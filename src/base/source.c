@@ -1,5 +1,19 @@
 #include "base/source.h"
 
+enum { BLOCK_BYTES = 256 };
+
+static uint32_t count_characters(const char *text, size_t start, size_t end) {
+    uint32_t count = 0;
+    for (size_t i = start; i < end; i++)
+        count += (text[i] & 0xc0) != 0x80;
+    return count;
+}
+
+static uint32_t characters_before(const Source *source, uint32_t offset) {
+    return source->characters[offset / BLOCK_BYTES] +
+           count_characters(source->text, offset - offset % BLOCK_BYTES, offset);
+}
+
 const Source *source_new(Arena *arena, const char *path, const char *text, size_t length) {
     uint32_t count = 1;
     for (size_t i = 0; i < length; i++)
@@ -9,8 +23,12 @@ const Source *source_new(Arena *arena, const char *path, const char *text, size_
         if (text[i] == '\n')
             starts[line++] = i + 1;
 
+    uint32_t *characters = arena_alloc(arena, (length / BLOCK_BYTES + 1) * sizeof *characters);
+    for (size_t i = 1; i <= length / BLOCK_BYTES; i++)
+        characters[i] = characters[i - 1] + count_characters(text, (i - 1) * BLOCK_BYTES, i * BLOCK_BYTES);
+
     Source *source = NEW(arena, Source);
-    *source = (Source){path, text, (uint32_t)length, starts, count};
+    *source = (Source){path, text, (uint32_t)length, starts, count, characters};
     return source;
 }
 
@@ -24,10 +42,8 @@ Position source_position(const Source *source, uint32_t offset) {
         else
             high = middle;
     }
-    Position position = {low + 1, 1};
-    for (uint32_t i = source->line_starts[low]; i < offset && i < source->length; i++)
-        position.column += (source->text[i] & 0xc0) != 0x80;
-    return position;
+    uint32_t before = characters_before(source, offset < source->length ? offset : source->length);
+    return (Position){low + 1, before - characters_before(source, source->line_starts[low]) + 1};
 }
 
 Span whole_file(Arena *arena, const char *path) {

@@ -12,6 +12,8 @@ typedef struct {
     uint32_t length;
     const uint32_t *line_starts;
     uint32_t line_count;
+    const uint32_t
+        *characters; // how many come before each block of the text, so that long lines cost no more
 } Source;
 
 // Half-open. A zeroed span is nowhere.

@@ -8,11 +8,13 @@
 extern const Subject model_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
+extern const Subject output_rules;
 
 const Subject *const subjects[] = {
     &model_rules,
     &graph_rules,
     &waiver_rules,
+    &output_rules,
     NULL,
 };
 // clang-format on

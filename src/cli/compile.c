@@ -129,7 +129,8 @@ static Status write_files(Run *run) {
     EACH (const char, source, run->sources)
         map_put(run->arena, &folders, output_folder_of(run, source), source);
     Strings paths = map_keys(run->arena, &folders);
-    Outcome outcome = {.transaction = transaction_begin(run->arena, &paths)};
+    Outcome outcome = {.transaction =
+                           transaction_begin(run->arena, &paths, flag_given(run->invocation, "output"))};
     run_sources(run, stage_cluster, &outcome);
     if (run_status(run) == STATUS_FINE)
         transaction_commit(outcome.transaction);

@@ -1,6 +1,8 @@
 // Colour, display width, and users' text made harmless to a terminal.
 #include "cli/terminal.h"
 
+#include "base/unicode.h"
+
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,31 +20,6 @@ const Colours *colours_for(const Invocation *invocation, FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
     return (refusal && *refusal) || text_equal(getenv("TERM"), "dumb") || !isatty(fileno(stream)) ? &OFF
                                                                                                   : &ON;
-}
-
-// The length of the character at `text`, or 0 if it is not UTF-8.
-static size_t decode(const char *text, size_t length, uint32_t *code) {
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
-    *code = (unsigned char)*text;
-    if (*code < 0x80)
-        return 1;
-    size_t size = (size_t)(*code >= 0xc0) + 1 + (*code >= 0xe0) + (*code >= 0xf0);
-    if (size == 1 || size > length || *code >= 0xf8)
-        return 0;
-    *code &= 0x7fU >> size;
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3f);
-    }
-    return *code < LEAST[size] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff) ? 0 : size;
-}
-
-// Controls, and what reorders a line or hides in it.
-static bool is_unprintable(uint32_t code) {
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x200b || code == 0x200e ||
-           code == 0x200f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x2069) ||
-           code == 0xfeff;
 }
 
 // The C library knows the widths, but tells them only in a UTF-8 locale. `*locale` is loaded at first need.
@@ -63,9 +40,9 @@ size_t add_printable(Buffer *out, const char *text, size_t length) {
     size_t width = 0;
     for (size_t at = 0, size = 0; at < length; at += size ? size : 1) {
         uint32_t code = 0;
-        size = decode(text + at, length - at, &code);
+        size = utf8_read(text + at, length - at, &code);
         size_t start = out->length;
-        if (size && !is_unprintable(code)) {
+        if (size && !unicode_is_invisible(code)) {
             buffer_add_bytes(out, text + at, size);
             width += width_of(code, &locale);
             continue;
@@ -108,10 +85,10 @@ const char *valid_utf8(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     uint32_t code = 0;
     for (size_t at = 0, size = 0, length = strlen(text); at < length; at += size ? size : 1) {
-        if ((size = decode(text + at, length - at, &code)))
+        if ((size = utf8_read(text + at, length - at, &code)))
             buffer_add_bytes(&out, text + at, size);
         else
-            buffer_add(&out, "\xef\xbf\xbd");
+            buffer_add_code_point(&out, 0xfffd);
     }
     return buffer_text(&out);
 }

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/target.h"
+#include "base/unicode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,18 +37,13 @@ bool is_output_path(Arena *arena, const char *path) {
     return !text_ends_with(path, "/.");
 }
 
-// The escapes that json_add_string writes as \uXXXX. Returns false on any other.
+// Adds the character that \uXXXX stands for, given its digits.
 static bool add_escaped_code(Buffer *out, const char *digits) {
     if (strspn(digits, HEX_DIGITS) < ESCAPE_DIGITS)
         return false;
-    long code = strtol(text_copy(out->arena, digits, ESCAPE_DIGITS), NULL, 16);
-    if (code == 0x2028 || code == 0x2029)
-        buffer_add(out, code == 0x2028 ? "\xe2\x80\xa8" : "\xe2\x80\xa9");
-    else if (code > 0 && code < 0x80)
-        buffer_add_char(out, (char)code);
-    else
-        return false;
-    return true;
+    uint32_t code = (uint32_t)strtoul(text_copy(out->arena, digits, ESCAPE_DIGITS), NULL, 16);
+    buffer_add_code_point(out, code);
+    return code != 0 && !is_surrogate(code);
 }
 
 // NULL unless the whole of `text` is one quoted string.
@@ -92,6 +88,9 @@ static bool read_single(Reader *reader, const char *keyword, const char **slot, 
 static bool read_named(Reader *reader, const char *keyword, Map *map, char *name) {
     const char *value = unquote(reader->arena, cut_word(name));
     if (!value || !made_of(name, NAME_CHARACTERS))
+        return false;
+    // A version goes into the output as it is, and a lock may come from a stranger's pull request.
+    if (text_equal(keyword, "pin") && !made_of(value, NAME_CHARACTERS " +~^<>=,"))
         return false;
     const char *earlier = map_get(map, name);
     if (earlier && !text_equal(earlier, value))

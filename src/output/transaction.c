@@ -131,7 +131,7 @@ static void remove_staging(Arena *arena, const char *staging) {
     (void)rmdir(staging);
 }
 
-Transaction *transaction_begin(Arena *arena, const Strings *output_folders) {
+Transaction *transaction_begin(Arena *arena, const Strings *output_folders, bool chosen) {
     Transaction *transaction = NEW(arena, Transaction);
     *transaction = (Transaction){.arena = arena, .output_folders = *output_folders};
     allow_open_files(output_folders->count);
@@ -142,7 +142,7 @@ Transaction *transaction_begin(Arena *arena, const Strings *output_folders) {
     }
     // A compile that was killed has left its staging folder.
     EACH (const char, folder, *output_folders)
-        if (!text_equal(path_name(folder), DEFAULT_OUTPUT_FOLDER) || entry_kind(folder) == ENTRY_FOLDER)
+        if (chosen || entry_kind(folder) == ENTRY_FOLDER)
             remove_staging(arena, path_below(arena, folder, STAGING_FOLDER));
     return transaction;
 }

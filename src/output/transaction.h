@@ -8,7 +8,8 @@
 typedef struct Transaction Transaction;
 
 // Waits until no other compile is writing to these output folders. Read their locks only afterwards.
-Transaction *transaction_begin(Arena *arena, const Strings *output_folders);
+// `chosen` is as in OutputFolder.
+Transaction *transaction_begin(Arena *arena, const Strings *output_folders, bool chosen);
 
 // After a failure, these two do nothing.
 void transaction_stage(Transaction *transaction, const Plan *plan);

@@ -1,0 +1,48 @@
+// The rows of the rule table for what kc.lock and the output folder can be found to have wrong.
+#include "check/rule.h"
+
+static const Rule rules[] = {
+    {"lock-newer", LEVEL_ERROR, .summary = "kc.lock was written by a newer kc",
+     .explanation = "The lock's format is that of a later release, so this one cannot tell which versions it "
+                    "holds or which files are generated. Install the newer kc."},
+    {"lock-conflict", LEVEL_ERROR, .summary = "kc.lock gives two answers for one thing",
+     .explanation =
+         "The two sides of a merge differ in a held version, a `--set` value, the Kubernetes version or the "
+         "source, and kc does not choose between them. Delete the line that you do not want. `--update` "
+         "settles "
+         "versions too, and `--set` or `--unset` a value."},
+    {"lock-damaged", LEVEL_WARNING, .summary = "kc.lock is damaged, or holds a merge conflict",
+     .explanation =
+         "`kc compile` writes the lock anew from the lines that it can read. A line that names a path "
+         "outside the cluster's folder, or a state file, counts as damaged. If a held version or a "
+         "`--set` value was lost, restore the lock from version control first."},
+    {"output-clash", LEVEL_ERROR, .summary = "Two clusters would share one output folder",
+     .explanation =
+         "Each would overwrite the other's files, and be applied with the other's state. Labels that "
+         "differ only in letter case clash too, because they are one folder on macOS and Windows. "
+         "Give one of them another label, or another output folder with `-o`."},
+    {"output-in-the-way", LEVEL_ERROR,
+     .summary = "Something that kc did not write stands where it must write",
+     .explanation =
+         "kc overwrites only the files that kc.lock lists, and never writes through a link. Rename "
+         "or remove what is in the way."},
+    {"output-edited", LEVEL_WARNING, .summary = "A generated file was edited",
+     .explanation =
+         "`kc compile` overwrites the edits; with `--strict` it stops instead. Make the change in the "
+         "source, where a `patch` block can set anything, or in a file of your own beside the "
+         "generated ones."},
+    {"output-stale", LEVEL_ERROR,
+     .summary = "A generated file is out of date, missing or no longer generated",
+     .explanation =
+         "`kc compile --check` reports this in place of its diff when `--format` is not `text`. Run "
+         "`kc compile`, and commit what it changes."},
+    {"leftover-output", LEVEL_WARNING, .summary = "Output is left over from an earlier source",
+     .explanation =
+         "kc never deletes the folder of a cluster or a target that was renamed or removed, because applying "
+         "state without its configuration destroys everything in it. Nor does it delete a file that was "
+         "edited. "
+         "Move the folder to its new name, or destroy what it made and then remove it."},
+    {0},
+};
+
+const Subject output_rules = {"The lock and the output folder", rules};
