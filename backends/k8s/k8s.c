@@ -128,8 +128,8 @@ static const char *helm_command(Folder *folder, const Term *chart) {
     add_option(folder, &command, "", given(chart, "chart"), "");
     if (!registry)
         add_option(folder, &command, " --repo ", repository, "");
-    add_option(folder, &command, " --version ", given(chart, "version"), "");
     buffer_add(&command, " \\\n   ");
+    add_option(folder, &command, " --version ", given(chart, "version"), "");
     add_option(folder, &command, " --namespace ", given(chart, "namespace"), "");
     add_option(folder, &command, " --timeout ", given(chart, "timeout"), "s");
     buffer_add(&command, switched(chart, "create_namespace", false) ? " --create-namespace" : "");

@@ -67,9 +67,18 @@ static const char *marker_for(const Term *template) {
     return marker;
 }
 
+static bool interpolates_lines(const Term *template) {
+    if (template->kind == TERM_STRING)
+        return false;
+    EACH (const Term, part, template->items)
+        if (is_template(part) ? interpolates_lines(part) : !is_flat(part))
+            return true;
+    return false;
+}
+
 bool is_flat(const Term *term) {
     if (is_template(term))
-        return !marker_for(term);
+        return !interpolates_lines(term) && !marker_for(term);
     if (term->kind == TERM_MAP)
         return term->entries.entries.count == 0;
     if (term->kind == TERM_LIST || term->kind == TERM_CALL) {
@@ -109,14 +118,37 @@ static void add_heredoc(Hcl *hcl, const Term *parts, const char *marker, Room ro
     }
 }
 
+// `terraform fmt` garbles an interpolation of several lines, and on one line it could not be reviewed.
+static Term *joined_around_interpolations(const Term *parts) {
+    Arena *arena = parts->arena;
+    Term *pieces = term_list(arena);
+    Term *run = NULL;
+    EACH (Term, part, parts->items) {
+        if (part->kind != TERM_STRING && !is_flat(part)) {
+            term_append(pieces, part);
+            run = NULL;
+        } else if (run) {
+            term_append(run, part);
+        } else {
+            run = term_call(CALL_CONCAT, part);
+            term_append(pieces, run);
+        }
+    }
+    Term *call = hcl_call("join", term_string(arena, ""));
+    term_append(call, pieces);
+    return call;
+}
+
 static void add_template(Hcl *hcl, const Term *term, Room room) {
     const Term *parts = template_parts(term->arena, term);
     Term *first = parts->items.items[0];
     const char *marker = room >= ROOM_ITEM ? marker_for(term) : NULL;
-    if (marker) {
-        add_heredoc(hcl, parts, marker, room);
-    } else if (parts->items.count == 1 && first->kind != TERM_STRING) {
+    if (parts->items.count == 1 && first->kind != TERM_STRING) {
         add_expression(hcl, gives_text(first) ? first : hcl_call("tostring", first), room);
+    } else if (room >= ROOM_ITEM && interpolates_lines(term)) {
+        add_expression(hcl, joined_around_interpolations(parts), room);
+    } else if (marker) {
+        add_heredoc(hcl, parts, marker, room);
     } else {
         buffer_add_char(&hcl->out, '"');
         add_parts(hcl, parts, &(LiteralPlace){.style = room == ROOM_KEY ? LITERAL_KEY : LITERAL_QUOTED});

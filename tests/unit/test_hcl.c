@@ -53,6 +53,18 @@ static void nothing_follows_a_heredoc_on_its_line(void **state) {
                         "a = [\n  (<<-EOT\n    a\n    b\n  EOT\n  ),\n]\n");
 }
 
+static void a_document_inside_text_keeps_its_lines(void **state) {
+    Arena *arena = ((Graph *)*state)->arena;
+    Term *document = term_map(arena);
+    set_int(document, "b", 1);
+    Term *text = term_concat(arena, "head\n{}\n", term_call(CALL_JSON, document));
+    assert_string_equal(attribute(term_call(CALL_BASE64, text)), "a = base64encode(join(\"\", [\n"
+                                                                 "  \"head\\n\",\n"
+                                                                 "  jsonencode({\n    b = 1\n  }),\n"
+                                                                 "  \"\\n\",\n"
+                                                                 "]))\n");
+}
+
 static void keys_are_quoted_and_aligned_as_fmt_does(void **state) {
     Graph *graph = *state;
     Term *map = term_map(graph->arena);
@@ -108,6 +120,7 @@ int main(void) {
         GRAPH_TEST(text_stays_text),
         GRAPH_TEST(heredocs_are_used_only_where_exact),
         GRAPH_TEST(nothing_follows_a_heredoc_on_its_line),
+        GRAPH_TEST(a_document_inside_text_keeps_its_lines),
         GRAPH_TEST(keys_are_quoted_and_aligned_as_fmt_does),
         GRAPH_TEST(long_lists_take_a_line_for_each_item),
         GRAPH_TEST(a_number_alone_in_text_becomes_text),

@@ -34,8 +34,8 @@ static void a_bundle_is_installed_after_what_any_of_its_objects_needs(void **sta
     set_text(release, "namespace", "system");
     after(thing(graph, "things", "b"), release);
     assert_holds(k8s_file(graph, "README.md"),
-                 "    helm upgrade --install crds oci://example.org/charts/'it'\\''s' --version 1.0.0 \\\n"
-                 "        --namespace system --wait --values values/crds.yaml\n"
+                 "    helm upgrade --install crds oci://example.org/charts/'it'\\''s' \\\n"
+                 "        --version 1.0.0 --namespace system --wait --values values/crds.yaml\n"
                  "    kubectl apply --server-side -f things.yaml\n");
     assert_holds(k8s_file(graph, "values/crds.yaml"), "--version 1.0.0");
     assert_holds(k8s_file(graph, "things.yaml"), "  name: a\n---\napiVersion: v1\n");
