@@ -85,5 +85,6 @@ Expression reference_expression(Project *project, const Term *reference, PulumiT
     Js *js =
         js_code(project->arena, "%s.data.apply((data) => fromBase64(data%s))", identifier_of(project, node),
                 js_member(project->arena, reference->path + strlen("data.")));
-    return (Expression){js, TEXT_TYPE, true, true};
+    Expression text = {js, TEXT_TYPE, true, true};
+    return reference->secret ? as_secret(project, text) : text;
 }

@@ -45,14 +45,15 @@ static bool is_large_integer(const Term *term) {
     return !text_to_integer(term->text, &number) || number >= largest_exact || number <= -largest_exact;
 }
 
-static bool holds_large_integer(const Term *term) {
+// The SDK rounds large integers, and loses this key when it copies a map.
+static bool is_beyond_pulumi(const Term *term) {
     if (term->kind == TERM_LIST) {
         EACH (const Term, item, term->items)
-            if (holds_large_integer(item))
+            if (is_beyond_pulumi(item))
                 return true;
     } else if (term->kind == TERM_MAP) {
         EACH_ENTRY (slot, term->entries)
-            if (holds_large_integer(((const Entry *)slot->value)->value))
+            if (text_equal(slot->key, "__proto__") || is_beyond_pulumi(term_get(term, slot->key)))
                 return true;
     }
     return is_large_integer(term);
@@ -62,7 +63,7 @@ static Expression number_literal(Project *project, const Term *term, PulumiType 
     Arena *arena = project->arena;
     if (!is_large_integer(term))
         return plain(js_code(arena, "%s", term->text), PULUMI_NUMBER);
-    add_help(warning_at(project->emission->diagnostics, "pulumi-integer", project->current->origin.span,
+    add_help(warning_at(project->emission->diagnostics, "pulumi-value", project->current->origin.span,
                         "%s is too large for a number in Pulumi, which gets it as text", term->text),
              "put it in quotes, so that every output has it as text");
     Js *text = js_string(arena, term->text);
@@ -118,6 +119,11 @@ static void add_entries(Project *project, Expression *whole, Js *keys, const Ter
     EACH_ENTRY (slot, map->entries) {
         const Entry *entry = slot->value;
         Expression value = expression(project, entry->value, element_of(wanted));
+        if (text_equal(entry->key, "__proto__"))
+            add_help(warning_at(project->emission->diagnostics, "pulumi-value",
+                                entry->key_span.source ? entry->key_span : project->current->origin.span,
+                                "Pulumi's SDK does not pass on the key \"__proto__\""),
+                     "use another key, or leave \"pulumi\" out of targets");
         if (!entry->computed_key) {
             include(whole, value, js_property(arena, entry->key, value.js));
             continue;
@@ -190,10 +196,10 @@ static Expression combination(Project *project, const Term *call, PulumiType wan
     return whole;
 }
 
-// JSON text in pieces, so that an integer that JavaScript would round keeps its digits.
+// JSON text in pieces, so that what is beyond Pulumi as a value reaches it as text.
 static void add_json_pieces(Term *pieces, const Term *term) {
     Arena *arena = pieces->arena;
-    if (!holds_large_integer(term) || term->kind == TERM_NUMBER) {
+    if (!is_beyond_pulumi(term) || term->kind == TERM_NUMBER) {
         term_append(pieces, term->kind == TERM_NUMBER ? term_string(arena, term->text)
                                                       : term_call(CALL_JSON, (Term *)term));
     } else if (term->kind == TERM_LIST) {
@@ -216,7 +222,7 @@ static void add_json_pieces(Term *pieces, const Term *term) {
 }
 
 static Expression json_text(Project *project, const Term *term) {
-    if (holds_large_integer(term)) {
+    if (is_beyond_pulumi(term)) {
         Term *pieces = term_list(project->arena);
         add_json_pieces(pieces, term);
         return expression(project, term_join(project->arena, pieces), TEXT_TYPE);

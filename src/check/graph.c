@@ -42,10 +42,10 @@ static const Rule rules[] = {
                  .good = "in_cluster = \"separate\"\naccess ci { service_account = \"kube-system/ci\", level "
                          "= \"view\" }\n"
                          "output token { value = access.ci.token }"}},
-    {"pulumi-integer", LEVEL_WARNING, .summary = "An integer is too large for Pulumi",
-     .explanation =
-         "Pulumi holds numbers as doubles, which round integers from 2^53 up. The Pulumi program has such an "
-         "integer as text instead, so it differs from the other outputs. Quote it to make them agree.",
+    {"pulumi-value", LEVEL_WARNING, .summary = "Pulumi cannot carry a value as it is",
+     .explanation = "Pulumi holds numbers as doubles, which round integers from 2^53 up, so the Pulumi "
+                    "program has such an integer as text; quote it to make the outputs agree. Pulumi's SDK "
+                    "for JavaScript also loses a map's key `__proto__`.",
      .example = {.bad = "output id { value = 9007199254740993 }",
                  .good = "output id { value = \"9007199254740993\" }"}},
     {"internal", LEVEL_ERROR, .summary = "kc built something that its providers do not take",

@@ -136,7 +136,19 @@ static void large_integers_keep_their_digits(void **state) {
     assert_holds(program, "exports.exact = 9007199254740991;");
     assert_holds(program, "exports.bare = \"-9223372036854775808\";");
     assert_int_equal(emission->diagnostics->all.count, 1);
-    assert_string_equal(emission->diagnostics->all.items[0]->rule, "pulumi-integer");
+    assert_string_equal(emission->diagnostics->all.items[0]->rule, "pulumi-value");
+}
+
+static void the_key_that_the_sdk_loses_is_kept_in_json_and_warned_of_elsewhere(void **state) {
+    Graph *graph = *state;
+    Term *map = term_map(graph->arena);
+    set(map, "__proto__", ref(add_role(graph, "a"), "arn"));
+    output(graph, "json", term_call(CALL_JSON, map));
+    output(graph, "bare", map);
+    Emission *emission = pulumi_of(graph);
+    assert_holds(emitted(emission, "pulumi/index.js"),
+                 "`{${JSON.stringify(\"__proto__\")}:${pulumi.jsonStringify(aIamRole.arn)}}`");
+    assert_int_equal(emission->diagnostics->all.count, 1);
 }
 
 static void outputs_bring_in_pulumis_helpers(void **state) {
@@ -231,6 +243,7 @@ int main(void) {
         GRAPH_TEST(what_is_marked_secret_becomes_one),
         GRAPH_TEST(text_stays_text),
         GRAPH_TEST(large_integers_keep_their_digits),
+        GRAPH_TEST(the_key_that_the_sdk_loses_is_kept_in_json_and_warned_of_elsewhere),
         GRAPH_TEST(outputs_bring_in_pulumis_helpers),
         GRAPH_TEST(reserved_and_repeated_identifiers_are_escaped),
         GRAPH_TEST(charts_are_releases),
