@@ -95,7 +95,8 @@ static Term *ignored_path(const Node *node, const char *path) {
             Strings key = text_split(out.arena, path, ".");
             key.items += step_index + 1;
             key.count -= step_index + 1;
-            buffer_format(&out, "[\"%s\"]", text_join(out.arena, &key, "."));
+            buffer_format(&out, "[%s]",
+                          hcl_one_line(term_string(out.arena, text_join(out.arena, &key, "."))));
             break;
         }
         buffer_add(&out, step->facts.terraform_list ? "[0]" : "");

@@ -55,7 +55,8 @@ static void split_values(const Term *values, Term *shown, Term *hidden) {
     }
 }
 
-static void write_values(Hcl *hcl, Term *values) {
+// `has_revision`: a patch has set set_wo_revision already.
+static void write_values(Hcl *hcl, Term *values, bool has_revision) {
     Arena *arena = values->arena;
     Term *shown = term_map(arena);
     Term *hidden = term_map(arena);
@@ -72,7 +73,7 @@ static void write_values(Hcl *hcl, Term *values) {
         term_append(files, concealed(hcl_call("yamlencode", hidden)));
     if (files->items.count > 0)
         hcl_attribute(hcl, "values", files);
-    if (reveals_secret(hidden)) {
+    if (reveals_secret(hidden) && !has_revision) {
         hcl_gap(hcl);
         hcl_comment(
             hcl, "Stops the provider from copying the values, secrets too, to `metadata`, which plans show.");
@@ -91,7 +92,7 @@ static void write_chart(const Module *module, Hcl *hcl, const Install *install) 
     hcl_open_block(hcl, chart->comment, "resource \"helm_release\" \"%s\"", chart->name);
     write_body(hcl, chart, term_merge(arguments, without_values));
     if (!encoded)
-        write_values(hcl, values);
+        write_values(hcl, values, term_get(arguments, "set_wo_revision") != NULL);
     close_resource(module, hcl, &install->nodes);
     write_moves(hcl, chart);
 }
@@ -136,7 +137,7 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
     hcl_assign(hcl, "wait", "true");
     hcl_attribute(hcl, "timeout", term_int(arena, BUNDLE_TIMEOUT_SECONDS));
-    write_values(hcl, values);
+    write_values(hcl, values, false);
     close_resource(module, hcl, &install->nodes);
 }
 

@@ -31,7 +31,7 @@ static void a_resource_has_attributes_then_blocks_then_meta_arguments(void **sta
     set_text(group, "cluster_name", "demo");
     after(group, vpc);
     ignore_changes(group, "scaling_config.desired_size");
-    ignore_changes(group, "tags.a.io/b");
+    ignore_changes(group, "tags.a.io/${b}");
     group->protect = group->create_first = true;
     list_add(graph->arena, &group->former_names, "older");
     list_add(graph->arena, &group->former_names, "old");
@@ -47,7 +47,7 @@ static void a_resource_has_attributes_then_blocks_then_meta_arguments(void **sta
                  "  lifecycle {\n"
                  "    create_before_destroy = true\n"
                  "    prevent_destroy       = true\n"
-                 "    ignore_changes        = [scaling_config[0].desired_size, tags[\"a.io/b\"]]\n"
+                 "    ignore_changes        = [scaling_config[0].desired_size, tags[\"a.io/$${b}\"]]\n"
                  "  }\n}\n\n"
                  "moved {\n  from = aws_eks_node_group.older\n  to   = aws_eks_node_group.old\n}\n\n"
                  "moved {\n  from = aws_eks_node_group.old\n  to   = aws_eks_node_group.new\n}\n");
@@ -126,6 +126,8 @@ static void secret_values_have_a_file_of_their_own_and_stay_out_of_metadata(void
     assert_holds(text, "    yamlencode({\n      auth = {\n        user = \"me\"\n      }\n    }),\n"
                        "    yamlencode({\n      auth = {\n        token = var.token\n      }\n    }),\n");
     assert_holds(text, "set_wo_revision = 1\n");
+    set_int(release, "set_wo_revision", 2);
+    assert_lacks(terraform_file(graph, "main.tf"), "set_wo_revision = 1");
 }
 
 static void a_secret_that_is_read_is_a_resource(void **state) {
