@@ -65,6 +65,12 @@ static Span title_span(const Block *block) {
     return span;
 }
 
+static void lose_kind(Arena *arena, Head *head, const char *kind) {
+    head->incomplete |= kind != NULL;
+    if (kind)
+        strings_add_once(arena, &head->lost_kinds, kind);
+}
+
 static void bind_field(const Binder *binder, Context context, Head *head, const Field *field) {
     Diagnostics *diagnostics = binder->converter.diagnostics;
     const FieldSchema *row = find_row(head->schema, context, field->name);
@@ -75,7 +81,7 @@ static void bind_field(const Binder *binder, Context context, Head *head, const 
         row = meant ? find_row(head->schema, context, meant) : NULL;
         if (row && absent(setting_in(head, row)))
             setting_in(head, row)->state = SETTING_BROKEN;
-        head->incomplete |= meant && !row;
+        lose_kind(binder->converter.arena, head, row ? NULL : meant);
         return;
     }
     Setting *setting = setting_in(head, row);
@@ -109,7 +115,7 @@ static void bind_child(const Binder *binder, Context context, Head *parent, cons
         const FieldSchema *row = meant ? find_row(parent->schema, context, meant) : NULL;
         if (row && absent(setting_in(parent, row)))
             setting_in(parent, row)->state = SETTING_BROKEN;
-        parent->incomplete |= meant != NULL;
+        lose_kind(arena, parent, row ? NULL : meant);
         return;
     }
     const BlockSchema *schema = child->schema;
@@ -123,7 +129,7 @@ static void bind_child(const Binder *binder, Context context, Head *parent, cons
         add_child(arena, parent, child, head);
         map_put(arena, binder->blocks, head->path, head);
     }
-    parent->incomplete |= schema->label && !labelled_rightly;
+    lose_kind(arena, parent, schema->label && !labelled_rightly ? schema->kind : NULL);
 }
 
 static void report_missing(const Binder *binder, const Head *head, const FieldSchema *row) {
@@ -156,7 +162,7 @@ static void finish_block(const Binder *binder, Context context, Head *head, bool
         if (child->schema->label || inner->written)
             continue;
         start_block(arena, inner, child->schema, head, NULL, head->span);
-        inner->incomplete = head->incomplete;
+        lose_kind(arena, inner, may_have_lost(head, child->schema->kind) ? "*" : NULL);
         bool applies = fits(context, child->clouds, child->kinds);
         finish_block(binder, applies ? context : (Context){0}, inner, false);
     }
@@ -181,7 +187,7 @@ static unsigned bind_deciding(const Binder *binder, Context context, Head *head,
 
 static void bind_block(const Binder *binder, Context context, Head *head, const Block *block) {
     head->written = true;
-    head->incomplete = block->incomplete;
+    lose_kind(binder->converter.arena, head, block->incomplete ? "*" : NULL);
     if (head->schema == &pool_schema) {
         context.kinds = bind_deciding(binder, context, head, block, "kind", "managed self-managed karpenter");
         ((Pool *)head)->is = is_one(context.kinds) ? (PoolKind)context.kinds : 0;

@@ -44,8 +44,7 @@ void *resolve_name(Derivation *derivation, const char *kind, const char *label, 
     bool subnet = text_equal(kind, "subnet");
     const char *path = subnet ? "network.subnet" : kind;
     Head *block = find_block(derivation->arena, cluster, path, label);
-    if (block || cluster->head.incomplete ||
-        (subnet && (cluster->network.head.incomplete || cluster->network.subnets_unsure)))
+    if (block || (subnet ? cluster->network.subnets_unsure : may_have_lost(&cluster->head, kind)))
         return block;
     Strings labels = {0};
     EACH_ENTRY (entry, cluster->blocks) {

@@ -71,7 +71,7 @@ static void report_mixed_subnet(Derivation *derivation, Subnet *subnet) {
 static void derive_subnets(Derivation *derivation) {
     Network *network = &derivation->cluster->network;
     size_t existing = 0;
-    network->subnets_unsure = network->head.incomplete;
+    network->subnets_unsure = may_have_lost(&network->head, "subnet");
     EACH (Subnet, subnet, network->subnets) {
         subnet->existing = subnet->id.written || subnet->network.written;
         subnet->purposes = purposes_of(subnet);

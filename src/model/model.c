@@ -1,5 +1,9 @@
 #include "model/model.h"
 
+bool may_have_lost(const Head *block, const char *kind) {
+    return strings_contain(&block->lost_kinds, "*") || strings_contain(&block->lost_kinds, kind);
+}
+
 void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label) {
     return label ? map_get(&cluster->blocks, text_format(arena, "%s.%s", kind, label)) : NULL;
 }

@@ -12,12 +12,13 @@
 // The first member of every block.
 typedef struct {
     const struct BlockSchema *schema;
-    const char *label; // NULL for a block that takes none
-    const char *path;  // "pool.system", "network.subnet.a", "cluster"
-    Span span;         // of its kind and label; of the nearest written block when it is not written
-    bool written;      // else kc implied it, or it only holds defaults
-    bool incomplete;   // something in it could not be read, so blocks may be missing from it
-    Setting name;      // always set after deriving, where the block takes one
+    const char *label;  // NULL for a block that takes none
+    const char *path;   // "pool.system", "network.subnet.a", "cluster"
+    Span span;          // of its kind and label; of the nearest written block when it is not written
+    bool written;       // else kc implied it, or it only holds defaults
+    bool incomplete;    // something in it could not be read, so blocks may be missing from it
+    Strings lost_kinds; // of those blocks; "*" if they may be of any kind
+    Setting name;       // always set after deriving, where the block takes one
 } Head;
 
 typedef struct {
@@ -279,6 +280,8 @@ typedef struct {
     const Region *place; // NULL when `region` is broken
     const Pool *system;  // where add-ons go by default, or NULL
 } Cluster;
+
+bool may_have_lost(const Head *block, const char *kind);
 
 // The block at "KIND.LABEL" ("pool", "network.subnet"), or NULL.
 void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label);
