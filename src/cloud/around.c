@@ -49,6 +49,13 @@ void lower_outputs(Lowering *lowering) {
     }
 }
 
+void lower_targets(Lowering *lowering) {
+    const Setting *targets = &lowering->cluster->targets;
+    Strings names = text_split(lowering->arena, TARGET_NAMES, " ");
+    EACH (const char, name, names)
+        lowering->graph->left_out[name_index] = !absent(targets) && !is(targets, name);
+}
+
 void lower_patches(Lowering *lowering) {
     EACH (const PatchBlock, block, lowering->cluster->patches) {
         Patch *patch = NEW(lowering->arena, Patch);

@@ -6,6 +6,7 @@
 
 void lower_inputs(Lowering *lowering);
 void lower_outputs(Lowering *lowering);
+void lower_targets(Lowering *lowering);
 void lower_patches(Lowering *lowering);
 
 #endif

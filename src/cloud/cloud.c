@@ -34,6 +34,7 @@ Graph *lower_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *cata
     clouds[cluster->on].lower(&lowering);
     lower_in_cluster(&lowering);
     lower_outputs(&lowering);
+    lower_targets(&lowering);
     lower_patches(&lowering);
     resolve_references(&lowering);
     for (size_t i = reported; i < diagnostics->all.count; i++)

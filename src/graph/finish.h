@@ -49,7 +49,7 @@ const char *patch_address(const Node *node);
 
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
 // The first root has an output of that name for each such value, other than an input, that `in_cluster`
-// needs.
+// needs, unless the cluster has no k8s output.
 const char *travelling_name(const Term *reference);
 
 #endif

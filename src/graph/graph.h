@@ -81,6 +81,7 @@ struct Graph {
     Arena *arena;
     const char *name; // the cluster's label
     InCluster in_cluster;
+    bool left_out[TARGET_COUNT]; // of the cluster's `targets`
     Nodes nodes;
     LIST(Patch) patches;
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README

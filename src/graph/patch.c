@@ -121,20 +121,27 @@ static Term *patched_object(const Patching *patching, Term *base, Term *changes)
     return base;
 }
 
+// What to do about a target that does not hold the node, or NULL if it does.
+static const char *remedy_for_absence(const Node *node, Target target) {
+    if (node->graph->left_out[target])
+        return "the cluster's targets leave that output out: add it there, or remove this part of the patch";
+    if (target == TARGET_K8S)
+        return is_in_cluster(node)
+                   ? NULL
+                   : "it has only charts and Kubernetes objects: use terraform or pulumi here";
+    if (is_in_cluster(node) && node->graph->in_cluster == IN_CLUSTER_GITOPS)
+        return "with in_cluster = \"gitops\", charts and objects are only in the k8s output: use k8s here";
+    return NULL;
+}
+
 static bool target_holds_node(const Patching *patching) {
-    const Node *node = patching->node;
-    bool gitops = node->graph->in_cluster == IN_CLUSTER_GITOPS;
-    if (patching->target == TARGET_K8S ? is_in_cluster(node) : !(is_in_cluster(node) && gitops))
-        return true;
-    Diagnostic *error =
-        error_at(patching->diagnostics, "patch", patching->patch->span, "the %s output does not hold %s",
-                 TARGET_WORDS[patching->target], patching->patch->address);
-    add_help(
-        error, "%s",
-        patching->target == TARGET_K8S
-            ? "it has only charts and Kubernetes objects: use terraform or pulumi here"
-            : "with in_cluster = \"gitops\", charts and objects are only in the k8s output: use k8s here");
-    return false;
+    const char *remedy = remedy_for_absence(patching->node, patching->target);
+    if (remedy)
+        add_help(error_at(patching->diagnostics, "patch", patching->patch->span,
+                          "the %s output does not hold %s", TARGET_WORDS[patching->target],
+                          patching->patch->address),
+                 "%s", remedy);
+    return !remedy;
 }
 
 static void apply_patch(const Patching *patching) {

@@ -207,6 +207,14 @@ static void fill_second_root(Sharing *sharing) {
     }
 }
 
+// Under gitops, no root knows a value from inside the cluster.
+static void send_to_k8s_output(Sharing *sharing, Term *reference) {
+    if (!is_in_cluster(reference->node) || sharing->graph->in_cluster == IN_CLUSTER_TOGETHER)
+        send(sharing, sharing->first, reference);
+    else if (sharing->second)
+        send(sharing, sharing->second, redirected(reference, sharing->copies[reference->node->position]));
+}
+
 static Term *in_list(Term *reference, void *context) {
     Sharing *sharing = context;
     const Node *node = reference->node;
@@ -215,10 +223,8 @@ static Term *in_list(Term *reference, void *context) {
     Term *literal = folded_literal(reference);
     if (literal || node->kind == NODE_INPUT)
         return literal ? literal : reference;
-    if (!is_in_cluster(node) || sharing->graph->in_cluster == IN_CLUSTER_TOGETHER)
-        send(sharing, sharing->first, reference);
-    else if (sharing->second)
-        send(sharing, sharing->second, redirected(reference, sharing->copies[node->position]));
+    if (!sharing->graph->left_out[TARGET_K8S])
+        send_to_k8s_output(sharing, reference);
     return is_in_cluster(node) ? redirected(reference, sharing->listed[node->position]) : reference;
 }
 

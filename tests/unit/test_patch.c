@@ -123,6 +123,14 @@ static void a_patch_that_no_output_would_hold_is_refused(void **state) {
     assert_holds(said, "changes \"metadata.name\"");
 }
 
+static void a_patch_for_a_target_that_is_left_out_is_refused(void **state) {
+    Graph *graph = *state;
+    graph->left_out[TARGET_PULUMI] = true;
+    add_role(graph, "a");
+    add_patch(graph, "aws_iam_role.a", TARGET_PULUMI);
+    assert_holds(refusal(graph, 1), "the cluster's targets leave that output out");
+}
+
 static void a_patch_of_what_is_pruned_is_refused(void **state) {
     Graph *graph = *state;
     lookup(graph, "aws_vpc", "this");
@@ -146,6 +154,7 @@ int main(void) {
         GRAPH_TEST(unknown_addresses_and_paths_get_suggestions),
         GRAPH_TEST(values_of_the_wrong_kind_are_refused),
         GRAPH_TEST(a_patch_that_no_output_would_hold_is_refused),
+        GRAPH_TEST(a_patch_for_a_target_that_is_left_out_is_refused),
         GRAPH_TEST(a_patch_of_what_is_pruned_is_refused),
         GRAPH_TEST(a_reference_in_a_patch_can_close_a_cycle),
     };

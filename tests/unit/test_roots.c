@@ -49,6 +49,13 @@ static void together_has_one_root_with_outputs_for_the_k8s_files(void **state) {
     assert_string_equal(travelling_name(term_get(values, "note")), "note");
 }
 
+static void without_k8s_files_no_output_is_made_for_them(void **state) {
+    Graph *graph = *state;
+    graph->left_out[TARGET_K8S] = true;
+    add_web(graph);
+    assert_lacks(addresses(&closed(graph, IN_CLUSTER_TOGETHER)->roots.items[0]->nodes), "output.");
+}
+
 static void separate_folds_then_finds_then_sends(void **state) {
     add_web(*state);
     const Deployment *deployment = closed(*state, IN_CLUSTER_SEPARATE);
@@ -145,6 +152,7 @@ static void the_first_root_cannot_use_a_value_of_the_second(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(together_has_one_root_with_outputs_for_the_k8s_files),
+        GRAPH_TEST(without_k8s_files_no_output_is_made_for_them),
         GRAPH_TEST(separate_folds_then_finds_then_sends),
         GRAPH_TEST(a_patched_name_is_neither_folded_nor_looked_up),
         GRAPH_TEST(a_terraform_expression_travels_to_the_second_root),
