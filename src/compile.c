@@ -73,6 +73,7 @@ static Attempt *attempt_for(Planner *planner, const Lock *lock) {
     evaluation->program = evaluate(&evaluating, planner->source);
     evaluation->top = bind_top_level(arena, diagnostics, evaluation->program->root);
     evaluation->waivers = waivers_new(arena, evaluation->program);
+    report_unknown_waivers(evaluation->waivers, diagnostics);
     apply_waivers(evaluation->waivers, diagnostics);
     evaluation->failed = error_count(diagnostics) > 0;
     return attempt;

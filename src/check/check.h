@@ -27,7 +27,10 @@ Waivers *waivers_new(Arena *arena, const Program *program);
 // Drops the waived diagnostics. Call it before counting errors.
 void apply_waivers(Waivers *waivers, Diagnostics *diagnostics);
 
-// Once every cluster has been through every stage: warns of waivers that name no rule or waived nothing.
+// Warns of waivers that name no rule.
+void report_unknown_waivers(const Waivers *waivers, Diagnostics *diagnostics);
+
+// Once every cluster has been through every stage: warns of waivers that waived nothing.
 void report_idle_waivers(const Waivers *waivers, Diagnostics *diagnostics);
 
 #endif

@@ -138,14 +138,17 @@ static void report_idle(const Cover *cover, Diagnostics *diagnostics) {
     add_help(idle, "remove it, or put it on the line above the item that the rule reports");
 }
 
-void report_idle_waivers(const Waivers *waivers, Diagnostics *diagnostics) {
-    Strings names = rule_names(waivers->arena);
-    EACH (const Cover, cover, waivers->all) {
+void report_unknown_waivers(const Waivers *waivers, Diagnostics *diagnostics) {
+    Strings names = waivers->all.count ? rule_names(waivers->arena) : (Strings){0};
+    EACH (const Cover, cover, waivers->all)
         if (!cover->rule)
             report_unknown_rule(cover->waiver, &names, diagnostics);
-        else if (!cover->used)
+}
+
+void report_idle_waivers(const Waivers *waivers, Diagnostics *diagnostics) {
+    EACH (const Cover, cover, waivers->all)
+        if (cover->rule && !cover->used)
             report_idle(cover, diagnostics);
-    }
 }
 
 static const Rule rules[] = {

@@ -63,13 +63,14 @@ static const Source *read_argument(Run *run, Arena *arena, const Files *files, c
     return source;
 }
 
-// With several sources, a value is for those that have the input, so it is passed on as a lock's would be.
-static void fix_input(Run *run, const char *name, const char *text) {
+static void fix_input(Run *run, FixedInput given) {
     FixedInput *input = NEW(run->arena, FixedInput);
-    *input = (FixedInput){.name = name, .text = text, .remembered = run->sources.count > 1};
+    *input = given;
+    input->optional = run->sources.count > 1;
     list_add(run->arena, &run->request.fixed, input);
-    if (strings_contain(&run->request.unset, name))
-        run_complain(run, text_format(run->arena, "the input \"%s\" is both set and unset", name), NULL);
+    if (strings_contain(&run->request.unset, given.name))
+        run_complain(run, text_format(run->arena, "the input \"%s\" is both set and unset", given.name),
+                     NULL);
 }
 
 static void read_values(Run *run) {
@@ -82,17 +83,16 @@ static void read_values(Run *run) {
         FixedInputs inputs = source ? read_fixed_inputs(arena, &found, source) : (FixedInputs){0};
         run_add_diagnostics(run, &found);
         EACH (const FixedInput, input, inputs)
-            fix_input(run, input->name, input->text);
+            fix_input(run, *input);
     }
     Strings settings = flag_values(run->invocation, "set");
     EACH (const char, setting, settings) {
         size_t length = strcspn(setting, "=");
         if (length == 0 || !setting[length])
             run_complain(run, text_format(arena, "--set takes NAME=VALUE, not \"%s\"", setting), NULL);
-        else if (!text_equal(valid_utf8(arena, setting), setting))
-            run_complain(run, text_format(arena, "--set %s is not UTF-8", setting), NULL);
         else
-            fix_input(run, text_copy(arena, setting, length), setting + length + 1);
+            fix_input(run,
+                      (FixedInput){.name = text_copy(arena, setting, length), .text = setting + length + 1});
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     const char *text;
     bool remembered; // from the lock: it is dropped, not refused, if its input is gone
+    bool optional;   // meant for several sources, so it too is dropped if this one lacks the input
     bool is_list;    // --set-file gave a list, which `text` spells as YAML
     Span span;       // in the file of --set-file, else nowhere
 } FixedInput;

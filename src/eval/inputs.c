@@ -182,7 +182,7 @@ void fix_inputs(Evaluator *ev, FixedInputs fixed, bool root_is_whole) {
         Input *input = map_get(&ev->inputs, one->name);
         if (input && !input->unclear)
             fix_input(ev, input, one);
-        else if (!input && !one->remembered && root_is_whole)
+        else if (!input && !one->remembered && !one->optional && root_is_whole)
             report_unknown_input(ev, "input", is_utf8(ev, one->name) ? one->name : "?", one->span,
                                  "there is no input to set named");
     }

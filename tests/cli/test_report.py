@@ -157,3 +157,8 @@ def test_a_very_long_line_is_cut_around_the_span(project):
 def test_control_characters_never_reach_the_terminal(project):
     project.write("\x1b[2J.kc", cluster(body='support = "\\u001b]0;x\\u0007"'))
     assert not {"\x1b", "\x07"} & set(project.kc("check", ".", status=1).stderr)
+
+
+def test_a_misspelt_waiver_is_reported_beside_errors(project):
+    project.write("a.kc", IDLE_WAIVER.replace("true", "3"))
+    assert [each["severity"] for each in project.diagnostics("a.kc")] == ["warning", "error"]
