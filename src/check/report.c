@@ -90,3 +90,10 @@ const char *block_title(Arena *arena, const Head *block) {
 const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
+
+Severity error_unless_patched(const Check *check, const char *type) {
+    EACH (const PatchBlock, patch, check->cluster->patches)
+        if (text_starts_with(patch->head.label, type))
+            return SEVERITY_WARNING;
+    return SEVERITY_ERROR;
+}

@@ -31,6 +31,9 @@ bool sound(const Check *check, const Setting *setting);        // known, and not
 bool wholly_sound(const Check *check, const Setting *setting); // and so is every item
 bool mistaken(const Check *check, const Setting *setting);     // it or an item is broken or doubted
 
+// A warning where a patch to a resource whose address starts with `type` may have mended the fault.
+Severity error_unless_patched(const Check *check, const char *type);
+
 // The place of the setting if it was written, else that of `otherwise`.
 Span written_or(const Setting *setting, Span otherwise);
 

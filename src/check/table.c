@@ -6,12 +6,40 @@
 // One to a line, so that adding a subject touches no other.
 // clang-format off
 extern const Subject model_rules;
+extern const Subject cidr_rules;
+extern const Subject zone_rules;
+extern const Subject vpc_rules;
+extern const Subject network_rules;
+extern const Subject spread_rules;
+extern const Subject version_rules;
+extern const Subject pool_rules;
+extern const Subject label_rules;
+extern const Subject aws_image_rules;
+extern const Subject aws_node_rules;
+extern const Subject aws_addon_rules;
+extern const Subject capacity_rules;
+extern const Subject aws_reach_rules;
+extern const Subject scheduling_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 extern const Subject output_rules;
 
 const Subject *const subjects[] = {
     &model_rules,
+    &cidr_rules,
+    &zone_rules,
+    &vpc_rules,
+    &network_rules,
+    &spread_rules,
+    &version_rules,
+    &pool_rules,
+    &label_rules,
+    &aws_image_rules,
+    &aws_node_rules,
+    &aws_addon_rules,
+    &capacity_rules,
+    &aws_reach_rules,
+    &scheduling_rules,
     &graph_rules,
     &waiver_rules,
     &output_rules,

@@ -1,0 +1,230 @@
+// Rules for EKS's add-ons: that they are there, and that their versions suit the cluster.
+#include "check/report.h"
+#include "check/spelling.h"
+#include "check/walk.h"
+
+#include <string.h>
+
+static const Setting *pinned_version(const Check *check, const char *name) {
+    const Addon *addon = enabled_addon(check->cluster, name);
+    return addon && addon->version.written && sound(check, &addon->version) ? &addon->version : NULL;
+}
+
+static bool is_eks_build(const char *text) {
+    Version version;
+    const char *rest = version_read(text, &version);
+    return text[0] == 'v' && rest && version.patch >= 0 && text_starts_with(rest, "-eksbuild.") &&
+           made_of(rest + strlen("-eksbuild."), DIGITS);
+}
+
+static void addon_version(Check *check) {
+    EACH (const Addon, addon, check->cluster->addons) {
+        const Setting *version = &addon->version;
+        if (!addon->facts || addon->facts->chart || !sound(check, version) || is_eks_build(version->text))
+            continue;
+        Version read = version->version;
+        add_help(warn_at(check, version->span,
+                         "EKS names its add-ons' versions like \"v%d.%d.%d-eksbuild.1\", not \"%s\"",
+                         read.major, read.minor, read.patch < 0 ? 0 : read.patch, version->text),
+                 "`aws eks describe-addon-versions --addon-name %s` lists them; without `version` EKS picks "
+                 "its default",
+                 addon->facts->name);
+    }
+}
+
+static void kube_proxy_skew(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *proxy = pinned_version(check, "kube-proxy");
+    if (!proxy || !sound(check, &cluster->version))
+        return;
+    int minor = cluster->version.version.minor;
+    int lag = minor - proxy->version.minor;
+    int allowed = proxy->version.minor < 25 ? 2 : 3;
+    // Kubelets are as near to the control plane as this, so it is then near enough to them too.
+    if (lag >= 0 && lag <= allowed && proxy->version.major == 1)
+        return;
+    Diagnostic *diagnostic =
+        refuse(check, proxy, "kube-proxy %s is %s the control plane's %s", proxy->text,
+               lag < 0 ? "newer than" : text_format(check->arena, "more than %d minors behind", allowed),
+               cluster->version.text);
+    add_help(diagnostic, "use a v1.%d build, or remove `version` so that EKS picks its default", minor);
+}
+
+static bool has_image(const Cluster *cluster, const char *image) {
+    EACH (const Pool, pool, cluster->pools)
+        if (is(&pool->image, image))
+            return true;
+    return false;
+}
+
+static void vpc_cni_version(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *version = pinned_version(check, "vpc-cni");
+    if (!version)
+        return;
+    const Identity *identity = enabled_addon(cluster, "vpc-cni")->runs.identity;
+    const struct {
+        bool used;
+        Version floor;
+        const char *feature;
+    } needs[] = {
+        {has_image(cluster, "al2023"), {1, 16, 2}, "Amazon Linux 2023"},
+        {identity && is(&identity->via, "pod-identity"), {1, 15, 5}, "Pod Identity"},
+        {is(&cluster->network.network_policy, "vpc-cni"), {1, 14, 0}, "`network_policy`"},
+        {cluster->network.prefix_delegation.flag, {1, 9, 0}, "`prefix_delegation`"},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs) && sound(check, version); i++)
+        if (needs[i].used && version_compare(version->version, needs[i].floor) < 0)
+            add_help(refuse(check, version, "vpc-cni %s is too old for %s", version->text, needs[i].feature),
+                     "use v1.%d.%d or later, or remove `version` so that EKS picks its default",
+                     needs[i].floor.minor, needs[i].floor.patch);
+}
+
+static void karpenter_version(Check *check) {
+    const Setting *kubernetes = &check->cluster->version;
+    const Setting *version = pinned_version(check, "karpenter");
+    if (!version || !sound(check, kubernetes))
+        return;
+    const char *first = first_karpenter_for(check->arena, check->catalog, kubernetes->version);
+    const char *best = karpenter_for(check->arena, check->catalog, kubernetes->version);
+    Version oldest = {0};
+    Version newest = {0};
+    if (version->version.major < 1) {
+        add_help(refuse(check, version, "Karpenter %s lacks the v1 API that kc writes", version->text),
+                 "use %s", best);
+    } else if (!karpenter_range(check->arena, check->catalog, version->version, &oldest, &newest)) {
+        add_help(warn_at(check, version->span, "kc knows no Karpenter %s", version->text),
+                 "the newest that it knows for Kubernetes %s is %s", kubernetes->text, best);
+    } else if (version_compare(kubernetes->version, oldest) < 0 ||
+               version_compare(kubernetes->version, newest) > 0) {
+        if (!first && text_equal(version->text, best))
+            return; // no listed release does better, and the cluster's version has its own warning
+        Diagnostic *diagnostic =
+            report_at(check, first ? SEVERITY_ERROR : SEVERITY_WARNING, version->span,
+                      "Karpenter %s supports Kubernetes 1.%d to 1.%d, and the cluster is %s", version->text,
+                      oldest.minor, newest.minor, kubernetes->text);
+        add_related(diagnostic, kubernetes->span, "the cluster's version");
+        add_help(diagnostic, "use %s%s%s", first ? first : "", first ? " or later, up to " : "", best);
+        doubt(check, version);
+    }
+}
+
+static void autoscaler_minor(Check *check) {
+    const Setting *kubernetes = &check->cluster->version;
+    const Addon *addon = enabled_addon(check->cluster, "autoscaler");
+    const Value *tag = addon ? value_at(check->arena, addon->values.value, "image.tag") : NULL;
+    Version version;
+    if (!value_spelling(tag) || !sound(check, kubernetes) || !version_read(tag->text, &version) ||
+        version.minor == kubernetes->version.minor)
+        return;
+    add_help(warn_at(check, tag->span,
+                     "cluster-autoscaler %s is built for Kubernetes 1.%d, and the cluster is %s", tag->text,
+                     version.minor, kubernetes->text),
+             "use \"%s\", which is what kc sets without this value",
+             autoscaler_tag_for(check->arena, check->catalog, kubernetes->version));
+}
+
+// What stands in for an add-on may be a chart or a manifest here, or be installed from elsewhere.
+static bool may_be_replaced(const Cluster *cluster) {
+    return cluster->charts.count > 0 || cluster->manifests.count > 0 || cluster->head.incomplete;
+}
+
+static const Addon *switched_off(const Cluster *cluster, const char *name) {
+    EACH (const Addon, addon, cluster->addons)
+        if (addon->facts && text_equal(addon->facts->name, name) && known(&addon->enabled) &&
+            !addon->enabled.flag)
+            return addon;
+    return NULL;
+}
+
+static bool has_autoscaled_pool(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->autoscale.flag && pool->autoscale.written)
+            return true;
+    return false;
+}
+
+static bool has_bare_gpus(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (text_equal(pool->accelerator, "nvidia") && !pool->windows && !is(&pool->image, "bottlerocket"))
+            return true;
+    return false;
+}
+
+static void addon_missing(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (may_be_replaced(cluster))
+        return;
+    const struct {
+        const char *name;
+        bool needed, vital;
+        const char *harm;
+    } addons[] = {
+        {"vpc-cni", true, true, "no node becomes ready"},
+        {"kube-proxy", true, true, "no pod reaches a service"},
+        {"coredns", true, true, "no pod resolves a name"},
+        {"karpenter", has_pool_of_kind(cluster, POOL_KARPENTER), true, "the Karpenter pools get no nodes"},
+        {"autoscaler", has_autoscaled_pool(cluster), false, "`autoscale` does nothing"},
+        {"nvidia", has_bare_gpus(cluster), false, "no pod can ask for a GPU"},
+    };
+    for (size_t i = 0; i < COUNT_OF(addons); i++) {
+        const Addon *addon = addons[i].needed ? switched_off(cluster, addons[i].name) : NULL;
+        bool certain = addons[i].vital && is(&cluster->in_cluster, "together");
+        if (addon)
+            add_help(
+                report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, addon->enabled.span,
+                          "%s is switched off and nothing replaces it, so %s", addons[i].name,
+                          addons[i].harm),
+                "switch it on, or add a chart in its place; waive this if it is installed from elsewhere");
+    }
+}
+
+static const Rule rules[] = {
+    {"addon-missing", LEVEL_EITHER, ON_AWS, .check = addon_missing,
+     .summary = "An add-on that the cluster needs is off, with nothing in its place",
+     .explanation =
+         "kc turns off the copies of vpc-cni, kube-proxy and CoreDNS that EKS would install by itself. Any "
+         "chart or manifest counts as a replacement. It is a warning for the autoscaler and the NVIDIA "
+         "device "
+         "plugin, and when something else fills the cluster.",
+     .source = "Amazon EKS API, CreateCluster (bootstrapSelfManagedAddons)",
+     .example = {"addon coredns { enabled = false }",
+                 "addon coredns { enabled = false }\n"
+                 "chart coredns { repository = \"https://coredns.github.io/helm\", version = \"1.45.0\" }"}},
+    {"kube-proxy-skew", LEVEL_ERROR, ON_AWS, .check = kube_proxy_skew,
+     .summary = "kube-proxy's version is too far from the control plane's",
+     .explanation = "kube-proxy may never be newer than the control plane, and at most three minors older.",
+     .source = "Kubernetes, Version Skew Policy",
+     .example = {"addon kube-proxy { version = \"v1.31.2-eksbuild.3\" }",
+                 "addon kube-proxy { version = \"v1.35.0-eksbuild.2\" }"}},
+    {"vpc-cni-version", LEVEL_ERROR, ON_AWS, .check = vpc_cni_version,
+     .summary = "The VPC CNI is too old for what the cluster uses",
+     .explanation = "Amazon Linux 2023 needs 1.16.2, Pod Identity 1.15.5, network policies 1.14.0, and "
+                    "prefix delegation 1.9.0.",
+     .source = "Amazon EKS User Guide, Amazon Linux 2023 and Amazon VPC CNI",
+     .example = {"addon vpc-cni { version = \"v1.16.0-eksbuild.1\" }",
+                 "addon vpc-cni { version = \"v1.16.2-eksbuild.1\" }"}},
+    {"addon-version", LEVEL_WARNING, ON_AWS, .check = addon_version,
+     .summary = "A managed add-on's version is not of EKS's form",
+     .explanation =
+         "EKS names its builds `vX.Y.Z-eksbuild.N`. Which builds suit which Kubernetes is known only to its "
+         "API, so review pinned versions at each upgrade.",
+     .source = "Amazon EKS API, DescribeAddonVersions",
+     .example = {"addon coredns { version = 1.12.4 }", "addon coredns { version = \"v1.12.4-eksbuild.1\" }"}},
+    {"karpenter-version", LEVEL_EITHER, ON_AWS, .check = karpenter_version,
+     .summary = "Karpenter's release does not support the cluster's version",
+     .explanation = "Each release supports a range of Kubernetes minors, so upgrade Karpenter first. A "
+                    "release or a minor "
+                    "that the catalogue lacks is a warning.",
+     .source = "Karpenter, Compatibility",
+     .example = {"addon karpenter { version = 1.8.0 }", "addon karpenter { version = 1.9.0 }"}},
+    {"autoscaler-minor", LEVEL_WARNING, ON_AWS, .check = autoscaler_minor,
+     .summary = "The autoscaler's image is of another minor than the cluster",
+     .explanation = "The autoscaler holds a copy of the scheduler, and is tested only with its own minor.",
+     .source = "kubernetes/autoscaler, cluster-autoscaler/README.md",
+     .example = {"addon autoscaler { values = { image = { tag = \"v1.33.0\" } } }",
+                 "addon autoscaler { values = { image = { tag = \"v1.35.0\" } } }"}},
+    {0},
+};
+
+const Subject aws_addon_rules = {"EKS add-ons", rules};

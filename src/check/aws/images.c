@@ -1,0 +1,259 @@
+// Rules for what EC2's machines and EKS's images can do together.
+#include "check/report.h"
+#include "check/spelling.h"
+#include "check/sums/aws_cni.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool has_known_version(const Check *check, const Pool *pool) {
+    return sound(check, &pool->version) && sound(check, &check->cluster->version);
+}
+
+static void image_retired(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (!is(&pool->image, "al2") || !absent(&pool->image_id) || !has_known_version(check, pool))
+            continue;
+        const char *help = "use \"al2023\" or \"bottlerocket\"";
+        if (pool->version.version.minor >= 33)
+            add_help(refuse(check, &pool->image,
+                            "there is no Amazon Linux 2 image for Kubernetes %s; the last was for 1.32",
+                            pool->version.text),
+                     "%s", help);
+        else
+            add_help(
+                warn_at(check, pool->image.span, "Amazon Linux 2 has had no new EKS image since 2025-11-26"),
+                "%s", help);
+    }
+}
+
+// "1.35.3-20260801" holds the Kubernetes version; Bottlerocket's "1.50.0-18d04e52" holds its own.
+static void check_release(Check *check, const Pool *pool) {
+    const Setting *release = &pool->image_version;
+    Version version;
+    const char *rest = version_read(release->text, &version);
+    if (is(&pool->image, "bottlerocket")) {
+        if (!rest || version.patch < 0)
+            add_help(refuse(check, release, "\"%s\" is not a release of Bottlerocket", release->text),
+                     "Bottlerocket numbers its own releases: write it like \"v1.50.0\"");
+    } else if (rest && *rest == '-' && version.major == 1 && version.minor != pool->version.version.minor) {
+        add_help(refuse(check, release, "this image is for Kubernetes 1.%d, and the pool runs %s",
+                        version.minor, pool->version.text),
+                 "use a release of %s, or only its date: \"v%s\"", pool->version.text, rest + 1);
+    } else if (rest && !*rest && text_starts_with(pool->image.text, "al2")) {
+        add_help(refuse(check, release, "\"%s\" is not a release of Amazon Linux for EKS", release->text),
+                 "those go by date: write it like \"v20260801\"");
+    }
+}
+
+static void image_version_mismatch(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools)
+        if (sound(check, &pool->image_version) && sound(check, &pool->image) &&
+            !is(&pool->image_version, "latest") && has_known_version(check, pool))
+            check_release(check, pool);
+}
+
+static const char *machine_problem(const Pool *pool, const Machine *machine) {
+    if (machine->mac)
+        return "a Mac cannot be a node";
+    if (!absent(&pool->image_id))
+        return NULL;
+    if (text_equal(machine->family, "a1") && is(&pool->image, "al2023"))
+        return "Amazon Linux 2023 does not boot on the first Graviton";
+    if (text_equal(machine->accelerator, "neuron") && pool->windows)
+        return "Windows has no drivers for Inferentia or Trainium";
+    return NULL;
+}
+
+static void machine_unsupported(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        EACH (const Machine, machine, pool->machines) {
+            const char *problem = mistaken(check, &pool->machine) ? NULL : machine_problem(pool, machine);
+            if (problem)
+                add_help(refuse(check, &pool->machine, "pool \"%s\" cannot use %s: %s", pool->head.label,
+                                machine->name, problem),
+                         "choose another machine type%s", machine->mac ? "" : ", or another `image`");
+        }
+    }
+}
+
+static const Machine *first_unlike(const Pool *pool, bool (*differ)(const Machine *, const Machine *)) {
+    EACH (const Machine, machine, pool->machines)
+        if (machine->listed && pool->machines.items[0]->listed && differ(pool->machines.items[0], machine))
+            return machine;
+    return NULL;
+}
+
+static const char *accelerator_title(const Machine *machine) {
+    return machine->accelerator ? machine->accelerator : "no";
+}
+
+static bool differ_in_accelerator(const Machine *left, const Machine *right) {
+    return !text_equal(accelerator_title(left), accelerator_title(right));
+}
+
+static bool differ_in_size(const Machine *left, const Machine *right) {
+    // Families of one shape differ by a few percent of memory, as c5 and c5n do not.
+    int64_t gap = left->memory_mib - right->memory_mib;
+    return left->vcpus != right->vcpus || (gap < 0 ? -gap : gap) * 10 > left->memory_mib;
+}
+
+static bool is_sound_group(const Check *check, const Pool *pool) {
+    return pool->is & (POOL_MANAGED | POOL_SELF_MANAGED) && wholly_sound(check, &pool->machine) &&
+           pool->machines.count > 0;
+}
+
+static void gpu_image_mismatch(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *odd = is_sound_group(check, pool) && absent(&pool->image_id)
+                                 ? first_unlike(pool, differ_in_accelerator)
+                                 : NULL;
+        if (!odd)
+            continue;
+        const Machine *first = pool->machines.items[0];
+        bool refused = pool->is == POOL_MANAGED && first->accelerator && odd->accelerator;
+        add_help(report_at(check, refused ? SEVERITY_ERROR : SEVERITY_WARNING, pool->machine.span,
+                           "%s has %s accelerator and %s has %s, but a pool boots one image", first->name,
+                           accelerator_title(first), odd->name, odd->accelerator ? odd->accelerator : "none"),
+                 "make a pool for each kind of machine");
+        doubt(check, &pool->machine);
+    }
+}
+
+static void machine_list(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (!is_sound_group(check, pool))
+            continue;
+        size_t count = pool->machines.count;
+        size_t limit = pool->is == POOL_MANAGED ? 20 : 40;
+        const Machine *odd = pool->autoscale.flag ? first_unlike(pool, differ_in_size) : NULL;
+        if (count > limit)
+            add_help(refuse(check, &pool->machine, "the pool has %zu machine types; the limit is %zu", count,
+                            limit),
+                     "remove %zu, or use kind = \"karpenter\"", count - limit);
+        else if (odd)
+            add_help(warn_at(check, pool->machine.span,
+                             "%s and %s differ in size, and the autoscaler plans with only the first",
+                             pool->machines.items[0]->name, odd->name),
+                     "list machines of the same CPU and memory, or make a pool for each size");
+        else if (count == 1 && is(&pool->capacity, "spot") && !is(&pool->capacity, "on-demand"))
+            add_help(warn_at(check, pool->machine.span,
+                             "a Spot pool of one machine type loses all its nodes when that type runs out"),
+                     "list several types of the same size");
+    }
+}
+
+static void windows_unsupported(Check *check) {
+    const Cluster *cluster = check->cluster;
+    bool custom_networking = cni_of(check->arena, cluster).custom_networking;
+    EACH (const Pool, pool, cluster->pools) {
+        if (is(&pool->image, "windows2025") && absent(&pool->image_id) && has_known_version(check, pool) &&
+            pool->version.version.minor < 35)
+            add_help(refuse(check, &pool->image,
+                            "Windows Server 2025 needs Kubernetes 1.35, and the pool runs %s",
+                            pool->version.text),
+                     "use \"windows2022\", or upgrade first");
+        if (!pool->windows || !custom_networking)
+            continue;
+        Span windows = written_or(&pool->os, pool->image.span);
+        Diagnostic *diagnostic =
+            refuse_at(check, written_or(&cluster->network.pods, windows),
+                      "Windows nodes do not support subnets of their own for pods (custom networking)");
+        if (cluster->network.pods.written)
+            add_related(diagnostic, windows, "pool \"%s\" is Windows", pool->head.label);
+        add_help(diagnostic,
+                 "remove `pods` and any subnets for pods; for more addresses, add a range to `cidr`");
+        custom_networking = false;
+    }
+}
+
+static bool is_id(const char *text, const char *prefix) {
+    const char *digits = text + strlen(prefix);
+    return text_starts_with(text, prefix) && made_of(digits, DIGITS "abcdef");
+}
+
+static void require_id(Check *check, const Setting *id, const char *prefix, const char *what) {
+    if (sound(check, id) && !is_id(id->text, prefix) &&
+        !(text_equal(prefix, "ami-") && text_starts_with(id->text, "resolve:ssm:")))
+        add_help(refuse(check, id, "\"%s\" is not the id of %s", id->text, what),
+                 "write it like \"%s0123456789abcdef0\"", prefix);
+}
+
+static void resource_id(Check *check) {
+    const Cluster *cluster = check->cluster;
+    require_id(check, &cluster->network.id, "vpc-", "a VPC");
+    Map seen = {0};
+    EACH (const Subnet, subnet, cluster->network.subnets) {
+        require_id(check, &subnet->id, "subnet-", "a subnet");
+        if (!sound(check, &subnet->id))
+            continue;
+        const Subnet *first = map_get(&seen, subnet->id.text);
+        if (first)
+            add_help(refuse(check, &subnet->id, "subnet \"%s\" has the id of subnet \"%s\"",
+                            subnet->head.label, first->head.label),
+                     "give each block its own subnet");
+        else
+            map_put(check->arena, &seen, subnet->id.text, subnet);
+    }
+    EACH (const Pool, pool, cluster->pools)
+        require_id(check, &pool->image_id, "ami-", "an image");
+}
+
+static const Rule rules[] = {
+    {"resource-id", LEVEL_ERROR, ON_AWS, .check = resource_id,
+     .summary = "An id is not of the kind that the field takes",
+     .explanation = "The id of a VPC, a subnet or an image is its prefix and hexadecimal digits. No two "
+                    "subnet blocks may "
+                    "name one subnet.",
+     .source = "Amazon EC2 User Guide, Resource IDs",
+     .example = {"pool general { image_id = \"amazon-eks-node-1.35\" }",
+                 "pool general { image_id = \"ami-0123456789abcdef0\" }"}},
+    {"image-retired", LEVEL_EITHER, ON_AWS, .check = image_retired, .summary = "The pool runs Amazon Linux 2",
+     .explanation =
+         "From Kubernetes 1.33 there is no such image, which is an error. Older versions have one, with no "
+         "security updates since 2025-11-26, which is a warning.",
+     .source = "awslabs/amazon-eks-ami, README.md",
+     .example = {"pool general { image = \"al2\" }", "pool general { image = \"al2023\" }"}},
+    {"image-version-mismatch", LEVEL_ERROR, ON_AWS, .check = image_version_mismatch,
+     .summary = "A pinned image is of another version or family",
+     .explanation =
+         "A full release of Amazon Linux names its Kubernetes version, which must be the pool's. Its date "
+         "alone suits any version. Bottlerocket has numbers of its own.",
+     .source = "Amazon EKS API, CreateNodegroup (releaseVersion)",
+     .example = {"pool general { image_version = \"1.34.1-20260801\" }",
+                 "pool general { image_version = \"1.35.3-20260801\" }"}},
+    {"machine-unsupported", LEVEL_ERROR, ON_AWS, .check = machine_unsupported,
+     .summary = "The machine cannot run the pool's image",
+     .explanation = "Macs cannot be nodes, a1 machines cannot run Amazon Linux 2023, and Inferentia and "
+                    "Trainium need Linux.",
+     .source = "Amazon EKS User Guide, Choose an optimal instance type",
+     .example = {"pool general { machine = \"a1.large\" }", "pool general { machine = \"m6g.large\" }"}},
+    {"gpu-image-mismatch", LEVEL_EITHER, ON_AWS, .check = gpu_image_mismatch,
+     .summary = "A pool mixes machines that need different images",
+     .explanation =
+         "The image follows from the machines' accelerator. Two kinds of accelerator in a managed pool is an "
+         "error; machines with and without one is a warning.",
+     .source = "Amazon EKS User Guide, Choose an optimal instance type",
+     .example = {"pool gpu { machine = [\"g5.xlarge\", \"inf2.xlarge\"], size = 1 }",
+                 "pool gpu { machine = [\"g5.xlarge\", \"g6.xlarge\"], size = 1 }"}},
+    {"machine-list", LEVEL_EITHER, ON_AWS, .check = machine_list,
+     .summary = "A group's machine types are too many, too few or unlike",
+     .explanation = "A managed node group takes 20 types and an Auto Scaling group 40; more is an error. It "
+                    "is a warning "
+                    "when an autoscaled pool's types differ in size, or a Spot pool has only one.",
+     .source = "Amazon EKS API, CreateNodegroup; Amazon EC2 Auto Scaling API, LaunchTemplateOverrides; "
+               "cluster-autoscaler, cloudprovider/aws/README.md",
+     .example = {"pool general { machine = [\"m6i.large\", \"m6i.2xlarge\"] }",
+                 "pool general { machine = [\"m6i.large\", \"m5.large\"] }"}},
+    {"windows-unsupported", LEVEL_ERROR, ON_AWS, .check = windows_unsupported,
+     .summary = "A Windows pool uses what Windows nodes lack",
+     .explanation =
+         "Windows nodes do not support custom networking, and Windows Server 2025 needs Kubernetes 1.35.",
+     .source = "Amazon EKS User Guide, Windows support",
+     .example = {"network { pods = 100.64.0.0/16 }\npool win { os = \"windows\", machine = \"m6i.large\", "
+                 "size = 1 }",
+                 "pool win { os = \"windows\", machine = \"m6i.large\", size = 1 }"}},
+    {0},
+};
+
+const Subject aws_image_rules = {"EC2 machines and images", rules};

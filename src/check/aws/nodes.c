@@ -1,0 +1,177 @@
+// Rules for what an EC2 node holds: its disk, and its pods.
+#include "check/report.h"
+#include "check/sums/aws_cni.h"
+
+#include <inttypes.h>
+
+// Amazon EBS User Guide, "Volume types". gp3 was raised from 16,000 IOPS and 1,000 MiB/s in 2025.
+static const struct VolumeType {
+    const char *name;
+    int64_t least_iops, most_iops, iops_per_gib, most_gib;
+} volume_types[] = {
+    {"gp3", 3000, 80000, 500, 65536}, {"io1", 100, 64000, 50, 16384}, {"io2", 100, 256000, 1000, 65536},
+    {"gp2", 0, 0, 0, 16384},          {"standard", 0, 0, 0, 1024},
+};
+
+static void check_iops(Check *check, const Disk *disk, const struct VolumeType *type) {
+    const Setting *iops = &disk->iops;
+    if (absent(iops) && text_starts_with(type->name, "io"))
+        add_help(refuse(check, &disk->type, "an %s volume needs its IOPS stated", type->name),
+                 "add `iops = 3000`, or use \"gp3\"");
+    if (!sound(check, iops))
+        return;
+    int64_t by_size = known(&disk->size) ? disk->size.number * type->iops_per_gib : type->most_iops;
+    by_size = by_size > type->least_iops ? by_size : type->least_iops;
+    int64_t most = by_size < type->most_iops ? by_size : type->most_iops;
+    if (type->most_iops == 0)
+        add_help(refuse(check, iops, "a %s volume has no IOPS to set", type->name),
+                 "use `type = \"gp3\"`, or remove `iops`");
+    else if (iops->number > most)
+        add_help(refuse(check, iops,
+                        "this %s volume takes at most %" PRId64 " IOPS (%" PRId64
+                        " for each GiB, up to %" PRId64 ")",
+                        type->name, most, type->iops_per_gib, type->most_iops),
+                 "write `iops = %" PRId64 "`, or make the disk larger", most);
+    else if (iops->number < type->least_iops)
+        add_help(report_at(check, iops->number < 100 ? SEVERITY_ERROR : SEVERITY_WARNING, iops->span,
+                           "the IOPS of %s start at %" PRId64, type->name, type->least_iops),
+                 "write `iops = %" PRId64 "` or more", type->least_iops);
+}
+
+static void check_throughput(Check *check, const Disk *disk) {
+    const Setting *throughput = &disk->throughput;
+    if (!sound(check, throughput) || mistaken(check, &disk->iops))
+        return;
+    int64_t by_iops = (known(&disk->iops) && disk->iops.number > 3000 ? disk->iops.number : 3000) / 4;
+    int64_t most = by_iops < 2000 ? by_iops : 2000;
+    if (!is(&disk->type, "gp3"))
+        add_help(refuse(check, throughput, "only a gp3 volume has a throughput to set"),
+                 "use `type = \"gp3\"`, or remove `throughput`");
+    else if (throughput->number < 125 || throughput->number > most)
+        add_help(refuse(check, throughput,
+                        "this volume takes 125 to %" PRId64 " MiB/s (a quarter of its IOPS, up to 2000)",
+                        most),
+                 "write `throughput = %" PRId64 "`%s", throughput->number < 125 ? 125 : most,
+                 throughput->number > most && most < 2000 ? ", or raise `iops`" : "");
+}
+
+static void check_disk_size(Check *check, const Pool *pool, const struct VolumeType *type) {
+    const Setting *size = &pool->disk.size;
+    if (!sound(check, size))
+        return;
+    int64_t least = pool->windows ? 50 : 20;
+    bool certain = text_starts_with(pool->image.text, "al2");
+    if (size->number > type->most_gib)
+        add_help(refuse(check, size, "a %s volume holds at most %" PRId64 " GiB", type->name, type->most_gib),
+                 "write `size = %" PRId64 "Gi`, or use \"gp3\"", type->most_gib);
+    else if (size->number < least && absent(&pool->image_id))
+        add_help(report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, size->span,
+                           "%" PRId64 " GiB is smaller than the image's own disk of %" PRId64 " GiB",
+                           size->number, least),
+                 "write `size = %" PRId64 "Gi` or more", least);
+}
+
+static void volume_settings(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        for (size_t i = 0; i < COUNT_OF(volume_types); i++) {
+            if (!is(&pool->disk.type, volume_types[i].name))
+                continue;
+            check_disk_size(check, pool, &volume_types[i]);
+            check_iops(check, &pool->disk, &volume_types[i]);
+            check_throughput(check, &pool->disk);
+        }
+    }
+}
+
+static void report_too_many_pods(Check *check, Cni cni, const Pool *pool, const Machine *machine,
+                                 Severity severity) {
+    int64_t limit = cni_pod_limit(cni, pool, machine);
+    Diagnostic *diagnostic = report_at(check, severity, pool->max_pods.span,
+                                       "max_pods is %" PRId64 ", and %s has addresses for %" PRId64 " pods",
+                                       pool->max_pods.number, machine->name, limit);
+    add_label(diagnostic, "%" PRId64 " network interfaces of %" PRId64 " addresses", machine->interfaces,
+              machine->addresses_per_interface);
+    add_help(diagnostic, "write `max_pods = %" PRId64 "`, or use a larger machine%s", limit,
+             machine->nitro && !cni.prefixes ? ", or `network { prefix_delegation = true }`" : "");
+    doubt(check, &pool->max_pods);
+}
+
+static void max_pods(Check *check) {
+    Cni cni = cni_of(check->arena, check->cluster);
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (!sound(check, &pool->max_pods) || mistaken(check, &pool->machine))
+            continue;
+        int64_t wanted = pool->max_pods.number;
+        const Machine *tightest = NULL;
+        int64_t advised = 250;
+        EACH (const Machine, machine, pool->machines) {
+            int64_t limit = cni_pod_limit(cni, pool, machine);
+            if (limit >= 0 && limit < wanted && (!tightest || limit < cni_pod_limit(cni, pool, tightest)))
+                tightest = machine;
+            if (machine->listed && advised_pods(machine) < advised)
+                advised = advised_pods(machine);
+        }
+        // Karpenter may never choose the small one.
+        if (tightest)
+            report_too_many_pods(check, cni, pool, tightest,
+                                 pool->is == POOL_KARPENTER && pool->machines.count > 1
+                                     ? SEVERITY_WARNING
+                                     : error_unless_patched(check, "aws_eks_addon.vpc_cni"));
+        else if (wanted > advised)
+            add_help(warn_at(check, pool->max_pods.span,
+                             "max_pods is %" PRId64 ", and AWS advises at most %" PRId64 " on these machines",
+                             wanted, advised),
+                     "write `max_pods = %" PRId64 "`", advised);
+    }
+}
+
+static void prefix_delegation_needs(Check *check) {
+    const Setting *delegation = &check->cluster->network.prefix_delegation;
+    EACH (const Pool, pool, check->cluster->pools) {
+        EACH (const Machine, machine, pool->machines) {
+            if (!delegation->flag || !machine->listed || machine->nitro || mistaken(check, &pool->max_pods))
+                continue;
+            Diagnostic *diagnostic =
+                warn_at(check, pool->machine.span, "%s is not a Nitro machine, so it gets no prefixes",
+                        machine->name);
+            add_related(diagnostic, delegation->span, "prefix delegation is on");
+            add_help(
+                diagnostic,
+                "use a newer family, such as m6i or t3; this one keeps to single addresses and few pods");
+            break;
+        }
+    }
+}
+
+static const Rule rules[] = {
+    {"volume-settings", LEVEL_EITHER, ON_AWS, .check = volume_settings,
+     .summary = "A disk's size, IOPS or throughput does not suit it",
+     .explanation = "Only gp3, io1 and io2 take IOPS, within a ratio to their size, and only gp3 takes a "
+                    "throughput, up to "
+                    "a quarter of its IOPS. A disk smaller than Amazon Linux's 20 GiB is an error; one "
+                    "smaller than other "
+                    "images' default is a warning.",
+     .source = "Amazon EBS User Guide, Volume types; eksctl, pkg/apis/eksctl.io/v1alpha5/validation.go",
+     .example = {"pool general { disk { type = \"gp2\", iops = 4000 } }",
+                 "pool general { disk { type = \"gp3\", iops = 4000 } }"}},
+    {"max-pods", LEVEL_EITHER, ON_AWS, .check = max_pods,
+     .summary = "A node accepts more pods than it has addresses for",
+     .explanation =
+         "A node has addresses for interfaces x (addresses - 1) + 2 pods, with one interface fewer under "
+         "custom "
+         "networking, and only one on Windows. The scheduler places pods beyond that, and they never start. "
+         "More than AWS advises (110, or 250 beyond 30 vCPUs) is a warning.",
+     .source =
+         "amazon-vpc-cni-k8s, misc/eni-max-pods.txt; Amazon EKS User Guide, Choose an optimal instance type",
+     .example = {"pool general { max_pods = 30 }", "pool general { max_pods = 29 }"}},
+    {"prefix-delegation-needs", LEVEL_WARNING, ON_AWS, .check = prefix_delegation_needs,
+     .summary = "Prefix delegation is on, and a machine cannot use it",
+     .explanation =
+         "Only Nitro machines take prefixes. The others fall back to single addresses without a word.",
+     .source = "Amazon EKS User Guide, Assign more IP addresses with prefixes",
+     .example = {"network { prefix_delegation = true }\npool general { machine = \"m4.large\" }",
+                 "network { prefix_delegation = true }\npool general { machine = \"m5.large\" }"}},
+    {0},
+};
+
+const Subject aws_node_rules = {"EC2 disks and pod counts", rules};

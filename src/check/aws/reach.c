@@ -1,0 +1,306 @@
+// Rules for what can reach what on AWS: the API's endpoints, the nodes' way out, and load balancers.
+#include "check/ranges.h"
+#include "check/walk.h"
+
+enum { MOST_ALLOWED_RANGES = 40 };
+
+static bool is_off(const Setting *flag) {
+    return known(flag) && !flag->flag;
+}
+
+static bool applies_objects(const Cluster *cluster) {
+    bool any = cluster->charts.count + cluster->storage.count + cluster->secrets.count +
+                   cluster->workloads.count + cluster->manifests.count >
+               0;
+    EACH (const Addon, addon, cluster->addons)
+        any |= addon->facts && addon->facts->chart && addon->enabled.flag;
+    return any && is(&cluster->in_cluster, "together");
+}
+
+static void endpoint_access(Check *check) {
+    const Api *api = &check->cluster->api;
+    if (!is_off(&api->public))
+        return;
+    if (is_off(&api->private))
+        add_help(refuse(check, &api->private, "both endpoints of the API are off, so nothing can reach it"),
+                 "remove `private = false`, or `public = false`");
+    else if (present(&api->allow))
+        add_help(refuse(check, &api->allow, "`allow` guards the public endpoint, which is off"),
+                 "to let these ranges reach the private one, write a firewall block with `on = \"api\"`");
+    else if (applies_objects(check->cluster))
+        add_help(warn_at(check, api->public.span,
+                         "the API is private, and the apply that creates it also installs into it"),
+                 "write `in_cluster = \"separate\"` and apply that part from inside the network; waive this "
+                 "if the whole "
+                 "apply runs there");
+}
+
+static void api_allow_reserved(Check *check) {
+    const Cidr refused[] = {CIDR(10, 0, 0, 0, 8),   CIDR(172, 16, 0, 0, 12),   CIDR(192, 168, 0, 0, 16),
+                            CIDR(192, 0, 2, 0, 24), CIDR(198, 51, 100, 0, 24), CIDR(203, 0, 113, 0, 24)};
+    const Cidr doubtful[] = {CIDR(0, 0, 0, 0, 8),      CIDR(100, 64, 0, 0, 10), CIDR(127, 0, 0, 0, 8),
+                             CIDR(169, 254, 0, 0, 16), CIDR(198, 18, 0, 0, 15), CIDR(224, 0, 0, 0, 3)};
+    const Setting *allow = &check->cluster->api.allow;
+    Ranges ranges = {0};
+    add_ranges(check, &ranges, allow, "");
+    EACH (const Range, range, ranges) {
+        const Setting *item = range->setting;
+        for (size_t i = 0; i < COUNT_OF(refused) + COUNT_OF(doubtful); i++) {
+            bool certain = i < COUNT_OF(refused);
+            Cidr reserved = certain ? refused[i] : doubtful[i - COUNT_OF(refused)];
+            if (cidr_contains(reserved, item->cidr))
+                add_help(report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, item->span,
+                                   "%s is in %s, which is %s and cannot reach a public endpoint", item->text,
+                                   cidr_text(check->arena, reserved),
+                                   private_space(reserved) >= 0 ? "private" : "reserved"),
+                         "list the public addresses that callers come from; for private ranges, write a "
+                         "firewall block with "
+                         "`on = \"api\"`");
+        }
+    }
+}
+
+static void api_allow_count(Check *check) {
+    const Setting *allow = &check->cluster->api.allow;
+    if (sound(check, allow) && allow->items.count > MOST_ALLOWED_RANGES)
+        add_help(refuse(check, allow, "%zu ranges may reach the API; EKS takes %d", allow->items.count,
+                        MOST_ALLOWED_RANGES),
+                 "merge neighbouring ranges, or send callers through a VPN");
+}
+
+static void api_locks_out_nodes(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *allow = &cluster->api.allow;
+    if (!is_off(&cluster->api.private) || !cluster->api.public.flag || !wholly_known(allow) ||
+        is(allow, "0.0.0.0/0"))
+        return;
+    // The addresses of a NAT gateway that kc has yet to create cannot be in the list.
+    bool certain = !cluster->network.existing && !is(&cluster->network.nat.gateways, "none");
+    Diagnostic *diagnostic =
+        report_at(check, certain ? error_unless_patched(check, "aws_eks_cluster.") : SEVERITY_WARNING,
+                  cluster->api.private.span,
+                  "with the private endpoint off, nodes reach the API from the internet, and `allow` %s "
+                  "their addresses",
+                  certain ? "lacks" : "must list");
+    add_related(diagnostic, allow->span, "only these may reach it");
+    add_help(diagnostic, "remove `private = false`");
+}
+
+static bool has_internet(const Network *network) {
+    bool any_public = false;
+    EACH (const Subnet, subnet, network->subnets)
+        any_public |= subnet->public.flag;
+    EACH (const Route, route, network->routes)
+        if (!known(&route->to) || (route->to.cidr.prefix <= 1 && !is(&route->via, "internet")))
+            return true;
+    return broken(&network->nat.gateways) || (any_public && !is(&network->nat.gateways, "none"));
+}
+
+static const Subnet *first_node_subnet(const Pool *pool, bool public) {
+    EACH (const Subnet, subnet, pool->node_subnets)
+        if (subnet->public.flag == public)
+            return subnet;
+    return NULL;
+}
+
+static bool has_private_nodes(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (first_node_subnet(pool, false))
+            return true;
+    return false;
+}
+
+static bool uses_credentials(const Cluster *cluster, const char *via) {
+    EACH (const Identity, identity, cluster->identities)
+        if (is(&identity->via, via))
+            return true;
+    return false;
+}
+
+static void require_endpoints(Check *check, Severity severity) {
+    const Cluster *cluster = check->cluster;
+    const Setting *services = &cluster->network.private_apis.services;
+    const struct {
+        const char *service;
+        bool needed;
+    } needs[] = {
+        {"ec2", true},
+        {"ecr.api", true},
+        {"ecr.dkr", true},
+        {"s3", true},
+        {"sts", uses_credentials(cluster, "irsa")},
+        {"eks-auth", uses_credentials(cluster, "pod-identity")},
+        {"elasticloadbalancing", enabled_addon(cluster, "load-balancer") != NULL},
+        {"autoscaling", enabled_addon(cluster, "autoscaler") != NULL},
+    };
+    Strings missing = {0};
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (needs[i].needed && wholly_known(services) && !is(services, needs[i].service))
+            list_add(check->arena, &missing, needs[i].service);
+    if (missing.count > 0)
+        add_help(report_at(check, severity, services->span,
+                           "the nodes have no way out, and no endpoint for %s",
+                           text_join(check->arena, &missing, ", ")),
+                 "add them, or remove `services` so that kc makes those that the cluster needs");
+    if (is_off(&cluster->api.private) && sound(check, &cluster->api.private))
+        add_help(report_at(check, severity, cluster->api.private.span,
+                           "the nodes have no way out to the API's public endpoint"),
+                 "remove `private = false`");
+}
+
+static void nodes_no_egress(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Network *network = &cluster->network;
+    if (network->existing || network->subnets_unsure || has_internet(network) || !has_private_nodes(cluster))
+        return;
+    Severity severity = error_unless_patched(check, "aws_route");
+    if (network->private_apis.head.written)
+        require_endpoints(check, severity);
+    else if (is(&network->nat.gateways, "none"))
+        add_help(
+            report_at(check, severity, network->nat.gateways.span,
+                      "the private nodes have no way out, so they cannot pull images or join the cluster"),
+            "use `gateways = \"single\"`, or add `private_apis {}`, or a route to 0.0.0.0/0 through a "
+            "gateway");
+    else
+        add_help(
+            report_at(
+                check, severity, network->head.span,
+                "the private nodes have no way out: a NAT gateway needs a public subnet, and there is none"),
+            "add a subnet with `public = true`, or `private_apis {}`");
+}
+
+static void pool_public_subnet(Check *check) {
+    if (check->cluster->network.subnets_unsure)
+        return;
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Subnet *odd = known(&pool->public) ? first_node_subnet(pool, !pool->public.flag) : NULL;
+        if (!odd || (odd->existing && !odd->public.written))
+            continue;
+        Span span = written_or(&pool->public, written_or(&pool->subnets, pool->head.span));
+        if (pool->public.flag)
+            add_help(
+                warn_at(check, span,
+                        "pool \"%s\" has public addresses, which are of no use in the private subnet \"%s\"",
+                        pool->head.label, odd->head.label),
+                "remove `public`, or name public subnets");
+        else
+            add_help(warn_at(check, span,
+                             "pool \"%s\" is in the public subnet \"%s\", so its nodes get public addresses",
+                             pool->head.label, odd->head.label),
+                     "write `public = true` in the pool if that is meant, or give it private subnets");
+    }
+}
+
+static void control_plane_subnet_small(Check *check) {
+    EACH (const Subnet, subnet, check->cluster->network.subnets)
+        if (subnet->head.written && subnet->purposes & FOR_API && subnet->purposes != FOR_API &&
+            sound(check, &subnet->cidr) && subnet->cidr.cidr.prefix == 28)
+            add_help(warn_at(check, subnet->cidr.span,
+                             "subnet \"%s\" has 11 usable addresses to share; EKS needs 6 free for its "
+                             "control plane, and advises 16",
+                             subnet->head.label),
+                     "use a /27 or larger, or keep it for the control plane with `purpose = \"api\"`");
+}
+
+static void load_balancer_subnets(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Addon *controller = enabled_addon(cluster, "load-balancer");
+    if (!controller || cluster->network.subnets_unsure || mistaken(check, &cluster->zones))
+        return;
+    Strings zones[2] = {{0}, {0}}; // private, public
+    bool any[2] = {false, false};
+    EACH (const Subnet, subnet, cluster->network.subnets) {
+        bool public = subnet->public.flag;
+        if (!(subnet->purposes & FOR_LOAD_BALANCERS))
+            continue;
+        any[public] = true;
+        if (zones[public].count < 2)
+            strings_add_once(check->arena, &zones[public],
+                             known(&subnet->zone) ? subnet->zone.text : subnet->head.label);
+    }
+    for (int public = 1; public >= 0; public --) {
+        if (zones[public].count >= 2 || (!any[public] && any[!public]))
+            continue;
+        add_help(warn_at(check, controller->head.span,
+                         "an application load balancer needs subnets in 2 zones, and the %s ones "
+                         "for load balancers are in %zu",
+                         public ? "public" : "private", zones[public].count),
+                 "add a %s subnet in another zone, with \"load-balancers\" in any `purpose`",
+                 public ? "public" : "private");
+        break;
+    }
+}
+
+#define PRIVATE_SUBNETS(more)                                                                                \
+    "network {\n"                                                                                            \
+    "  subnet a { cidr = 10.0.0.0/20, zone = \"us-east-2a\" }\n"                                             \
+    "  subnet b { cidr = 10.0.16.0/20, zone = \"us-east-2b\" }\n"                                            \
+    "  subnet public-a { cidr = 10.0.32.0/24, zone = \"us-east-2a\", public = true }\n" more "}"
+
+static const Rule rules[] = {
+    {"endpoint-access", LEVEL_EITHER, ON_AWS, .check = endpoint_access,
+     .summary = "The API cannot be reached as it must be",
+     .explanation =
+         "At least one endpoint must be on, and `allow` applies only to the public one. It is a warning when "
+         "the API is private and the same apply installs charts or objects, since that apply must then run "
+         "inside a network that it has yet to create.",
+     .source = "Amazon EKS User Guide, Cluster API server endpoint",
+     .example = {"api { public = false, private = false }",
+                 "api { public = false }\nin_cluster = \"separate\""}},
+    {"api-allow-reserved", LEVEL_EITHER, ON_AWS, .check = api_allow_reserved,
+     .summary = "A private or reserved range is allowed to the public endpoint",
+     .explanation = "EKS refuses the private ranges of RFC 1918 and the documentation ranges of RFC 5737. "
+                    "Other reserved "
+                    "ranges are a warning.",
+     .source = "Amazon EKS User Guide, Cluster API server endpoint",
+     .example = {"api { allow = 10.8.0.0/16 }", "api { allow = 52.14.0.0/24 }"}},
+    {"api-allow-count", LEVEL_ERROR, ON_AWS, .check = api_allow_count,
+     .summary = "More than 40 ranges may reach the API", .explanation = "That quota cannot be raised.",
+     .source = "Amazon EKS service quotas",
+     .example = {"api { allow = [for n in 1..41 : \"52.14.${n}.0/24\"] }",
+                 "api { allow = [for n in 1..40 : \"52.14.${n}.0/24\"] }"}},
+    {"api-locks-out-nodes", LEVEL_EITHER, ON_AWS, .check = api_locks_out_nodes,
+     .summary = "The nodes may not reach the API",
+     .explanation =
+         "Without the private endpoint, nodes call the public one from their outbound addresses, and never "
+         "join unless `allow` lists those. It is a warning where kc does not create those addresses.",
+     .source = "Amazon EKS User Guide, Cluster API server endpoint",
+     .example = {"api { private = false, allow = 52.14.0.0/24 }", "api { allow = 52.14.0.0/24 }"}},
+    {"nodes-no-egress", LEVEL_EITHER, ON_AWS, .check = nodes_no_egress,
+     .summary = "Private nodes have no way out",
+     .explanation = "Nodes need a NAT gateway, a default route, or endpoints for EC2, ECR, S3 and the "
+                    "services that their "
+                    "add-ons call. An existing network is trusted to have them. It is a warning when a route "
+                    "is patched.",
+     .source = "Amazon EKS User Guide, Deploy private clusters",
+     .example = {"network { nat { gateways = \"none\" } }",
+                 "network {\n  nat { gateways = \"none\" }\n  private_apis {}\n}"}},
+    {"pool-public-subnet", LEVEL_WARNING, ON_AWS, .check = pool_public_subnet,
+     .summary = "A pool and its subnet disagree on being public",
+     .explanation = "A public subnet routes only machines that have a public address, so kc gives one to "
+                    "every node there. In a private subnet such an address is of no use.",
+     .source = "Amazon EKS User Guide, VPC and subnet requirements",
+     .example = {"pool general { subnets = \"public-a\" }",
+                 "pool general { subnets = \"public-a\", public = true }"}},
+    {"load-balancer-subnets", LEVEL_WARNING, ON_AWS, .check = load_balancer_subnets,
+     .summary = "Load balancers have subnets in fewer than two zones",
+     .explanation = "The controller then fails to create an application load balancer, long after the apply "
+                    "has succeeded.",
+     .source = "AWS Load Balancer Controller, Subnet auto-discovery",
+     .example = {"addon load-balancer {}\n" PRIVATE_SUBNETS(""),
+                 "addon load-balancer {}\n" PRIVATE_SUBNETS(
+                     "  subnet public-b { cidr = 10.0.33.0/24, zone = \"us-east-2b\", public = true }\n")}},
+    {"control-plane-subnet-small", LEVEL_WARNING, ON_AWS, .check = control_plane_subnet_small,
+     .summary = "The control plane shares a /28",
+     .explanation = "An upgrade needs up to five free addresses in each subnet of the control plane, and "
+                    "fails without them.",
+     .source = "Amazon EKS User Guide, VPC and subnet requirements",
+     .example = {PRIVATE_SUBNETS("  subnet c { cidr = 10.0.33.0/28, zone = \"us-east-2c\", purpose = "
+                                 "[\"api\", \"load-balancers\"] }\n"),
+                 PRIVATE_SUBNETS(
+                     "  subnet c { cidr = 10.0.33.0/28, zone = \"us-east-2c\", purpose = \"api\" }\n")}},
+    {0},
+};
+
+const Subject aws_reach_rules = {"Reaching the API and the internet on AWS", rules};

@@ -1,0 +1,174 @@
+// The address budget on AWS. A pool's nodes spread evenly over its zones, and within a zone by subnet size.
+#include "check/sums/aws_cni.h"
+#include "check/sums/budget.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    AWS_KEEPS = 5,               // of each subnet
+    CONTROL_PLANE_ADDRESSES = 6, // that EKS needs free in each of its subnets
+    MOST_NODES = 1000000,
+};
+
+typedef struct {
+    Arena *arena;
+    Cni cni;
+    Map supplies;  // subnet label to Supply
+    Map pod_zones; // zone to the Zone of its pod subnets
+} Sums;
+
+typedef struct {
+    Subnets subnets;
+    int64_t addresses;
+    bool unsized; // one of them has no known range
+} Zone;
+
+// What a pool takes over all its zones.
+typedef struct {
+    const Pool *pool;
+    int64_t starting, most, surge; // nodes
+    Appetite appetite;
+    const char *note; // how `most` was estimated, or ""
+} Load;
+
+static void add_to_zone(Arena *arena, Map *zones, Subnet *subnet) {
+    const char *name = subnet->zone.text ? subnet->zone.text : subnet->head.label;
+    Zone *zone = map_get(zones, name);
+    if (!zone)
+        map_put(arena, zones, name, zone = NEW(arena, Zone));
+    list_add(arena, &zone->subnets, subnet);
+    zone->unsized |= !known(&subnet->cidr);
+    zone->addresses += known(&subnet->cidr) ? (int64_t)cidr_size(subnet->cidr.cidr) : 0;
+}
+
+static const char *sum_text(Arena *arena, int64_t nodes, int64_t each, const char *note) {
+    return text_format(arena, "%" PRId64 " node%s%s x %" PRId64, nodes, nodes == 1 ? "" : "s", note, each);
+}
+
+static void charge_zone(Sums *sums, const Zone *zone, int64_t zone_count, const Load *load,
+                        Appetite appetite) {
+    if (!zone || zone->unsized)
+        return;
+    Arena *arena = sums->arena;
+    const char *note = load->surge > 0 ? " with surge" : load->note;
+    EACH (const Subnet, subnet, zone->subnets) {
+        int64_t part = (int64_t)cidr_size(subnet->cidr.cidr);
+        int64_t whole = zone->addresses * zone_count;
+        int64_t least = load->starting * part / whole;
+        int64_t most = ((load->most + load->surge) * part + whole - 1) / whole;
+        add_demand(arena, map_get(&sums->supplies, subnet->head.label),
+                   (Demand){text_format(arena, "pool \"%s\"", load->pool->head.label), load->pool,
+                            least * appetite.idle, most * appetite.full,
+                            sum_text(arena, least, appetite.idle, ""),
+                            sum_text(arena, most, appetite.full, note)});
+    }
+}
+
+// The least at the start and the most when full, over the machines that the group may launch.
+static Appetite group_appetite(Cni cni, const Pool *pool) {
+    Appetite range = {1, 1};
+    EACH (const Machine, machine, pool->machines) {
+        Appetite appetite = cni_appetite(cni, pool, machine, INT32_MAX);
+        if (machine_index == 0 || appetite.idle < range.idle)
+            range.idle = appetite.idle > 0 ? appetite.idle : 1;
+        if (appetite.full > range.full)
+            range.full = appetite.full;
+    }
+    return range;
+}
+
+// An update of a managed group first adds twice as many nodes as it has zones, or `unavailable` if that is
+// more (Amazon EKS User Guide, "Understand each phase of node updates").
+static Load group_load(Cni cni, const Pool *pool, int64_t zone_count) {
+    Load load = {pool, starting_nodes(pool), most_nodes(pool), 0, group_appetite(cni, pool), ""};
+    if (pool->is == POOL_MANAGED) {
+        int64_t unavailable = amount_of_nodes(&pool->unavailable, load.most, 1);
+        load.surge = unavailable > 2 * zone_count ? unavailable : 2 * zone_count;
+    } else {
+        load.surge = amount_of_nodes(&pool->surge, load.most, 0);
+    }
+    load.surge = load.surge < MOST_NODES ? load.surge : MOST_NODES;
+    return load;
+}
+
+typedef struct {
+    const Machine *machine;
+    Appetite appetite;
+    size_t order;
+} Candidate;
+
+static int compare_hunger(const void *left_item, const void *right_item) {
+    const Candidate *left = left_item;
+    const Candidate *right = right_item;
+    int64_t difference =
+        left->appetite.full * right->machine->vcpus - right->appetite.full * left->machine->vcpus;
+    if (difference != 0)
+        return difference < 0 ? -1 : 1;
+    return (left->order > right->order) - (left->order < right->order);
+}
+
+// Karpenter chooses sizes as pods come, so this is an estimate: the CPU limit, filled with the machine that
+// takes the median number of addresses for each core, each holding as many pods as AWS advises.
+static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
+    Load load = {pool, 0, 0, 0, {1, 1}, " (it has no CPU limit to count from)"};
+    if (!known(&pool->limits.cpu))
+        return load;
+    Machines choice = pool_choice(chooser, pool);
+    Candidate *candidates = arena_alloc(chooser->arena, (choice.count + 1) * sizeof(Candidate));
+    size_t count = 0;
+    int64_t cores = pool->limits.cpu.number / 1000;
+    EACH (const Machine, machine, choice) {
+        Appetite appetite = cni_appetite(cni, pool, machine, advised_pods(machine));
+        if (appetite.full > 0 && machine->vcpus > 0 && machine->vcpus <= cores)
+            candidates[count++] = (Candidate){machine, appetite, machine_index};
+    }
+    load.note = "";
+    if (count == 0)
+        return load;
+    qsort(candidates, count, sizeof(Candidate), compare_hunger);
+    const Candidate *median = &candidates[count / 2];
+    load.most = cores / median->machine->vcpus < MOST_NODES ? cores / median->machine->vcpus : MOST_NODES;
+    load.appetite = median->appetite;
+    load.note = text_format(chooser->arena, " such as %s", median->machine->name);
+    return load;
+}
+
+static void charge_pool(Sums *sums, Chooser *chooser, const Pool *pool) {
+    Map zones = {0};
+    EACH (Subnet, subnet, pool->node_subnets)
+        add_to_zone(sums->arena, &zones, subnet);
+    int64_t count = (int64_t)zones.entries.count;
+    Load load = pool->is == POOL_KARPENTER ? karpenter_load(chooser, sums->cni, pool)
+                                           : group_load(sums->cni, pool, count);
+    if (load.starting < 0 || load.most < 0)
+        return;
+    bool apart = sums->cni.custom_networking && !pool->windows;
+    Appetite of_pods = {load.appetite.idle - 1, load.appetite.full - 1};
+    EACH_ENTRY (zone, zones) {
+        charge_zone(sums, zone->value, count, &load, apart ? (Appetite){1, 1} : load.appetite);
+        if (apart)
+            charge_zone(sums, map_get(&sums->pod_zones, zone->key), count, &load, of_pods);
+    }
+}
+
+void add_aws_budget(Chooser *chooser, Supplies *supplies) {
+    Arena *arena = chooser->arena;
+    const Cluster *cluster = chooser->cluster;
+    Sums sums = {.arena = arena, .cni = cni_of(arena, cluster)};
+    EACH (Subnet, subnet, cluster->network.subnets) {
+        if (subnet->purposes & FOR_PODS)
+            add_to_zone(arena, &sums.pod_zones, subnet);
+        if (!known(&subnet->cidr))
+            continue;
+        const char *title = text_format(arena, "subnet \"%s\"", subnet->head.label);
+        Supply *supply = add_range_supply(arena, supplies, title, &subnet->cidr, AWS_KEEPS, 16);
+        map_put(arena, &sums.supplies, subnet->head.label, supply);
+        if (subnet->purposes & FOR_API)
+            add_demand(arena, supply,
+                       (Demand){"the control plane", NULL, CONTROL_PLANE_ADDRESSES, CONTROL_PLANE_ADDRESSES,
+                                NULL, NULL});
+    }
+    EACH (const Pool, pool, cluster->pools)
+        charge_pool(&sums, chooser, pool);
+}

@@ -1,0 +1,208 @@
+// The scheduler's filters (selector, taints, resources, pod count), applied to pools in place of nodes.
+#include "check/sums/schedule.h"
+
+#include "check/sums/aws_cni.h"
+#include "check/sums/budget.h"
+#include "check/walk.h"
+
+enum { MIB = 1024 * 1024, EVICTION_MIB = 100, LEAST_RESERVED_MIB = 255, RESERVED_MIB_PER_POD = 11 };
+
+typedef struct {
+    Chooser chooser;
+    Cni cni;
+    int64_t daemons;
+    Schedule *schedule;
+    Map hosts; // by the pool's label
+} Planner;
+
+// EKS and GKE keep 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. AKS
+// keeps more.
+static int64_t reserved_millicores(int64_t vcpus) {
+    if (vcpus <= 2)
+        return vcpus == 2 ? 70 : 60;
+    return vcpus <= 4 ? 70 + 5 * (vcpus - 2) : 80 + 5 * (vcpus - 4) / 2;
+}
+
+static void keep_larger(int64_t *kept, int64_t figure) {
+    if (*kept >= 0 && (figure < 0 || figure > *kept))
+        *kept = figure;
+}
+
+static void measure_machine(const Planner *planner, Host *host, const Machine *machine) {
+    const Pool *pool = host->pool;
+    bool aws = planner->chooser.cluster->on == CLOUD_AWS;
+    int64_t pods = known(&pool->max_pods) ? pool->max_pods.number : -1;
+    if (aws)
+        pods = cni_pods_per_node(planner->cni, pool, machine);
+    keep_larger(&host->pods, pods < 0 ? -1 : pods > host->daemons ? pods - host->daemons : 0);
+
+    bool reserves = absent(&pool->kubelet); // else its settings may keep less
+    int64_t kept_mib = reserves ? EVICTION_MIB + LEAST_RESERVED_MIB : 0;
+    int64_t counted_pods = pods < 0 ? 0 : cni_pod_limit((Cni){0}, pool, machine);
+    if (reserves && aws && counted_pods > 0)
+        kept_mib += RESERVED_MIB_PER_POD * (counted_pods < pods ? counted_pods : pods);
+    bool sized = machine->listed && machine->vcpus > 0 && machine->memory_mib > 0;
+    int64_t free_mib = machine->memory_mib > kept_mib ? machine->memory_mib - kept_mib : 0;
+    keep_larger(&host->millicores,
+                sized ? machine->vcpus * 1000 - (reserves ? reserved_millicores(machine->vcpus) : 0) : -1);
+    keep_larger(&host->memory_bytes, sized ? free_mib * MIB : -1);
+}
+
+static bool keeps_pods_off(const Taint *taint) {
+    return !text_equal(taint->effect, "PreferNoSchedule");
+}
+
+static void add_host(Planner *planner, const Pool *pool) {
+    Arena *arena = planner->chooser.arena;
+    Host *host = NEW(arena, Host);
+    *host = (Host){.pool = pool, .daemons = pool->windows ? 0 : planner->daemons};
+    host->starting_nodes = pool->is == POOL_KARPENTER ? 0 : starting_nodes(pool);
+    bool grows = pool->is == POOL_KARPENTER || pool->autoscale.flag || broken(&pool->autoscale);
+    host->reachable_nodes = grows ? most_nodes(pool) : host->starting_nodes;
+
+    Machines machines = pool_choice(&planner->chooser, pool);
+    EACH (const Machine, machine, machines)
+        measure_machine(planner, host, machine);
+    if (machines.count == 0)
+        host->millicores = host->memory_bytes = host->pods = -1;
+
+    bool open = true;
+    EACH (const Taint, taint, pool->node_taints)
+        open &= !keeps_pods_off(taint);
+    list_add(arena, &planner->schedule->hosts, host);
+    if (open)
+        list_add(arena, &planner->schedule->open_hosts, host);
+    map_put(arena, &planner->hosts, pool->head.label, host);
+}
+
+static Tenant *add_tenant(Planner *planner, TenantKind kind, const Head *block, const Setting *pool_field,
+                          const Placement *runs) {
+    Tenant *tenant = NEW(planner->chooser.arena, Tenant);
+    *tenant = (Tenant){.kind = kind, .block = block, .pool_field = pool_field, .replicas = -1};
+    tenant->home = runs->pool ? map_get(&planner->hosts, runs->pool->head.label) : NULL;
+    list_add(planner->chooser.arena, &planner->schedule->tenants, tenant);
+    return tenant;
+}
+
+static bool mentions_placement(const Value *value) {
+    if (!value || value->kind != VALUE_MAP)
+        return false;
+    EACH_ENTRY (entry, value->fields) {
+        const Field *field = entry->value;
+        if (text_among(entry->key, "tolerations nodeSelector affinity tolerateAllTaints") ||
+            mentions_placement(field->value))
+            return true;
+    }
+    return false;
+}
+
+static int64_t addon_replicas(Arena *arena, const Addon *addon) {
+    const char *paths[] = {"replicas", "replicaCount", "controller.replicaCount", "manager.replicas"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const Value *count = value_at(arena, addon->values.value, paths[i]);
+        if (count)
+            return count->kind == VALUE_INTEGER && count->integer <= INT32_MAX ? count->integer : -1;
+    }
+    return addon->facts->replicas;
+}
+
+static void add_addon(Planner *planner, const Addon *addon) {
+    Tenant *tenant = add_tenant(planner, TENANT_ADDON, &addon->head, &addon->pool, &addon->runs);
+    tenant->replicas = addon_replicas(planner->chooser.arena, addon);
+    tenant->tolerates = addon->facts->tolerates;
+    tenant->one_per_node = addon->facts->one_per_node;
+    tenant->avoids_karpenter = text_equal(addon->facts->name, "karpenter");
+    tenant->scales_pools = text_equal(addon->facts->name, "autoscaler");
+    tenant->self_placed =
+        !(absent(&addon->values) || known(&addon->values)) || mentions_placement(addon->values.value);
+}
+
+static void add_workload(Planner *planner, const Workload *workload) {
+    Tenant *tenant = add_tenant(planner, TENANT_WORKLOAD, &workload->head, &workload->pool, &workload->runs);
+    tenant->replicas = known(&workload->replicas) ? workload->replicas.number : -1;
+    tenant->millicores = known(&workload->cpu) ? workload->cpu.number : 0;
+    tenant->memory_bytes = known(&workload->memory) ? workload->memory.number / 1000 : 0;
+}
+
+const Schedule *plan_schedule(Arena *arena, const Catalog *catalog, const Cluster *cluster) {
+    Planner planner = {.chooser = {.arena = arena, .catalog = catalog, .cluster = cluster},
+                       .cni = cni_of(arena, cluster),
+                       .schedule = NEW(arena, Schedule)};
+    EACH (const Addon, addon, cluster->addons)
+        planner.daemons += addon->facts && addon->enabled.flag && addon->facts->on_every_node;
+    EACH (const Pool, pool, cluster->pools)
+        add_host(&planner, pool);
+    EACH (const Addon, addon, cluster->addons)
+        if (addon->facts && addon->enabled.flag && addon->facts->replicas > 0)
+            add_addon(&planner, addon);
+    EACH (const Chart, chart, cluster->charts)
+        add_tenant(&planner, TENANT_CHART, &chart->head, &chart->pool, &chart->runs)->self_placed =
+            !(absent(&chart->values) || known(&chart->values)) || mentions_placement(chart->values.value);
+    EACH (const Workload, workload, cluster->workloads)
+        add_workload(&planner, workload);
+    return planner.schedule;
+}
+
+const Taint *repelling_taint(const Tenant *tenant, const Host *host) {
+    if (tenant->home == host || strings_contain(&tenant->tolerates, "*"))
+        return NULL;
+    EACH (const Taint, taint, host->pool->node_taints)
+        if (keeps_pods_off(taint) && !strings_contain(&tenant->tolerates, taint->key))
+            return taint;
+    return NULL;
+}
+
+static int64_t at_most(int64_t count, int64_t supply, int64_t need) {
+    if (supply < 0 || need <= 0)
+        return count;
+    return count >= 0 && count < supply / need ? count : supply / need;
+}
+
+int64_t replicas_per_node(const Tenant *tenant, const Host *host) {
+    int64_t count = at_most(tenant->one_per_node ? 1 : -1, host->pods, 1);
+    count = at_most(count, host->millicores, tenant->millicores);
+    return at_most(count, host->memory_bytes, tenant->memory_bytes);
+}
+
+int64_t nodes_for(const Tenant *tenant, const Host *host) {
+    return tenant->scales_pools && host->pool->is != POOL_KARPENTER ? host->starting_nodes
+                                                                    : host->reachable_nodes;
+}
+
+// A chart or a workload that names a Windows pool is taken to be a Windows program.
+Fit host_fit(const Tenant *tenant, const Host *host) {
+    if (tenant->home && tenant->home != host)
+        return FIT_NOT_SELECTED;
+    if (host->pool->windows && (tenant->kind == TENANT_ADDON || !tenant->home))
+        return FIT_WINDOWS;
+    if (tenant->avoids_karpenter && host->pool->is == POOL_KARPENTER)
+        return FIT_KARPENTER_NODES;
+    if (repelling_taint(tenant, host))
+        return FIT_TAINTED;
+    if (nodes_for(tenant, host) == 0)
+        return FIT_NO_NODES;
+    return replicas_per_node(tenant, host) == 0 ? FIT_TOO_SMALL : FIT_YES;
+}
+
+Hosts candidate_hosts(Arena *arena, const Schedule *schedule, const Tenant *tenant) {
+    if (!tenant->home)
+        return tenant->tolerates.count > 0 ? schedule->hosts : schedule->open_hosts;
+    Hosts home = {0};
+    list_add(arena, &home, tenant->home);
+    return home;
+}
+
+int64_t runnable_replicas(Arena *arena, const Schedule *schedule, const Tenant *tenant) {
+    int64_t wanted = tenant->replicas < 0 ? 1 : tenant->replicas;
+    int64_t room = 0;
+    Hosts hosts = candidate_hosts(arena, schedule, tenant);
+    EACH (const Host, host, hosts) {
+        if (host_fit(tenant, host) != FIT_YES)
+            continue;
+        int64_t nodes = nodes_for(tenant, host);
+        int64_t each = replicas_per_node(tenant, host);
+        if (nodes < 0 || each < 0 || each >= wanted || (room += nodes * each) >= wanted)
+            return wanted;
+    }
+    return room;
+}
