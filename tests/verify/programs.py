@@ -1,0 +1,80 @@
+"""What the judges judge: the examples, the goldens and generated programs, compiled by the kc under test."""
+
+import functools
+import re
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness import ROOT, flags_of, golden_sources, run_kc
+from verify.tools import scratch
+
+CLOUD_MARKS = {
+    "aws": r'"hashicorp/aws"|"@pulumi/aws"',
+    "azure": r'"hashicorp/azurerm"|"@pulumi/azure"',
+    "gcp": r'"hashicorp/google"|"@pulumi/gcp"',
+}
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The folder that kc wrote for one cluster."""
+
+    name: str
+    folder: Path
+    source: Path
+
+    def roots(self, target):
+        """The folders of "terraform", "pulumi" or "k8s", in the order of applying them."""
+        return sorted(self.folder.glob(f"{target}*"))
+
+    @functools.cached_property
+    def cloud(self):
+        manifests = [*self.folder.glob("terraform/versions.tf"), *self.folder.glob("pulumi/package.json")]
+        for cloud, mark in CLOUD_MARKS.items():
+            if any(re.search(mark, path.read_text()) for path in manifests):
+                return cloud
+        (cloud,) = set(re.findall(r'\bcloud\s*=\s*"(\w+)"', self.source.read_text().lower()))
+        return cloud
+
+    def with_fault(self, pattern, old, new):
+        """A copy in which `new` replaces `old`, a regular expression, once in the files that match."""
+        copy = replace(self, folder=scratch("fault") / self.folder.name)
+        shutil.copytree(self.folder, copy.folder)
+        for path in sorted(copy.folder.glob(pattern)):
+            text, count = re.subn(old, new, path.read_text(), count=1)
+            if count:
+                path.write_text(text)
+                return copy
+        raise LookupError(f"no {old} in {pattern} to plant a fault in")
+
+
+def compile_source(name, source, root):
+    output = scratch(name)
+    run_kc("compile", source, "-o", output, "--root", root, *flags_of(source))
+    clusters = [Cluster(f"{name}/{path.name}", path, source) for path in sorted(output.iterdir())]
+    assert clusters, f"{source} gave no cluster"
+    return clusters
+
+
+def compile_files(name, files):
+    """Compiles `cluster.kc` among the files, which map names to text."""
+    folder = scratch(f"{name}-source")
+    for file, text in files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_text(text)
+    return compile_source(name, folder / "cluster.kc", folder)
+
+
+def generated_name(cloud, seed):
+    return f"seed-{cloud}-{seed}"
+
+
+@functools.cache
+def clusters_of(name):
+    """The clusters of a golden, or of a generated program. They are shared: change only a copy."""
+    if generated := re.fullmatch(r"seed-(\w+)-(\d+)", name):
+        from support.generator import generate
+
+        return compile_files(name, generate(generated[1], int(generated[2])))
+    return compile_source(name, golden_sources()[name], ROOT)
