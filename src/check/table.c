@@ -5,6 +5,7 @@
 
 // One to a line, so that adding a subject touches no other.
 // clang-format off
+extern const Subject language_rules;
 extern const Subject model_rules;
 extern const Subject cidr_rules;
 extern const Subject zone_rules;
@@ -25,6 +26,7 @@ extern const Subject waiver_rules;
 extern const Subject output_rules;
 
 const Subject *const subjects[] = {
+    &language_rules,
     &model_rules,
     &cidr_rules,
     &zone_rules,

@@ -5,10 +5,12 @@
 // clang-format off
 extern const Command compile_command;
 extern const Command check_command;
+extern const Command fmt_command;
 
 const Command *const commands[] = {
     &compile_command,
     &check_command,
+    &fmt_command,
     NULL,
 };
 // clang-format on

@@ -60,7 +60,7 @@ static const char *evaluate_label(Evaluator *ev, const Item *item) {
     if (is_well_formed_label(value->text) || text_among(item->name->text, "patch adopt require"))
         return value->text;
     add_help(
-        fail(ev, "label", item->value->span, "\"%s\" cannot be a label", excerpt(ev, value->text)),
+        fail(ev, "block-label", item->value->span, "\"%s\" cannot be a label", excerpt(ev, value->text)),
         "use letters, digits, - and _, and start with a letter or a digit; the field `name` sets what the "
         "cloud calls it");
     return NULL;

@@ -23,7 +23,7 @@ const Value *text_piece(Evaluator *ev, const Value *value, Span span) {
     bool is_list = value->kind == VALUE_JOINED_LIST ||
                    (value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST);
     if (is_list) {
-        add_help(fail(ev, "deploy-time", span, "a deploy-time list cannot be part of a string"),
+        add_help(fail(ev, "deploy-time-value", span, "a deploy-time list cannot be part of a string"),
                  "give it to a field that takes a list");
         return &error_value;
     }

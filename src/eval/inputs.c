@@ -1,5 +1,6 @@
 // Inputs: what the `input` blocks declare, and the values that --set fixes.
 #include "base/json.h"
+#include "base/unicode.h"
 #include "eval/documents.h"
 #include "eval/evaluator.h"
 #include "syntax/literal.h"
@@ -130,36 +131,45 @@ static const Value *read_fixed(Evaluator *ev, const Input *input, const FixedInp
     }
 }
 
-static bool is_utf8(Evaluator *ev, const char *text) {
-    Diagnostics unreported = {.arena = ev->arena};
-    return (unsigned char)*text < 0xfe && source_decode(ev->arena, &unreported, "--set", text, strlen(text));
+static bool is_utf8(const char *text) {
+    uint32_t code = 0;
+    for (size_t left = strlen(text), width = 0; left > 0; left -= width, text += width)
+        if ((width = utf8_read(text, left, &code)) == 0)
+            return false;
+    return true;
 }
 
 // The text is never quoted, in case it is a secret.
-static void fix_input(Evaluator *ev, Input *input, const FixedInput *fixed) {
+static void refuse_fixed(Evaluator *ev, const Input *input, const FixedInput *fixed) {
     const char *name = input->name;
-    const char *origin = fixed->remembered ? "the value that kc.lock holds" : "the value set";
+    const char *remedy = type_examples[input->type];
     Diagnostic *error = NULL;
     if (input->secret) {
         error = fail(ev, "input", input->span, "input \"%s\" is secret, so it cannot be set while compiling",
                      name);
-        add_help(error, "give it at deploy time, or it would be written to the generated files");
-    } else if (!is_utf8(ev, fixed->text)) {
-        error = fail(ev, "input", input->span, "%s for input \"%s\" is not valid UTF-8", origin, name);
-        add_help(error, "check the encoding of the terminal or the script");
-    } else if (!(input->fixed = read_fixed(ev, input, fixed))) {
-        error = fail(ev, "input", input->span, "%s for input \"%s\" is not a %s", origin, name,
+        remedy = "at deploy time, or it would be written to the generated files";
+    } else if (!is_utf8(fixed->text)) {
+        error = fail(ev, "input", input->span, "the value set for input \"%s\" is not UTF-8", name);
+        remedy = "again from a terminal or a script that uses UTF-8";
+    } else {
+        error = fail(ev, "input", input->span, "the value set for input \"%s\" is not a %s", name,
                      type_names[input->type]);
-        add_help(error, "give it %s", type_examples[input->type]);
-    }
-    if (!error) {
-        list_add(ev->arena, &ev->program->fixed, fixed);
-        return;
     }
     if (fixed->remembered)
-        add_help(error, "drop the value that kc.lock holds with --unset %s", name);
+        add_help(error, "drop the value that kc.lock holds with --unset %s, and give it %s", name, remedy);
+    else
+        add_help(error, "give it %s", remedy);
     add_related(error, fixed->span, "set here");
-    input->fixed = &error_value;
+}
+
+static void fix_input(Evaluator *ev, Input *input, const FixedInput *fixed) {
+    input->fixed = input->secret || !is_utf8(fixed->text) ? NULL : read_fixed(ev, input, fixed);
+    if (input->fixed) {
+        list_add(ev->arena, &ev->program->fixed, fixed);
+    } else {
+        refuse_fixed(ev, input, fixed);
+        input->fixed = &error_value;
+    }
 }
 
 static void report_unknown_input(Evaluator *ev, const char *rule, const char *name, Span span,
@@ -183,7 +193,7 @@ void fix_inputs(Evaluator *ev, FixedInputs fixed, bool root_is_whole) {
         if (input && !input->unclear)
             fix_input(ev, input, one);
         else if (!input && !one->remembered && !one->optional && root_is_whole)
-            report_unknown_input(ev, "input", is_utf8(ev, one->name) ? one->name : "?", one->span,
+            report_unknown_input(ev, "input", is_utf8(one->name) ? one->name : "?", one->span,
                                  "there is no input to set named");
     }
 }

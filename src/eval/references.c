@@ -120,7 +120,7 @@ const Value *refuse_deploy_time(Evaluator *ev, const Value *value, Span span) {
     const Reference *reference = cause->reference;
     const char *label = reference->label ? excerpt(ev, reference->label) : NULL;
     Diagnostic *error =
-        fail(ev, "deploy-time", span, "%s%s%s%s%s is known only at deploy time", reference->kind,
+        fail(ev, "deploy-time-value", span, "%s%s%s%s%s is known only at deploy time", reference->kind,
              label ? "." : "", label ? label : "", reference->attribute ? "." : "",
              reference->attribute ? reference->attribute : "");
     add_label(error, "this is needed while compiling");

@@ -264,6 +264,8 @@ static bool stands_for_name(const Layout *layout) {
 // A map stands where a value is due; any other brace in a block opens a block.
 static bool opens_block(const Layout *layout) {
     int last = last_token(layout).kind;
+    if (last == TOK_BAD && last_token(layout).end == layout->at->start)
+        return false; // a ${ outside any string
     return layout->top->opener.kind == TOK_OPEN_BLOCK && !awaits_operand(last) && last != TOK_IN &&
            last != TOK_IF;
 }

@@ -256,7 +256,7 @@ static const char *help_in_value(Wreck wreck, const char *expected) {
     int bracket = open_bracket(wreck);
     if (bracket == TOK_OPEN_INTERPOLATION)
         return literal_dollar_help;
-    if (refused->kind == TOK_LESS && refused[-1].kind == TOK_LESS)
+    if (refused->kind == TOK_LESS && refused[1].kind == TOK_LESS)
         return "text of several lines goes between \"\"\"";
     if (refused[-1].kind == TOK_DOT && refused->kind == TOK_INTEGER)
         return "an index goes in brackets, as in list[0]";

@@ -1,0 +1,133 @@
+// kc fmt: rewrites sources in the one layout.
+#include "base/files.h"
+#include "base/limits.h"
+#include "cli/report.h"
+#include "cli/sources.h"
+#include "output/disk.h"
+#include "output/rewrite.h"
+#include "output/unified.h"
+#include "syntax/format.h"
+
+#include <string.h>
+
+static const char STANDARD_INPUT[] = "<stdin>";
+
+typedef struct {
+    const Invocation *invocation;
+    bool check;
+    size_t changed, declined;
+    bool troubled;
+} Formatting;
+
+static FileContent read_standard_input(Arena *arena) {
+    Buffer bytes = {.arena = arena};
+    char piece[BUFSIZ];
+    for (size_t count = 0;
+         bytes.length <= MAX_FILE_BYTES && (count = fread(piece, 1, sizeof piece, stdin)) > 0;)
+        buffer_add_bytes(&bytes, piece, count);
+    if (ferror(stdin))
+        return (FileContent){.problem = "it is closed, or is not a stream"};
+    if (bytes.length > MAX_FILE_BYTES)
+        return (FileContent){.problem = "it is larger than the limit of 16 MiB",
+                             .remedy = "split it into smaller files"};
+    return (FileContent){.bytes = buffer_text(&bytes), .length = bytes.length};
+}
+
+// A file that git checked out with CRLF keeps it.
+static const char *with_line_endings_of(Arena *arena, const char *text, FileContent original) {
+    const char *newline = memchr(original.bytes, '\n', original.length);
+    bool crlf = newline && newline > original.bytes && newline[-1] == '\r';
+    // A string may hold a carriage return before its newline, which one more keeps from reading as CRLF.
+    return crlf ? text_replace(arena, text, "\n", "\r\n") : text_replace(arena, text, "\r\n", "\r\r\n");
+}
+
+static void trouble(Formatting *formatting, const char *message, const char *help) {
+    complain(formatting->invocation, message, help);
+    formatting->troubled = true;
+}
+
+static void deliver(Formatting *formatting, Arena *arena, const char *path, FileContent content,
+                    const char *text) {
+    bool differs = strlen(text) != content.length || memcmp(text, content.bytes, content.length) != 0;
+    if (formatting->check && differs) {
+        Buffer diff = {.arena = arena};
+        add_unified_diff(&diff, path, &(Change){path, content.bytes, content.length, text, strlen(text)});
+        (void)fwrite(diff.bytes, 1, diff.length, stdout);
+    } else if (!formatting->check && path == STANDARD_INPUT) {
+        (void)fputs(text, stdout);
+    } else if (differs && !rewrite_file(arena, content.identity, text)) {
+        trouble(formatting, failure_to(arena, "write", path), "the file is as it was");
+        return;
+    }
+    formatting->changed += differs;
+}
+
+static void format_file(Formatting *formatting, Arena *arena, const char *path) {
+    Files anywhere = disk_files(arena, NULL);
+    FileContent content =
+        path == STANDARD_INPUT ? read_standard_input(arena) : anywhere.read(&anywhere, arena, path);
+    if (!content.bytes) {
+        trouble(formatting, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
+        return;
+    }
+    Diagnostics diagnostics = {.arena = arena};
+    const Source *source = source_decode(arena, &diagnostics, path, content.bytes, content.length);
+    const char *text = source ? format_source(arena, &diagnostics, source) : NULL;
+    report_diagnostics(formatting->invocation, &diagnostics, FORMAT_TEXT);
+    if (text)
+        deliver(formatting, arena, path, content, with_line_endings_of(arena, text, content));
+    else
+        formatting->declined++;
+}
+
+static void summarise(const Formatting *formatting, size_t count) {
+    const Invocation *invocation = formatting->invocation;
+    const char *files = counted(invocation->arena, count, "file");
+    if (formatting->declined > 0)
+        say(invocation, "Left %zu of %s alone because of syntax errors.", formatting->declined, files);
+    if (formatting->changed > 0)
+        say(invocation, formatting->check ? "`kc fmt` would change %zu of %s." : "Formatted %zu of %s.",
+            formatting->changed, files);
+    else if (formatting->declined == 0 && !formatting->troubled)
+        say(invocation, "Nothing to change in %s.", files);
+}
+
+static Status format(const Invocation *invocation) {
+    Formatting formatting = {.invocation = invocation, .check = flag_given(invocation, "check")};
+    bool filters = strings_contain(&invocation->operands, "-");
+    if (filters && invocation->operands.count > 1)
+        return complain(invocation, "`-` cannot be given with other files", "run `kc fmt -` by itself");
+    Strings paths = {0};
+    if (filters)
+        list_add(invocation->arena, &paths, STANDARD_INPUT);
+    else
+        formatting.troubled = !find_sources(invocation, &paths);
+    EACH (const char, path, paths) {
+        Arena *arena = arena_new();
+        format_file(&formatting, arena, path);
+        arena_free(arena);
+    }
+    if (!filters)
+        summarise(&formatting, paths.count);
+    if (formatting.troubled)
+        return STATUS_TROUBLE;
+    return formatting.declined > 0 || (formatting.check && formatting.changed > 0) ? STATUS_PROBLEM
+                                                                                   : STATUS_FINE;
+}
+
+static const Flag FMT_FLAGS[] = {
+    {"check", .help = "write nothing; print a diff and exit 1 if a file would change"},
+    {0},
+};
+
+const Command fmt_command = {
+    .name = "fmt",
+    .operands = "FILE...",
+    .summary = "lay sources out in the one standard way",
+    .details =
+        "Rewrites each source in place, keeping its meaning and every comment. A file with a syntax error "
+        "is left alone. A folder means every .kc file below it, and - formats standard input to standard "
+        "output.",
+    .flags = {FMT_FLAGS},
+    .run = format,
+};

@@ -1,0 +1,120 @@
+"""Programs that multiply are refused by the name of a limit, and merely long ones are not."""
+
+import os
+
+import pytest
+
+LONG = 20000
+
+
+def doubling(first, twice):
+    lets = [f"let v{n + 1} = {twice.replace('V', f'v{n}')}" for n in range(60)]
+    return "\n".join([f"let v0 = {first}", *lets])
+
+
+REFUSED = {
+    "brackets": ("let a = " + "[" * LONG + "]" * LONG, "64 levels"),
+    "blocks": ("a {" * LONG, "64 levels"),
+    "strings": ("let a = " + '"${' * LONG, "64 levels"),
+    "values": ("let v0 = 1\n" + "".join(f"let v{n + 1} = [v{n}]\n" for n in range(70)), "64 levels"),
+    "templates": (
+        "use t0\ntemplate t99 {}\n" + "".join(f"template t{n} {{ use t{n + 1} }}\n" for n in range(99)),
+        "64 levels",
+    ),
+    "signs": ("let a = " + "-" * LONG + "1", "1000 levels"),
+    "conditionals": ("let a = " + "true ? 1 : " * 1500 + "1", "1000 levels"),
+    "shared lists": (doubling("1", "[V, V]"), "256 MiB"),
+    "joined lists": (doubling("[1]", "V + V"), "256 MiB"),
+    "strings that double": (doubling('"x"', '"${V}${V}"'), "256 MiB"),
+    "replacements": (doubling('"xx"', 'replace(V, "x", V)'), "256 MiB"),
+    "empty loop": ("for i in 0..9223372036854775807 {}", "20 million steps"),
+    "empty loops": (
+        "for i in 1..100 { for j in 1..1000000 { for k in 1..10000000 {} } }",
+        "20 million steps",
+    ),
+    "syntax errors": ("a b c\n" * LONG, "200 syntax errors"),
+}
+
+ACCEPTED = {
+    "sum": "let a = " + " + ".join(["1"] * LONG),
+    "list sum": "let a = " + " + ".join(["[1]"] * LONG),
+    "fallbacks": "let a = " + "null ?? " * LONG + "1",
+    "keys": "let a = {}" + ".k" * LONG + " ?? 1",
+    "branches": "if false {}" + " else if false {}" * LONG,
+    "lets": "".join(f"let v{n} = v{n + 1} + 1\n" for n in range(LONG)) + f"let v{LONG} = 0",
+    "nesting": "let a = " + "[" * 64 + "]" * 64,
+}
+
+
+def rules_and_messages(project, text):
+    project.write("main.kc", text)
+    return [(found["rule"], found["message"]) for found in project.diagnostics("main.kc")]
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refusal_names_the_limit(project, name):
+    text, limit = REFUSED[name]
+    [message] = [message for rule, message in rules_and_messages(project, text) if rule != "syntax"]
+    assert limit in message
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_long_programs_are_accepted(project, name):
+    assert rules_and_messages(project, ACCEPTED[name]) == []
+
+
+@pytest.mark.parametrize(
+    "yaml, limit",
+    [
+        ("[" * LONG, "64 levels"),
+        ("v0: &v0 x\n" + "".join(f"v{n + 1}: &v{n + 1} [*v{n}, *v{n}]\n" for n in range(60)), "256 MiB"),
+    ],
+    ids=["nesting", "aliases"],
+)
+def test_yaml_limits(project, yaml, limit):
+    project.write("a.yaml", yaml)
+    [(rule, message)] = rules_and_messages(project, 'let a = yaml("a.yaml")')
+    assert rule == "limit" and limit in message
+
+
+def test_imports_nest_64_deep(project):
+    for n in range(65):
+        project.write(f"{n}.kc", f'import "{n + 1}.kc"' if n < 64 else "")
+    assert rules_and_messages(project, 'import "1.kc"') == []
+    assert [rule for rule, _ in rules_and_messages(project, 'import "0.kc"')] == ["limit"]
+
+
+def test_only_regular_files_of_the_project_are_read(project):
+    (project.path.parent / "beside.txt").write_text("x")
+    (project / "link.txt").symlink_to("../beside.txt")
+    os.mkfifo(project / "pipe")
+    project.write(".git/config", "")
+    os.truncate(project.write("large.txt", ""), 16 * 1024 * 1024 + 1)
+    reasons = {
+        "../beside.txt": "outside the project",
+        "link.txt": "outside the project",
+        "pipe": "not a regular file",
+        ".": "folder",
+        ".git/config": "git's own",
+        "large.txt": "16 MiB",
+    }
+    found = rules_and_messages(
+        project, "".join(f'let v{n} = file("{path}")\n' for n, path in enumerate(reasons))
+    )
+    assert len(found) == len(reasons)
+    for (rule, message), reason in zip(found, reasons.values(), strict=True):
+        assert rule == "file" and reason in message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
+def test_files_are_read_as_people_save_them(project, encoding):
+    text = 'let a = """\r\n\té\U0001f600\r\n"""\r\nlet b = a == "é\U0001f600\\n" ? 1 : 1 / 0'
+    mark = "\ufeff" if "16" in encoding else ""
+    assert rules_and_messages(project, (mark + text).encode(encoding)) == []
+
+
+@pytest.mark.parametrize(
+    "data", [b"# \xe9\n", b"a\x00", b"# \xed\xa0\x80", b"# \xc0\xaf", b"\xff\xfe#\x00\x00\xd8"]
+)
+def test_what_is_not_text_is_refused(project, data):
+    assert [rule for rule, _ in rules_and_messages(project, data)] == ["file"]
