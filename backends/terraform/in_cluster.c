@@ -97,23 +97,8 @@ static void write_chart(const Module *module, Hcl *hcl, const Install *install) 
     write_moves(hcl, chart);
 }
 
-// Helm would put an object that names no namespace in the release's, where kubectl puts it in "default". kc
-// leaves it out only where the kind has none, and Helm drops it there if a manifest's kind turns out so.
-static Term *placed_object(const Node *object) {
-    static const char CLUSTER_WIDE[] =
-        "ClusterRole ClusterRoleBinding CustomResourceDefinition IngressClass Namespace "
-        "PersistentVolume PriorityClass RuntimeClass StorageClass";
-    Term *arguments = arguments_for_terraform(object);
-    if (term_at(arguments, "metadata.namespace") || !text_starts_with(object->origin.path, "manifest.") ||
-        text_among(object->type, CLUSTER_WIDE))
-        return arguments;
-    Term *place = term_map(arguments->arena);
-    set_text(place, "metadata.namespace", "default");
-    return term_merge(arguments, place);
-}
-
 static Term *encoded_object(const Node *object) {
-    Term *text = hcl_call("yamlencode", placed_object(object));
+    Term *text = hcl_call("yamlencode", arguments_for_terraform(object));
     text->secret = text_equal(object->type, "Secret");
     return text;
 }
@@ -148,15 +133,20 @@ static void write_renamed(Hcl *hcl, const Term *map, const char *names) {
         hcl_attribute(hcl, words.items[i + 1], term_get(map, words.items[i]));
 }
 
+bool is_token_secret(const Node *object) {
+    const Term *type = term_get(object->arguments, "type");
+    return text_equal(object->type, "Secret") && type && type->kind == TERM_STRING &&
+           text_equal(type->text, "kubernetes.io/service-account-token");
+}
+
 // A Helm release gives nothing back, so a Secret that something reads is a resource of its own.
 static void write_secret(const Module *module, Hcl *hcl, const Install *install) {
     const Node *secret = install->nodes.items[0];
     const Term *object = arguments_for_terraform(secret);
-    const Term *type = term_get(object, "type");
     hcl_open_block(hcl, secret->comment, "resource \"kubernetes_secret_v1\" \"%s\"",
                    secret_resource_name(secret));
     write_renamed(hcl, object, "type type immutable immutable");
-    if (type && type->kind == TERM_STRING && text_equal(type->text, "kubernetes.io/service-account-token"))
+    if (is_token_secret(secret))
         hcl_assign(hcl, "wait_for_service_account_token", "true");
     write_renamed(hcl, object, "stringData data data binary_data");
     hcl_open_block(hcl, NULL, "metadata");
@@ -198,20 +188,17 @@ void write_connection(const Module *module, Hcl *hcl) {
     set(settings, "cluster_ca_certificate", decoded(term_get(connection, "ca")));
     set(settings, "client_certificate", decoded(term_get(connection, "client_certificate")));
     set(settings, "client_key", decoded(term_get(connection, "client_key")));
-    if (strings_contain(&module->providers, "kubernetes")) {
-        hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
-        hcl_attributes(hcl, settings);
-        if (exec) {
-            hcl_open_block(hcl, NULL, "exec");
-            hcl_attributes(hcl, exec);
-            hcl_close_block(hcl);
-        }
+    hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
+    hcl_attributes(hcl, settings);
+    if (exec) {
+        hcl_open_block(hcl, NULL, "exec");
+        hcl_attributes(hcl, exec);
         hcl_close_block(hcl);
     }
-    if (strings_contain(&module->providers, "helm")) {
-        set(settings, "exec", exec);
-        hcl_open_block(hcl, module->connection->comment, "provider \"helm\"");
-        hcl_attribute(hcl, "kubernetes", settings);
-        hcl_close_block(hcl);
-    }
+    hcl_close_block(hcl);
+
+    set(settings, "exec", exec);
+    hcl_open_block(hcl, module->connection->comment, "provider \"helm\"");
+    hcl_attribute(hcl, "kubernetes", settings);
+    hcl_close_block(hcl);
 }

@@ -36,6 +36,7 @@ void write_output(const Module *module, Hcl *hcl, Node *output);
 Term *concealed(Term *value);
 
 // in_cluster.c
+bool is_token_secret(const Node *object);
 void write_install(const Module *module, Hcl *hcl, const Install *install);
 void write_connection(const Module *module, Hcl *hcl);
 void emit_objects_chart(const Module *module);

@@ -41,16 +41,21 @@ static void survey(Module *module) {
     Map secrets_read = {0};
     EACH (const Node, node, module->nodes) {
         term_each_reference(arguments_for_terraform(node), note_secret_read, &secrets_read);
+        // A Secret that Kubernetes fills in is the same resource whether or not anything reads it.
+        if (node->kind == NODE_OBJECT && is_token_secret(node))
+            map_put(module->arena, &secrets_read, install_key(node), node);
         if (node->kind == NODE_CONNECTION)
             module->connection = node;
         if (node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP)
             use_provider(module, node->type);
     }
     module->installs = group_installs(module->arena, &module->nodes, &secrets_read);
-    EACH (const Install, install, module->installs.all) {
+    EACH (const Install, install, module->installs.all)
         module->has_bundles |= install->bundle != NULL;
-        use_provider(module,
-                     install->bundle || install->nodes.items[0]->kind == NODE_CHART ? "helm" : "kubernetes");
+    // Both, even if unused: Terraform cannot destroy the last resource of a provider that is not configured.
+    if (module->connection) {
+        use_provider(module, "helm");
+        use_provider(module, "kubernetes");
     }
     strings_sort(&module->providers);
 }

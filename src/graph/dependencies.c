@@ -94,7 +94,8 @@ Nodes used_nodes(const Nodes *nodes, Targets targets) {
     const Nodes *dependencies = dependencies_of(nodes, targets);
     bool *reached = arena_alloc(arena, nodes->count * sizeof(bool));
     EACH (Node, node, *nodes) {
-        reached[node_index] = is_created(node) || node->kind == NODE_OUTPUT;
+        // An unused connection stays, or nothing could uninstall the last chart that was removed.
+        reached[node_index] = is_created(node) || node->kind == NODE_OUTPUT || node->kind == NODE_CONNECTION;
         if (reached[node_index])
             list_add(arena, &used, node);
     }

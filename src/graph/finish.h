@@ -8,7 +8,7 @@
 
 // A Terraform root or a Pulumi project. It is closed: every reference and edge stays inside it. Its nodes are
 // in dependency order, otherwise in the order of making; each `after` holds no edge that another edge or a
-// reference implies; and it has no input, local, lookup or connection that nothing uses.
+// reference implies; and it has no input, local or lookup that nothing uses.
 typedef struct {
     const char *suffix; // of its folder: "" or "-in-cluster"
     Nodes nodes;

@@ -47,6 +47,8 @@ static void trace_sources(Sharing *sharing) {
 static bool stays_in_first_root(const Sharing *sharing, const Node *node, Map *reported) {
     const Node *source = sharing->source[node->position];
     InCluster mode = sharing->graph->in_cluster;
+    if (node->kind == NODE_CONNECTION)
+        return mode == IN_CLUSTER_TOGETHER;
     if (!source || mode == IN_CLUSTER_TOGETHER)
         return true;
     if (source == node || node->kind == NODE_LOCAL ||
@@ -287,15 +289,14 @@ void make_roots(Deployment *deployment, Graph *graph, Diagnostics *diagnostics) 
     Sharing sharing = sharing_new(graph, diagnostics);
     trace_sources(&sharing);
     sharing.first = add_root(deployment, "");
+    if (graph->in_cluster == IN_CLUSTER_SEPARATE)
+        sharing.second = add_root(deployment, "-in-cluster");
     Map reported = {0};
     EACH (Node, node, graph->nodes) {
         if (node->kind == NODE_OUTPUT)
             map_put(graph->arena, &sharing.outputs, node->name, node);
-        if (!stays_in_first_root(&sharing, node, &reported)) {
-            if (is_in_cluster(node) && graph->in_cluster == IN_CLUSTER_SEPARATE && !sharing.second)
-                sharing.second = add_root(deployment, "-in-cluster");
+        if (!stays_in_first_root(&sharing, node, &reported))
             continue;
-        }
         if (graph->in_cluster != IN_CLUSTER_TOGETHER)
             drop_edges_into_cluster(node);
         list_add(graph->arena, &sharing.first->nodes, node);

@@ -96,3 +96,21 @@ def test_a_value_may_be_used_before_it_is_made(project):
 def test_a_value_that_cannot_be_had_is_refused(project, body, message):
     project.write("cluster.kc", cluster(body=body))
     assert [message in each["message"] for each in project.diagnostics("cluster.kc")] == [True]
+
+
+@pytest.mark.parametrize(("mode", "root"), [("together", "terraform"), ("separate", "terraform-in-cluster")])
+def test_the_last_chart_can_still_be_uninstalled(project, mode, root):
+    text = output(project, f'in_cluster = "{mode}"\naddon autoscaler {{ enabled = false }}', root)
+    assert "helm_release" not in text
+    assert 'provider "helm"' in text
+    assert 'provider "kubernetes"' in text
+
+
+def test_a_manifest_waits_for_the_objects_that_it_names(project):
+    body = """secret used { data = { a = "b" } }
+    secret unused { data = { a = "b" } }
+    manifest robot { object = { apiVersion = "v1", kind = "ServiceAccount", secrets = [{ name = "used" }] } }"""
+    output(project, body)
+    waits = project.read("generated/demo/terraform/manifests.tf").partition("depends_on")[2]
+    assert "objects_secret_used" in waits
+    assert "objects_secret_unused" not in waits

@@ -152,8 +152,9 @@ static void what_nothing_uses_is_pruned(void **state) {
     set(add_patch(graph, "aws_iam_role.control", TARGET_PULUMI), "description",
         ref(input(graph, "note"), NULL));
     const Root *root = finished(graph)->roots.items[0];
-    assert_string_equal(addresses(&root->nodes), "provider.aws input.note aws_iam_role.control "
-                                                 "aws_eks_cluster.this aws_eks_access_entry.admin");
+    assert_string_equal(addresses(&root->nodes),
+                        "provider.aws input.note aws_iam_role.control "
+                        "aws_eks_cluster.this aws_eks_access_entry.admin connection.cluster");
     Nodes for_terraform = root_nodes(root, TARGET_TERRAFORM);
     assert_lacks(addresses(&for_terraform), "input.note");
 }

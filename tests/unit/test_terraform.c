@@ -148,17 +148,6 @@ static void a_secret_that_is_read_is_a_resource(void **state) {
     assert_holds(terraform_file(graph, "providers.tf"), "\n    exec = {\n");
 }
 
-static void a_manifest_without_a_namespace_lands_where_kubectl_puts_it(void **state) {
-    Graph *graph = *state;
-    object(graph, "a", "example.org/v1", "Pool", NULL, "ours");
-    graph_section(graph, "main", (Origin){.path = "manifest.b"});
-    object(graph, "b", "v1", "ConfigMap", NULL, "theirs");
-    const char *text = terraform_file(graph, "main.tf");
-    assert_holds(text, "\"Pool.example.org/ours\" = ");
-    assert_holds(text, "name = \"ours\"\n        }");
-    assert_holds(text, "name      = \"theirs\"\n          namespace = \"default\"\n");
-}
-
 static void no_subject_leaves_the_folder_or_overrides(void **state) {
     Graph *graph = *state;
     resource(graph, "aws_vpc", "a")->subject = "../x_override";
@@ -177,7 +166,6 @@ int main(void) {
         GRAPH_TEST(a_bundle_is_one_release_with_the_edges_of_all_its_objects),
         GRAPH_TEST(secret_values_have_a_file_of_their_own_and_stay_out_of_metadata),
         GRAPH_TEST(a_secret_that_is_read_is_a_resource),
-        GRAPH_TEST(a_manifest_without_a_namespace_lands_where_kubectl_puts_it),
         GRAPH_TEST(no_subject_leaves_the_folder_or_overrides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,12 +30,9 @@ void lower_in_cluster(Lowering *lowering) {
     EACH (const Access, access, cluster->access)
         if (access->account.name)
             lower_service_account_access(lowering, access);
-    Nodes before_manifests = {0};
     EACH (const Identity, identity, cluster->identities) {
         section(lowering, "identities", &identity->head);
-        Node *account = identity_account(lowering, identity);
-        if (account)
-            list_add(arena, &before_manifests, account);
+        identity_account(lowering, identity);
     }
     Map secrets = {0};
     EACH (const Secret, secret, cluster->secrets) {
@@ -43,14 +40,13 @@ void lower_in_cluster(Lowering *lowering) {
         map_put(arena, &secrets, node->name, node);
         list_add(arena, &prerequisites, node);
     }
+    Nodes charts = {0};
     EACH (const Chart, block, cluster->charts) {
         Node *release = lower_chart(lowering, block);
         after_prerequisites(release, block, &prerequisites);
-        list_add(arena, &before_manifests, release);
+        list_add(arena, &charts, release);
     }
     EACH (const Workload, workload, cluster->workloads)
         lower_workload(lowering, workload, &secrets);
-    EACH (Node, node, prerequisites)
-        list_add(arena, &before_manifests, node);
-    lower_manifests(lowering, &before_manifests);
+    lower_manifests(lowering, &charts);
 }

@@ -10,7 +10,7 @@ Node *lower_chart(Lowering *lowering, const Chart *block);
 // `secrets` has the Secrets that kc makes, by "namespace/name".
 void lower_workload(Lowering *lowering, const Workload *workload, const Map *secrets);
 
-// Their objects come after `earlier`, which may define their kinds or hold their secrets.
-void lower_manifests(Lowering *lowering, const Nodes *earlier);
+// Their objects come after the charts, which may define their kinds, and after the objects that they name.
+void lower_manifests(Lowering *lowering, const Nodes *charts);
 
 #endif

@@ -37,7 +37,39 @@ static void lower_definitions(Lowering *lowering, const Manifest *manifest, Node
     }
 }
 
-void lower_manifests(Lowering *lowering, const Nodes *earlier) {
+// What a pod may need, of kc's own objects, by "namespace/name" or, for a storage class, by name.
+static Map nameable_objects(Lowering *lowering) {
+    Map named = {0};
+    EACH (Node, node, lowering->graph->nodes) {
+        if (node->kind != NODE_OBJECT || !text_among(node->type, "ServiceAccount Secret StorageClass"))
+            continue;
+        Nodes *alike = map_get(&named, node->name);
+        if (!alike)
+            map_put(lowering->arena, &named, node->name, alike = NEW(lowering->arena, Nodes));
+        list_add(lowering->arena, alike, node);
+    }
+    return named;
+}
+
+static void after_named(Node *node, const char *namespace, const Value *value, const Map *named) {
+    if (value->kind == VALUE_MAP) {
+        EACH_ENTRY (entry, value->fields)
+            after_named(node, namespace, ((const Field *)entry->value)->value, named);
+    } else if (value->kind == VALUE_LIST) {
+        EACH (const Value, item, value->items)
+            after_named(node, namespace, item, named);
+    } else if (value->kind == VALUE_STRING && namespace) {
+        const Nodes *found[] = {
+            map_get(named, text_format(node->graph->arena, "%s/%s", namespace, value->text)),
+            map_get(named, value->text)};
+        for (size_t i = 0; i < COUNT_OF(found); i++)
+            if (found[i])
+                after_all(node, found[i]);
+    }
+}
+
+void lower_manifests(Lowering *lowering, const Nodes *charts) {
+    Map named = nameable_objects(lowering);
     Nodes definitions = {0};
     EACH (const Manifest, manifest, lowering->cluster->manifests) {
         section(lowering, "manifests", &manifest->head);
@@ -53,7 +85,8 @@ void lower_manifests(Lowering *lowering, const Nodes *earlier) {
                                       written->namespace, written->name);
             fill(lowering, node, written);
             after_all(node, &lowering->ready);
-            after_all(node, earlier);
+            after_all(node, charts);
+            after_named(node, written->namespace, written->value, &named);
             after_all(node, &definitions);
             after_node_pools(lowering, node);
         }
