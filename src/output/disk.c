@@ -103,13 +103,11 @@ const char *path_parent(Arena *arena, const char *path) {
 }
 
 const char *path_below(Arena *arena, const char *folder, const char *name) {
-    size_t start = text_equal(folder, ".") ? 0 : strlen(folder);
-    size_t length = strlen(name);
-    char *path = arena_alloc(arena, start + length + 2);
-    memcpy(path, folder, start);
-    if (start > 0 && path[start - 1] != '/')
-        path[start++] = '/';
-    memcpy(path + start, name, length + 1);
+    if (text_equal(folder, ".") || !*folder)
+        return text_copy(arena, name, strlen(name));
+    char *path = arena_alloc(arena, strlen(folder) + strlen(name) + 2);
+    char *end = stpcpy(path, folder);
+    stpcpy(end[-1] == '/' ? end : stpcpy(end, "/"), name);
     return path;
 }
 
