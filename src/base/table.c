@@ -65,6 +65,8 @@ bool table_next(Arena *arena, Table *rows, Strings *columns) {
 }
 
 bool table_find(Arena *arena, Table table, const char *key, Strings *columns) {
-    Table rows = table_select(table, key);
-    return table_next(arena, &rows, columns);
+    const char *end = table.text + table.length;
+    const char *first = bisect(table.text, end, key, 0);
+    Table rest = {first, (size_t)(end - first)};
+    return first < end && compare_row(first, key, strlen(key)) == 0 && table_next(arena, &rest, columns);
 }

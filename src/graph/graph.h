@@ -86,6 +86,8 @@ struct Graph {
     LIST(Patch) patches;
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
 
+    Map path_facts; // what provider_path has looked up so far, by type and then by path
+
     // What new nodes get; see graph_section.
     const char *subject;
     Origin origin;

@@ -43,7 +43,7 @@ static const char *last_step_in_camel_case(Arena *arena, const char *path) {
     return name;
 }
 
-bool provider_path(const Node *node, const char *path, PathFacts *facts) {
+static bool read_path(const Node *node, const char *path, PathFacts *facts) {
     Arena *arena = node->graph->arena;
     Strings row;
     const char *key = text_format(arena, "%s\t%s", table_type(node), path);
@@ -61,6 +61,23 @@ bool provider_path(const Node *node, const char *path, PathFacts *facts) {
         .pulumi_input = pulumi_type(row.items[PATH_INPUT]),
         .pulumi_output = pulumi_type(row.items[PATH_OUTPUT]),
     };
+    return true;
+}
+
+// Finishing and each backend ask about the same paths, many times over.
+bool provider_path(const Node *node, const char *path, PathFacts *facts) {
+    Graph *graph = node->graph;
+    const char *type = table_type(node);
+    Map *paths = map_get(&graph->path_facts, type);
+    if (!paths)
+        map_put(graph->arena, &graph->path_facts, type, paths = NEW(graph->arena, Map));
+    PathFacts *found = map_get(paths, path);
+    if (!found) {
+        if (!read_path(node, path, found = NEW(graph->arena, PathFacts)))
+            return false;
+        map_put(graph->arena, paths, text_copy(graph->arena, path, strlen(path)), found);
+    }
+    *facts = *found;
     return true;
 }
 
