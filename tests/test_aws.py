@@ -1,0 +1,104 @@
+"""What the goldens cannot show on AWS: that edits leave the rest alone, and that user data parses."""
+
+import email
+import re
+import textwrap
+import tomllib
+
+import pytest
+from harness import cluster, run, run_kc
+
+
+def resources(folder, body):
+    """The text of each resource, by address."""
+    (folder / "c.kc").write_text(cluster(body=body))
+    run_kc("compile", "c.kc", "--target", "terraform", "--root", ".", cwd=folder)
+    text = "".join(path.read_text() for path in sorted((folder / "generated/demo/terraform").glob("*.tf")))
+    blocks = re.findall(r'(?ms)^resource "(\w+)" "(\w+)" \{\n(.*?)^\}', text)
+    return {f"{kind}.{name}": block for kind, name, block in blocks}
+
+
+def arguments(block):
+    return re.sub(r"\s+", " ", re.sub(r"(?s)depends_on = \[.*?\]", "", block)).strip()
+
+
+OTHER = 'pool other { machine = "m6i.large", size = 1 %s }'
+POLICY = '"arn:aws:iam::111122223333:policy/%s"'
+EDITS = {
+    "a zone": ("zones = 2", "zones = 3", {"aws_eks_cluster.this", "aws_eks_node_group.general"}),
+    "the order of zones": (
+        'zones = ["us-east-2a", "us-east-2b"]',
+        'zones = ["us-east-2b", "us-east-2a"]',
+        {"aws_eks_cluster.this", "aws_eks_node_group.general"},  # their subnets, which are sets
+    ),
+    "a gateway in each zone": (
+        "zones = 2",
+        'zones = 2\nnetwork { nat { gateways = "per-zone" } }',
+        {"aws_route.private_us_east_2b"},
+    ),
+    "a pool": ("", OTHER % "", set()),
+    "a pool's policies": (OTHER % "", OTHER % f", policies = {POLICY % 'a'}", {"aws_eks_node_group.other"}),
+    "one more policy": (
+        OTHER % f", policies = {POLICY % 'b'}",
+        OTHER % f", policies = [{POLICY % 'a'}, {POLICY % 'b'}]",
+        set(),
+    ),
+    "one more port": (
+        "firewall f { ports = 90, cidrs = 10.0.0.0/8 }",
+        "firewall f { ports = [80, 90], cidrs = 10.0.0.0/8 }",
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_addition_changes_only_what_it_concerns(edit, tmp_path):
+    old_body, new_body, concerned = EDITS[edit]
+    old = resources(tmp_path, old_body)
+    new = resources(tmp_path, new_body)
+    assert old != new
+    assert set(old) <= set(new)
+    assert {address for address in old if arguments(old[address]) != arguments(new[address])} == concerned
+
+
+def user_data(folder, fields):
+    """Of a self-managed pool, with a word in place of each deploy-time value."""
+    pool = f'pool own {{ kind = "self-managed", machine = "m6i.large", size = 1, {fields} }}'
+    block = resources(folder, pool)["aws_launch_template.own"]
+    text = textwrap.dedent(re.search(r"(?s)<<-EOT\n(.*?)  EOT\n", block)[1])
+    return re.sub(r"\$\{jsonencode.*|\$\{aws_[^}]*\}", "later", text)
+
+
+@pytest.mark.parametrize(
+    "toml",
+    [
+        "[settings.kubernetes]\nlog-level = 3",
+        "[ settings . 'kubernetes' ] # note\nlog-level = 3\n[settings.kubernetes.node-labels]\nown = 'yes'",
+        "[settings]\nmotd = '''\n[settings.kubernetes]\n'''\n[settings.kubernetes]\nlog-level = 3",
+        "[settings.ntp]\ntime-servers = [\n  'a', # ]\n]\n[settings.kubernetes]\nlog-level = 3",
+    ],
+)
+def test_bottlerocket_gets_the_settings_of_both(toml, tmp_path):
+    (tmp_path / "own.toml").write_text(toml)
+    merged = tomllib.loads(user_data(tmp_path, 'image = "bottlerocket", user_data = file("own.toml")'))
+    kubernetes = merged["settings"]["kubernetes"]
+    assert kubernetes["node-labels"].pop("kc/pool") == "own"
+    assert kubernetes.pop("cluster-name") == "demo"
+    for key in ("api-server", "cluster-certificate", "cluster-dns-ip"):
+        del kubernetes[key]
+    if not kubernetes["node-labels"]:
+        del kubernetes["node-labels"]
+    assert merged == tomllib.loads(toml)
+
+
+@pytest.mark.parametrize("image", ["al2023", "ubuntu"])
+def test_a_script_stays_one_part_before_the_node_joins(image, tmp_path):
+    script = "#!/bin/sh\ncat <<END\n--BOUNDARY\n\n--BOUNDARY--\nEND\n"
+    (tmp_path / "own.sh").write_text(script)
+    text = user_data(tmp_path, f'image = "{image}", max_pods = 20, user_data = file("own.sh")')
+    first, joining = email.message_from_string(text).get_payload()
+    assert first.get_payload() == script
+    if image == "ubuntu":
+        assert run(["bash", "-n"], input=joining.get_payload().encode()).returncode == 0
+    else:
+        assert joining.get_content_type() == "application/node.eks.aws"
