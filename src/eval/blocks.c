@@ -145,6 +145,8 @@ static bool evaluate_use(Evaluator *ev, const Item *use, Layers *layers) {
 
 // False if fields or blocks may be missing because of it.
 static bool evaluate_item(Evaluator *ev, const Item *item, Layers *layers) {
+    if (item->name && !spend_on_name(ev, item->name))
+        return false;
     switch (item->kind) {
     case ITEM_FIELD:
         evaluate_field(ev, item, &layers->own->block);

@@ -7,6 +7,7 @@
 enum {
     BYTES_PER_STEP = 64,
     MOST_SUGGESTIONS = 100,
+    MOST_CANDIDATES = 4000,
     MOST_FAILURES_IN_A_LOOP = 100,
     MOST_FAILURES = 10000,
     LONGEST_EXCERPT = 80,
@@ -62,8 +63,12 @@ const char *excerpt(Evaluator *ev, const char *text) {
     return text[length] ? text_format(ev->arena, "%.*s...", (int)length, text) : text;
 }
 
-bool worth_suggesting(const Evaluator *ev) {
-    return ev->failures <= MOST_SUGGESTIONS;
+void add_candidates(Evaluator *ev, Strings *candidates, const Map *map) {
+    EACH_ENTRY (entry, *map) {
+        if (ev->failures > MOST_SUGGESTIONS || candidates->count >= MOST_CANDIDATES)
+            return;
+        list_add(ev->arena, candidates, entry->key);
+    }
 }
 
 bool keeps_failing(const Evaluator *ev, size_t failures_before) {
@@ -76,6 +81,10 @@ bool spend_steps(Evaluator *ev, uint64_t steps, Span span) {
                     "shorten the loops and lists here, or split the file");
     ev->steps += steps;
     return afford_bytes(ev, 0, span);
+}
+
+bool spend_on_name(Evaluator *ev, const Name *name) {
+    return spend_steps(ev, (name->span.end - name->span.start) / BYTES_PER_STEP, name->span);
 }
 
 bool spend_reading(Evaluator *ev, const Value *value, Span span) {

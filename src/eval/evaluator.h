@@ -55,13 +55,14 @@ Diagnostic *fail(Evaluator *ev, const char *rule, Span span, const char *format,
 const Value *mismatch(Evaluator *ev, const Value *value, Span span, const char *wanted, const char *help);
 // Text of the user's, cut to a length that suits a message.
 const char *excerpt(Evaluator *ev, const char *text);
-// Whether there have been few enough errors to spend time on finding a near name for the next.
-bool worth_suggesting(const Evaluator *ev);
+// Adds the map's keys to those among which a near name is sought; fewer, or none, where that would be slow.
+void add_candidates(Evaluator *ev, Strings *candidates, const Map *map);
 // Whether a loop that began at `failures_before` has failed so often that more would tell nothing.
 bool keeps_failing(const Evaluator *ev, size_t failures_before);
 
 // Each is false, after one report, once a limit has been passed.
 bool spend_steps(Evaluator *ev, uint64_t steps, Span span);
+bool spend_on_name(Evaluator *ev, const Name *name);
 bool spend_reading(Evaluator *ev, const Value *value, Span span);
 bool afford_bytes(Evaluator *ev, size_t bytes, Span span);
 bool within_size(Evaluator *ev, size_t size, Span span);

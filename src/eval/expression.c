@@ -140,7 +140,8 @@ static const Value *evaluate_comprehension(Evaluator *ev, const Expr *expr) {
 
 static const Value *report_missing_key(Evaluator *ev, const Value *map, const char *key, Span span) {
     Diagnostic *error = fail(ev, "unknown-name", span, "the map has no key \"%s\"", excerpt(ev, key));
-    Strings keys = worth_suggesting(ev) ? map_keys(ev->arena, &map->fields) : (Strings){0};
+    Strings keys = {0};
+    add_candidates(ev, &keys, &map->fields);
     if (add_suggestion(error, key, &keys))
         return &error_value;
     if (keys.count > 0 && keys.count <= MOST_KEYS_LISTED)
@@ -154,8 +155,10 @@ static void warn_of_near_miss(Evaluator *ev, const Value *map, const Expr *key) 
     size_t count = map->fields.entries.count;
     if (key->kind != EXPR_TEXT || count > MOST_KEYS_SEARCHED || !spend_steps(ev, count, key->span))
         return;
-    Strings keys = map_keys(ev->arena, &map->fields);
-    const char *nearest = nearest_name(key->text, &keys);
+    const char *keys[MOST_KEYS_SEARCHED];
+    EACH_ENTRY (entry, map->fields)
+        keys[entry_index] = entry->key;
+    const char *nearest = nearest_name(key->text, &(Strings){keys, count, count});
     if (!nearest)
         return;
     Diagnostic *warning =

@@ -175,7 +175,8 @@ static void fix_input(Evaluator *ev, Input *input, const FixedInput *fixed) {
 static void report_unknown_input(Evaluator *ev, const char *rule, const char *name, Span span,
                                  const char *message) {
     Diagnostic *error = fail(ev, rule, span, "%s \"%s\"", message, excerpt(ev, name));
-    Strings names = worth_suggesting(ev) ? map_keys(ev->arena, &ev->inputs) : (Strings){0};
+    Strings names = {0};
+    add_candidates(ev, &names, &ev->inputs);
     if (!add_suggestion(error, name, &names))
         add_help(error, "declare it at the top of the file being compiled: input %s {}", excerpt(ev, name));
 }

@@ -71,9 +71,8 @@ static bool look_up(Resolver *resolver, const Scope *scope, Namespace space, Nam
 
 static Strings visible_names(Resolver *resolver, const Scope *scope, Namespace space) {
     Strings names = {0};
-    for (; scope && worth_suggesting(resolver->ev); scope = scope->outer)
-        EACH_ENTRY (entry, scope->names[space])
-            list_add(resolver->scratch, &names, entry->key);
+    for (; scope; scope = scope->outer)
+        add_candidates(resolver->ev, &names, &scope->names[space]);
     return names;
 }
 
