@@ -131,6 +131,10 @@ Term *aws_autoscaler_tags(const Aws *aws, const Pool *pool);
 Term *aws_autoscaler_values(const Aws *aws, const Addon *addon);
 const char *aws_autoscaler_group_tag(const Cluster *cluster);
 
+// karpenter.c
+
+bool aws_has_karpenter(const Cluster *cluster); // whether or not kc installs it
+
 // The steps.
 
 void aws_lower_network(Aws *aws);

@@ -73,7 +73,7 @@ static void lower_own_groups(Aws *aws) {
     const char *name = term_at(nodes->arguments, "name")->text;
     Term *tags = aws_name_tag(aws, name);
     term_put(tags, aws_ownership_tag(aws), term_string(aws->arena, "owned"));
-    if (enabled_addon(aws->cluster, "karpenter"))
+    if (aws_has_karpenter(aws->cluster))
         term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
     aws_tag(aws, nodes, tags);
     set_bool(nodes, "revoke_rules_on_delete", true); // controllers add rules of their own
@@ -112,12 +112,10 @@ static Term *new_ranges(const Aws *aws, Map *granted, const char *permission, Te
 
 // Without a public endpoint, whoever applies charts or runs kubectl comes through this group.
 static void open_private_api(Aws *aws, Map *granted) {
-    const Api *api = &aws->cluster->api;
-    section(aws->lowering, "network", &api->head);
-    Term *ranges = present(&api->allow) ? lower(aws->lowering, &api->allow) : aws_vpc_ranges(aws);
+    section(aws->lowering, "network", &aws->cluster->api.head);
     Node *rule = aws_ingress(aws, aws->api_firewall, "network", HTTPS, "Clients of the private endpoint");
     const char *permission = permission_key(aws, "api", "ingress", "tcp", HTTPS, HTTPS);
-    set(rule, "cidr_blocks", new_ranges(aws, granted, permission, ranges));
+    set(rule, "cidr_blocks", new_ranges(aws, granted, permission, aws_vpc_ranges(aws)));
     list_add(aws->arena, &aws->api_reachable, rule);
 }
 

@@ -22,6 +22,10 @@ static const char *const interruptions[] = {
     "EC2 Capacity Reservation Instance Interruption Warning",
 };
 
+bool aws_has_karpenter(const Cluster *cluster) {
+    return enabled_addon(cluster, "karpenter") || has_pool_of_kind(cluster, POOL_KARPENTER);
+}
+
 static Node *interruption_rule(const Aws *aws) {
     Term *pattern = term_map(aws->arena);
     set(pattern, "source", term_words(aws->arena, "aws.ec2 aws.health"));
@@ -158,10 +162,13 @@ static void fill_node_class(const Aws *aws, Term *spec, const Pool *pool, const 
 static void lower_pool(Aws *aws, const Pool *pool, Node *controller) {
     const Role *role = aws_node_role(aws, pool);
     Nodes before = {0};
+    EACH (Node, node, role->granted)
+        list_add(aws->arena, &before, node);
     if (controller)
         list_add(aws->arena, &before, controller);
-    EACH (Node, node, controller ? role->granted : aws->running)
-        list_add(aws->arena, &before, node);
+    else
+        EACH (Node, node, aws->running)
+            list_add(aws->arena, &before, node);
     section(aws->lowering, "karpenter", &pool->head);
     Node *node_class = lower_node_pool(aws->lowering, pool, &flavour, &before);
     fill_node_class(aws, map_at(node_class, "spec"), pool, role);

@@ -164,7 +164,7 @@ static Term *subnet_tags(const Aws *aws, const Subnet *subnet) {
     if (subnet->purposes & FOR_LOAD_BALANCERS)
         term_put(tags, subnet->public.flag ? "kubernetes.io/role/elb" : "kubernetes.io/role/internal-elb",
                  term_string(aws->arena, "1"));
-    if (subnet->purposes & FOR_NODES && enabled_addon(aws->cluster, "karpenter"))
+    if (subnet->purposes & FOR_NODES && aws_has_karpenter(aws->cluster))
         term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
     return tags;
 }

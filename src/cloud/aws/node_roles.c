@@ -59,7 +59,7 @@ void aws_lower_node_roles(Aws *aws) {
     if (aws->cluster->spot_role.flag)
         lower_spot_role(aws);
     // With Karpenter, node classes that the user writes need a role and a profile too.
-    bool karpenter = enabled_addon(aws->cluster, "karpenter") != NULL;
+    bool karpenter = aws_has_karpenter(aws->cluster);
     if (karpenter || wanted(aws->lowering, "cluster.node_role")) {
         Role *shared = aws_node_role(aws, NULL);
         provide(aws->lowering, ref(shared->node, "arn"), "cluster.node_role");

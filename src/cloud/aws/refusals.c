@@ -164,10 +164,72 @@ static void refuse_without_cni(Derivation *derivation) {
             refuse_field(derivation, &subnet->purpose, why, remedy);
 }
 
+static const Identity *identity_via(const Cluster *cluster, const char *via) {
+    EACH (const Identity, identity, cluster->identities)
+        if (is(&identity->via, via))
+            return identity;
+    return NULL;
+}
+
+// Reports a `false` that an identity cannot do without.
+static void refuse_switching_off(Derivation *derivation, Setting *setting, const char *via,
+                                 const char *other) {
+    const Identity *identity = identity_via(derivation->cluster, via);
+    if (!identity || !known(setting) || setting->flag)
+        return;
+    const char *message = text_format(derivation->arena, "without this, %s \"%s\" gets no credentials",
+                                      identity->head.written ? "identity" : "add-on", identity->head.label);
+    add_help(refuse_aws_value(derivation, setting, setting->span, message),
+             "remove it, or give every identity and add-on via = \"%s\"", other);
+}
+
+// Charts are installed after the pools that they may need, so none can bring the pools' CRDs.
+static void refuse_own_karpenter(Derivation *derivation, Addon *addon) {
+    const Cluster *cluster = derivation->cluster;
+    EACH (const Chart, chart, cluster->charts)
+        if (is(&chart->chart, "karpenter") && has_pool_of_kind(cluster, POOL_KARPENTER) &&
+            !is(&cluster->in_cluster, "gitops"))
+            refuse_field(derivation, &addon->enabled, "beside Karpenter pools, which cannot wait for a chart",
+                         "remove it and the chart, and give the add-on its version and values");
+}
+
+static bool may_serve_pods_in(const Network *network, const char *zone) {
+    EACH (const Subnet, subnet, network->subnets)
+        if (subnet->purposes & FOR_PODS && (!known(&subnet->zone) || is(&subnet->zone, zone)))
+            return true;
+    return false;
+}
+
+static void refuse_pod_subnets(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    Setting *purpose = NULL;
+    EACH (Subnet, subnet, network->subnets)
+        if (!purpose && is(&subnet->purpose, "pods"))
+            purpose = &subnet->purpose;
+    Strings zones = {0};
+    EACH (const Pool, pool, derivation->cluster->pools)
+        EACH (const Subnet, subnet, pool->node_subnets)
+            if (known(&subnet->zone))
+                strings_add_once(derivation->arena, &zones, subnet->zone.text);
+    EACH (const char, zone, zones) {
+        if (!purpose || network->subnets_unsure || may_serve_pods_in(network, zone))
+            continue;
+        const char *message =
+            text_format(derivation->arena, "pods have subnets of their own, but none in %s", zone);
+        add_help(refuse_aws_value(derivation, purpose, purpose->span, message),
+                 "add one there with purpose = \"pods\", or keep the pools out of that zone");
+        return;
+    }
+}
+
 static void refuse_addon(Derivation *derivation, Addon *addon) {
     const Setting *in_cluster = &derivation->cluster->in_cluster;
     if (is_switched_off(addon, "vpc-cni"))
         refuse_without_cni(derivation);
+    if (is_switched_off(addon, "eks-pod-identity-agent"))
+        refuse_switching_off(derivation, &addon->enabled, "pod-identity", "irsa");
+    if (is_switched_off(addon, "karpenter"))
+        refuse_own_karpenter(derivation, addon);
     const Pool *pool = addon->runs.pool;
     if (addon->facts && !addon->facts->chart && pool && pool->is == POOL_KARPENTER && known(in_cluster) &&
         !is(in_cluster, "together"))
@@ -193,6 +255,7 @@ static void refuse_storage(Derivation *derivation, Storage *storage) {
 void refuse_aws(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;
     refuse_logs(derivation);
+    refuse_switching_off(derivation, &cluster->oidc, "irsa", "pod-identity");
     refuse_nat(derivation);
     EACH (Route, route, cluster->network.routes)
         refuse_route(derivation, route);
@@ -206,4 +269,5 @@ void refuse_aws(Derivation *derivation) {
         refuse_addon(derivation, addon);
     EACH (Storage, storage, cluster->storage)
         refuse_storage(derivation, storage);
+    refuse_pod_subnets(derivation);
 }

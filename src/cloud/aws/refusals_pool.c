@@ -18,6 +18,9 @@ static void refuse_image(Derivation *derivation, Pool *pool) {
         !(strpbrk(version->text, "0123456789") && is_made_of(version->text, ".-")))
         add_help(refuse_aws_value(derivation, version, version->span, "this is not an image's release"),
                  "write it like \"v20260801\", or for Bottlerocket \"v1.50.0\"");
+    if (is(&pool->image, "al2") && is(&pool->arch, "arm64") && pool->accelerator && absent(&pool->image_id))
+        refuse_field(derivation, &pool->image, "on Arm machines with GPUs, for which it has no drivers",
+                     "use \"al2023\" or \"bottlerocket\"");
     if (!is(&pool->image, "ubuntu"))
         return;
     if (pool->is == POOL_KARPENTER)
