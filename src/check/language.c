@@ -53,10 +53,11 @@ static const Rule rules[] = {
      .example = {"let owner = \"${owner}-eu\"\ntags = { owner = owner }",
                  "let team = \"web\"\nlet owner = \"${team}-eu\"\ntags = { owner = owner }"}},
     {"deploy-time-value", LEVEL_ERROR,
-     .summary = "A value known only at deploy time is needed while compiling",
+     .summary = "A deploy-time value cannot be used here, or this cluster does not have it",
      .explanation =
          "Inputs and references such as `cluster.endpoint` can be a value, a list element or part of a "
-         "string. They cannot be a key, a label or an operand, or decide what is generated. Use a "
+         "string. They cannot be a key, a label or an operand, decide what is generated, or go into user "
+         "data. Use a "
          "`let`, or fix the input with `--set NAME=VALUE`.",
      .example = {"output where { value = upper(cluster.endpoint) }",
                  "output where { value = \"${cluster.endpoint}/healthz\" }"}},

@@ -10,10 +10,6 @@ static const Rule rules[] = {
      .explanation =
          "Each block holds only certain kinds of block. A map such as `labels` is a field, and needs `=`.",
      .example = {"netwrok { cidr = 10.8.0.0/16 }", "network { cidr = 10.8.0.0/16 }"}},
-    {"block-label", LEVEL_ERROR, .summary = "A block lacks its label, or has one that it should not",
-     .explanation = "A block that can be repeated has a label, which names what is generated for it. A block "
-                    "that stands once has none.",
-     .example = {"storage { type = \"gp3\" }", "storage fast { type = \"gp3\" }"}},
     {"missing-field", LEVEL_ERROR, .summary = "A block lacks a field that it needs",
      .explanation = "kc has no default for this field that would be right for most clusters.",
      .example = {"pool batch { machine = \"m7g.large\" }",
@@ -37,12 +33,6 @@ static const Rule rules[] = {
     {"dangling-name", LEVEL_ERROR, .summary = "No block has this label",
      .explanation = "Blocks name each other by label, letter for letter.",
      .example = {"addon coredns { pool = \"generl\" }", "addon coredns { pool = \"general\" }"}},
-    {"deploy-time-value", LEVEL_ERROR,
-     .summary = "A deploy-time value cannot be used here, or this cluster does not have it",
-     .explanation = "What decides which resources exist, what kc computes with, and what goes into user data "
-                    "must be known when kc runs. `--set NAME=VALUE` fixes an input at that time.",
-     .example = {"pool general { labels = { api = cluster.endpoint } }",
-                 "output api { value = cluster.endpoint }"}},
     {"unknown-addon", LEVEL_ERROR, .summary = "kc knows no add-on of this name",
      .explanation = "An `addon` block gets its permissions, chart and order from kc's catalogue. Install "
                     "anything else with a `chart` block.",

@@ -146,7 +146,7 @@ bool values_equal(const Value *left, const Value *right);
 
 // Reports an unknown function, and a wrong number of arguments.
 bool check_call(Evaluator *ev, const Expr *call);
-const Value *evaluate_call(Evaluator *ev, const Expr *call);
+const Value *evaluate_call(Evaluator *ev, const Expr *expr);
 
 // references.c: values known only at deploy time.
 

@@ -125,8 +125,7 @@ static void copy_source(Formatter *formatter, uint32_t start, uint32_t end) {
 // was. Gives how the next token must join the last of them; `join` if there were none.
 static Join print_comments(Formatter *formatter, uint32_t offset, Join join, size_t indent) {
     bool on_own_line = false;
-    for (const Span *comment = NULL; (comment = comment_before(formatter, offset));
-         formatter->next_comment++) {
+    for (const Span *comment = NULL; (comment = comment_before(formatter, offset));) {
         int newlines = newlines_between(formatter, formatter->printed, comment->start);
         bool trails_opening = formatter->at_opening && newlines == 0 && formatter->out.length > 0;
         on_own_line |= newlines > 0 || formatter->out.length == 0;
@@ -136,7 +135,8 @@ static Join print_comments(Formatter *formatter, uint32_t offset, Join join, siz
             buffer_add_char(&formatter->out, ' ');
         copy_source(formatter, comment->start, comment->end);
         formatter->at_opening = trails_opening;
-        if (newlines_between(formatter, comment->end, offset) > 0)
+        formatter->next_comment++;
+        if (!comment_before(formatter, offset) && newlines_between(formatter, comment->end, offset) > 0)
             join = JOIN_NEW_LINE;
         else if (on_own_line || join == JOIN_TIGHT)
             join = JOIN_SPACE;

@@ -258,8 +258,8 @@ static const char *help_in_value(Wreck wreck, const char *expected) {
         return literal_dollar_help;
     if (refused->kind == TOK_LESS && refused[1].kind == TOK_LESS)
         return "text of several lines goes between \"\"\"";
-    if (refused[-1].kind == TOK_DOT && refused->kind == TOK_INTEGER)
-        return "an index goes in brackets, as in list[0]";
+    if (refused[-1].kind == TOK_DOT && (refused->kind == TOK_INTEGER || refused->kind == TOK_BARE))
+        return "text goes in double quotes, as in \"v1.35\", and an index in brackets, as in list[0]";
     if (refused->kind == TOK_DOT && refused[1].kind == TOK_INTEGER)
         return "a decimal starts with a digit, as in 0.5, and a range has two dots, as in 2..5";
     if (refused->kind == TOK_IF || refused->kind == TOK_FOR)

@@ -123,6 +123,7 @@ static void comments_stay_where_they_are(void **state) {
                   "one\n]\n\n# last\n}\n# bye",
                   "# top\n\nb { # open\n  // own\n  x = [1 /* one */, 2] # end\n  y = [\n    1, # one\n  "
                   "]\n\n  # last\n}\n# bye\n");
+    expect_layout("b/* x *//* y\n*/{}", "b /* x */ /* y\n*/ {}\n");
     expect_layout("b {\n# alone\n}\nc {/* x */}", "b {\n  # alone\n}\nc { /* x */ }\n");
 }
 

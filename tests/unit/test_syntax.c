@@ -31,6 +31,7 @@ static void bare_literals_keep_their_spelling(void **state) {
     expect_errors("a = 8000-8080", "syntax@1:5", "8000..8080");
     expect_errors("a = 1.35.2-gke.100", "syntax@1:5", "\"1.35.2-gke.100\"");
     expect_errors("a = t3.2xlarge", "syntax@1:5", "\"t3.2xlarge\"");
+    expect_errors("a = v1.35", "syntax@1:8", "\"v1.35\"");
     expect_errors("a = 6/2", "syntax@1:5", "6 / 2");
     expect_errors("a = 9223372036854775808", "syntax@1:5", "64-bit");
 }
