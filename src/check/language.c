@@ -74,6 +74,10 @@ static const Rule rules[] = {
          "inside the project. Imports cannot form a cycle or bring a name that is already defined.",
      .example = {"import \"team.kc\"", "import \"teams.kc\"", .whole = true, .file_name = "teams.kc",
                  .file_text = "let owner = \"platform\"\n"}},
+    {"catalog", LEVEL_ERROR, .summary = "A table given with --catalog is malformed",
+     .explanation =
+         "Each table has a header that names the columns of the built-in file, and then one row for "
+         "each name, with a tab between two cells. Mend the row, or remove it to use the built-in one."},
     {"file", LEVEL_ERROR, .summary = "A file cannot be read as text",
      .explanation =
          "kc reads regular files of up to 16 MiB, in UTF-8 or in UTF-16 with a byte order mark. It "
