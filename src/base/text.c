@@ -198,3 +198,10 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
 char *buffer_text(Buffer *buffer) {
     return buffer_extend(buffer, 0) - buffer->length;
 }
+
+bool text_is_made_of(const char *text, const char *punctuation) {
+    for (const char *at = text; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
+            return false;
+    return true;
+}

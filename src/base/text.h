@@ -18,6 +18,9 @@ bool text_ends_with(const char *text, const char *suffix);
 // Whether `word` is one of the space-separated `words`.
 bool text_among(const char *word, const char *words);
 
+// Whether it holds only ASCII letters, digits and `punctuation`.
+bool text_is_made_of(const char *text, const char *punctuation);
+
 char *text_copy(Arena *arena, const char *text, size_t length);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *text_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);

@@ -26,6 +26,7 @@ typedef struct {
     bool nodes_need_chart; // one of the user's brings the CNI, so charts cannot wait for NodePools
 
     // Private to this folder and kubernetes/.
+    Node *tags; // the local that holds the cluster's tags, or NULL
     Map provided, links, namespaces, node_pools;
     LIST(struct Promise) promises;
 } Lowering;
@@ -50,6 +51,19 @@ void section(Lowering *lowering, const char *subject, const Head *block);
 
 // Made empty at first use.
 IdentityLink *identity_link(Lowering *lowering, const Identity *identity);
+
+// Gives the cluster's tags a name, for cloud_tags.
+void lower_tags(Lowering *lowering);
+
+// The cluster's tags, with `own` (or NULL) over them. NULL if that leaves none.
+Term *cloud_tags(Lowering *lowering, Term *own);
+Term *spelt_tags(Lowering *lowering, Term *own); // the same, spelt out, for where a local cannot go
+
+// The three outputs that every cluster has.
+void export_cluster(Lowering *lowering, Term *name, Term *endpoint, Term *kubeconfig_command);
+
+// Says what reaching the Kubernetes API takes. `tools` ("the `aws` CLI") sign the deployer in; or NULL.
+void state_api_needs(Lowering *lowering, const char *tools);
 
 // Puts the provided values in place of their uses, and reports those that this cluster does not have.
 void resolve_references(Lowering *lowering);

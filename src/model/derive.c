@@ -18,6 +18,12 @@ bool refuse_field(Derivation *derivation, Setting *setting, const char *why, con
     return true;
 }
 
+Diagnostic *refuse_value(Derivation *derivation, Setting *setting, Span span, const char *message) {
+    Diagnostic *error = error_at(derivation->diagnostics, "field-value", span, "%s", message);
+    break_setting(setting);
+    return error;
+}
+
 void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why) {
     if (!absent(setting))
         return;

@@ -60,6 +60,9 @@ void imply_taint(Derivation *derivation, Pool *pool, Taint taint);
 // "NAME has no effect WHY". Does nothing, and returns false, if it is not written or is broken already.
 bool refuse_field(Derivation *derivation, Setting *setting, const char *why, const char *remedy);
 
+// Reports a value that the cloud would refuse, and marks the setting broken. The caller adds the help.
+Diagnostic *refuse_value(Derivation *derivation, Setting *setting, Span span, const char *message);
+
 // Reports a field that this block turns out to need, if it is absent, and marks it broken.
 void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
 

@@ -22,6 +22,13 @@ const Requirement *find_requirement(const Pool *pool, const char *key) {
     return NULL;
 }
 
+const Access *deployer_of(const Cluster *cluster) {
+    EACH (const Access, access, cluster->access)
+        if (access->deployer.flag)
+            return access;
+    return NULL;
+}
+
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind) {
     EACH (const Pool, pool, cluster->pools)
         if (pool->is == kind)

@@ -290,6 +290,7 @@ void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const c
 const Addon *enabled_addon(const Cluster *cluster, const char *name);
 
 const Requirement *find_requirement(const Pool *pool, const char *key); // or NULL
+const Access *deployer_of(const Cluster *cluster);                      // or NULL
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
 bool has_windows_pool(const Cluster *cluster);
 

@@ -50,25 +50,8 @@ static void lower_connection(const Aws *aws) {
         provide(aws->lowering, connection_kubeconfig(link), "cluster.kubeconfig");
 }
 
-static void state_needs(const Aws *aws, const Access *deployer) {
-    Strings *needs = &aws->graph->needs;
-    const char *who = deployer ? text_format(aws->arena, "the principal of `access %s`", deployer->head.label)
-                               : "a principal that an `access` block makes an admin";
-    list_add(
-        aws->arena, needs,
-        text_format(aws->arena, "For charts and Kubernetes objects: the `aws` CLI, signed in as %s.", who));
-    if (!aws->cluster->api.public.flag)
-        list_add(aws->arena, needs,
-                 "For charts and Kubernetes objects: a route to the API's private endpoint.");
-    else if (present(&aws->cluster->api.allow))
-        list_add(aws->arena, needs, "For charts and Kubernetes objects: an address that `api.allow` lists.");
-}
-
 void aws_lower_access(Aws *aws) {
-    const Access *deployer = NULL;
-    EACH (const Access, access, aws->cluster->access)
-        if (access->deployer.flag && !deployer)
-            deployer = access;
+    const Access *deployer = deployer_of(aws->cluster);
     EACH (const Access, access, aws->cluster->access) {
         if (!present(&access->principal))
             continue;
@@ -77,5 +60,5 @@ void aws_lower_access(Aws *aws) {
             list_add(aws->arena, &aws->api_reachable, granted);
     }
     lower_connection(aws);
-    state_needs(aws, deployer);
+    state_api_needs(aws->lowering, "the `aws` CLI");
 }

@@ -42,7 +42,7 @@ static Term *managed_values(const Aws *aws, const Addon *addon) {
     if (is_named(addon, "vpc-cni"))
         set_cni_values(aws, own);
     if (is_named(addon, "aws-ebs-csi-driver"))
-        set(own, "controller.extraVolumeTags", aws_spelt_tags(aws, NULL));
+        set(own, "controller.extraVolumeTags", spelt_tags(aws->lowering, NULL));
     return addon_values(aws->lowering, addon, own);
 }
 
@@ -93,44 +93,19 @@ static Term *load_balancer_values(const Aws *aws, const Addon *addon) {
         set(values, "vpcId", aws_vpc_id(aws));
     else
         set(values, "vpcTags", aws_vpc_marks(aws));
-    set(values, "defaultTags", aws_spelt_tags(aws, NULL));
+    set(values, "defaultTags", spelt_tags(aws->lowering, NULL));
     set_bool(values, "keepTLSSecret", true);
     if (addon->runs.identity)
         set_service_account(aws->lowering, map_at(values, "serviceAccount"), addon->runs.identity);
     return values;
 }
 
-static void require_label(const Aws *aws, Term *node_term, const char *key, const char *value) {
-    Term *expression = add_block(node_term, "matchExpressions");
-    set_text(expression, "key", key);
-    set_text(expression, "operator", "In");
-    term_append(list_at(expression, "values"), term_string(aws->arena, value));
-}
-
-// The chart looks for labels that only some images set. Bottlerocket has a device plugin of its own.
-static Term *nvidia_values(const Aws *aws) {
-    static const char path[] =
-        "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
-    Term *values = term_map(aws->arena);
-    EACH (const Pool, pool, aws->cluster->pools) {
-        bool karpenter = pool->is == POOL_KARPENTER;
-        if (pool->windows || is(&pool->image, "bottlerocket") ||
-            !(karpenter || text_equal(pool->accelerator, "nvidia")))
-            continue;
-        Term *node_term = add_block(values, path);
-        require_label(aws, node_term, pool->selector_key, pool->selector_value);
-        if (karpenter)
-            require_label(aws, node_term, "karpenter.k8s.aws/instance-gpu-manufacturer", "nvidia");
-    }
-    set_text(add_block(values, "tolerations"), "operator", "Exists");
-    return values;
-}
-
 static Node *lower_chart(const Aws *aws, const Addon *addon) {
     section(aws->lowering, "addons", &addon->head);
     Term *values = is_named(addon, "load-balancer") ? load_balancer_values(aws, addon)
-                   : is_named(addon, "autoscaler")  ? aws_autoscaler_values(aws, addon)
-                                                    : nvidia_values(aws);
+                   : is_named(addon, "autoscaler")
+                       ? aws_autoscaler_values(aws, addon)
+                       : nvidia_values(aws->lowering, "karpenter.k8s.aws/instance-gpu-manufacturer");
     return addon_chart(aws->lowering, addon, values);
 }
 

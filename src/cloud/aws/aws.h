@@ -20,8 +20,7 @@ typedef struct {
     const Cluster *cluster;
     const char *name, *region, *partition;
 
-    Node *tags; // the local that holds the cluster's tags, or NULL
-    Node *vpc;  // a resource, or the lookup of an existing one
+    Node *vpc;                                              // a resource, or the lookup of an existing one
     Node *node_firewall, *api_firewall, *endpoint_firewall; // security groups
     Node *eks, *oidc, *interruption_queue;
     Map subnets;                      // label to resource or lookup
@@ -44,11 +43,7 @@ const char *aws_ownership_tag(const Aws *aws);                          // "kube
 
 // Sets `tags` to the cluster's, with `own` (or NULL) over them.
 void aws_tag(const Aws *aws, Node *node, Term *own);
-Term *aws_tags(const Aws *aws, Term *own); // NULL if that leaves none
 Term *aws_name_tag(const Aws *aws, const char *name);
-
-// The same tags, spelt out, for where a local cannot go.
-Term *aws_spelt_tags(const Aws *aws, Term *own);
 
 // network.c
 

@@ -110,14 +110,9 @@ static void publish(const Aws *aws) {
     provide(lowering, ref(aws->eks, "certificate_authority[0].data"), "cluster.ca");
     provide(lowering, ref(aws->eks, "identity[0].oidc[0].issuer"), "cluster.oidc_issuer");
 
-    section(lowering, "outputs", &aws->cluster->head);
-    set_text(output(aws->graph, "cluster_name", ref(aws->eks, "name")), "description", "The cluster's name");
-    set_text(output(aws->graph, "cluster_endpoint", ref(aws->eks, "endpoint")), "description",
-             "The URL of the Kubernetes API");
     Term *command = term_concat(aws->arena, "aws eks update-kubeconfig --region {} --name {}",
                                 term_string(aws->arena, aws->region), ref(aws->eks, "name"));
-    set_text(output(aws->graph, "kubeconfig_command", command), "description",
-             "Points kubectl at the cluster");
+    export_cluster(lowering, ref(aws->eks, "name"), ref(aws->eks, "endpoint"), command);
 }
 
 void aws_lower_cluster(Aws *aws, const Nodes *before_cluster) {

@@ -138,7 +138,7 @@ static void tag_scaling_group(const Aws *aws, Node *group, const Pool *pool) {
     Term *own = term_merge(aws_name_tag(aws, aws_name(aws, pool->head.name.text, 255)),
                            lower(aws->lowering, &pool->tags));
     term_put(own, ownership, term_string(aws->arena, "owned"));
-    Term *tags = aws_spelt_tags(aws, term_merge(own, aws_autoscaler_tags(aws, pool)));
+    Term *tags = spelt_tags(aws->lowering, term_merge(own, aws_autoscaler_tags(aws, pool)));
     EACH_ENTRY (entry, tags->entries) {
         Term *tag = add_block(group, "tag");
         set_text(tag, "key", entry->key);

@@ -155,7 +155,7 @@ static void fill_node_class(const Aws *aws, Term *spec, const Pool *pool, const 
     set_int(spec, "metadataOptions.httpPutResponseHopLimit", 1);
     set(spec, "kubelet", aws_kubelet_config(aws->lowering, pool));
     set_text(spec, "userData", aws_user_script(aws->arena, pool));
-    set(spec, "tags", aws_spelt_tags(aws, lower(aws->lowering, &pool->tags)));
+    set(spec, "tags", spelt_tags(aws->lowering, lower(aws->lowering, &pool->tags)));
 }
 
 // On destroy a pool goes first, while the controller, its role, its nodes and the way out are still there.

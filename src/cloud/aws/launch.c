@@ -54,7 +54,8 @@ static void set_tags(const Aws *aws, Node *template, const Pool *pool) {
         Term *name = aws_name_tag(aws, aws_name(aws, pool->head.name.text, 255));
         Term *specification = add_block(template, "tag_specifications");
         set_text(specification, "resource_type", tagged[i]);
-        set(specification, "tags", aws_tags(aws, term_merge(name, lower(aws->lowering, &pool->tags))));
+        set(specification, "tags",
+            cloud_tags(aws->lowering, term_merge(name, lower(aws->lowering, &pool->tags))));
     }
     aws_tag(aws, template, lower(aws->lowering, &pool->tags));
 }

@@ -9,8 +9,7 @@ static void lower_provider(Aws *aws) {
     set_text(node, "region", aws->region);
     if (present(&cluster->account))
         term_append(list_at(node, "allowed_account_ids"), lower(aws->lowering, &cluster->account));
-    if (cluster->tags.items.count > 0)
-        aws->tags = local(aws->graph, "tags", lower(aws->lowering, &cluster->tags));
+    lower_tags(aws->lowering);
     list_add(aws->arena, &aws->graph->needs,
              "AWS credentials that may manage these resources, IAM roles among them.");
 }

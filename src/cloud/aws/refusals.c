@@ -4,24 +4,10 @@
 #include "cloud/aws/aws.h"
 #include "cloud/aws/entry.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 enum { MOST_NAT_ADDRESSES = 8, LONGEST_DESCRIPTION = 255 };
-
-Diagnostic *refuse_aws_value(Derivation *derivation, Setting *setting, Span span, const char *message) {
-    Diagnostic *error = error_at(derivation->diagnostics, "field-value", span, "%s", message);
-    break_setting(setting);
-    return error;
-}
-
-bool is_made_of(const char *text, const char *punctuation) {
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
-            return false;
-    return true;
-}
 
 static void refuse_logs(Derivation *derivation) {
     static const char periods[] =
@@ -33,9 +19,9 @@ static void refuse_logs(Derivation *derivation) {
         refuse_field(derivation, retention, "without logs", "turn on logs or flow_logs, or remove it");
     if (known(retention) &&
         !text_among(text_format(derivation->arena, "%" PRId64, retention->number), periods))
-        add_help(refuse_aws_value(derivation, retention, retention->span,
-                                  "CloudWatch has no such retention period"),
-                 "use one of these numbers of days: %s", text_replace(derivation->arena, periods, " ", ", "));
+        add_help(
+            refuse_value(derivation, retention, retention->span, "CloudWatch has no such retention period"),
+            "use one of these numbers of days: %s", text_replace(derivation->arena, periods, " ", ", "));
 }
 
 static bool has_subnet(const Network *network, bool public, const char *zone) {
@@ -58,8 +44,8 @@ static void refuse_nat(Derivation *derivation) {
     if (is(&nat->gateways, "none"))
         refuse_field(derivation, &nat->addresses, "without a NAT gateway", "remove it");
     if (known(&nat->addresses) && nat->addresses.number > MOST_NAT_ADDRESSES)
-        add_help(refuse_aws_value(derivation, &nat->addresses, nat->addresses.span,
-                                  "a NAT gateway has at most 8 addresses"),
+        add_help(refuse_value(derivation, &nat->addresses, nat->addresses.span,
+                              "a NAT gateway has at most 8 addresses"),
                  "use fewer, with gateways = \"per-zone\"");
     if (network->subnets_unsure || is(&nat->gateways, "none"))
         return;
@@ -84,8 +70,8 @@ static void refuse_route(Derivation *derivation, Route *route) {
         if (!network->subnets_unsure && !has_subnet(network, true, NULL))
             refuse_field(derivation, &route->via, "without a public subnet", "add one, or name a gateway");
     } else if (present(&route->via) && !aws_route_target(route)) {
-        add_help(refuse_aws_value(derivation, &route->via, route->via.span,
-                                  "kc cannot tell what kind of gateway this is"),
+        add_help(refuse_value(derivation, &route->via, route->via.span,
+                              "kc cannot tell what kind of gateway this is"),
                  "use \"internet\", or an id that starts with its kind, such as \"tgw-0a1b2c3d\" or "
                  "\"tgw-${input.x}\"");
     } else if (present(&route->via) && aws_is_default_route(route) && known(&network->nat.gateways) &&
@@ -109,10 +95,10 @@ static void refuse_firewall(Derivation *derivation, Firewall *firewall) {
         if (!texts[i]->written || !known(texts[i]))
             continue;
         length += strlen(texts[i]->text) + (i == 0 ? 2 : 0);
-        if (length > LONGEST_DESCRIPTION || !is_made_of(texts[i]->text, " ._-:/()#,@[]+=&;{}!$*")) {
+        if (length > LONGEST_DESCRIPTION || !text_is_made_of(texts[i]->text, " ._-:/()#,@[]+=&;{}!$*")) {
             add_help(
-                refuse_aws_value(derivation, texts[i], texts[i]->span,
-                                 "AWS refuses this in a rule's description"),
+                refuse_value(derivation, texts[i], texts[i]->span,
+                             "AWS refuses this in a rule's description"),
                 "keep the name and description to 253 letters, digits, spaces and ._-:/()#,@[]+=&;{}!$*");
             return;
         }
@@ -121,10 +107,9 @@ static void refuse_firewall(Derivation *derivation, Firewall *firewall) {
 
 static void refuse_statement_name(Derivation *derivation, Statement *statement) {
     Setting *name = &statement->head.name;
-    if (name->written && known(name) && !is_made_of(name->text, ""))
-        add_help(
-            refuse_aws_value(derivation, name, name->span, "a statement's name has only letters and digits"),
-            "remove it, and kc derives one from the label");
+    if (name->written && known(name) && !text_is_made_of(name->text, ""))
+        add_help(refuse_value(derivation, name, name->span, "a statement's name has only letters and digits"),
+                 "remove it, and kc derives one from the label");
 }
 
 static void refuse_identity(Derivation *derivation, Identity *identity) {
@@ -247,8 +232,8 @@ static void refuse_storage(Derivation *derivation, Storage *storage) {
     if (setting_entry(&storage->parameters, "fileSystemId"))
         refuse_field(derivation, &storage->type, "on an existing file system", "remove it");
     if (known(&storage->type) && !text_among(storage->type.text, "elastic bursting"))
-        add_help(refuse_aws_value(derivation, &storage->type, storage->type.span,
-                                  "the type of a file system is its throughput mode"),
+        add_help(refuse_value(derivation, &storage->type, storage->type.span,
+                              "the type of a file system is its throughput mode"),
                  "use \"elastic\" or \"bursting\"");
 }
 

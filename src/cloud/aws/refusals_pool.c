@@ -15,8 +15,8 @@ static void refuse_image(Derivation *derivation, Pool *pool) {
     if (present(&pool->image_id))
         refuse_field(derivation, version, "beside image_id", "keep one of them");
     if (known(version) && !is(version, "latest") &&
-        !(strpbrk(version->text, "0123456789") && is_made_of(version->text, ".-")))
-        add_help(refuse_aws_value(derivation, version, version->span, "this is not an image's release"),
+        !(strpbrk(version->text, "0123456789") && text_is_made_of(version->text, ".-")))
+        add_help(refuse_value(derivation, version, version->span, "this is not an image's release"),
                  "write it like \"v20260801\", or for Bottlerocket \"v1.50.0\"");
     if (is(&pool->image, "al2") && is(&pool->arch, "arm64") && pool->accelerator && absent(&pool->image_id))
         refuse_field(derivation, &pool->image, "on Arm machines with GPUs, for which it has no drivers",
@@ -35,29 +35,29 @@ static void refuse_rollout(Derivation *derivation, Pool *pool) {
     const Setting *surge = &pool->surge;
     Setting *unavailable = &pool->unavailable;
     if (pool->is == POOL_MANAGED && is(&pool->capacity, "spot") && is(&pool->capacity, "on-demand"))
-        add_help(refuse_aws_value(derivation, &pool->capacity, pool->capacity.span,
-                                  "a managed pool has either Spot or on-demand machines"),
+        add_help(refuse_value(derivation, &pool->capacity, pool->capacity.span,
+                              "a managed pool has either Spot or on-demand machines"),
                  "make a pool for each, or use kind = \"self-managed\" or \"karpenter\"");
     if (!known(unavailable))
         return;
     if (pool->is == POOL_MANAGED && (unavailable->number < 1 || unavailable->number > 100))
-        add_help(refuse_aws_value(derivation, unavailable, unavailable->span,
-                                  "EKS takes away 1 to 100 nodes, or percent, at a time"),
+        add_help(refuse_value(derivation, unavailable, unavailable->span,
+                              "EKS takes away 1 to 100 nodes, or percent, at a time"),
                  "use 1 for the gentlest update: EKS starts new nodes first");
     else if (unavailable->number == 0 && known(surge) && surge->number == 0)
-        add_help(refuse_aws_value(derivation, unavailable, unavailable->span,
-                                  "with no surge and no unavailable nodes, no node can be replaced"),
+        add_help(refuse_value(derivation, unavailable, unavailable->span,
+                              "with no surge and no unavailable nodes, no node can be replaced"),
                  "raise either of them");
     else if (known(surge) && aws_refresh_share(pool, surge) + aws_refresh_share(pool, unavailable) > 100)
-        add_help(refuse_aws_value(derivation, unavailable, unavailable->span,
-                                  "surge and unavailable add up to more than the whole pool"),
+        add_help(refuse_value(derivation, unavailable, unavailable->span,
+                              "surge and unavailable add up to more than the whole pool"),
                  "lower either of them");
 }
 
 // On Windows these go through PowerShell and a command line, so they may hold nothing that those read.
 static bool is_plain(Arena *arena, const Pool *pool, const Value *value) {
     const char *text = aws_scalar_text(arena, value);
-    return text && (!pool->windows || is_made_of(text, "._-%/:*"));
+    return text && (!pool->windows || text_is_made_of(text, "._-%/:*"));
 }
 
 static bool has_shape(Arena *arena, const Pool *pool, const KubeletKey *row, const Value *value) {
@@ -71,8 +71,8 @@ static bool has_shape(Arena *arena, const Pool *pool, const KubeletKey *row, con
             plain &= is_plain(arena, pool, item);
     if (value->kind == VALUE_MAP)
         EACH_ENTRY (entry, value->fields)
-            plain &=
-                is_made_of(entry->key, "._-/") && is_plain(arena, pool, ((const Field *)entry->value)->value);
+            plain &= text_is_made_of(entry->key, "._-/") &&
+                     is_plain(arena, pool, ((const Field *)entry->value)->value);
     return plain;
 }
 
@@ -123,16 +123,16 @@ static void refuse_toml(Derivation *derivation, Pool *pool) {
     Setting *user_data = &pool->user_data;
     size_t bad_line = toml_outline(arena, user_data->text).bad_line;
     if (bad_line > 0) {
-        add_help(refuse_aws_value(derivation, user_data, user_data->span,
-                                  text_format(arena, "line %zu of this is not TOML", bad_line)),
+        add_help(refuse_value(derivation, user_data, user_data->span,
+                              text_format(arena, "line %zu of this is not TOML", bad_line)),
                  "Bottlerocket runs no scripts: write settings, such as \"settings.motd = 'hello'\"");
         return;
     }
     const char *clash =
         pool->is == POOL_KARPENTER ? NULL : aws_bottlerocket_clash(arena, derivation->cluster, pool);
     if (clash)
-        add_help(refuse_aws_value(derivation, user_data, user_data->span,
-                                  text_format(arena, "%s clashes with the settings that kc adds", clash)),
+        add_help(refuse_value(derivation, user_data, user_data->span,
+                              text_format(arena, "%s clashes with the settings that kc adds", clash)),
                  "remove what the pool's fields say already, and put the rest under a header such as "
                  "[settings.kubernetes]");
 }
@@ -143,17 +143,17 @@ static void refuse_user_data(Derivation *derivation, Pool *pool) {
     if (!script)
         return;
     if (strlen(script) > LONGEST_USER_DATA)
-        add_help(refuse_aws_value(derivation, user_data, user_data->span,
-                                  "user data has room for 13 KiB of your own"),
-                 "have it fetch the rest");
+        add_help(
+            refuse_value(derivation, user_data, user_data->span, "user data has room for 13 KiB of your own"),
+            "have it fetch the rest");
     else if (is(&pool->image, "bottlerocket"))
         refuse_toml(derivation, pool);
     else if (pool->windows && strstr(text_lower(derivation->arena, script), "powershell>"))
-        add_help(refuse_aws_value(derivation, user_data, user_data->span,
-                                  "a powershell tag would cut this script short"),
+        add_help(refuse_value(derivation, user_data, user_data->span,
+                              "a powershell tag would cut this script short"),
                  "write the script alone: kc adds the tags");
     else if (pool->is != POOL_KARPENTER && aws_is_mime(script))
-        add_help(refuse_aws_value(derivation, user_data, user_data->span, "kc cannot add to a MIME document"),
+        add_help(refuse_value(derivation, user_data, user_data->span, "kc cannot add to a MIME document"),
                  "write the script alone, and the kubelet's settings in kubelet");
 }
 

@@ -34,6 +34,9 @@ Term *addon_values(Lowering *lowering, const Addon *addon, Term *own);
 // The add-on's release, with addon_values, after its namespace and placement.
 Node *addon_chart(Lowering *lowering, const Addon *addon, Term *own);
 
+// The values of NVIDIA's device plugin. `maker_key` is Karpenter's label for who made a node's GPUs.
+Term *nvidia_values(Lowering *lowering, const char *maker_key);
+
 // Sets create, name and annotations in a chart's values for its service account.
 void set_service_account(Lowering *lowering, Term *account_values, const Identity *identity);
 
