@@ -164,7 +164,7 @@ static void refuse_switching_off(Derivation *derivation, Setting *setting, const
         return;
     const char *message = text_format(derivation->arena, "without this, %s \"%s\" gets no credentials",
                                       identity->head.written ? "identity" : "add-on", identity->head.label);
-    add_help(refuse_aws_value(derivation, setting, setting->span, message),
+    add_help(refuse_value(derivation, setting, setting->span, message),
              "remove it, or give every identity and add-on via = \"%s\"", other);
 }
 
@@ -201,7 +201,7 @@ static void refuse_pod_subnets(Derivation *derivation) {
             continue;
         const char *message =
             text_format(derivation->arena, "pods have subnets of their own, but none in %s", zone);
-        add_help(refuse_aws_value(derivation, purpose, purpose->span, message),
+        add_help(refuse_value(derivation, purpose, purpose->span, message),
                  "add one there with purpose = \"pods\", or keep the pools out of that zone");
         return;
     }

@@ -4,6 +4,7 @@
 #include "cloud/aws/bottlerocket.h"
 #include "cloud/aws/kubelet.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *without_leading_space(const char *text) {
@@ -71,20 +72,19 @@ static Term *user_part(Arena *arena, const char *script) {
                        term_string(arena, type), term_call(CALL_BASE64, term_string(arena, script)));
 }
 
-// A word that `text` (or NULL) does not hold.
-static const char *delimiter(Arena *arena, const char *word, const char *text) {
-    const char *candidate = word;
-    for (uint64_t salt = 0; text && strstr(text, candidate); salt++)
-        candidate =
-            text_format(arena, "%s%016llX", word, (unsigned long long)(text_hash(text, strlen(text)) + salt));
-    return candidate;
+// One that `script` (or NULL) does not hold.
+static const char *boundary_for(Arena *arena, const char *script) {
+    const char *boundary = "BOUNDARY";
+    for (uint64_t salt = 0; script && strstr(script, boundary); salt++)
+        boundary = text_format(arena, "BOUNDARY%016" PRIX64, text_hash(script, strlen(script)) + salt);
+    return boundary;
 }
 
 static Term *multipart(Arena *arena, const char *script, Term *own_part) {
     Term *bodies = term_list_of(arena, script ? user_part(arena, script) : NULL, own_part);
     if (bodies->items.count == 0)
         return NULL;
-    const char *boundary = delimiter(arena, "BOUNDARY", script);
+    const char *boundary = boundary_for(arena, script);
     Term *parts = term_list_of(
         arena,
         term_format(arena, "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"%s\"\n", boundary));
