@@ -162,8 +162,8 @@ static Diagnostic *leftover(Diagnostics *diagnostics, const Lock *lock, const ch
 void report_leftover_cluster(Diagnostics *diagnostics, const Lock *lock) {
     add_help(leftover(diagnostics, lock, "no longer has this cluster"),
              "kc never deletes a cluster's folder, because state without configuration means destroy. If the "
-             "cluster has a new label, give the folder that name; otherwise destroy the cluster, then remove "
-             "the folder");
+             "cluster has a new label, this folder must take the place of that label's; otherwise destroy "
+             "the cluster, then remove the folder");
 }
 
 void report_ownerless_clusters(Diagnostics *diagnostics, const OutputFolder *folder) {
