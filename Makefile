@@ -18,7 +18,8 @@ KC_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kc-verify
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 KC_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -Isrc -I. -I$(BUILD)/generated $(HOMEBREW:%=-I%/include)
-KC_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(SANITIZE)
+# Tables leave the last fields of a row zeroed on purpose.
+KC_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(SANITIZE)
 LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml
 SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
