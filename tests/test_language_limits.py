@@ -32,7 +32,7 @@ REFUSED = {
         "for i in 1..100 { for j in 1..1000000 { for k in 1..10000000 {} } }",
         "20 million steps",
     ),
-    "long names": (f"for i in 1..1000000 {{ b \"${{i}}\" {{ {'a' * LONG} = 1 }} }}", "20 million steps"),
+    "long names": (f'for i in 1..1000000 {{ b "${{i}}" {{ {"a" * LONG} = 1 }} }}', "20 million steps"),
     "syntax errors": ("a b c\n" * LONG, "200 syntax errors"),
 }
 
