@@ -65,8 +65,8 @@ def user_data(folder, fields):
     """Of a self-managed pool, with a word in place of each deploy-time value."""
     pool = f'pool own {{ kind = "self-managed", machine = "m6i.large", size = 1, {fields} }}'
     block = resources(folder, pool)["aws_launch_template.own"]
-    text = textwrap.dedent(re.search(r"(?s)<<-EOT\n(.*?)  EOT\n", block)[1])
-    return re.sub(r"\$\{jsonencode.*|\$\{aws_[^}]*\}", "later", text)
+    heredocs = re.findall(r"(?s)<<-EOT\n(.*?) +EOT\n", block)  # JSON stands between them
+    return re.sub(r"\$\{aws_[^}]*\}", "later", "later".join(map(textwrap.dedent, heredocs)))
 
 
 @pytest.mark.parametrize(
