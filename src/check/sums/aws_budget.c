@@ -108,8 +108,8 @@ static int compare_hunger(const void *left_item, const void *right_item) {
     return (left->order > right->order) - (left->order < right->order);
 }
 
-// Karpenter chooses sizes as pods come, so this is an estimate: the CPU limit, filled with the machine that
-// takes the median number of addresses for each core, each holding as many pods as AWS advises.
+// Karpenter chooses sizes as pods come, so this is an estimate, and a low one: the CPU limit, filled with a
+// machine that takes fewer addresses for each core than three quarters of its choices do.
 static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
     Load load = {pool, 0, 0, 0, {1, 1}, " (it has no CPU limit to count from)"};
     if (!known(&pool->limits.cpu))
@@ -127,10 +127,10 @@ static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
     if (count == 0)
         return load;
     qsort(candidates, count, sizeof(Candidate), compare_hunger);
-    const Candidate *median = &candidates[count / 2];
-    load.most = cores / median->machine->vcpus < MOST_NODES ? cores / median->machine->vcpus : MOST_NODES;
-    load.appetite = median->appetite;
-    load.note = text_format(chooser->arena, " such as %s", median->machine->name);
+    const Candidate *frugal = &candidates[count / 4];
+    load.most = cores / frugal->machine->vcpus < MOST_NODES ? cores / frugal->machine->vcpus : MOST_NODES;
+    load.appetite = frugal->appetite;
+    load.note = text_format(chooser->arena, " such as %s", frugal->machine->name);
     return load;
 }
 
