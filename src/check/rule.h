@@ -54,6 +54,9 @@ Strings rule_names(Arena *arena);
 bool rule_can_be_waived(const Rule *rule);
 const char *level_text(Level level); // "error", "warning", "error or warning"
 
+// Its level, and its clouds unless it holds on all: "error; AWS".
+const char *rule_scope(Arena *arena, const Rule *rule);
+
 // `text`, which is the rule's bad or good example, as a whole program.
 const char *example_program(Arena *arena, const Rule *rule, const char *text);
 

@@ -15,11 +15,19 @@ extern const Subject spread_rules;
 extern const Subject version_rules;
 extern const Subject pool_rules;
 extern const Subject label_rules;
+extern const Subject name_rules;
+extern const Subject aws_name_rules;
 extern const Subject aws_image_rules;
 extern const Subject aws_node_rules;
 extern const Subject aws_addon_rules;
+extern const Subject karpenter_rules;
+extern const Subject karpenter_fit_rules;
 extern const Subject capacity_rules;
 extern const Subject aws_reach_rules;
+extern const Subject aws_access_rules;
+extern const Subject aws_policy_rules;
+extern const Subject aws_quota_rules;
+extern const Subject content_rules;
 extern const Subject scheduling_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
@@ -36,11 +44,19 @@ const Subject *const subjects[] = {
     &version_rules,
     &pool_rules,
     &label_rules,
+    &name_rules,
+    &aws_name_rules,
     &aws_image_rules,
     &aws_node_rules,
     &aws_addon_rules,
+    &karpenter_rules,
+    &karpenter_fit_rules,
     &capacity_rules,
     &aws_reach_rules,
+    &aws_access_rules,
+    &aws_policy_rules,
+    &aws_quota_rules,
+    &content_rules,
     &scheduling_rules,
     &graph_rules,
     &waiver_rules,
@@ -71,4 +87,13 @@ bool rule_can_be_waived(const Rule *rule) {
 
 const char *level_text(Level level) {
     return level == LEVEL_ERROR ? "error" : level == LEVEL_WARNING ? "warning" : "error or warning";
+}
+
+const char *rule_scope(Arena *arena, const Rule *rule) {
+    Strings clouds = {0};
+    for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
+        if (rule->clouds & 1U << cloud)
+            list_add(arena, &clouds, cloud_title(cloud));
+    return text_format(arena, "%s%s%s", level_text(rule->level), clouds.count ? "; " : "",
+                       text_join(arena, &clouds, ", "));
 }

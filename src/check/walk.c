@@ -50,3 +50,12 @@ const Value *value_at(Arena *arena, const Value *value, const char *path) {
 const char *value_spelling(const Value *value) {
     return value && (value->kind == VALUE_STRING || value->kind == VALUE_BARE) ? value->text : NULL;
 }
+
+bool applies_objects(const Cluster *cluster) {
+    bool any = cluster->charts.count + cluster->storage.count + cluster->secrets.count +
+                   cluster->workloads.count + cluster->manifests.count >
+               0;
+    EACH (const Addon, addon, cluster->addons)
+        any |= addon->facts && addon->facts->chart && addon->enabled.flag;
+    return any && is(&cluster->in_cluster, "together");
+}

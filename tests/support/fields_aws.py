@@ -40,7 +40,8 @@ NEEDS = {
     "pool.system": '/pool general/system = false; taints = "reserved=true:PreferNoSchedule"',
     "access.deployer": 'level = "admin"; /secret app/data = { token = "public" }; /access admins/deployer = true',
     "addon.identity": '/identity app/service_account = "kube-system/provisioner"',
-    "addon.enabled": "enabled = true",
+    "addon.enabled": "enabled = true; /pool burst = absent",
+    "pool:karpenter.system": '/addon karpenter/pool = "general"',
 }
 
 VALUES = {

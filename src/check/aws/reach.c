@@ -8,15 +8,6 @@ static bool is_off(const Setting *flag) {
     return known(flag) && !flag->flag;
 }
 
-static bool applies_objects(const Cluster *cluster) {
-    bool any = cluster->charts.count + cluster->storage.count + cluster->secrets.count +
-                   cluster->workloads.count + cluster->manifests.count >
-               0;
-    EACH (const Addon, addon, cluster->addons)
-        any |= addon->facts && addon->facts->chart && addon->enabled.flag;
-    return any && is(&cluster->in_cluster, "together");
-}
-
 static void endpoint_access(Check *check) {
     const Api *api = &check->cluster->api;
     if (!is_off(&api->public))

@@ -1,0 +1,148 @@
+// Rules for IAM's quotas, measured on the lowered roles.
+#include "check/report.h"
+
+#include <string.h>
+
+enum { INLINE_LIMIT = 10240, TRUST_QUOTA = 2048, ATTACHMENT_QUOTA = 10 };
+
+static size_t visible_length(const char *text) {
+    size_t length = 0;
+    for (; *text; text++)
+        length += !strchr(" \t\r\n", *text) && ((unsigned char)*text & 0xC0) != 0x80;
+    return length;
+}
+
+static size_t json_size(const Term *term);
+
+// What is known only at deploy time counts as nothing, so this is the least that it can be.
+static size_t text_size(const Term *term) {
+    size_t size = 0;
+    if (term->kind == TERM_STRING || term->kind == TERM_NUMBER)
+        return visible_length(term->text);
+    if (term->kind == TERM_CALL && term->function == CALL_JSON)
+        return json_size(term->items.items[0]);
+    if (term->kind == TERM_CALL && term->function == CALL_CONCAT)
+        EACH (const Term, part, term->items)
+            size += text_size(part);
+    return size;
+}
+
+static size_t json_size(const Term *term) {
+    size_t size = 1; // an opening bracket; each item brings a comma or the closing one
+    switch (term->kind) {
+    case TERM_MAP:
+        EACH_ENTRY (entry, term->entries) {
+            const Entry *member = entry->value;
+            size += (member->computed_key ? text_size(member->computed_key) : visible_length(member->key)) +
+                    strlen("\"\":,") + json_size(member->value);
+        }
+        return size;
+    case TERM_LIST:
+        EACH (const Term, item, term->items)
+            size += json_size(item) + 1;
+        return size;
+    case TERM_NUMBER:
+        return text_size(term);
+    case TERM_NULL:
+    case TERM_BOOL:
+        return strlen("true");
+    default:
+        if (term->kind != TERM_CALL || term->function != CALL_CONCAT_LISTS)
+            return text_size(term) + strlen("\"\"");
+        EACH (const Term, part, term->items)
+            size += part->kind == TERM_LIST ? json_size(part) - 1 : 0;
+        return size;
+    }
+}
+
+static size_t size_of(const Node *node, const char *argument) {
+    const Term *document = term_get(node_arguments(node, TARGET_TERRAFORM), argument);
+    return document ? text_size(document) : 0;
+}
+
+typedef struct {
+    const Node *role;
+    size_t total;
+} Tally;
+
+// For each role, the sum of `measure` over the resources of that type that belong to it.
+static Map tally_by_role(const Check *check, const char *type, size_t (*measure)(const Node *)) {
+    Map tallies = {0};
+    EACH (const Node, node, check->deployment->graph->nodes) {
+        const Term *role = text_equal(node->type, type) ? term_get(node->arguments, "role") : NULL;
+        if (!role || role->kind != TERM_REFERENCE)
+            continue;
+        Tally *tally = map_get(&tallies, role->node->name);
+        if (!tally)
+            map_put(check->arena, &tallies, role->node->name, tally = NEW(check->arena, Tally));
+        *tally = (Tally){role->node, tally->total + measure(node)};
+    }
+    return tallies;
+}
+
+static size_t policy_size(const Node *policy) {
+    return size_of(policy, "policy");
+}
+
+static void iam_policy_size(Check *check) {
+    Map tallies = tally_by_role(check, "aws_iam_role_policy", policy_size);
+    EACH_ENTRY (entry, tallies) {
+        const Tally *tally = entry->value;
+        if (tally->total > INLINE_LIMIT)
+            add_help(refuse_at(check, tally->role->origin.span,
+                               "the inline policies of this role come to %zu characters; the limit is %d",
+                               tally->total, INLINE_LIMIT),
+                     "save %zu: use wildcards in long lists, move statements to a policy in `policies`, or "
+                     "split the identity",
+                     tally->total - INLINE_LIMIT);
+    }
+    EACH (const Node, node, check->deployment->graph->nodes)
+        if (text_equal(node->type, "aws_iam_role") && size_of(node, "assume_role_policy") > TRUST_QUOTA)
+            add_help(warn_at(check, node->origin.span,
+                             "the trust policy of this role has %zu characters; the quota is %d",
+                             size_of(node, "assume_role_policy"), TRUST_QUOTA),
+                     "shorten it, or have the quota \"Role trust policy length\" raised first");
+}
+
+static size_t one(const Node *attachment) {
+    (void)attachment;
+    return 1;
+}
+
+static void iam_attachment_count(Check *check) {
+    Map tallies = tally_by_role(check, "aws_iam_role_policy_attachment", one);
+    EACH_ENTRY (entry, tallies) {
+        const Tally *tally = entry->value;
+        if (tally->total > ATTACHMENT_QUOTA)
+            add_help(
+                warn_at(check, tally->role->origin.span,
+                        "this role gets %zu managed policies, kc's own included; the default quota is %d",
+                        tally->total, ATTACHMENT_QUOTA),
+                "remove %zu, or have the quota \"Managed policies per role\" raised first",
+                tally->total - ATTACHMENT_QUOTA);
+    }
+}
+
+#define BUCKETS(count)                                                                                       \
+    "identity app {\n  service_account = \"shop/app\"\n  allow read {\n    actions = \"s3:GetObject\"\n"     \
+    "    resources = [for n in 1.." count " : \"arn:aws:s3:::reports-${n}/*\"]\n  }\n}"
+#define POLICIES(count)                                                                                      \
+    "pool general { policies = [for n in 1.." count " : \"arn:aws:iam::111122223333:policy/p${n}\"] }"
+
+static const Rule rules[] = {
+    {"iam-policy-size", LEVEL_EITHER, ON_AWS, .check_lowered = iam_policy_size,
+     .summary = "A role's policies are too large",
+     .explanation = "A role's presets and statements are inline policies, which may have 10,240 characters "
+                    "together, not "
+                    "counting white space. Values known only at deploy time count as empty. A trust policy "
+                    "over 2,048 is a "
+                    "warning, since that quota can be raised.",
+     .source = "IAM User Guide, IAM and AWS STS quotas", .example = {BUCKETS("400"), BUCKETS("300")}},
+    {"iam-attachment-count", LEVEL_WARNING, ON_AWS, .check_lowered = iam_attachment_count,
+     .summary = "A role has more than 10 managed policies",
+     .explanation = "That is the default quota. A node role has two before any of the pool's.",
+     .source = "IAM User Guide, IAM and AWS STS quotas", .example = {POLICIES("9"), POLICIES("8")}},
+    {0},
+};
+
+const Subject aws_quota_rules = {"IAM quotas", rules};

@@ -1,0 +1,252 @@
+// Rules for what goes inside the cluster: that secrets, identities, workloads and storage agree.
+#include "base/suggest.h"
+#include "check/report.h"
+#include "check/spelling.h"
+
+#include <string.h>
+
+// A suggestion reads every candidate.
+enum { MOST_SUGGESTIONS = 50 };
+
+static void identity_duplicate(Check *check) {
+    Map seen = {0};
+    EACH (const Identity, identity, check->cluster->identities) {
+        const Setting *account = &identity->service_account;
+        const Identity *first = sound(check, account) ? map_get(&seen, account->text) : NULL;
+        if (sound(check, account) && !first)
+            map_put(check->arena, &seen, account->text, identity);
+        if (!first)
+            continue;
+        Diagnostic *diagnostic =
+            refuse(check, account, "identities \"%s\" and \"%s\" are both for the service account %s",
+                   first->head.label, identity->head.label, account->text);
+        add_related(diagnostic, first->service_account.span, "the first");
+        add_help(diagnostic,
+                 "a service account has one identity: merge their permissions, or use two accounts");
+    }
+}
+
+static void require_namespace_of(Check *check, Severity severity, const Head *block, const Setting *namespace,
+                                 const Identity *identity) {
+    if (!identity || !sound(check, namespace) || !sound(check, &identity->service_account) ||
+        is(namespace, identity->account.namespace))
+        return;
+    Diagnostic *diagnostic =
+        report_at(check, severity, namespace->span,
+                  "%s is in the namespace \"%s\", and its identity's service account in \"%s\"",
+                  block_title(check->arena, block), namespace->text, identity->account.namespace);
+    add_related(diagnostic, identity->service_account.span, "the service account");
+    add_help(diagnostic, "remove `namespace`, which follows from the identity, or write \"%s/%s\" there",
+             namespace->text, identity->account.name);
+    doubt(check, namespace);
+}
+
+static void identity_namespace(Check *check) {
+    EACH (const Workload, workload, check->cluster->workloads)
+        require_namespace_of(check, SEVERITY_ERROR, &workload->head, &workload->namespace,
+                             workload->runs.identity);
+    EACH (const Chart, chart, check->cluster->charts)
+        require_namespace_of(check, SEVERITY_WARNING, &chart->head, &chart->namespace, chart->runs.identity);
+}
+
+static void secret_key_form(Check *check) {
+    EACH (const Secret, secret, check->cluster->secrets) {
+        EACH (const Setting, entry, secret->data.items) {
+            const char *problem = spelling_problem(check->arena, entry->key,
+                                                   (Spelling){.limit = 253, .alphabet = ALPHANUMERICS "-_."});
+            if (!problem && (text_equal(entry->key, ".") || text_starts_with(entry->key, "..")))
+                problem = "would name a folder";
+            if (!problem)
+                continue;
+            add_help(refuse_at(check, entry->key_span, "the key \"%s\" %s", entry->key, problem),
+                     "use letters, digits, \"-\", \"_\" and \".\"");
+            doubt(check, &secret->data);
+        }
+    }
+}
+
+typedef struct {
+    Check *check;
+    Map keys;       // "label/key" of every secret block
+    Strings labels; // of the secret blocks
+    size_t suggestions;
+} Secrets;
+
+static void report_missing_key(Secrets *secrets, const Setting *entry, SecretKey source) {
+    Check *check = secrets->check;
+    Diagnostic *diagnostic =
+        refuse(check, entry, "secret \"%s\" has no key \"%s\"", source.block->head.label, source.key);
+    add_related(diagnostic, source.block->data.span, "its keys");
+    add_help(diagnostic, "add the key to its `data`, or name one that it has");
+    if (secrets->suggestions++ >= MOST_SUGGESTIONS)
+        return;
+    Strings keys = {0};
+    EACH (const Setting, item, source.block->data.items)
+        list_add(check->arena, &keys, item->key);
+    add_suggestion(diagnostic, source.key, &keys);
+}
+
+// A name that no block has may be that of a Secret from elsewhere.
+static void check_secret_source(Secrets *secrets, const Workload *workload, const Setting *entry) {
+    Check *check = secrets->check;
+    SecretKey source = secret_key_of(check->arena, check->cluster, entry);
+    const Secret *secret = source.block;
+    if (!secret) {
+        const char *meant =
+            secrets->suggestions++ < MOST_SUGGESTIONS ? nearest_name(source.name, &secrets->labels) : NULL;
+        if (meant && !text_equal(kubernetes_name(check->arena, meant), source.name))
+            add_help(warn_at(check, entry->span, "no secret block makes \"%s\"", source.name),
+                     "did you mean \"%s\"?", meant);
+    } else if (sound(check, &secret->namespace) && sound(check, &workload->namespace) &&
+               !is(&secret->namespace, workload->namespace.text)) {
+        Diagnostic *diagnostic = refuse_at(
+            check, workload->secret_env.span,
+            "secret \"%s\" is in the namespace \"%s\", which workload \"%s\" cannot read from \"%s\"",
+            secret->head.label, secret->namespace.text, workload->head.label, workload->namespace.text);
+        add_related(diagnostic, secret->namespace.span, "the secret");
+        add_help(diagnostic, "write `namespace = \"%s\"` in the secret", workload->namespace.text);
+    } else if (sound(check, &secret->data) &&
+               !map_get(&secrets->keys, text_format(check->arena, "%s/%s", secret->head.label, source.key))) {
+        report_missing_key(secrets, entry, source);
+    }
+}
+
+static void secret_missing(Check *check) {
+    Secrets secrets = {.check = check};
+    EACH (const Secret, secret, check->cluster->secrets) {
+        list_add(check->arena, &secrets.labels, secret->head.label);
+        EACH (const Setting, entry, secret->data.items)
+            map_put(check->arena, &secrets.keys,
+                    text_format(check->arena, "%s/%s", secret->head.label, entry->key), entry);
+    }
+    EACH (const Workload, workload, check->cluster->workloads)
+        EACH (const Setting, entry, workload->secret_env.items)
+            if (known(entry))
+                check_secret_source(&secrets, workload, entry);
+}
+
+static void check_variable(Check *check, Map *seen, const Setting *variable) {
+    bool printable = *variable->key;
+    for (const char *at = variable->key; *at; at++)
+        printable &= *at >= ' ' && *at <= '~' && *at != '=';
+    if (!printable)
+        add_help(
+            refuse_at(check, variable->key_span, "\"%s\" cannot be the name of a variable", variable->key),
+            "use letters, digits and \"_\"");
+    else if (map_get(seen, variable->key))
+        add_help(refuse_at(check, variable->key_span, "%s is in both env and secret_env", variable->key),
+                 "remove one of them");
+    map_put(check->arena, seen, variable->key, variable);
+}
+
+// Only the host, the tag and the digest may hold upper case.
+static bool is_image_reference(Arena *arena, const char *image) {
+    Strings steps = text_split(arena, text_copy(arena, image, strcspn(image, "@")), "/");
+    EACH (const char, step, steps) {
+        bool last = step_index + 1 == steps.count;
+        bool host = step_index == 0 && !last;
+        const char *name = last ? text_copy(arena, step, strcspn(step, ":")) : step;
+        if (!made_of(name, host ? ALPHANUMERICS ".-_:[]" : LOWER_CASE DIGITS "._-") ||
+            (step[strlen(name)] && !made_of(step + strlen(name) + 1, ALPHANUMERICS "._-")))
+            return false;
+    }
+    return steps.count > 0;
+}
+
+static void workload_form(Check *check) {
+    const int64_t least_memory = (int64_t)4 * 1024 * 1024 * 1000; // in thousandths of a byte
+    EACH (const Workload, workload, check->cluster->workloads) {
+        Map seen = {0};
+        EACH (const Setting, variable, workload->env.items)
+            check_variable(check, &seen, variable);
+        EACH (const Setting, variable, workload->secret_env.items)
+            check_variable(check, &seen, variable);
+        if (known(&workload->image) && !is_image_reference(check->arena, workload->image.text))
+            add_help(refuse(check, &workload->image, "\"%s\" is not an image's name", workload->image.text),
+                     "write it like \"registry.example.org/team/app:1.0\": a lower-case path, and no "
+                     "\"https://\"");
+        const Setting *memory = &workload->memory;
+        if (known(memory) && memory->number > 0 && memory->number < least_memory)
+            add_help(refuse(check, memory, "no container can start in %s of memory", memory->text),
+                     "a bare number is bytes, and \"m\" is thousandths of one; write it like 512Mi");
+    }
+}
+
+static void storage_default_duplicate(Check *check) {
+    const Storage *first = NULL;
+    EACH (const Storage, storage, check->cluster->storage) {
+        if (!known(&storage->is_default) || !storage->is_default.flag)
+            continue;
+        if (first) {
+            Diagnostic *diagnostic = warn_at(check, storage->is_default.span,
+                                             "storage \"%s\" is a second default class", storage->head.label);
+            add_related(diagnostic, first->is_default.span, "the first");
+            add_help(diagnostic, "keep one default; with two, claims get whichever was created last");
+        }
+        first = first ? first : storage;
+    }
+}
+
+static void chart_repository(Check *check) {
+    EACH (const Chart, chart, check->cluster->charts)
+        if (known(&chart->repository) && !strstr(chart->repository.text, "://"))
+            add_help(warn_at(check, chart->repository.span, "\"%s\" is not the address of a chart repository",
+                             chart->repository.text),
+                     "start it with \"https://\" or \"oci://\"");
+}
+
+#define IDENTITY "identity app { service_account = \"shop/app\" }\n"
+#define APP(fields) "workload app { image = \"example.org/app:1.0\", " fields " }"
+
+static const Rule rules[] = {
+    {"identity-duplicate", LEVEL_ERROR, .check = identity_duplicate,
+     .summary = "Two identities are for one service account",
+     .explanation = "A service account's pods get one identity. EKS refuses a second association.",
+     .source = "Amazon EKS User Guide, EKS Pod Identity",
+     .example = {IDENTITY "identity jobs { service_account = \"shop/app\", create_service_account = false }",
+                 IDENTITY "identity jobs { service_account = \"shop/jobs\" }"}},
+    {"identity-namespace", LEVEL_EITHER, .check = identity_namespace,
+     .summary = "A workload or chart is not in its identity's namespace",
+     .explanation = "A pod can use only a service account of its own namespace. It is a warning for a chart, "
+                    "which may put "
+                    "its pods elsewhere.",
+     .source = "Kubernetes, Service accounts",
+     .example = {IDENTITY APP("identity = \"app\", namespace = \"web\""),
+                 IDENTITY APP("identity = \"app\"")}},
+    {"secret-key-form", LEVEL_ERROR, .check = secret_key_form, .summary = "A secret's key is malformed",
+     .explanation = "A key is up to 253 letters, digits, `-`, `_` and `.`.", .source = "Kubernetes, Secrets",
+     .example = {"secret db { data = { \"db/host\" = \"db.internal\" } }",
+                 "secret db { data = { db-host = \"db.internal\" } }"}},
+    {"secret-missing", LEVEL_EITHER, .check = secret_missing,
+     .summary = "A workload reads a secret or a key that is not there",
+     .explanation = "Its pods never start. A name that no `secret` block has is taken to be a Secret from "
+                    "elsewhere, and is a "
+                    "warning only when it is nearly a block's.",
+     .source = "Kubernetes, Secrets",
+     .example =
+         {"secret db { data = { host = \"db.internal\" } }\n" APP("secret_env = { HOST = \"db/hosts\" }"),
+          "secret db { data = { host = \"db.internal\" } }\n" APP("secret_env = { HOST = \"db/host\" }")}},
+    {"workload-form", LEVEL_ERROR, .check = workload_form,
+     .summary = "A workload's image, memory or variables cannot work",
+     .explanation = "An image's path is in lower case. Memory is in bytes, so `512m` is half of one. A "
+                    "variable's name is "
+                    "printable ASCII without `=`, and is set once.",
+     .source = "Kubernetes, Resource management and Images",
+     .example = {APP("memory = 512m"), APP("memory = 512Mi")}},
+    {"storage-default-duplicate", LEVEL_WARNING, .check = storage_default_duplicate,
+     .summary = "Two storage classes are the default",
+     .explanation = "Kubernetes then uses whichever was created last, which nothing here decides.",
+     .source = "Kubernetes, Storage classes",
+     .example = {"storage fast { default = true }\nstorage kept { default = true, reclaim = \"retain\" }",
+                 "storage fast { default = true }\nstorage kept { reclaim = \"retain\" }"}},
+    {"chart-repository", LEVEL_WARNING, .check = chart_repository,
+     .summary = "A chart's repository is not an address",
+     .explanation = "Helm takes anything else as a folder, or as a name that `helm repo add` has set up on "
+                    "that machine.",
+     .source = "Helm, The chart repository guide",
+     .example = {"chart redis { repository = \"charts.example.org\", version = \"1.0.0\" }",
+                 "chart redis { repository = \"https://charts.example.org\", version = \"1.0.0\" }"}},
+    {0},
+};
+
+const Subject content_rules = {"Inside the cluster", rules};

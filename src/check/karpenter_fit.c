@@ -1,0 +1,185 @@
+// The rule that a Karpenter pool's requirements and limits leave it a machine to launch.
+#include "check/report.h"
+#include "check/sums/choice.h"
+
+#include <inttypes.h>
+
+static bool can_judge(const Check *check, const Pool *pool) {
+    EACH (const Requirement, requirement, pool->requirements)
+        if (doubted(check, requirement))
+            return false;
+    EACH (const Machine, machine, pool->machines)
+        if (!machine->listed)
+            return false;
+    return pool->is == POOL_KARPENTER && !pool->head.incomplete && !mistaken(check, &pool->machine) &&
+           !mistaken(check, &pool->arch);
+}
+
+static bool admits_any(const Constraint *constraint, const Setting *setting) {
+    EACH (const Setting, item, setting->items)
+        if (!known(item) || constraint_admits(constraint, item->text))
+            return true;
+    return !known(setting) ||
+           (setting->items.count == 0 && (!setting->text || constraint_admits(constraint, setting->text)));
+}
+
+// What the pool's fields say of its nodes, apart from their machines.
+static const Setting *field_for(const Check *check, const Pool *pool, const char *key) {
+    if (text_equal(key, "kubernetes.io/os"))
+        return pool->os.written || pool->image.written ? &pool->os : NULL;
+    if (text_equal(key, "karpenter.sh/capacity-type"))
+        return pool->capacity.written ? &pool->capacity : NULL;
+    if (text_equal(key, "topology.kubernetes.io/zone") && check->cluster->on == CLOUD_AWS) {
+        bool unsure = check->cluster->network.subnets_unsure || mistaken(check, &check->cluster->zones) ||
+                      mistaken(check, &pool->zones) || mistaken(check, &pool->subnets);
+        EACH (const Subnet, subnet, pool->node_subnets)
+            unsure |= !known(&subnet->zone);
+        return unsure ? NULL : &pool->zones;
+    }
+    return setting_entry(&pool->labels, key);
+}
+
+static bool report_contradiction(Check *check, const Pool *pool, const Constraint *constraint) {
+    const Setting *field = field_for(check, pool, constraint->key);
+    if (!field || admits_any(constraint, field))
+        return false;
+    Strings texts = setting_texts(check->arena, field);
+    Diagnostic *diagnostic = refuse_at(
+        check, constraint->span, "no machine can meet this: the %s of pool \"%s\" is %s", constraint->key,
+        pool->head.label, texts.count ? text_join(check->arena, &texts, " or ") : field->text);
+    if (field->written)
+        add_related(diagnostic, field->span, "set here");
+    add_help(diagnostic, "remove the requirement, or make the two agree");
+    return true;
+}
+
+static bool is_value_of_any(const Machines *machines, const char *key, const char *value) {
+    EACH (const Machine, machine, *machines) {
+        MachineLabel label;
+        read_machine_label(machine, key, &label);
+        if (!label.known || text_equal(label.text, value))
+            return true;
+    }
+    return false;
+}
+
+// A value that the catalogue lacks may be of a machine that is newer than it.
+static bool names_the_unlisted(Arena *arena, const Machines *all, const Constraint *constraint) {
+    EACH (const char, value, constraint->values)
+        if (text_equal(constraint->comparison, "In") && !is_value_of_any(all, constraint->key, value))
+            return true;
+    return machines_admitted(arena, all, constraint).count == 0;
+}
+
+static void report_none_left(Check *check, const Pool *pool, const Machines *all,
+                             const Constraints *constraints, size_t last, size_t before) {
+    bool certain = true;
+    Strings earlier = {0};
+    EACH (const Constraint, constraint, *constraints) {
+        if (constraint_index <= last)
+            certain &= !names_the_unlisted(check->arena, all, constraint);
+        if (constraint_index < last && machines_admitted(check->arena, all, constraint).count < all->count)
+            list_add(check->arena, &earlier,
+                     constraint->written
+                         ? constraint->title
+                         : text_format(check->arena, "%s = \"%s\"", "`arch`", pool->arch.text));
+    }
+    const Constraint *culprit = constraints->items[last];
+    Diagnostic *diagnostic = report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, culprit->span,
+                                       "no machine%s meets the requirements of pool \"%s\"",
+                                       certain ? "" : " that kc knows", pool->head.label);
+    add_label(diagnostic, "this rules out the last %zu", before);
+    if (earlier.count > 0)
+        add_help(diagnostic, "loosen this, or %s", text_join(check->arena, &earlier, ", "));
+    else
+        add_help(diagnostic, "check its values against the cloud's machine types");
+}
+
+static void check_limit(Check *check, const Setting *limit, int64_t allowed, int64_t smallest,
+                        const char *unit) {
+    // Zero is the documented way to stop a pool.
+    if (sound(check, limit) && limit->number > 0 && smallest > allowed)
+        add_help(refuse(check, limit,
+                        "the limit of %s is below the pool's smallest machine, which has %" PRId64 "%s",
+                        limit->text, smallest, unit),
+                 "raise it to at least %" PRId64 "%s", smallest, unit);
+}
+
+static void check_limits(Check *check, const Pool *pool, const Machines *choice) {
+    int64_t vcpus = INT64_MAX;
+    int64_t memory_mib = INT64_MAX;
+    EACH (const Machine, machine, *choice) {
+        vcpus = machine->vcpus < vcpus ? machine->vcpus : vcpus;
+        memory_mib = machine->memory_mib < memory_mib ? machine->memory_mib : memory_mib;
+    }
+    check_limit(check, &pool->limits.cpu, pool->limits.cpu.number / 1000, vcpus, "");
+    // Karpenter counts a machine's memory less 7.5% for the hypervisor.
+    int64_t limit_mib = pool->limits.memory.number / 1000 >> 20;
+    check_limit(check, &pool->limits.memory, limit_mib + limit_mib / 10, memory_mib, "Mi");
+}
+
+static void check_min_values(Check *check, const Requirement *requirement, const Machines *all,
+                             const Machines *choice) {
+    Map distinct = {0};
+    const char *key = requirement->head.label;
+    EACH (const Machine, machine, *choice) {
+        MachineLabel label;
+        read_machine_label(machine, key, &label);
+        if (!label.known)
+            return;
+        if (label.text && !map_get(&distinct, label.text))
+            map_put(check->arena, &distinct, text_format(check->arena, "%s", label.text), machine);
+    }
+    if ((int64_t)distinct.entries.count >= requirement->min_values.number)
+        return;
+    bool certain = is(&requirement->operator_, "In");
+    EACH (const Setting, value, requirement->values.items)
+        certain = certain && is_value_of_any(all, key, value->text);
+    add_help(report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, requirement->min_values.span,
+                       "min_values is %s, and the machines that are left have %zu different values",
+                       requirement->min_values.text, distinct.entries.count),
+             "write `min_values = %zu`, or loosen the other requirements", distinct.entries.count);
+}
+
+static void check_pool(Check *check, Chooser *chooser, const Pool *pool) {
+    const Machines *all = node_machines(chooser);
+    Machines choice = *all;
+    Constraints constraints = pool_constraints(check->arena, check->cluster->on, pool);
+    EACH (const Constraint, constraint, constraints) {
+        size_t before = choice.count;
+        choice = machines_admitted(check->arena, &choice, constraint);
+        if (choice.count == 0)
+            report_none_left(check, pool, all, &constraints, constraint_index, before);
+        if (choice.count == 0 || report_contradiction(check, pool, constraint))
+            return;
+    }
+    check_limits(check, pool, &choice);
+    EACH (const Requirement, requirement, pool->requirements)
+        if (known(&requirement->min_values))
+            check_min_values(check, requirement, all, &choice);
+}
+
+static void no_machine_fits(Check *check) {
+    Chooser chooser = {.arena = check->arena, .catalog = check->catalog, .cluster = check->cluster};
+    EACH (const Pool, pool, check->cluster->pools)
+        if (can_judge(check, pool))
+            check_pool(check, &chooser, pool);
+}
+
+#define BURST(fields) "pool burst { kind = \"karpenter\", image_version = \"v20260801\", " fields " }"
+
+static const Rule rules[] = {
+    {"karpenter-no-machine", LEVEL_EITHER, ON_AWS | ON_AZURE, .check = no_machine_fits,
+     .summary = "A Karpenter pool can launch no machine",
+     .explanation =
+         "Its requirements contradict each other or its zones, leave fewer choices than `min_values`, or "
+         "leave "
+         "only machines larger than its limits. The apply succeeds, and pods wait for ever. A pool is amd64 "
+         "unless it says otherwise. It is a warning where a machine newer than the catalogue might do.",
+     .source = "The catalogue; Karpenter, Instance types",
+     .example = {BURST("arch = \"arm64\", categories = \"inf\""),
+                 BURST("arch = \"arm64\", categories = \"c\"")}},
+    {0},
+};
+
+const Subject karpenter_fit_rules = {"Karpenter's choice of machines", rules};

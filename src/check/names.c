@@ -1,0 +1,149 @@
+// Rules for the names of things inside the cluster.
+#include "check/report.h"
+#include "check/spelling.h"
+
+#include <string.h>
+
+#define LOWER_CASE_FORM "use lower-case letters, digits and \"-\", with a letter or digit at each end"
+
+typedef const char *(*Problem)(Arena *, const char *);
+
+static void require_form(Check *check, const Setting *setting, const char *what, const char *text,
+                         Problem find) {
+    const char *problem = text && sound(check, setting) ? find(check->arena, text) : NULL;
+    if (problem)
+        add_help(refuse(check, setting, "the %s \"%s\" %s", what, text, problem), LOWER_CASE_FORM);
+}
+
+static void require_written(Check *check, const Setting *setting, const char *what, Problem find) {
+    if (setting->written)
+        require_form(check, setting, what, setting->text, find);
+}
+
+static void require_account(Check *check, const Setting *setting, ServiceAccount account) {
+    if (!setting->written)
+        return;
+    require_form(check, setting, "namespace", account.namespace, dns_label_problem);
+    require_form(check, setting, "service account", account.name, dns_subdomain_problem);
+}
+
+// Helm keeps ten characters of a label for its own suffixes.
+static const char *release_problem(Arena *arena, const char *name) {
+    const char *problem = dns_subdomain_problem(arena, name);
+    return problem ? problem : spelling_problem(arena, name, (Spelling){.limit = 53});
+}
+
+// A NodePool's name is also the value of a label.
+static const char *node_pool_problem(Arena *arena, const char *name) {
+    const char *problem = dns_subdomain_problem(arena, name);
+    return problem ? problem : label_value_problem(arena, name);
+}
+
+// Other kinds have looser rules of their own: a Role's name may hold ":".
+static Problem name_form_of(const ManifestObject *object) {
+    if (strchr(object->api_version, '.'))
+        return NULL;
+    if (text_among(object->kind, "Namespace Service"))
+        return dns_label_problem;
+    bool common = text_among(
+        object->kind, "ConfigMap Secret ServiceAccount Pod Deployment DaemonSet StatefulSet Job CronJob "
+                      "PersistentVolumeClaim ResourceQuota LimitRange");
+    return common ? dns_subdomain_problem : NULL;
+}
+
+static void check_object(Check *check, const ManifestObject *object) {
+    Problem find = name_form_of(object);
+    const char *problem = object->namespace ? dns_label_problem(check->arena, object->namespace) : NULL;
+    if (problem)
+        add_help(refuse_at(check, object->value->span, "the namespace \"%s\" %s", object->namespace, problem),
+                 LOWER_CASE_FORM);
+    problem = find ? find(check->arena, object->name) : NULL;
+    if (problem)
+        add_help(refuse_at(check, object->value->span, "the %s's name \"%s\" %s", object->kind, object->name,
+                           problem),
+                 LOWER_CASE_FORM);
+}
+
+static void check_contents(Check *check) {
+    const Cluster *cluster = check->cluster;
+    EACH (const Addon, addon, cluster->addons) {
+        require_written(check, &addon->namespace, "namespace", dns_label_problem);
+        require_written(check, &addon->head.name, "release name", release_problem);
+    }
+    EACH (const Chart, chart, cluster->charts) {
+        require_written(check, &chart->namespace, "namespace", dns_label_problem);
+        require_written(check, &chart->head.name, "release name", release_problem);
+    }
+    EACH (const Storage, storage, cluster->storage)
+        require_written(check, &storage->head.name, "storage class", dns_subdomain_problem);
+    EACH (const Secret, secret, cluster->secrets) {
+        require_written(check, &secret->namespace, "namespace", dns_label_problem);
+        require_written(check, &secret->head.name, "secret's name", dns_subdomain_problem);
+    }
+    EACH (const Workload, workload, cluster->workloads) {
+        require_written(check, &workload->namespace, "namespace", dns_label_problem);
+        require_written(check, &workload->head.name, "workload's name", dns_label_problem);
+    }
+    EACH (const Manifest, manifest, cluster->manifests)
+        EACH (const ManifestObject, object, manifest->objects)
+            check_object(check, object);
+}
+
+static void kubernetes_name_form(Check *check) {
+    const Cluster *cluster = check->cluster;
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->is == POOL_KARPENTER)
+            require_form(check, &pool->head.name, "NodePool's name", pool->head.name.text, node_pool_problem);
+    EACH (const Access, access, cluster->access) {
+        require_account(check, &access->service_account, access->account);
+        // An access policy of EKS also takes patterns, such as "dev-*".
+        bool takes_patterns = cluster->on == CLOUD_AWS && !absent(&access->principal);
+        EACH (const Setting, namespace, access->namespaces.items)
+            if (!(takes_patterns && known(namespace) && strchr(namespace->text, '*')))
+                require_written(check, namespace, "namespace", dns_label_problem);
+    }
+    EACH (const Identity, identity, cluster->identities)
+        require_account(check, &identity->service_account, identity->account);
+    check_contents(check);
+}
+
+static void pool_name_duplicate(Check *check) {
+    Map seen = {0};
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Setting *name = &pool->head.name;
+        // On AWS kc adds a suffix to a group's name unless it is written.
+        bool as_it_is = name->written || pool->is == POOL_KARPENTER || check->cluster->on != CLOUD_AWS;
+        if (!sound(check, name) || !as_it_is)
+            continue;
+        const char *key = text_format(check->arena, "%d %s", pool->is, name->text);
+        const Pool *first = map_get(&seen, key);
+        if (!first) {
+            map_put(check->arena, &seen, key, pool);
+            continue;
+        }
+        Diagnostic *diagnostic = refuse(check, name, "pools \"%s\" and \"%s\" are both named \"%s\"",
+                                        first->head.label, pool->head.label, name->text);
+        add_related(diagnostic, first->head.name.span, "the first");
+        add_help(diagnostic, "give one of them another `name`");
+    }
+}
+
+static const Rule rules[] = {
+    {"kubernetes-name", LEVEL_ERROR, .check = kubernetes_name_form, .summary = "Kubernetes refuses a name",
+     .explanation =
+         "A namespace or a workload's name is up to 63 lower-case letters, digits and `-`, with a letter or "
+         "digit "
+         "at each end. Most other names may also hold dots, and be 253 long; a Helm release's may be 53.",
+     .source = "Kubernetes apimachinery, pkg/api/validate/content/dns.go",
+     .example = {"secret token { namespace = \"Team_A\", data = { key = \"value\" } }",
+                 "secret token { namespace = \"team-a\", data = { key = \"value\" } }"}},
+    {"pool-name-duplicate", LEVEL_ERROR, .check = pool_name_duplicate, .summary = "Two pools have one name",
+     .explanation = "The cloud refuses the second of them.",
+     .example = {"pool general { name = \"main\" }\npool batch { name = \"main\", machine = \"m6i.large\", "
+                 "size = 1 }",
+                 "pool general { name = \"main\" }\npool batch { name = \"batch\", machine = \"m6i.large\", "
+                 "size = 1 }"}},
+    {0},
+};
+
+const Subject name_rules = {"Names", rules};
