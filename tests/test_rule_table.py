@@ -5,7 +5,7 @@ import re
 import shlex
 
 import pytest
-from harness import KC, ROOT, run
+from harness import KC, ROOT, run, run_kc
 
 
 def read_table():
@@ -47,6 +47,27 @@ def test_waived_mistake_still_compiles(project, rule):
     found = diagnose(project, rule, waived)
     assert [each for each in found if each["rule"] != "idle-waiver"] == []
     project.kc("compile", *shlex.split(rule["flags"] or ""), "cluster.kc")
+
+
+def test_rule_reference_is_current(tool, expect):
+    expect(ROOT / "docs/rules.md", tool("rule_reference"))
+
+
+def test_explain_lists_every_rule():
+    listed = re.findall(r"(?m)^  (\S+) ", run_kc("explain").stdout)
+    assert listed == NAMES
+
+
+def test_explain_shows_both_examples_and_the_waiver():
+    text = run_kc("explain", "subnet-overlap").stdout
+    assert text.startswith("subnet-overlap (error)\n")
+    assert text.index("10.0.8.0/21") < text.index("Right:") < text.index("10.0.16.0/21")
+    assert "# kc:ignore subnet-overlap" in text
+    assert "It cannot be waived." in run_kc("explain", "field-value").stdout
+
+
+def test_explain_suggests_a_near_name():
+    assert 'did you mean "subnet-overlap"?' in run_kc("explain", "subnet-overlaps", status=2).stderr
 
 
 def test_rows_are_complete():

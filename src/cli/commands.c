@@ -6,11 +6,13 @@
 extern const Command compile_command;
 extern const Command check_command;
 extern const Command fmt_command;
+extern const Command explain_command;
 
 const Command *const commands[] = {
     &compile_command,
     &check_command,
     &fmt_command,
+    &explain_command,
     NULL,
 };
 // clang-format on
