@@ -20,7 +20,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 KC_CPPFLAGS = -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -Isrc -I. -I$(BUILD)/generated $(HOMEBREW:%=-I%/include)
 # Tables leave the last fields of a row zeroed on purpose.
 KC_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(SANITIZE)
-LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml
+LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml -ljansson
 SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
@@ -72,7 +72,7 @@ $(filter $(BUILD)/src/syntax/%,$(OBJECTS)): | $(GENERATED)
 # A missing tool gives one hint, and not a page of errors.
 $(OBJECTS) $(GENERATED): | $(BUILD)/tools-found
 $(BUILD)/tools-found:
-	@$(NEED) cc flex bison libyaml uthash
+	@$(NEED) cc flex bison libyaml jansson uthash
 	@mkdir -p $(@D) && touch $@
 
 $(UNIT_TESTS:=.o): | $(BUILD)/cmocka-found

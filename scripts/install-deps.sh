@@ -2,7 +2,7 @@
 # Installs, on Debian or Ubuntu, what `make` and `make test` need; with --lint, the linters of C and shell too.
 set -eu
 
-packages="build-essential flex bison libyaml-dev uthash-dev libcmocka-dev"
+packages="build-essential flex bison libyaml-dev libjansson-dev uthash-dev libcmocka-dev"
 packages="$packages python3-pytest python3-yaml git strace"
 case "$*" in
 "") ;;

@@ -31,6 +31,7 @@ for name in "$@"; do
     flex) has_program "${FLEX:-flex}" || missing flex flex flex ;;
     bison) has_recent_bison || missing "Bison 3.7 or later (make BISON=PATH names one)" bison bison ;;
     libyaml) has_header yaml.h || missing libyaml libyaml-dev libyaml ;;
+    jansson) has_header jansson.h || missing Jansson libjansson-dev jansson ;;
     uthash) has_header uthash.h || missing uthash uthash-dev uthash ;;
     cmocka) has_header cmocka.h || missing "cmocka for its tests" libcmocka-dev cmocka ;;
     pytest)

@@ -17,6 +17,7 @@ def make(tmp_path, *variables):
         ("FLEX=absent", "flex"),
         ("BISON=absent", "bison"),
         ("CPPFLAGS=-nostdinc", "libyaml-dev"),
+        ("CPPFLAGS=-nostdinc", "libjansson-dev"),
         ("CPPFLAGS=-nostdinc", "uthash-dev"),
     ],
 )
