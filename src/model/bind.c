@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { ANY_KIND = POOL_MANAGED | POOL_SELF_MANAGED | POOL_KARPENTER };
+enum { ANY_KIND = POOL_MANAGED | POOL_SELF_MANAGED | POOL_KARPENTER | POOL_FARGATE };
 
 typedef struct {
     Converter converter;
@@ -189,7 +189,7 @@ static void bind_block(const Binder *binder, Context context, Head *head, const 
     head->written = true;
     lose_kind(binder->converter.arena, head, block->incomplete ? "*" : NULL);
     if (head->schema == &pool_schema) {
-        context.kinds = bind_deciding(binder, context, head, block, "kind", "managed self-managed karpenter");
+        context.kinds = bind_deciding(binder, context, head, block, "kind", POOL_KIND_NAMES);
         ((Pool *)head)->is = is_one(context.kinds) ? (PoolKind)context.kinds : 0;
     }
     EACH_ENTRY (entry, block->fields)

@@ -19,13 +19,15 @@ static void derive_access_entry(Derivation *derivation, Access *access) {
     } else if (known(&access->service_account)) {
         refuse_field(derivation, &access->groups, "on a service account",
                      "give it a level, or bind it in a manifest");
+        refuse_field(derivation, &access->policies, "on a service account", "give it a level");
+        refuse_field(derivation, &access->node_type, "on a service account", "name a role in principal");
         if (access->deployer.flag)
             refuse_field(derivation, &access->deployer, "on a service account, which the apply itself makes",
                          "mark a principal");
     }
-    if (absent(&access->groups))
+    if (absent(&access->groups) && absent(&access->policies) && absent(&access->node_type))
         require_field(derivation, &access->head, &access->level, "to say what it may do");
-    else if (absent(&access->level))
+    else if (absent(&access->level) && absent(&access->policies))
         refuse_field(derivation, &access->namespaces, "without a level",
                      "add level = \"edit\" or \"view\", or remove it");
     access->account = service_account_of(derivation->arena, &access->service_account);

@@ -112,7 +112,8 @@ static void derive_pool(Derivation *derivation, Pool *pool, const char *linux_im
 void derive_pools(Derivation *derivation, const char *linux_image, const char *windows_image) {
     Cluster *cluster = derivation->cluster;
     EACH (Pool, pool, cluster->pools) {
-        derive_pool(derivation, pool, linux_image, windows_image);
+        if (pool->is != POOL_FARGATE)
+            derive_pool(derivation, pool, linux_image, windows_image);
         if (pool->system.flag && cluster->system) {
             Diagnostic *error = error_at(derivation->diagnostics, "field-value", pool->system.span,
                                          "pool \"%s\" is a second system pool", pool->head.label);

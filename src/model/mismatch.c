@@ -13,11 +13,11 @@ static const char *join_with_and(Arena *arena, const Strings *parts) {
 }
 
 const char *applicability_text(Arena *arena, unsigned clouds, unsigned kinds) {
-    static const char *const kind_names[] = {"managed", "self-managed", "karpenter"};
+    Strings kind_names = text_split(arena, POOL_KIND_NAMES, " ");
     Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(kind_names); i++)
-        if (kinds & 1U << i)
-            list_add(arena, &names, kind_names[i]);
+    EACH (const char, name, kind_names)
+        if (kinds & 1U << name_index)
+            list_add(arena, &names, name);
     Strings titles = {0};
     for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
         if (clouds & 1U << cloud)
@@ -33,6 +33,8 @@ typedef struct {
 } Homes;
 
 static void add_home(Arena *arena, Homes *homes, Context context, unsigned clouds, unsigned kinds) {
+    if (context.kinds == POOL_FARGATE && !kinds)
+        kinds = POOL_MANAGED | POOL_SELF_MANAGED | POOL_KARPENTER;
     strings_add_once(arena, &homes->places, applicability_text(arena, clouds, kinds));
     homes->on_this_cloud |= admits(clouds, context.clouds);
 }

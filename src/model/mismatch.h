@@ -11,7 +11,7 @@ typedef struct {
 } Context;
 
 static inline bool fits(Context context, unsigned clouds, unsigned kinds) {
-    return admits(clouds, context.clouds) && admits(kinds, context.kinds);
+    return admits(clouds, context.clouds) && admits_kinds(kinds, context.kinds);
 }
 
 // "AWS and Azure", "karpenter pools on AWS"; "" for a row that holds everywhere.

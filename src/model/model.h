@@ -30,7 +30,7 @@ enum { FOR_NODES = 1, FOR_PODS = 2, FOR_API = 4, FOR_LOAD_BALANCERS = 8 };
 
 typedef struct {
     Head head;
-    Setting cidr, zone, public, purpose, id, network, resource_group;
+    Setting cidr, zone, public, purpose, id, network, resource_group, route_table;
     // derived
     bool existing;
     unsigned purposes; // FOR_...
@@ -63,6 +63,7 @@ typedef struct {
     Setting cidr /* a list */, id, project, pods, services, dns_ip, control_plane, peers, plugin,
         network_policy;
     Setting prefix_delegation, flow_logs, default_route;
+    Setting ip_family, ipv6_ranges, hostnames, default_egress;
     Subnets subnets; // written, or carved
     LIST(Route) routes;
     Nat nat;
@@ -75,7 +76,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting public, private, allow, dns;
+    Setting public, private, allow, dns, security_groups;
 } Api;
 
 typedef struct {
@@ -94,8 +95,40 @@ typedef struct {
 } Disk;
 
 typedef struct {
+    Disk disk;
+    Setting device, snapshot;
+} Volume;
+
+typedef struct {
     Head head;
-    Setting type, count;
+    Setting key, public_key, from, ssm;
+} Ssh;
+
+typedef struct {
+    Head head;
+    Setting base, percent;
+} OnDemand;
+
+typedef struct {
+    Head head;
+    Setting condition, reason, after, action;
+} RepairRule;
+
+typedef struct {
+    Head head;
+    Setting namespace, labels;
+} PodSelector;
+
+typedef struct {
+    Head head;
+    Setting actions, resources, conditions;
+} Statement;
+
+typedef LIST(Statement) Statements;
+
+typedef struct {
+    Head head;
+    Setting type, count, driver, sharing;
 } Gpu;
 
 typedef struct {
@@ -113,7 +146,7 @@ typedef struct {
     Setting nodes, schedule, duration, reasons;
 } Budget;
 
-typedef enum { POOL_MANAGED = 1, POOL_SELF_MANAGED = 2, POOL_KARPENTER = 4 } PoolKind;
+typedef enum { POOL_MANAGED = 1, POOL_SELF_MANAGED = 2, POOL_KARPENTER = 4, POOL_FARGATE = 8 } PoolKind;
 
 typedef struct {
     Head head;
@@ -123,6 +156,17 @@ typedef struct {
     Setting surge, unavailable, kubelet, user_data, policies;
     Setting categories, min_generation, startup_taints, expire_after, grace_period, consolidate;
     Setting consolidate_after, weight;
+    Setting presets, node_role, instance_profile, role_name, boundary, security_groups, user_data_mode;
+    Setting local_disks, metadata_hops, metadata_v1, repair, repair_parallel, repair_threshold, drain_timeout;
+    Setting windows_edition, detailed_monitoring, cpu_credits, ebs_optimized, enclaves, efa, placement_group;
+    Setting reservation, group_metrics, suspend, target_groups, classic_load_balancers, spot_strategy;
+    Setting spot_pools, capacity_rebalance, namespaces;
+    Ssh ssh;
+    OnDemand on_demand;
+    LIST(Volume) volumes;
+    LIST(RepairRule) repair_rules;
+    LIST(PodSelector) selectors;
+    Statements allows, denies;
     Disk disk;
     Gpu gpu;
     Limits limits;
@@ -145,15 +189,10 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting principal, service_account, level, groups, namespaces, deployer;
+    Setting principal, service_account, level, groups, namespaces, deployer, policies, node_type;
     // derived
     ServiceAccount account;
 } Access;
-
-typedef struct {
-    Head head;
-    Setting actions, resources, conditions;
-} Statement;
 
 typedef struct {
     Head head;
@@ -163,7 +202,8 @@ typedef struct {
 typedef struct {
     Head head;
     Setting service_account, create_service_account, via, presets, policies, boundary, id;
-    LIST(Statement) allows, denies;
+    Setting target_role, session_tags, tags, labels, annotations;
+    Statements allows, denies;
     LIST(Grant) grants;
     // derived
     ServiceAccount account;
@@ -183,7 +223,7 @@ typedef struct {
 
 typedef struct Addon {
     Head head;
-    Setting version, pool, values, namespace, via, identity, enabled;
+    Setting version, pool, values, namespace, via, identity, enabled, tags;
     // derived
     const AddonFacts *facts;
     Placement runs;
@@ -248,6 +288,17 @@ typedef struct {
     Setting terraform, pulumi, k8s;
 } PatchBlock;
 
+typedef struct {
+    Head head;
+    Setting days, start, duration;
+} Maintenance;
+
+typedef struct {
+    Head head;
+    Setting issuer, client_id, username_claim, username_prefix, groups_claim, groups_prefix, required_claims;
+    Setting tags;
+} IdentityProvider;
+
 typedef LIST(Input) Inputs;
 
 typedef struct {
@@ -256,6 +307,9 @@ typedef struct {
         support;
     Setting channel, unique_suffix, encryption, logs, log_retention, protect, oidc, spot_role, fleet;
     Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
+    Setting assume_role, cluster_role, node_role, boundary, builtin_pools, zonal_shift, autoscaler_profile;
+    Maintenance maintenance;
+    LIST(IdentityProvider) identity_providers;
     Network network;
     Api api;
     LIST(Pool) pools;

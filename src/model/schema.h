@@ -52,7 +52,7 @@ typedef struct FieldSchema {
     const char *example; // a valid value that is not the default, as a program writes it
     unsigned flags;
     unsigned clouds;      // ON_...; 0 is all
-    unsigned kinds;       // PoolKinds; 0 is all
+    unsigned kinds;       // PoolKinds; 0 is all that have machines
     const char *words;    // space-separated
     const char *fallback; // its default, unless that is derived and `doc` tells it
     int64_t least, most;  // `most` 0 is no bound
@@ -82,6 +82,13 @@ extern const BlockSchema cluster_schema, input_schema;
 static inline bool admits(unsigned allowed, unsigned wanted) {
     return allowed == 0 || (allowed & wanted) != 0;
 }
+
+// A Fargate pool has no machines, so it takes only the rows that name it.
+static inline bool admits_kinds(unsigned allowed, unsigned wanted) {
+    return allowed ? (allowed & wanted) != 0 : wanted != POOL_FARGATE;
+}
+
+#define POOL_KIND_NAMES "managed self-managed karpenter fargate" // in the order of PoolKind
 
 typedef LIST(Head) Heads;
 

@@ -55,6 +55,22 @@ static const BlockSchema patch_schema = {"patch",
                                          patch_fields,
                                          NULL};
 
+static const FieldSchema maintenance_fields[] = {
+    {FIELD(Maintenance, days, TYPE_WORD), .flags = FIELD_LIST,
+     .words = "monday tuesday wednesday thursday friday saturday sunday",
+     .example = "[\"saturday\", \"sunday\"]", .doc = "The days on which a window opens (every day)."},
+    {FIELD(Maintenance, start, TYPE_TEXT), .flags = FIELD_REQUIRED, .example = "\"02:00\"",
+     .doc = "When it opens, as HH:MM in UTC."},
+    {FIELD(Maintenance, duration, TYPE_DURATION), .fallback = "4h", .example = "8h",
+     .doc = "How long it stays open."},
+    {0},
+};
+
+static const BlockSchema maintenance_schema = {
+    "maintenance",       "When the cloud may upgrade the cluster by itself.",
+    sizeof(Maintenance), NULL,
+    maintenance_fields,  NULL};
+
 static const FieldSchema cluster_fields[] = {
     {FIELD(Cluster, cloud, TYPE_WORD), .flags = FIELD_REQUIRED, .words = "aws azure gcp",
      .example = "\"aws\"", .doc = "Where the cluster runs: EKS, AKS or GKE."},
@@ -68,9 +84,11 @@ static const FieldSchema cluster_fields[] = {
             "has)."},
     {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_GCP, .words = "standard auto", .fallback = "standard",
      .example = "\"auto\"", .doc = "`\"auto\"` is Autopilot: Google runs the nodes, and there are no pools."},
-    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_AWS | ON_AZURE, .flags = FIELD_CHECKS_ONLY,
-     .words = "standard", .fallback = "standard", .example = "\"standard\"",
-     .doc = "The nodes are those of the pools."},
+    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_AWS, .words = "standard auto", .fallback = "standard",
+     .example = "\"auto\"",
+     .doc = "`\"auto\"` is Auto Mode: EKS runs Karpenter, networking, load balancing and block storage."},
+    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_AZURE, .flags = FIELD_CHECKS_ONLY, .words = "standard",
+     .fallback = "standard", .example = "\"standard\"", .doc = "The nodes are those of the pools."},
     {FIELD(Cluster, account, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE, .example = "111122223333",
      .doc = "The only account that an apply may run against."},
     {FIELD(Cluster, subscription, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
@@ -83,6 +101,9 @@ static const FieldSchema cluster_fields[] = {
     {FIELD(Cluster, tier, TYPE_WORD), .clouds = ON_AZURE, .words = "free standard premium",
      .example = "\"free\"",
      .doc = "The pricing tier (`\"standard\"`, or `\"premium\"` for extended support)."},
+    {FIELD(Cluster, tier, TYPE_WORD), .clouds = ON_AWS,
+     .words = "standard tier-xl tier-2xl tier-4xl tier-8xl", .example = "\"tier-xl\"",
+     .doc = "The provisioned size of the control plane (`\"standard\"`, which scales by itself)."},
     {FIELD(Cluster, support, TYPE_WORD), .words = "standard extended", .example = "\"extended\"",
      .doc = "`\"extended\"` pays to stay on this version after standard support ends; `\"standard\"` lets "
             "the cloud upgrade it then (the cloud's own default)."},
@@ -134,6 +155,27 @@ static const FieldSchema cluster_fields[] = {
      .example = "\"separate\"",
      .doc = "Who applies charts and Kubernetes objects: the apply that makes the cluster, a second root or "
             "project, or whatever reads the k8s folder."},
+    {FIELD(Cluster, assume_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/platform\"",
+     .doc = "The ARN of a role that the apply assumes, for AWS and for the Kubernetes API."},
+    {FIELD(Cluster, cluster_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/eks\"",
+     .doc = "The ARN of an existing role for the control plane (kc makes one)."},
+    {FIELD(Cluster, node_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/auto-nodes\"",
+     .doc = "The ARN of an existing role for Auto Mode's nodes (kc makes one)."},
+    {FIELD(Cluster, boundary, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
+     .doc =
+         "The ARN of the permissions boundary of every role that kc makes and that names none of its own."},
+    {FIELD(Cluster, builtin_pools, TYPE_WORD), .clouds = ON_AWS, .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY,
+     .words = "general-purpose system", .example = "\"general-purpose\"",
+     .doc = "Which of Auto Mode's own NodePools to run (both)."},
+    {FIELD(Cluster, zonal_shift, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
+     .doc = "Lets Application Recovery Controller move traffic away from an impaired zone."},
+    {FIELD(Cluster, autoscaler_profile, TYPE_WORD), .clouds = ON_AWS,
+     .words = "balanced optimize-utilization", .example = "\"optimize-utilization\"",
+     .doc = "Whether the cluster autoscaler keeps spare room, or removes nodes sooner (`\"balanced\"`)."},
     {0},
 };
 
@@ -142,6 +184,8 @@ static const ChildSchema cluster_children[] = {
     {CHILD(Cluster, api, api_schema)},
     {CHILD(Cluster, pools, pool_schema)},
     {CHILD(Cluster, access, access_schema)},
+    {CHILD(Cluster, identity_providers, identity_provider_schema), .clouds = ON_AWS},
+    {CHILD(Cluster, maintenance, maintenance_schema), .clouds = ON_AZURE | ON_GCP},
     {CHILD(Cluster, identities, identity_schema)},
     {CHILD(Cluster, grants, grant_schema), .clouds = ON_AZURE | ON_GCP},
     {CHILD(Cluster, firewalls, firewall_schema)},

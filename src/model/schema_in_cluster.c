@@ -18,6 +18,9 @@ static const FieldSchema addon_fields[] = {
     {FIELD(Addon, enabled, TYPE_BOOL), .fallback = "true", .example = "false",
      .doc = "`false` leaves out an add-on that is implied."},
     {NAME_FIELD, .doc = "The name of its Helm release (the chart's name)."},
+    {FIELD(Addon, tags, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_MAP | FIELD_LATE,
+     .example = "{ owner = \"network\" }",
+     .doc = "Cloud tags for an add-on that the cloud manages, over the cluster's."},
     {0},
 };
 

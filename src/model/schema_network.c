@@ -18,6 +18,9 @@ static const FieldSchema subnet_fields[] = {
     {FIELD(Subnet, resource_group, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
      .example = "\"networks\"", .doc = "The resource group of `network`."},
     {NAME_FIELD, .doc = "Its name in the cloud (from the label)."},
+    {FIELD(Subnet, route_table, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
+     .example = "\"rtb-0a1b2c3d4e5f60009\"",
+     .doc = "The route table of a new subnet in an existing network (the VPC's main one)."},
     {0},
 };
 
@@ -127,6 +130,19 @@ static const FieldSchema network_fields[] = {
      .doc = "Logs the network's traffic."},
     {FIELD(Network, default_route, TYPE_BOOL), .clouds = ON_GCP, .fallback = "true", .example = "false",
      .doc = "Keeps the network's default route to the internet."},
+    {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_AWS, .words = "ipv4 ipv6", .fallback = "ipv4",
+     .example = "\"ipv6\"",
+     .doc = "The addresses of pods and services. Nodes have IPv4 addresses either way."},
+    {FIELD(Network, ipv6_ranges, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
+     .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
+            "is `\"ipv6\"`)."},
+    {FIELD(Network, hostnames, TYPE_WORD), .clouds = ON_AWS, .words = "ip-name resource-name",
+     .example = "\"resource-name\"",
+     .doc = "Whether machines in the subnets that kc creates are named after their address or their id "
+            "(`\"ip-name\"`)."},
+    {FIELD(Network, default_egress, TYPE_BOOL), .clouds = ON_AWS, .fallback = "true", .example = "false",
+     .doc = "Lets nodes and pods connect to anything. Without it they reach each other, TCP 443, and what "
+            "egress firewalls name."},
     {0},
 };
 
@@ -152,6 +168,9 @@ static const FieldSchema api_fields[] = {
      .example = "52.14.0.0/24", .doc = "The only ranges that may reach it."},
     {FIELD(Api, dns, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
      .doc = "Opens the DNS endpoint, which IAM guards."},
+    {FIELD(Api, security_groups, TYPE_TEXT), .clouds = ON_AWS,
+     .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY, .example = "\"sg-0a1b2c3d4e5f60009\"",
+     .doc = "Existing security groups for the control plane, beside kc's own."},
     {0},
 };
 

@@ -9,8 +9,14 @@
 #define NAME_FIELD FIELD(Head, name, TYPE_TEXT), .example = "\"custom\""
 #define CHILD(Block, member, schema_) .schema = &(schema_), .offset = offsetof(Block, member)
 
+#define PRESET_NAMES "ebs-csi efs-csi load-balancer autoscaler external-dns cert-manager"
+
+enum { GROUPS = POOL_MANAGED | POOL_SELF_MANAGED };
+
 extern const BlockSchema network_schema, api_schema, firewall_schema, address_schema;
 extern const BlockSchema pool_schema;
+extern const BlockSchema ssh_schema, volume_schema, on_demand_schema, repair_rule_schema, selector_schema;
+extern const BlockSchema allow_schema, deny_schema, identity_provider_schema;
 extern const BlockSchema access_schema, identity_schema, grant_schema;
 extern const BlockSchema addon_schema, chart_schema, storage_schema, secret_schema, workload_schema,
     manifest_schema;

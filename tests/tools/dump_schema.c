@@ -23,6 +23,10 @@ static unsigned narrow(unsigned set, unsigned allowed) {
     return allowed ? set & allowed : set;
 }
 
+static unsigned narrow_kinds(const BlockSchema *block, unsigned set, unsigned allowed) {
+    return narrow(set, allowed || !text_equal(block->kind, "pool") ? allowed : ~(unsigned)POOL_FARGATE);
+}
+
 static void dump(Buffer *out, const BlockSchema *block, const char *path, unsigned clouds, unsigned kinds) {
     Arena *arena = out->arena;
     EACH_FIELD (field, block) {
@@ -30,8 +34,7 @@ static void dump(Buffer *out, const BlockSchema *block, const char *path, unsign
         add_member(out, "block", path);
         add_member(out, "name", field->name);
         add_member(out, "clouds", members(arena, narrow(clouds, field->clouds), "aws azure gcp"));
-        add_member(out, "kinds",
-                   members(arena, narrow(kinds, field->kinds), "managed self-managed karpenter"));
+        add_member(out, "kinds", members(arena, narrow_kinds(block, kinds, field->kinds), POOL_KIND_NAMES));
         add_member(out, "flags",
                    members(arena, field->flags, "required list map late late-list may-be-empty checks-only"));
         add_member(out, "words",
@@ -43,7 +46,7 @@ static void dump(Buffer *out, const BlockSchema *block, const char *path, unsign
     EACH_CHILD (child, block) {
         const char *kind = child->schema->kind;
         dump(out, child->schema, block == &cluster_schema ? kind : text_format(arena, "%s.%s", path, kind),
-             narrow(clouds, child->clouds), narrow(kinds, child->kinds));
+             narrow(clouds, child->clouds), narrow_kinds(block, kinds, child->kinds));
     }
 }
 

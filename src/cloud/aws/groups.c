@@ -169,7 +169,7 @@ static Node *lower_self_managed(const Aws *aws, const Pool *pool, Node *template
 
 void aws_lower_groups(Aws *aws) {
     EACH (const Pool, pool, aws->cluster->pools) {
-        if (pool->is == POOL_KARPENTER)
+        if (!(pool->is & (POOL_MANAGED | POOL_SELF_MANAGED)))
             continue;
         section(aws->lowering, "pools", &pool->head);
         Node *template = aws_launch_template(aws, pool);
