@@ -1,59 +1,67 @@
-"""Gives each judge its programs.
+"""Gives each judge its programs, as a tuple of clusters, because the tools are slow to start.
 
-A test that takes `program` runs for each one, and gets its clusters. A test that takes `batch` gets the clusters
-of many programs at once, for tools that are slow to start; in a long run, these see every program.
+A test that takes `batch` sees every program. One that takes `sample` sees every example and golden, and one in
+ten of the generated programs. A batch is of one cloud, and one worker takes all of a sample's tests, so that they
+share its plan.
 """
+
+import fnmatch
 
 import pytest
 from harness import golden_sources
-from verify.programs import CLOUD_MARKS, clusters_of, generated_name
+from support.variations import CLOUDS as GENERATED_CLOUDS
+from verify.clouds import CLOUDS
+from verify.programs import cloud_of, clusters_of, generated_name
 
-BATCH_SIZE = 64
-QUICK_COUNT = 10
-# Of the generated programs, one in so many meets the judges that take a program at a time.
-THINNING = 10
+BATCH_SIZES = {"batch": 50, "sample": 25}
+THINNING = {"batch": 1, "sample": 10}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--count", type=int, help="judge this many generated programs a cloud, and no golden")
-    parser.addoption("--seed", type=int, default=1, help="the first generated program")
+    parser.addoption("--program", action="append", help="judge only this: a golden, seed-CLOUD-N or FILE.kc")
     parser.addoption(
-        "--cloud", action="append", choices=list(CLOUD_MARKS), help="generate only for this cloud"
+        "--cloud", action="append", choices=list(CLOUDS), help="judge only this cloud's programs"
     )
+    parser.addoption("--count", type=int, default=3, help="how many programs to generate for each cloud")
+    parser.addoption("--seed", type=int, default=1, help="the first generated program")
+    parser.addoption("--long", action="store_true", help="let the slowest judges see the whole sample too")
 
 
-def program_names(options, step):
-    count = options.count or QUICK_COUNT
-    seeds = range(options.seed, options.seed + -(-count // step))
-    generated = [generated_name(cloud, seed) for cloud in options.cloud or CLOUD_MARKS for seed in seeds]
-    return generated if options.count else [*golden_sources(), *generated]
+def program_names(options, cloud, thinning):
+    if options.program:
+        named = [
+            name for each in options.program for name in fnmatch.filter(golden_sources(), each) or [each]
+        ]
+        return [name for name in named if cloud_of(name) == cloud]
+    seeds = range(options.seed, options.seed + -(-options.count // thinning))
+    generated = [generated_name(cloud, seed) for seed in seeds if cloud in GENERATED_CLOUDS]
+    return [name for name in golden_sources() if cloud_of(name) == cloud] + generated
+
+
+def batches(options, fixture):
+    size = BATCH_SIZES[fixture]
+    for cloud in options.cloud or CLOUDS:
+        names = program_names(options, cloud, THINNING[fixture])
+        for start in range(0, len(names), size):
+            label = f"{cloud}-{start // size + 1}"
+            yield pytest.param(
+                names[start : start + size], id=label, marks=pytest.mark.xdist_group(fixture + label)
+            )
 
 
 def pytest_generate_tests(metafunc):
-    options = metafunc.config.option
-    if "program" in metafunc.fixturenames:
-        # One worker takes all of a program's tests, so that they share its plan.
-        names = program_names(options, THINNING)
-        grouped = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names]
-        metafunc.parametrize("program", grouped, indirect=True)
-    if "batch" in metafunc.fixturenames:
-        names = program_names(options, 1)
-        batches = [names[start : start + BATCH_SIZE] for start in range(0, len(names), BATCH_SIZE)]
-        metafunc.parametrize(
-            "batch", batches, ids=[f"{each[0]}..{each[-1]}" for each in batches], indirect=True
-        )
+    for fixture in set(BATCH_SIZES) & set(metafunc.fixturenames):
+        metafunc.parametrize(fixture, list(batches(metafunc.config.option, fixture)), indirect=True)
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.option.count:
-        items[:] = [item for item in items if {"program", "batch"} & set(item.fixturenames)]
+    if config.option.program or config.option.cloud:
+        items[:] = [item for item in items if set(BATCH_SIZES) & set(item.fixturenames)]
 
 
-@pytest.fixture
-def program(request):
-    return clusters_of(request.param)
+def clusters_in(request):
+    return tuple(cluster for name in request.param for cluster in clusters_of(name))
 
 
-@pytest.fixture
-def batch(request):
-    return [cluster for name in request.param for cluster in clusters_of(name)]
+batch = pytest.fixture(clusters_in, name="batch")
+sample = pytest.fixture(clusters_in, name="sample")

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import ROOT, flags_of, golden_sources, run_kc
-from verify.tools import scratch
+from support.generator import generate
+from verify.tools import HERE, scratch
 
 CLOUD_MARKS = {
     "aws": r'"hashicorp/aws"|"@pulumi/aws"',
@@ -72,9 +73,19 @@ def generated_name(cloud, seed):
 
 @functools.cache
 def clusters_of(name):
-    """The clusters of a golden, or of a generated program. They are shared: change only a copy."""
+    """The clusters of a golden, a generated program or a file. They are shared: change only a copy."""
     if generated := re.fullmatch(r"seed-(\w+)-(\d+)", name):
-        from support.generator import generate
-
         return compile_files(name, generate(generated[1], int(generated[2])))
+    if name.endswith(".kc"):
+        return compile_source(Path(name).stem, Path(name).resolve(), "/")
     return compile_source(name, golden_sources()[name], ROOT)
+
+
+def cloud_of(name):
+    return name.split("-")[1] if name.startswith("seed-") else clusters_of(name)[0].cloud
+
+
+def specimen():
+    """A small cluster with one of everything, to plant faults in."""
+    (cluster,) = clusters_of(str(HERE / "specimen.kc"))
+    return cluster

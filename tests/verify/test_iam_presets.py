@@ -10,12 +10,10 @@ import json
 import re
 
 import pytest
-from harness import ROOT
 from verify.arguments import arguments
 from verify.programs import compile_files
-from verify.tools import HERE, Rejected, require_none
+from verify.tools import HERE, Rejected, require_none, shared_material
 
-FILES = ROOT.parent / "shared/facts/iam"
 ACCOUNT = "111122223333"
 NAME = "n" * 100  # the longest that EKS takes
 INLINE_LIMIT = 10240
@@ -105,11 +103,12 @@ def tabulated(preset, partition, values):
 
 
 def upstream(preset, partition, values):
+    files = shared_material("facts/iam")
     if preset == "load-balancer":
         suffix = partition.replace("aws-", "_").removeprefix("aws")
-        return grants_of(json.loads((FILES / f"load-balancer-controller-v3.5.0{suffix}.json").read_text()))
+        return grants_of(json.loads((files / f"load-balancer-controller-v3.5.0{suffix}.json").read_text()))
     if preset == "ebs-csi":
-        text = (FILES / "ebs-csi-v1.64.0-AmazonEBSCSIDriverPolicyV2.json").read_text()
+        text = (files / "ebs-csi-v1.64.0-AmazonEBSCSIDriverPolicyV2.json").read_text()
         return grants_of(json.loads(text.replace("arn:aws:", f"arn:{partition}:")))
     return tabulated(preset, partition, values)
 

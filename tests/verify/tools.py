@@ -4,6 +4,7 @@ import atexit
 import functools
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -41,8 +42,17 @@ def scratch(name):
 
 
 @functools.cache
+def _dead_end():
+    """A port of ours that refuses every connection. As a proxy, it keeps tools in where no namespace does."""
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    return held
+
+
+@functools.cache
 def sealed_environment():
     home = scratch("home")
+    proxy = f"http://127.0.0.1:{_dead_end().getsockname()[1]}"
     (home / "terraformrc").write_text("disable_checkpoint = true\n")
     return {
         "PATH": f"{TOOLS}/conda/bin:{Path(ELSEWHERE['node']).parent}:/usr/bin:/bin",
@@ -51,6 +61,9 @@ def sealed_environment():
         "LANG": "C.UTF-8",
         "NO_COLOR": "1",
         "KC_TOOLS": str(TOOLS),
+        "HTTP_PROXY": proxy,
+        "HTTPS_PROXY": proxy,
+        "NO_PROXY": "127.0.0.1",
         "CHECKPOINT_DISABLE": "1",
         "TF_CLI_CONFIG_FILE": str(home / "terraformrc"),
         "TF_IN_AUTOMATION": "1",
@@ -65,6 +78,14 @@ def sealed_environment():
         # The Go tools otherwise spend much of their short lives collecting garbage.
         "GOGC": "400",
     }
+
+
+def shared_material(name):
+    """A folder of upstream's files, which are not kc's to distribute."""
+    folder = Path(os.environ.get("KC_SHARED") or HERE.parents[2] / "shared") / name
+    if not folder.is_dir():
+        raise FileNotFoundError(f"{folder} is missing: docs/verification.md says what goes there")
+    return folder
 
 
 def command_of(tool, *arguments):

@@ -1,0 +1,157 @@
+"""A generated Terraform root, and the few changes that let it run with no cloud."""
+
+import copy
+import json
+import re
+import shutil
+
+from verify.clouds import CLOUDS
+from verify.hcl import REFERENCE, Block, code_of, literal, parse, steps_of
+from verify.schemas import type_at
+from verify.stand_ins import stand_in
+
+# Stands for whatever was taken out, and for the moment at which look-ups would run.
+LATER = "terraform_data.later"
+CHART_SOURCE = ("repository", "chart", "version")
+VARIABLE_TYPES = {"list(string)": ["list", "string"]}
+
+
+def own_expressions(cluster):
+    """The Terraform that the source gives for some inputs, which refers to files that only its user has."""
+    found = re.findall(
+        r'input\s+([\w-]+)\s*\{([^}]*?terraform\s*=\s*("(?:\\.|[^"])*")[^}]*)', cluster.source.read_text()
+    )
+    kinds = {name: re.search(r'type\s*=\s*"(\w+)"|$', body)[1] or "string" for name, body, _ in found}
+    return [(name, json.loads(text), kinds[name].replace("list", "list(string)")) for name, _, text in found]
+
+
+def type_name(address):
+    return address.rpartition(".")[0]
+
+
+class Module:
+    def __init__(self, cluster, folder):
+        self.cluster = cluster
+        self.cloud = CLOUDS[cluster.cloud]
+        self.folder = folder
+        self.name = re.sub(r"\W", "_", f"m_{cluster.name}_{folder.name}")
+        text = "".join(path.read_text() for path in sorted(folder.glob("*.tf")))
+        for name, expression, kind in own_expressions(cluster):
+            if expression in text:
+                text = text.replace(expression, f"var.{name}") + f'variable "{name}" {{\ntype = {kind}\n}}\n'
+        self.written = parse(text)
+        self.tree = copy.deepcopy(self.written)
+        self.resources = {block.address: block for block in self.written.each("resource", "data")}
+        self.inputs = {
+            block.labels[0]: self._input_value(block, text)
+            for block in self.written.each("variable")
+            if "default" not in block.attributes
+        }
+        self.stand_ins = {}  # by address, then by path
+
+    def _input_value(self, variable, text):
+        name = variable.labels[0]
+        use = re.search(rf"(\w+)\"? += [^=]*?\bvar\.{re.escape(name)}(?![\w-])(\}}/32)?", text)
+        hint = f"var.{name} {use[1]}{use[2] or ''}" if use else f"var.{name}"
+        kind = variable.attributes["type"]
+        return stand_in(self.cloud, name, hint, VARIABLE_TYPES.get(kind, kind))
+
+    @property
+    def providers(self):
+        return list(self.written.each("terraform")[0].each("required_providers")[0].attributes)
+
+    def stand_in_for(self, address, path):
+        value = stand_in(
+            self.cloud, address, type_name(address) + path, type_at(type_name(address), steps_of(path))
+        )
+        self.stand_ins.setdefault(address, {})[path] = value
+        return literal(value)
+
+    def offline(self):
+        """Signs in to no cloud, fetches no chart, and leaves look-ups to an apply that never comes."""
+        self.tree.blocks.append(Block("resource", LATER.split(".")))
+        for block in self.tree.blocks:
+            if block.address == f"provider.{self.cloud.PROVIDER}":
+                block.attributes |= self.cloud.provider_settings()
+            elif block.kind == "data":
+                block.attributes["depends_on"] = f"[{LATER}, {block.attributes.get('depends_on', '[]')[1:]}"
+            elif is_remote_chart(block):
+                block.attributes |= dict.fromkeys(CHART_SOURCE, "null") | {"chart": '"${path.cwd}/stand-in"'}
+            elif is_chart(block):  # the provider runs in another folder
+                block.attributes["chart"] = f"abspath({block.attributes['chart']})"
+        return self
+
+    def with_known_values(self):
+        """Gives each attribute that only an apply would reveal a stand-in, and keeps the reference for its edge."""
+
+        def known(reference):
+            address, path = reference.groups()
+            if (
+                not path
+                or address not in self.resources
+                or self.resources[address].expression_at(steps_of(path))
+            ):
+                return reference[0]
+            return f"[{reference[0]}, {self.stand_in_for(address, path)}][1]"
+
+        # The plan shows neither providers' settings nor the charts that `offline` replaces, so outputs do.
+        unplanned = {block.address: block for block in copy.deepcopy(self.written.each("provider"))}
+        for block in filter(is_remote_chart, self.written.blocks):
+            source = {name: block.attributes.get(name, "null") for name in CHART_SOURCE}
+            unplanned[block.address] = Block("", attributes=source)
+        shown = Block("", attributes={literal(key): block.as_object() for key, block in unplanned.items()})
+        self.tree.blocks.append(
+            Block("output", ["kc_unplanned"], {"value": shown.as_object(), "sensitive": "true"})
+        )
+        for block in self.tree.each("resource", "data", "locals", "output"):
+            block.rewrite(REFERENCE, known)
+        return self
+
+    def without(self, unwanted):
+        """Takes out resources and look-ups. What refers to them gets what they were given, or a stand-in."""
+        gone = {address for address, block in self.resources.items() if unwanted(block)}
+
+        def replacement(reference):
+            address, path = reference.groups()
+            if address not in gone:
+                return reference[0]
+            if not path:
+                return LATER
+            written = self.resources[address].expression_at(steps_of(path))
+            if written is None:
+                return self.stand_in_for(address, path)
+            inner = Block("", attributes={"value": written})
+            inner.rewrite(REFERENCE, replacement)
+            return f"({inner.attributes['value']}\n)"
+
+        self.tree.blocks = [
+            block for block in self.tree.blocks if block.address not in gone and block.kind != "moved"
+        ]
+        self.tree.rewrite(REFERENCE, replacement)
+        return self
+
+    def write(self, folder):
+        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns("*.tf"), dirs_exist_ok=True)
+        (folder / "main.tf").write_text(self.tree.body())
+
+    def lifecycle(self, address):
+        """Whether it is protected, whether it is created first, and the paths that it ignores."""
+        (block,) = self.resources[address].each("lifecycle") or [Block("lifecycle")]
+        ignored = block.attributes.get("ignore_changes", "[]")
+        paths = [ignored[slice(*each.span())] for each in re.finditer(r"\w[^,\s]*", code_of(ignored)[:-1])]
+        flags = [
+            block.attributes.get(name) == "true" for name in ("prevent_destroy", "create_before_destroy")
+        ]
+        return *flags, paths
+
+
+def is_chart(block):
+    return block.kind == "resource" and block.labels[0] == "helm_release"
+
+
+def is_remote_chart(block):
+    return is_chart(block) and "path.module" not in block.attributes["chart"]
+
+
+def modules_of(clusters):
+    return [Module(cluster, folder) for cluster in clusters for folder in cluster.roots("terraform")]
