@@ -14,6 +14,9 @@ CONCERNS = {
     "cluster.targets": {"pulumi", "k8s"},
     "input.description": {"terraform"},  # Pulumi has it as a comment
     "input.terraform": {"terraform"},
+    "terraform.module": {"terraform"},
+    "terraform.backend": {"terraform"},
+    "adopt.from": {"terraform"},
     "patch.terraform": {"terraform"},
     "patch.pulumi": {"pulumi"},
     "patch.k8s": {"k8s"},

@@ -77,6 +77,8 @@ static void add_lifecycle(Project *project, Js *options, const Node *node, Lifec
     EACH (const char, name, node->former_names)
         js_add(aliases, js_fill(arena, "{ name: @ }", js_string(arena, name)));
     add_list(arena, options, "aliases", aliases);
+    if (node->adoption && node->adoption->id)
+        js_add(options, js_property(arena, "import", js_string(arena, node->adoption->id)));
     if (lifecycle.protect)
         js_add(options, js_code(arena, "protect: true"));
 }

@@ -162,6 +162,11 @@ static void write_constant(Hcl *hcl, const char *name, const Term *value) {
         hcl_assign(hcl, name, hcl_one_line(value));
 }
 
+bool is_required_variable(const Node *node) {
+    return node->kind == NODE_INPUT && !input_expression(node) &&
+           !term_get(arguments_for_terraform(node), "default");
+}
+
 void write_variable(Hcl *hcl, const Node *input) {
     const Term *arguments = arguments_for_terraform(input);
     const Term *type = term_get(arguments, "type");

@@ -179,25 +179,36 @@ static Term *exec_settings(Term *connection) {
     return term_merge(version, exec);
 }
 
-// The helm provider takes as objects what the kubernetes provider takes as blocks.
-void write_connection(const Module *module, Hcl *hcl) {
+Term *connection_settings(const Module *module) {
     Term *connection = arguments_for_terraform(module->connection);
-    Term *exec = exec_settings(connection);
     Term *settings = term_map(module->arena);
     set(settings, "host", term_get(connection, "host"));
     set(settings, "cluster_ca_certificate", decoded(term_get(connection, "ca")));
     set(settings, "client_certificate", decoded(term_get(connection, "client_certificate")));
     set(settings, "client_key", decoded(term_get(connection, "client_key")));
-    hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
-    hcl_attributes(hcl, settings);
+    set(settings, "exec", exec_settings(connection));
+    return settings;
+}
+
+// The kubernetes provider takes as a block what the helm provider takes as an object.
+void write_kubernetes_settings(Hcl *hcl, const Term *settings) {
+    const Term *exec = term_get(settings, "exec");
+    EACH_ENTRY (slot, settings->entries)
+        if (term_get(settings, slot->key) != exec)
+            hcl_attribute(hcl, slot->key, term_get(settings, slot->key));
     if (exec) {
         hcl_open_block(hcl, NULL, "exec");
         hcl_attributes(hcl, exec);
         hcl_close_block(hcl);
     }
+}
+
+void write_connection(const Module *module, Hcl *hcl) {
+    Term *settings = connection_settings(module);
+    hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
+    write_kubernetes_settings(hcl, settings);
     hcl_close_block(hcl);
 
-    set(settings, "exec", exec);
     hcl_open_block(hcl, module->connection->comment, "provider \"helm\"");
     hcl_attribute(hcl, "kubernetes", settings);
     hcl_close_block(hcl);

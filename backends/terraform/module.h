@@ -16,7 +16,8 @@ typedef struct {
     Installs installs;
     Strings providers; // the names of those in use
     bool has_bundles;
-    Map files; // file name to Hcl
+    bool is_child; // a root of the user's calls it, and configures its providers
+    Map files;     // file name to Hcl
 } Module;
 
 static inline Term *arguments_for_terraform(const Node *node) {
@@ -30,6 +31,7 @@ void write_body(Hcl *hcl, const Node *node, const Term *arguments);
 void close_resource(const Module *module, Hcl *hcl, const Nodes *nodes);
 void write_moves(Hcl *hcl, const Node *node);
 void write_resource(const Module *module, Hcl *hcl, Node *node);
+bool is_required_variable(const Node *node);
 void write_variable(Hcl *hcl, const Node *input);
 void write_output(const Module *module, Hcl *hcl, Node *output);
 // The value, in sensitive() if it is secret and Terraform would not know.
@@ -38,8 +40,19 @@ Term *concealed(Term *value);
 // in_cluster.c
 bool is_token_secret(const Node *object);
 void write_install(const Module *module, Hcl *hcl, const Install *install);
+Term *connection_settings(const Module *module); // as the helm provider takes them
+void write_kubernetes_settings(Hcl *hcl, const Term *settings);
 void write_connection(const Module *module, Hcl *hcl);
 void emit_objects_chart(const Module *module);
+
+// state.c
+void write_backend(const Module *module, Hcl *hcl);
+// `prefix` is the path from the root to the node's module: "" or "module.NAME.".
+void write_adoption(Hcl *hcl, const Node *node, const char *prefix);
+
+// caller.c
+void write_connection_output(const Module *module, Hcl *hcl);
+void readme_add_caller(const Module *module, Buffer *readme);
 
 // readme.c
 void emit_terraform_readme(const Module *module);

@@ -5,8 +5,7 @@
 static void add_variables(const Module *module, Buffer *readme) {
     bool started = false;
     EACH (const Node, node, module->nodes) {
-        if (node->kind != NODE_INPUT || input_expression(node) ||
-            term_get(arguments_for_terraform(node), "default"))
+        if (!is_required_variable(node))
             continue;
         if (!started)
             buffer_add(readme,
@@ -17,16 +16,27 @@ static void add_variables(const Module *module, Buffer *readme) {
     }
 }
 
+static void add_own_files(const Module *module, Buffer *readme) {
+    buffer_format(readme,
+                  "\n## Your own files\n\n"
+                  "Put %s resources in `.tf` files of your own in this folder.\n"
+                  "kc leaves them alone. State can hold secrets, so keep it out of version control.\n",
+                  module->emission->deployment->graph->backend.type ? "any other"
+                                                                    : "your state backend and any other");
+}
+
 void emit_terraform_readme(const Module *module) {
     Buffer readme =
         readme_start(module->emission, *module->root->suffix ? "Terraform, in the cluster" : "Terraform");
     readme_add_order(&readme, module->emission, module->root, "terraform");
-    buffer_add(&readme, "\n```sh\nterraform init\nterraform apply\n```\n");
+    if (module->is_child)
+        readme_add_caller(module, &readme);
+    else
+        buffer_add(&readme, "\n```sh\nterraform init\nterraform apply\n```\n");
     readme_add_needs(&readme, module->emission, "Terraform 1.5 or later, or OpenTofu (run `tofu` instead).");
-    add_variables(module, &readme);
-    buffer_add(&readme,
-               "\n## Your own files\n\n"
-               "Put your state backend and any other resources in `.tf` files of your own in this folder.\n"
-               "kc leaves them alone. State can hold secrets, so keep it out of version control.\n");
+    if (!module->is_child) {
+        add_variables(module, &readme);
+        add_own_files(module, &readme);
+    }
     emit_file(module->emission, text_format(module->arena, "%s/README.md", module->folder), &readme);
 }

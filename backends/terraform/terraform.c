@@ -82,7 +82,7 @@ static void write_versions(Module *module) {
 }
 
 static void write_provider(Module *module, const Node *provider) {
-    if (!strings_contain(&module->providers, provider->type))
+    if (module->is_child || !strings_contain(&module->providers, provider->type))
         return;
     Hcl *hcl = file_named(module, "providers");
     hcl_open_block(hcl, provider->comment, "provider \"%s\"", provider->type);
@@ -117,7 +117,10 @@ static void write_node(Module *module, Node *node) {
         write_provider(module, node);
         break;
     case NODE_CONNECTION:
-        write_connection(module, file_named(module, "providers"));
+        if (module->is_child)
+            write_connection_output(module, file_named(module, "outputs"));
+        else
+            write_connection(module, file_named(module, "providers"));
         break;
     case NODE_INPUT:
         if (!input_expression(node))
@@ -145,9 +148,14 @@ static void write_node(Module *module, Node *node) {
 static void emit_module(Module *module) {
     survey(module);
     write_versions(module);
+    if (module->emission->deployment->graph->backend.type)
+        write_backend(module, file_named(module, "backend"));
     write_locals(module);
-    EACH (Node, node, module->nodes)
+    EACH (Node, node, module->nodes) {
         write_node(module, node);
+        if (node->adoption && !module->is_child)
+            write_adoption(file_named(module, "adopted"), node, "");
+    }
     EACH_ENTRY (file, module->files) {
         Buffer text = hcl_finish(file->value);
         emit_file(module->emission, text_format(module->arena, "%s/%s", module->folder, file->key), &text);
@@ -165,6 +173,7 @@ void emit_terraform(Emission *emission) {
         Module module = {.arena = emission->arena, .emission = emission, .root = root};
         module.folder = text_format(emission->arena, "terraform%s", root->suffix);
         module.nodes = root_nodes(root, TARGET_TERRAFORM);
+        module.is_child = emission->deployment->graph->child_module;
         emit_module(&module);
     }
 }

@@ -29,6 +29,7 @@ extern const Subject aws_policy_rules;
 extern const Subject aws_quota_rules;
 extern const Subject content_rules;
 extern const Subject scheduling_rules;
+extern const Subject adoption_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 extern const Subject output_rules;
@@ -58,6 +59,7 @@ const Subject *const subjects[] = {
     &aws_quota_rules,
     &content_rules,
     &scheduling_rules,
+    &adoption_rules,
     &graph_rules,
     &waiver_rules,
     &output_rules,

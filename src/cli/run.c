@@ -212,6 +212,23 @@ static void note_inputs(Run *run, const Compilation *compilation) {
     }
 }
 
+static void claim_state(Run *run, Arena *arena, const Owner *owner, const Graph *graph) {
+    const StateBackend *backend = &graph->backend;
+    if (!backend->place)
+        return;
+    const char *first = map_get(&run->states, backend->place);
+    if (!first) {
+        map_put(run->arena, &run->states, text_format(run->arena, "%s", backend->place),
+                text_format(run->arena, "\"%s\" of %s", graph->name, owner->path));
+        return;
+    }
+    Diagnostics found = {.arena = arena};
+    add_help(error_at(&found, "shared-state", backend->span,
+                      "cluster \"%s\" would share its state with cluster %s", graph->name, first),
+             "put the cluster's name in the backend's key, prefix or workspace");
+    run_add_diagnostics(run, &found);
+}
+
 static void run_unit(Run *run, Compilation *compilation, const Owner *owner, const Unit *unit,
                      ClusterVisitor visit, void *context) {
     const char *label = unit->block->label ? unit->block->label : "";
@@ -224,6 +241,8 @@ static void run_unit(Run *run, Compilation *compilation, const Owner *owner, con
         run->cluster_count++;
         run->failed |= compiled->failed;
         run->emitted |= compiled->emitted;
+        if (compiled->deployment)
+            claim_state(run, arena, owner, compiled->deployment->graph);
         if (visit)
             visit(run, arena, owner, compiled, context);
     }

@@ -24,7 +24,7 @@ typedef struct {
     bool troubled;        // kc has complained of something else, so the status is STATUS_TROUBLE
 
     // Private to run.c.
-    Map places, folders, labels, inputs;
+    Map places, folders, labels, inputs, states;
     TargetSet emitted;
 } Run;
 

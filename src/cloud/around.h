@@ -8,5 +8,6 @@ void lower_inputs(Lowering *lowering);
 void lower_outputs(Lowering *lowering);
 void lower_targets(Lowering *lowering);
 void lower_patches(Lowering *lowering);
+void lower_adoption(Lowering *lowering);
 
 #endif

@@ -36,6 +36,7 @@ Graph *lower_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *cata
     lower_outputs(&lowering);
     lower_targets(&lowering);
     lower_patches(&lowering);
+    lower_adoption(&lowering);
     resolve_references(&lowering);
     for (size_t i = reported; i < diagnostics->all.count; i++)
         if (diagnostics->all.items[i]->severity == SEVERITY_ERROR)

@@ -90,3 +90,25 @@ void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {
                 &claims, node, address_under(node, name),
                 "a name in renamed_from must be out of use: apply the rename first, then use the name again");
 }
+
+void report_unknown_address(Diagnostics *diagnostics, const char *rule, const char *written, Span span,
+                            const Map *by_address) {
+    Arena *arena = diagnostics->arena;
+    enum { MOST_SHOWN = 8 };
+    Diagnostic *error =
+        error_at(diagnostics, rule, span, "nothing generated has the address \"%s\"", written);
+    Strings addresses = map_keys(arena, by_address);
+    if (add_suggestion(error, written, &addresses))
+        return;
+    size_t type_end = text_starts_with(written, "data.") ? strlen("data.") : 0;
+    type_end += strcspn(written + type_end, ".");
+    Strings alike = {0};
+    EACH (const char, address, addresses)
+        if (alike.count < MOST_SHOWN && strncmp(address, written, type_end) == 0 && address[type_end] == '.')
+            list_add(arena, &alike, address);
+    if (alike.count > 0)
+        add_help(error, "did you mean %s?", text_alternatives(arena, &alike));
+    else
+        add_help(error, "use TYPE.NAME as the generated Terraform spells it, or Kind.name or "
+                        "Kind.namespace/name for a Kubernetes object");
+}

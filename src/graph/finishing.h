@@ -30,6 +30,14 @@ void check_references(const Nodes *nodes, Diagnostics *diagnostics);
 
 void check_addresses(const Nodes *nodes, Diagnostics *diagnostics);
 
+// Reports that `written` is none of the keys of `by_address`, and names those that are near.
+void report_unknown_address(Diagnostics *diagnostics, const char *rule, const char *written, Span span,
+                            const Map *by_address);
+
+// adopt.c
+
+void apply_adoptions(Graph *graph, Diagnostics *diagnostics);
+
 // patch.c
 
 void apply_patches(Graph *graph, Diagnostics *diagnostics);

@@ -39,6 +39,13 @@ typedef struct {
     bool protect;
 } Lifecycle;
 
+// A resource that exists already: its address in Terraform's state, its id in the cloud, or both.
+typedef struct {
+    const char *address; // of the node that takes it over
+    const char *from, *id;
+    Span span, from_span, id_span;
+} Adoption;
+
 struct Node {
     Graph *graph;
     NodeKind kind;
@@ -66,7 +73,8 @@ struct Node {
     // Set by finishing.
     Term *patched[TARGET_COUNT]; // the arguments with that target's patches, or NULL when it has none
     Lifecycle *patched_lifecycle[TARGET_COUNT];
-    size_t position; // in the list of nodes that was last numbered
+    const Adoption *adoption; // or NULL
+    size_t position;          // in the list of nodes that was last numbered
 };
 
 typedef struct {
@@ -74,6 +82,15 @@ typedef struct {
     Span span;
     Term *changes[TARGET_COUNT]; // maps, or NULL
 } Patch;
+
+// Where Terraform keeps its state.
+typedef struct {
+    const char *type; // NULL leaves that to the user's own files
+    Term *settings;
+    Term *second_settings; // for the in-cluster root, which has a state of its own
+    const char *place; // equal for two backends that hold the same state; NULL if the settings do not tell
+    Span span;
+} StateBackend;
 
 typedef enum { IN_CLUSTER_TOGETHER, IN_CLUSTER_SEPARATE, IN_CLUSTER_GITOPS } InCluster;
 
@@ -84,6 +101,9 @@ struct Graph {
     bool left_out[TARGET_COUNT]; // of the cluster's `targets`
     Nodes nodes;
     LIST(Patch) patches;
+    LIST(const Adoption) adoptions;
+    StateBackend backend;
+    bool child_module; // the Terraform output is one
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
 
     Map path_facts; // what provider_path has looked up so far, by type and then by path

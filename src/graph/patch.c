@@ -1,8 +1,6 @@
 // Patches: finds the node that each names, and merges its changes for each target.
 #include "graph/finishing.h"
 
-#include <string.h>
-
 static const char *const TARGET_WORDS[TARGET_COUNT] = {"terraform", "pulumi", "k8s"};
 
 // How each backend spells a Lifecycle in a patch. Pulumi's flag is the opposite of create_first.
@@ -162,28 +160,6 @@ static void add_patchable(Map *by_address, Node *node) {
         map_put(node->graph->arena, by_address, patch_address(node), node);
 }
 
-static void report_unknown_address(Arena *arena, const Patch *patch, const Map *by_address,
-                                   Diagnostics *diagnostics) {
-    enum { MOST_SHOWN = 8 };
-    Diagnostic *error = error_at(diagnostics, "patch", patch->span,
-                                 "nothing generated has the address \"%s\"", patch->address);
-    Strings addresses = map_keys(arena, by_address);
-    if (add_suggestion(error, patch->address, &addresses))
-        return;
-    size_t type_end = text_starts_with(patch->address, "data.") ? strlen("data.") : 0;
-    type_end += strcspn(patch->address + type_end, ".");
-    Strings alike = {0};
-    EACH (const char, address, addresses)
-        if (alike.count < MOST_SHOWN && strncmp(address, patch->address, type_end) == 0 &&
-            address[type_end] == '.')
-            list_add(arena, &alike, address);
-    if (alike.count > 0)
-        add_help(error, "did you mean %s?", text_alternatives(arena, &alike));
-    else
-        add_help(error, "use TYPE.NAME as the generated Terraform spells it, or Kind.name or "
-                        "Kind.namespace/name for a Kubernetes object");
-}
-
 void apply_patches(Graph *graph, Diagnostics *diagnostics) {
     if (graph->patches.count == 0)
         return;
@@ -196,7 +172,7 @@ void apply_patches(Graph *graph, Diagnostics *diagnostics) {
     EACH (const Patch, patch, graph->patches) {
         Node *node = map_get(&by_address, patch->address);
         if (!node)
-            report_unknown_address(graph->arena, patch, &by_address, diagnostics);
+            report_unknown_address(diagnostics, "patch", patch->address, patch->span, &by_address);
         else
             for (Target target = 0; target < TARGET_COUNT; target++)
                 apply_patch(&(Patching){graph->arena, diagnostics, patch, node, target});

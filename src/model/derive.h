@@ -35,8 +35,9 @@ void derive_addons(Derivation *derivation);
 // Access, identities, charts, storage, secrets, workloads, manifests, outputs and references.
 void derive_contents(Derivation *derivation);
 
-// Part of derive_contents.
+// Parts of derive_contents.
 void derive_manifests(Derivation *derivation);
+void derive_adoption(Derivation *derivation);
 
 // ---- For a cloud's own steps ----
 

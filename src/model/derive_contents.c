@@ -127,6 +127,7 @@ void derive_contents(Derivation *derivation) {
         default_text(&output->head.name, output->head.label);
     EACH (const PatchBlock, patch, cluster->patches)
         derive_patch(derivation, patch);
+    derive_adoption(derivation);
     EACH_ENTRY (entry, cluster->references)
         check_reference(derivation, entry->value);
 }

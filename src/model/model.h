@@ -299,6 +299,19 @@ typedef struct {
     Setting tags;
 } IdentityProvider;
 
+typedef struct {
+    Head head; // its label is the address
+    Setting from, id;
+} AdoptBlock;
+
+typedef struct {
+    Head head;
+    Setting module, backend;
+    // derived
+    const char *backend_type;      // or NULL
+    const Value *backend_settings; // a map, or NULL
+} TerraformBlock;
+
 typedef LIST(Input) Inputs;
 
 typedef struct {
@@ -326,6 +339,8 @@ typedef struct {
     LIST(Address) addresses;
     LIST(Output) outputs;
     LIST(PatchBlock) patches;
+    LIST(AdoptBlock) adoptions;
+    TerraformBlock terraform;
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
     Cloud on;
     const Inputs *inputs;

@@ -198,6 +198,8 @@ static const ChildSchema cluster_children[] = {
     {CHILD(Cluster, addresses, address_schema)},
     {CHILD(Cluster, outputs, output_schema)},
     {CHILD(Cluster, patches, patch_schema)},
+    {CHILD(Cluster, adoptions, adopt_schema)},
+    {CHILD(Cluster, terraform, terraform_schema)},
     {0},
 };
 

@@ -26,6 +26,10 @@ BLOCKS = {
         'patch "Secret.default|app"',
         '/secret app/data = { token = "public" }; k8s = { immutable = true }',
     ),
+    "adopt": (
+        'adopt "helm_release.web"',
+        '/chart web/repository = "https://charts.example.org"; /chart web/version = 1.2.3; id = "default/old"',
+    ),
     "output": ("output where", "value = cluster.name"),
 }
 

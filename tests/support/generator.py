@@ -42,8 +42,8 @@ def options(cloud):
     """By name, the path that an option sets and all that it lays over a program."""
     found = {}
     for each in variations(cloud):
-        if each.key in LEFT_ALONE or each.row["block"] == "patch":
-            continue  # a patch makes the outputs differ on purpose
+        if each.key in LEFT_ALONE or each.row["block"] in ("patch", "adopt", "terraform"):
+            continue  # these make the outputs differ on purpose, or need what exists outside them
         changes = {each.key: {each.path: each.value}}
         for word in each.row["words"]:
             if f'"{word}"' != each.value:
