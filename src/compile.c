@@ -243,8 +243,11 @@ static const Deployment *run_stages(Pipeline *pipeline) {
     Diagnostics *diagnostics = &pipeline->diagnostics;
     const CompileRequest *request = pipeline->request;
     const Unit *unit = pipeline->result->unit;
-    CheckRequest checking = {
-        .arena = arena, .diagnostics = diagnostics, .catalog = request->catalog, .today = request->today};
+    CheckRequest checking = {.arena = arena,
+                             .diagnostics = diagnostics,
+                             .catalog = request->catalog,
+                             .today = request->today,
+                             .skipped = &pipeline->result->skipped};
 
     Cluster *cluster = bind_cluster(arena, diagnostics, request->files, unit->evaluation->top, unit->block);
     if (!cluster)

@@ -60,6 +60,7 @@ typedef struct {
     const Unit *unit;
     const Cluster *cluster;       // derived; NULL if it could not be bound. It may hold mistakes if `failed`
     const Deployment *deployment; // NULL if `failed`
+    SkippedChecks skipped;
     bool failed;
 
     // Set unless `failed`.

@@ -8,6 +8,7 @@ static void run_rules(const CheckRequest *request, const Cluster *cluster, const
                    .diagnostics = request->diagnostics,
                    .catalog = request->catalog,
                    .today = request->today,
+                   .skipped = request->skipped,
                    .cluster = cluster,
                    .deployment = deployment};
     for (const Subject *const *subject = subjects; *subject; subject++)

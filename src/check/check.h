@@ -7,11 +7,19 @@
 #include "graph/finish.h"
 #include "model/model.h"
 
+// For each deploy-time setting, the rules that asked for its value.
+typedef struct {
+    Map by_address;
+} SkippedChecks;
+
+const Strings *rules_that_skipped(const SkippedChecks *skipped, const Setting *setting); // or NULL
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     const Catalog *catalog;
     const char *today; // YYYY-MM-DD
+    SkippedChecks *skipped;
 } CheckRequest;
 
 void check_cluster(const CheckRequest *request, const Cluster *cluster);

@@ -60,7 +60,23 @@ bool doubted(const Check *check, const void *part) {
     return map_get(&check->doubted, key) != NULL;
 }
 
+const Strings *rules_that_skipped(const SkippedChecks *skipped, const Setting *setting) {
+    char key[32];
+    (void)snprintf(key, sizeof key, "%p", (const void *)setting);
+    return map_get(&skipped->by_address, key);
+}
+
+static void note_skipped(const Check *check, const Setting *setting) {
+    const char *key = text_format(check->arena, "%p", (const void *)setting);
+    Strings *rules = map_get(&check->skipped->by_address, key);
+    if (!rules)
+        map_put(check->arena, &check->skipped->by_address, key, rules = NEW(check->arena, Strings));
+    strings_add_once(check->arena, rules, check->rule->name);
+}
+
 bool sound(const Check *check, const Setting *setting) {
+    if (setting->state == SETTING_DEFERRED)
+        note_skipped(check, setting);
     return known(setting) && !doubted(check, setting);
 }
 

@@ -14,7 +14,8 @@ struct Check {
     const Cluster *cluster;
     const Deployment *deployment; // for `check_lowered`
     const Rule *rule;             // the one that is running
-    Map doubted;                  // by address
+    SkippedChecks *skipped;
+    Map doubted; // by address
 };
 
 // An error or a warning of the running rule. `refuse` also doubts the setting.

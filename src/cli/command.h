@@ -31,8 +31,9 @@ enum { MOST_FLAG_GROUPS = 4 };
 typedef struct {
     const char *name;
     const char *operands; // "FILE...": at least one; "[RULE]": perhaps one; "CLOUD": just one; "": none
-    const char *summary;  // for the list of commands; no full stop
-    const char *details;  // for its own --help, in sentences; or NULL
+    const char *operand_choices;         // for completion, space-separated; or NULL
+    const char *summary;                 // for the list of commands; no full stop
+    const char *details;                 // for its own --help, in sentences; or NULL
     const Flag *flags[MOST_FLAG_GROUPS]; // each group ends with a zeroed row; COMMON_FLAGS go without saying
     Status (*run)(const Invocation *invocation);
 } Command;

@@ -5,13 +5,17 @@
 // clang-format off
 extern const Command compile_command;
 extern const Command check_command;
+extern const Command show_command;
 extern const Command fmt_command;
+extern const Command init_command;
 extern const Command explain_command;
 
 const Command *const commands[] = {
     &compile_command,
     &check_command,
+    &show_command,
     &fmt_command,
+    &init_command,
     &explain_command,
     NULL,
 };
