@@ -3,6 +3,7 @@
 #ifndef KC_EVAL_EVALUATOR_H
 #define KC_EVAL_EVALUATOR_H
 
+#include "eval/builtins.h"
 #include "eval/eval.h"
 #include "syntax/tree.h"
 
@@ -150,9 +151,7 @@ const Value *evaluate_call(Evaluator *ev, const Expr *expr);
 
 // references.c: values known only at deploy time.
 
-bool is_reference_root(const char *name);
-void add_reference_roots(Arena *arena, Strings *names);
-// Whether `expr` starts with such a root, which no name of the user's hides.
+// Whether `expr` starts with a ReferenceRoot that no name of the user's hides.
 bool is_reference(const Expr *expr);
 // `expr` is a name or an access. Sets how many of its operands the reference took.
 const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken);

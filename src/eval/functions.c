@@ -19,8 +19,7 @@ typedef struct {
 } Call;
 
 struct Function {
-    const char *name;
-    const char *parameters;
+    Signature signature;
     const char *types; // a letter for each: text, integer, map, or `?` if the function looks for itself
     const Value *(*run)(const Call *call);
 };
@@ -30,7 +29,7 @@ static Span argument_span(const Call *call, size_t index) {
 }
 
 static const char *usage(Evaluator *ev, const Function *function) {
-    return text_format(ev->arena, "write %s(%s)", function->name, function->parameters);
+    return text_format(ev->arena, "write %s(%s)", function->signature.name, function->signature.parameters);
 }
 
 static const Value *wrong_argument(const Call *call, size_t index, const char *wanted) {
@@ -106,7 +105,7 @@ static bool count_occurrences(const Call *call, size_t *count) {
     const Value *part = call->arguments[1];
     if (text_length(part) == 0) {
         add_help(fail(call->ev, "out-of-range", argument_span(call, 1), "%s() cannot look for empty text",
-                      call->function->name),
+                      call->function->signature.name),
                  "give it at least one character");
         return false;
     }
@@ -234,24 +233,43 @@ static const Value *run_yaml(const Call *call) {
 }
 
 static const Function functions[] = {
-    {"len", "collection", "?", run_len},
-    {"keys", "map", "m", run_keys},
-    {"values", "map", "m", run_values},
-    {"join", "list, separator", "??", run_join},
-    {"split", "text, separator", "tt", run_split},
-    {"replace", "text, old, new", "ttt", run_replace},
-    {"lower", "text", "t", run_lower},
-    {"upper", "text", "t", run_upper},
-    {"contains", "collection, part", "??", run_contains},
-    {"minor", "version", "t", run_minor},
-    {"subnet", "cidr, bits, index", "tii", run_subnet},
-    {"file", "path", "t", run_file},
-    {"yaml", "path", "t", run_yaml},
+    {{"len", "collection", "The number of elements in a list, a map or a range, or of characters in text."},
+     "?",
+     run_len},
+    {{"keys", "map", "A map's keys, in its order."}, "m", run_keys},
+    {{"values", "map", "A map's values, in its order."}, "m", run_values},
+    {{"join", "list, separator", "The elements as one string, with the separator between them."},
+     "??",
+     run_join},
+    {{"split", "text, separator", "The pieces between the separators."}, "tt", run_split},
+    {{"replace", "text, old, new", "The text with every `old` replaced. There are no patterns."},
+     "ttt",
+     run_replace},
+    {{"lower", "text", "The text with its ASCII letters in lower case."}, "t", run_lower},
+    {{"upper", "text", "The text with its ASCII letters in upper case."}, "t", run_upper},
+    {{"contains", "collection, part",
+      "Whether a list has the element, a map the key, a range the integer, or text the substring."},
+     "??",
+     run_contains},
+    {{"minor", "version", "The minor number of a version: `minor(1.35.2)` is 35."}, "t", run_minor},
+    {{"subnet", "cidr, bits, index",
+      "A range that is `bits` longer: `subnet(10.0.0.0/16, 4, 1)` is `10.0.16.0/20`."},
+     "tii",
+     run_subnet},
+    {{"file", "path", "The text of a file, relative to this one. It is never interpolated."}, "t", run_file},
+    {{"yaml", "path", "The value in a YAML or JSON file, relative to this one."}, "t", run_yaml},
 };
+
+Signatures function_signatures(Arena *arena) {
+    Signatures signatures = {0};
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        list_add(arena, &signatures, &functions[i].signature);
+    return signatures;
+}
 
 static const Function *find_function(const char *name) {
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (text_equal(functions[i].name, name))
+        if (text_equal(functions[i].signature.name, name))
             return &functions[i];
     return NULL;
 }
@@ -261,7 +279,7 @@ static void report_unknown_function(Evaluator *ev, const Name *name) {
         fail(ev, "unknown-name", name->span, "unknown function \"%s\"", excerpt(ev, name->text));
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        list_add(ev->arena, &names, functions[i].name);
+        list_add(ev->arena, &names, functions[i].signature.name);
     if (!add_suggestion(error, name->text, &names))
         add_help(error, "the functions are %s", text_join(ev->arena, &names, ", "));
 }
@@ -274,8 +292,8 @@ bool check_call(Evaluator *ev, const Expr *call) {
     }
     size_t wanted = strlen(function->types);
     if (call->operands.count != wanted)
-        add_help(fail(ev, "type-mismatch", call->span, "%s() takes %zu argument%s, not %zu", function->name,
-                      wanted, wanted == 1 ? "" : "s", call->operands.count),
+        add_help(fail(ev, "type-mismatch", call->span, "%s() takes %zu argument%s, not %zu",
+                      function->signature.name, wanted, wanted == 1 ? "" : "s", call->operands.count),
                  "%s", usage(ev, function));
     return call->operands.count == wanted;
 }

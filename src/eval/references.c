@@ -1,14 +1,7 @@
 // Values known only at deploy time: input.NAME, cluster.endpoint, subnet.NAME.id...
 #include "eval/evaluator.h"
 
-typedef struct {
-    const char *name;
-    bool labelled;
-    const char *attributes; // NULL if it has none
-    const char *example;
-} Root;
-
-static const Root roots[] = {
+static const ReferenceRoot roots[] = {
     {"input", true, NULL, "input.NAME"},
     {"cluster", false,
      "name id endpoint ca oidc_issuer oidc_provider node_role node_security_group egress_ips kubeconfig",
@@ -23,15 +16,11 @@ static const Root roots[] = {
 static const char secret_attributes[] = "kubeconfig token";
 static const char list_attributes[] = "egress_ips";
 
-static const Root *find_root(const char *name) {
+const ReferenceRoot *find_reference_root(const char *name) {
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (text_equal(roots[i].name, name))
             return &roots[i];
     return NULL;
-}
-
-bool is_reference_root(const char *name) {
-    return find_root(name) != NULL;
 }
 
 void add_reference_roots(Arena *arena, Strings *names) {
@@ -39,9 +28,9 @@ void add_reference_roots(Arena *arena, Strings *names) {
         list_add(arena, names, roots[i].name);
 }
 
-static const Root *root_of(const Expr *expr) {
+static const ReferenceRoot *root_of(const Expr *expr) {
     const Expr *first = expr->kind == EXPR_ACCESS ? expr->operands.items[0] : expr;
-    return first->kind == EXPR_NAME && !first->name->symbol ? find_root(first->name->text) : NULL;
+    return first->kind == EXPR_NAME && !first->name->symbol ? find_reference_root(first->name->text) : NULL;
 }
 
 bool is_reference(const Expr *expr) {
@@ -66,7 +55,8 @@ static const Value *evaluate_word(Evaluator *ev, const Expr *step) {
     return mismatch(ev, value, step->span, "a name", "give the label as text");
 }
 
-static const Value *report_unknown_attribute(Evaluator *ev, const Root *root, const Value *attribute) {
+static const Value *report_unknown_attribute(Evaluator *ev, const ReferenceRoot *root,
+                                             const Value *attribute) {
     Diagnostic *error = fail(ev, "unknown-name", attribute->span, "%s has no attribute \"%s\"", root->name,
                              excerpt(ev, attribute->text));
     Strings names = text_split(ev->arena, root->attributes, " ");
@@ -77,7 +67,7 @@ static const Value *report_unknown_attribute(Evaluator *ev, const Root *root, co
 }
 
 const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken) {
-    const Root *root = root_of(expr);
+    const ReferenceRoot *root = root_of(expr);
     *taken = 1 + root->labelled + (root->attributes != NULL);
     if (expr->operands.count < *taken) {
         add_help(fail(ev, "unknown-name", expr->span, "this reference is not complete"),

@@ -113,7 +113,7 @@ static void report_unknown_variable(Resolver *resolver, const Scope *scope, cons
 }
 
 static void resolve_name(Resolver *resolver, const Scope *scope, Name *name, const Expr *whole) {
-    if (!look_up(resolver, scope, VARIABLES, name) && !is_reference_root(name->text))
+    if (!look_up(resolver, scope, VARIABLES, name) && !find_reference_root(name->text))
         report_unknown_variable(resolver, scope, name, whole);
 }
 

@@ -185,11 +185,31 @@ static unsigned bind_deciding(const Binder *binder, Context context, Head *head,
     return (1U << all.count) - 1;
 }
 
+static unsigned bind_cloud(const Binder *binder, Context context, Head *head, const Block *block) {
+    return bind_deciding(binder, context, head, block, "cloud",
+                         find_row(&cluster_schema, context, "cloud")->words);
+}
+
+static unsigned bind_kind(const Binder *binder, Context context, Head *head, const Block *block) {
+    return bind_deciding(binder, context, head, block, "kind", POOL_KIND_NAMES);
+}
+
+Context context_inside(Arena *arena, Context outer, const BlockSchema *schema, const Block *block) {
+    Diagnostics unreported = {.arena = arena};
+    Map references = {0};
+    Binder binder = {.converter = {arena, &unreported, NULL, &references}};
+    if (schema == &cluster_schema)
+        outer.clouds = bind_cloud(&binder, outer, &(Cluster){.head.schema = schema}.head, block);
+    if (schema == &pool_schema)
+        outer.kinds = bind_kind(&binder, outer, &(Pool){.head.schema = schema}.head, block);
+    return outer;
+}
+
 static void bind_block(const Binder *binder, Context context, Head *head, const Block *block) {
     head->written = true;
     lose_kind(binder->converter.arena, head, block->incomplete ? "*" : NULL);
     if (head->schema == &pool_schema) {
-        context.kinds = bind_deciding(binder, context, head, block, "kind", POOL_KIND_NAMES);
+        context.kinds = bind_kind(binder, context, head, block);
         ((Pool *)head)->is = is_one(context.kinds) ? (PoolKind)context.kinds : 0;
     }
     EACH_ENTRY (entry, block->fields)
@@ -217,8 +237,7 @@ Cluster *bind_cluster(Arena *arena, Diagnostics *diagnostics, const Files *files
     cluster->inputs = &top->inputs;
 
     Context context = {ON_ALL, ANY_KIND};
-    context.clouds = bind_deciding(&binder, context, &cluster->head, block, "cloud",
-                                   find_row(&cluster_schema, context, "cloud")->words);
+    context.clouds = bind_cloud(&binder, context, &cluster->head, block);
     bind_block(&binder, context, &cluster->head, block);
     while (context.clouds >> (cluster->on + 1))
         cluster->on++;
@@ -258,9 +277,18 @@ static void check_default(Diagnostics *diagnostics, const Input *input) {
     }
 }
 
+static const FieldSchema file_fields[] = {
+    {.name = "requires",
+     .type = TYPE_RELEASE,
+     .example = "0.1",
+     .doc = "The oldest release of kc that may compile this file."},
+    {0},
+};
+static const ChildSchema file_children[] = {{.schema = &cluster_schema}, {.schema = &input_schema}, {0}};
+const BlockSchema file_schema = {.kind = "the top level", .fields = file_fields, .children = file_children};
+
 static void check_requires(const Converter *converter, const Field *field) {
-    static const FieldSchema row = {.name = "requires", .type = TYPE_RELEASE, .example = "0.1"};
-    Setting setting = {.field = &row};
+    Setting setting = {.field = file_fields};
     if (field->value->kind != VALUE_NULL)
         convert_value(converter, &setting, field->value);
     Version ours = {0};
@@ -273,9 +301,6 @@ static void check_requires(const Converter *converter, const Field *field) {
 }
 
 const TopLevel *bind_top_level(Arena *arena, Diagnostics *diagnostics, const Block *root) {
-    static const FieldSchema fields[] = {{.name = "requires"}, {0}};
-    static const ChildSchema children[] = {{.schema = &cluster_schema}, {.schema = &input_schema}, {0}};
-    static const BlockSchema file_schema = {.kind = "the top level", .fields = fields, .children = children};
     const Context anywhere = {ON_ALL, ANY_KIND};
     Binder binder = {.converter = {.arena = arena, .diagnostics = diagnostics}};
     TopLevel *top = NEW(arena, TopLevel);
