@@ -70,19 +70,21 @@ static bool span_spells(Span span, const char *text) {
            memcmp(span.source->text + span.start, text, span.end - span.start) == 0;
 }
 
+void add_respelling(Diagnostic *diagnostic, Span span, const char *written, const char *replacement) {
+    if (!span.source)
+        return;
+    if (span.end - span.start >= 2 && span.source->text[span.start] == '"')
+        span = (Span){span.source, span.start + 1, span.end - 1};
+    if (span_spells(span, written))
+        add_fix(diagnostic, span, replacement);
+}
+
 const char *add_suggestion(Diagnostic *diagnostic, const char *name, const Strings *candidates) {
     const char *nearest = nearest_name(name, candidates);
     if (!nearest)
         return NULL;
     add_help(diagnostic, "did you mean \"%s\"?", nearest);
-
-    Span span = diagnostic->span;
-    if (!span.source)
-        return nearest;
-    if (span.end - span.start >= 2 && span.source->text[span.start] == '"')
-        span = (Span){span.source, span.start + 1, span.end - 1};
-    if (span_spells(span, name))
-        add_fix(diagnostic, span, nearest);
+    add_respelling(diagnostic, diagnostic->span, name, nearest);
     return nearest;
 }
 

@@ -47,6 +47,9 @@ void add_label(Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(2, 3
 void add_related(Diagnostic *diagnostic, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
 void add_fix(Diagnostic *diagnostic, Span span, const char *replacement);
 
+// The same, but only if `span` spells `written`, bare or in quotes: a value may come from an expression.
+void add_respelling(Diagnostic *diagnostic, Span span, const char *written, const char *replacement);
+
 // Sets the help to `did you mean "x"?` if a candidate is near `name`, and returns that candidate. Where the
 // diagnostic's span spells `name`, bare or in quotes, it adds the fix too.
 const char *add_suggestion(Diagnostic *diagnostic, const char *name, const Strings *candidates);

@@ -17,9 +17,7 @@ static void cidr_host_bits(Check *check) {
             report_at(check, reaches_cloud ? SEVERITY_ERROR : SEVERITY_WARNING, range->span,
                       "%s has bits set past its /%d prefix", range->text, network.prefix);
         add_help(diagnostic, "write %s, which is %s", aligned, extent_text(check->arena, network));
-        const char *spelt = range->span.source ? range->span.source->text + range->span.start : NULL;
-        if (text_starts_with(spelt, range->text))
-            add_fix(diagnostic, range->span, aligned);
+        add_respelling(diagnostic, range->span, range->text, aligned);
         doubt(check, range);
     }
 }
@@ -57,14 +55,17 @@ static Room subnet_room(Check *check) {
     return room;
 }
 
-static void offer_free_subnet(Diagnostic *diagnostic, Room *room, int prefix) {
+static void offer_free_subnet(Diagnostic *diagnostic, Room *room, const Setting *subnet) {
+    int prefix = subnet->cidr.prefix;
     if (room->offers++ >= MOST_OFFERS)
         return;
     EACH (const Range, block, room->blocks) {
         Cidr free;
         if (cidr_first_free(block->setting->cidr, prefix, room->taken, room->taken_count, &free)) {
             room->taken[room->taken_count++] = free;
-            add_help(diagnostic, "the next free /%d is %s", prefix, cidr_text(diagnostic->arena, free));
+            const char *text = cidr_text(diagnostic->arena, free);
+            add_help(diagnostic, "the next free /%d is %s", prefix, text);
+            add_respelling(diagnostic, subnet->span, subnet->text, text);
             return;
         }
     }
@@ -88,7 +89,7 @@ static void report_subnets_outside(Check *check, Room *room, const Ranges *outsi
         if (blocks->written)
             add_related(diagnostic, blocks->span, "the network");
         add_help(diagnostic, "choose a range inside the network's `cidr`, or add one to that list");
-        offer_free_subnet(diagnostic, room, subnet->setting->cidr.prefix);
+        offer_free_subnet(diagnostic, room, subnet->setting);
     }
 }
 
@@ -113,7 +114,7 @@ static void subnet_outside_network(Check *check) {
 static void report_subnet_overlap(Check *check, const Range *blamed, const Range *other, void *room) {
     Diagnostic *diagnostic = report_overlap(check, SEVERITY_ERROR, blamed, other);
     add_help(diagnostic, "move or shrink one of them");
-    offer_free_subnet(diagnostic, room, blamed->setting->cidr.prefix);
+    offer_free_subnet(diagnostic, room, blamed->setting);
 }
 
 static void subnet_overlap(Check *check) {

@@ -84,6 +84,13 @@ static bool subtracts_from_variable(Resolver *resolver, const Scope *scope, cons
     return false;
 }
 
+static void offer_quotes(Evaluator *ev, Diagnostic *error, Span span) {
+    const char *text = text_copy(ev->arena, span.source->text + span.start, span.end - span.start);
+    add_help(error, "if it is text, write \"%s\"; else define it with `let` (fields are not variables)",
+             excerpt(ev, text));
+    add_fix(error, span, text_format(ev->arena, "\"%s\"", text));
+}
+
 // `whole` is the name with what follows it, which may be text that lacks its quotes: m6i.large.
 static void report_unknown_variable(Resolver *resolver, const Scope *scope, const Name *name,
                                     const Expr *whole) {
@@ -108,8 +115,7 @@ static void report_unknown_variable(Resolver *resolver, const Scope *scope, cons
     else if (text_among(name->text, "var local"))
         add_help(error, "a `let` is named without a prefix, and an input as input.NAME");
     else
-        add_help(error, "if it is text, write \"%s\"; else define it with `let` (fields are not variables)",
-                 excerpt(ev, strpbrk(written, "\"[") ? name->text : written));
+        offer_quotes(ev, error, text_is_made_of(written, "_-.") ? whole->span : name->span);
 }
 
 static void resolve_name(Resolver *resolver, const Scope *scope, Name *name, const Expr *whole) {

@@ -98,7 +98,10 @@ static bool read_range(const Converter *converter, Setting *setting) {
         Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
                                      "the minimum of %s, %" PRId64 ", is above its maximum, %" PRId64,
                                      setting->field->name, setting->min, setting->max);
-        add_help(error, "write the smaller number first: %" PRId64 "..%" PRId64, setting->max, setting->min);
+        const char *turned =
+            text_format(converter->arena, "%" PRId64 "..%" PRId64, setting->max, setting->min);
+        add_help(error, "write the smaller number first: %s", turned);
+        add_respelling(error, setting->span, setting->text, turned);
         return false;
     }
     setting->text = setting->min == setting->max

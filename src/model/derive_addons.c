@@ -1,6 +1,16 @@
 // Deriving: which add-ons there are, where they run and as whom.
+#include "base/suggest.h"
 #include "model/convert.h"
 #include "model/derive.h"
+
+#include <string.h>
+
+// `title` is a block's kind and label.
+static Span label_place(Span title) {
+    title.start += (uint32_t)strcspn(title.source->text + title.start, " \t\"");
+    title.start += (uint32_t)strspn(title.source->text + title.start, " \t");
+    return title;
+}
 
 static void report_unknown_addon(Derivation *derivation, const Addon *addon) {
     Arena *arena = derivation->arena;
@@ -11,10 +21,14 @@ static void report_unknown_addon(Derivation *derivation, const Addon *addon) {
                                  "kc knows no add-on \"%s\" on %s", label, cloud_title(cloud));
     add_help(error, "install it with a chart block%s%s", names.count ? ", or use " : "",
              text_alternatives(arena, &names));
-    add_suggestion(error, label, &names);
+    const char *meant = nearest_name(label, &names);
     EACH (const char, name, names)
         if (text_equal(find_addon(arena, derivation->catalog, cloud, name)->chart, label))
-            add_help(error, "did you mean \"%s\"?", name);
+            meant = name;
+    if (!meant)
+        return;
+    add_help(error, "did you mean \"%s\"?", meant);
+    add_respelling(error, label_place(addon->head.span), label, meant);
 }
 
 void identify_addons(Derivation *derivation) {

@@ -111,6 +111,7 @@ static const char *report_unknown(Diagnostics *diagnostics, const BlockSchema *s
     const char *meant = known_as(name, &names);
     if (meant) {
         add_help(error, "did you mean \"%s\"?", meant);
+        add_respelling(error, span, name, meant);
         return meant;
     }
     if (other) {
