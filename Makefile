@@ -3,6 +3,7 @@
 # make goldens    rewrites the expected output of the tests; read the diff before you commit it
 # make lint       checks the layout of all code, and runs the linters
 # make format     lays all code out
+# packaging/packaging.mk and tests/verify/verify.mk have the other goals.
 BUILD ?= build
 OPTIMIZE ?= -O2
 CFLAGS ?= $(OPTIMIZE) -g
@@ -25,7 +26,7 @@ SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=al
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
 DATA := $(sort $(shell find data -type f ! -name '*.md' ! -path 'data/values/*'))
-GENERATED = $(BUILD)/generated/data.c $(if $(wildcard grammar/kc.y),$(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c)
+GENERATED = $(BUILD)/generated/data.c $(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -60,19 +61,28 @@ $(BUILD)/generated/data.c: scripts/embed-data.sh $(DATA)
 	@mkdir -p $(@D)
 	scripts/embed-data.sh $(DATA) >$@
 
+# A release's tarball has the parser and scanner ready. To change the grammar there, delete that folder.
+ifneq ($(wildcard grammar/generated),)
+$(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c: $(BUILD)/generated/%.c: grammar/generated/%.c
+	@mkdir -p $(@D)
+	cp $(<:.c=.h) $< $(@D)
+$(BUILD)/generated/parser.o $(BUILD)/generated/scanner.o: | $(GENERATED)
+else
+GENERATORS = flex bison
 $(BUILD)/generated/parser.c: grammar/kc.y
 	@mkdir -p $(@D)
 	$(BISON) -Wall -Werror --defines=$(@D)/parser.h -o $@ $<
 
 $(BUILD)/generated/scanner.c: grammar/kc.l $(BUILD)/generated/parser.c
 	$(FLEX) --header-file=$(@D)/scanner.h -o $@ $<
+endif
 
 $(filter $(BUILD)/src/syntax/%,$(OBJECTS)): | $(GENERATED)
 
 # A missing tool gives one hint, and not a page of errors.
 $(OBJECTS) $(GENERATED): | $(BUILD)/tools-found
 $(BUILD)/tools-found:
-	@$(NEED) cc flex bison libyaml jansson uthash
+	@$(NEED) cc $(GENERATORS) libyaml jansson uthash
 	@mkdir -p $(@D) && touch $@
 
 $(UNIT_TESTS:=.o): | $(BUILD)/cmocka-found
@@ -97,7 +107,7 @@ test:
 goldens: $(BUILD)/kc $(TEST_TOOLS)
 	@KC=$(BUILD)/kc $(PYTHON) -m pytest --refresh $(TESTS); test $$? = 9
 
-find_code = $(sort $(shell find src backends scripts tests -name '$(1)' ! -path 'tests/golden/*'))
+find_code = $(sort $(shell find src backends packaging scripts tests -name '$(1)' ! -path 'tests/golden/*'))
 C_CODE = $(call find_code,*.[ch])
 SHELL_CODE = .ci/run $(call find_code,*.sh)
 RUFF = $(or $(wildcard $(KC_TOOLS)/conda/bin/ruff),ruff)
@@ -125,5 +135,5 @@ provider-table:
 clean:
 	rm -rf $(BUILD)
 
--include tests/verify/verify.mk
+include packaging/packaging.mk tests/verify/verify.mk
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d)

@@ -8,6 +8,7 @@ extern const Command check_command;
 extern const Command show_command;
 extern const Command fmt_command;
 extern const Command init_command;
+extern const Command completion_command;
 extern const Command explain_command;
 
 const Command *const commands[] = {
@@ -17,6 +18,7 @@ const Command *const commands[] = {
     &fmt_command,
     &init_command,
     &explain_command,
+    &completion_command,
     NULL,
 };
 // clang-format on
