@@ -57,7 +57,9 @@ def transcript(project, text, environment):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         printed = run(["sh", "-c", f"exec 2>&1; {command}"], cwd=project.path, env=environment).stdout
         if "..." in shown.splitlines():
-            pattern = "".join("(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines())
+            pattern = "".join(
+                "(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines()
+            )
             printed = shown if re.fullmatch(pattern, printed) else printed
         played += f"$ {command}\n{printed}"
     return played
@@ -83,7 +85,9 @@ def test_page_plays_as_shown(page, project, tmp_path, expect):
             apply_edit(project, named[1], text.splitlines(keepends=True)[1:])
         elif named:
             project.write(named[1], text)
-            if kind == "kc" and not re.search(rf"^\$ kc .*{named[1]}", block.string[block.end() :], re.MULTILINE):
+            if kind == "kc" and not re.search(
+                rf"^\$ kc .*{named[1]}", block.string[block.end() :], re.MULTILINE
+            ):
                 project.kc("check", named[1])
         elif kind == "kc":
             check_snippet(project, text)

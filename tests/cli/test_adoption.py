@@ -36,8 +36,14 @@ def test_spellings_of_a_backend(project, spelling):
         ('s3 = { bucket = "b", key = "eks/demo.tfstate" }', 'key = "eks/demo-in-cluster.tfstate"'),
         ('gcs = { bucket = "b" }', 'prefix = "in-cluster"'),
         ('gcs = { bucket = "b", prefix = "demo/" }', 'prefix = "demo-in-cluster/"'),
-        ('cloud = { organization = "o", workspaces = { name = "demo" } }', 'workspaces {\n name = "demo-in-cluster"'),
-        ('http = { address = "https://h/demo", lock_address = "https://h/demo/lock" }', '"https://h/demo-in-cluster/lock"'),
+        (
+            'cloud = { organization = "o", workspaces = { name = "demo" } }',
+            'workspaces {\n name = "demo-in-cluster"',
+        ),
+        (
+            'http = { address = "https://h/demo", lock_address = "https://h/demo/lock" }',
+            '"https://h/demo-in-cluster/lock"',
+        ),
     ],
 )
 def test_the_second_root_has_a_state_of_its_own(project, backend, second):
@@ -57,8 +63,12 @@ def test_clusters_of_two_files_cannot_share_a_state(project):
 
 
 def test_terraform_moves_what_pulumi_imports(project):
-    files = compiled(project, 'adopt "aws_vpc.this" { from = "module.n[\\"a\\"].aws_vpc.v[0]", id = "vpc-1" }')
-    assert files["terraform/adopted.tf"].endswith('moved {\n from = module.n["a"].aws_vpc.v[0]\n to = aws_vpc.this\n}\n')
+    files = compiled(
+        project, 'adopt "aws_vpc.this" { from = "module.n[\\"a\\"].aws_vpc.v[0]", id = "vpc-1" }'
+    )
+    assert files["terraform/adopted.tf"].endswith(
+        'moved {\n from = module.n["a"].aws_vpc.v[0]\n to = aws_vpc.this\n}\n'
+    )
     assert "import {" not in files["terraform/adopted.tf"]
     assert 'import: "vpc-1"' in files["pulumi/index.js"]
 

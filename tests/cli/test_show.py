@@ -20,7 +20,9 @@ TAINTED = """
 
 def shown(project, text, *flags, status=0):
     project.write("cluster.kc", text)
-    (only,) = json.loads(project.kc("show", "--format=json", "cluster.kc", *flags, status=status).stdout)["clusters"]
+    (only,) = json.loads(project.kc("show", "--format=json", "cluster.kc", *flags, status=status).stdout)[
+        "clusters"
+    ]
     return only
 
 
@@ -61,12 +63,16 @@ def test_a_refused_cluster_is_shown_with_its_sums(project):
 def test_text_stays_text_in_markdown_and_mermaid(project):
     project.write("cluster.kc", cluster(body='pool odd { machine = "a|b\\"]<i>`*\\n```", size = 1 }'))
     page = project.kc("show", "--format=markdown", "cluster.kc", status=None).stdout
-    assert "a&#124;b\"&#93;&#60;i&#62;&#96;&#42;&#10;" in page
+    assert 'a&#124;b"&#93;&#60;i&#62;&#96;&#42;&#10;' in page
     assert '[["pool odd<br>a#124;b#34;#93;#60;i#62;' in page
     assert page.count("```") == 2
 
 
-@pytest.mark.parametrize("source", [each for each in golden_sources().values() if "examples" in each.parts], ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "source",
+    [each for each in golden_sources().values() if "examples" in each.parts],
+    ids=lambda path: path.stem,
+)
 def test_every_example_shows_a_home_for_all_that_it_runs(source):
     text = run_kc("show", source, "--root", ROOT, *flags_of(source)).stdout
     assert "Address map" in text

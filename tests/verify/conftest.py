@@ -55,6 +55,8 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
+    if not config.option.long:
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
     if config.option.program or config.option.cloud:
         items[:] = [item for item in items if set(BATCH_SIZES) & set(item.fixturenames)]
 
