@@ -105,3 +105,13 @@ const char *plain_decimal(Arena *arena, const char *decimal) {
     }
     return text_copy(arena, decimal, length);
 }
+
+int minute_of_day(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits < 1 || digits > 2 || text[digits] != ':' || strlen(text) != digits + 3 ||
+        strspn(text + digits + 1, "0123456789") != 2)
+        return -1;
+    int hour = digits == 1 ? text[0] - '0' : (text[0] - '0') * 10 + text[1] - '0';
+    int minute = (text[digits + 1] - '0') * 10 + text[digits + 2] - '0';
+    return hour < 24 && minute < 60 ? hour * 60 + minute : -1;
+}

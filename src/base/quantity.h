@@ -19,6 +19,9 @@ bool duration_parse(const char *text, int64_t *seconds);
 // In hours, minutes and seconds, which is all that Go reads.
 const char *duration_text(Arena *arena, int64_t seconds);
 
+// "02:30" is 150; -1 for what is no time of day.
+int minute_of_day(const char *text);
+
 // Digits, perhaps with one point between them.
 bool is_decimal(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "cloud/around.h"
 #include "cloud/aws/entry.h"
+#include "cloud/gcp/entry.h"
 #include "cloud/kubernetes/kubernetes.h"
 
 static const struct {
@@ -9,6 +10,7 @@ static const struct {
     void (*lower)(Lowering *lowering);
 } clouds[CLOUD_COUNT] = {
     [CLOUD_AWS] = {derive_aws, lower_aws},
+    [CLOUD_GCP] = {derive_gcp, lower_gcp},
 };
 
 void derive_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catalog, Pins *pins,

@@ -45,8 +45,16 @@ void state_api_needs(Lowering *lowering, const char *tools) {
     if (tools)
         list_add(arena, needs,
                  text_format(arena, "For charts and Kubernetes objects: %s, signed in as %s.", tools, who));
+    if (cluster->api.dns.flag)
+        return;
     if (!cluster->api.public.flag)
         list_add(arena, needs, "For charts and Kubernetes objects: a route to the API's private endpoint.");
     else if (present(&cluster->api.allow))
         list_add(arena, needs, "For charts and Kubernetes objects: an address that `api.allow` lists.");
+}
+
+const char *shouted_effect(const Taint *taint) {
+    if (text_equal(taint->effect, "NoSchedule"))
+        return "NO_SCHEDULE";
+    return text_equal(taint->effect, "NoExecute") ? "NO_EXECUTE" : "PREFER_NO_SCHEDULE";
 }

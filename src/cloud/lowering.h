@@ -59,6 +59,8 @@ void lower_tags(Lowering *lowering);
 Term *cloud_tags(Lowering *lowering, Term *own);
 Term *spelt_tags(Lowering *lowering, Term *own); // the same, spelt out, for where a local cannot go
 
+const char *shouted_effect(const Taint *taint); // "NO_SCHEDULE"
+
 // The three outputs that every cluster has.
 void export_cluster(Lowering *lowering, Term *name, Term *endpoint, Term *kubeconfig_command);
 

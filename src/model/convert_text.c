@@ -132,6 +132,10 @@ static bool read_decimal(const Converter *converter, Setting *setting) {
 
 static bool read_cidr(const Converter *converter, Setting *setting) {
     bool address = setting->field->type == TYPE_ADDRESS;
+    setting->flag = setting->field->flags & FIELD_OR_NAME && *setting->text >= 'a' && *setting->text <= 'z' &&
+                    text_is_made_of(setting->text, "-");
+    if (setting->flag)
+        return true;
     if (!cidr_parse(setting->text, &setting->cidr) || (address && setting->cidr.prefix != 32)) {
         Diagnostic *error = report_text(converter, setting);
         if (!address && !strchr(setting->text, ':'))

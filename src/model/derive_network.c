@@ -151,15 +151,18 @@ void default_free_range(Derivation *derivation, Setting *range, int prefix, cons
     if (!absent(range))
         return;
     const Network *network = &derivation->cluster->network;
-    const Setting *const others[] = {&network->cidr, &network->peers, &network->pods, &network->services,
-                                     &network->control_plane};
-    size_t most =
-        COUNT_OF(others) + network->cidr.items.count + network->peers.items.count + network->subnets.count;
+    const Setting *const others[] = {&network->cidr,          &network->peers,
+                                     &network->pods,          &network->services,
+                                     &network->control_plane, &network->private_apis.address};
+    size_t most = COUNT_OF(others) + network->cidr.items.count + network->peers.items.count +
+                  2 * network->subnets.count;
     Taken taken = {arena_alloc(derivation->arena, most * sizeof(Cidr)), 0};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         take(&taken, others[i]);
-    EACH (const Subnet, subnet, network->subnets)
+    EACH (const Subnet, subnet, network->subnets) {
         take(&taken, &subnet->cidr);
+        take(&taken, &subnet->pods);
+    }
 
     Cidr found = {0};
     for (size_t i = 0; i < count && absent(range); i++)

@@ -30,8 +30,9 @@ enum { FOR_NODES = 1, FOR_PODS = 2, FOR_API = 4, FOR_LOAD_BALANCERS = 8 };
 
 typedef struct {
     Head head;
-    Setting cidr, zone, public, purpose, id, network, resource_group, route_table;
+    Setting cidr, zone, public, purpose, id, network, resource_group, route_table, pods;
     // derived
+    Setting pod_range; // `pods`, when it names a range
     bool existing;
     unsigned purposes; // FOR_...
 } Subnet;
@@ -71,7 +72,8 @@ typedef struct {
     NetworkDns dns;
     // derived
     bool existing;
-    bool subnets_unsure; // a mistake hides some subnet's zone or purpose
+    bool subnets_unsure;              // a mistake hides some subnet's zone or purpose
+    Setting pod_range, service_range; // `pods` and `services`, when they name ranges
 } Network;
 
 typedef struct {
@@ -269,12 +271,12 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting zone, name, ttl, resource_group;
+    Setting zone, name, ttl, resource_group, project;
 } AddressDns;
 
 typedef struct {
     Head head;
-    Setting resource_group, protect;
+    Setting resource_group, protect, global;
     AddressDns dns;
 } Address;
 
@@ -321,6 +323,7 @@ typedef struct {
     Setting channel, unique_suffix, encryption, logs, log_retention, protect, oidc, spot_role, fleet;
     Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
     Setting assume_role, cluster_role, node_role, boundary, builtin_pools, zonal_shift, autoscaler_profile;
+    Setting zonal, rbac_group;
     Maintenance maintenance;
     LIST(IdentityProvider) identity_providers;
     Network network;

@@ -41,6 +41,7 @@ enum {
     FIELD_LATE_LIST = 1 << 4,    // so may the whole list
     FIELD_MAY_BE_EMPTY = 1 << 5, // "" or [] means something; an empty list is otherwise an error
     FIELD_CHECKS_ONLY = 1 << 6,  // it feeds the checks, and changes no output
+    FIELD_OR_NAME = 1 << 7,      // a CIDR may be the name of a range instead: flag
 };
 
 // A field that differs by cloud or pool kind has several rows; the first that fits holds.

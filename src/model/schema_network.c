@@ -11,6 +11,9 @@ static const FieldSchema subnet_fields[] = {
     {FIELD(Subnet, purpose, TYPE_WORD), .flags = FIELD_LIST, .words = "nodes pods api load-balancers",
      .example = "\"nodes\"",
      .doc = "What may use it (a private one: all but pods; a public one: load balancers)."},
+    {FIELD(Subnet, pods, TYPE_CIDR), .clouds = ON_GCP, .flags = FIELD_OR_NAME, .example = "10.16.0.0/16",
+     .doc = "The range of its nodes' pods, in a further subnet for nodes. The cluster's own subnet has the "
+            "network's `pods`."},
     {FIELD(Subnet, id, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"subnet-0a1b2c3d4e5f60009\"",
      .doc = "The id of an existing subnet to use."},
     {FIELD(Subnet, network, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE, .example = "\"hub\"",
@@ -75,8 +78,8 @@ static const FieldSchema private_apis_fields[] = {
     {FIELD(PrivateApis, services, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LIST,
      .example = "[\"s3\", \"sts\"]",
      .doc = "The services to make VPC endpoints for (those that the nodes and add-ons need)."},
-    {FIELD(PrivateApis, address, TYPE_ADDRESS), .clouds = ON_GCP, .example = "10.255.255.254",
-     .doc = "The address of the Private Service Connect endpoint."},
+    {FIELD(PrivateApis, address, TYPE_ADDRESS), .clouds = ON_GCP, .example = "10.255.0.5",
+     .doc = "The address of the Private Service Connect endpoint, outside every range (10.255.255.254)."},
     {0},
 };
 
@@ -103,10 +106,17 @@ static const FieldSchema network_fields[] = {
      .doc = "The id of an existing network to use."},
     {FIELD(Network, project, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE, .example = "\"example-host\"",
      .doc = "The host project of a Shared VPC."},
-    {FIELD(Network, pods, TYPE_CIDR), .example = "100.64.0.0/16",
+    {FIELD(Network, pods, TYPE_CIDR), .clouds = ON_GCP, .flags = FIELD_OR_NAME, .example = "100.64.0.0/16",
+     .doc = "The range of pods, or the name of an existing subnet's secondary range (a /14 that overlaps "
+            "nothing)."},
+    {FIELD(Network, services, TYPE_CIDR), .clouds = ON_GCP, .flags = FIELD_OR_NAME,
+     .example = "172.21.0.0/20",
+     .doc = "The range of services, or the name of an existing subnet's secondary range (GKE's own "
+            "34.118.224.0/20)."},
+    {FIELD(Network, pods, TYPE_CIDR), .clouds = ON_AWS | ON_AZURE, .example = "100.64.0.0/16",
      .doc = "The range of pods (chosen so that nothing overlaps). On AWS, pods share the nodes' subnets "
             "unless this turns on custom networking."},
-    {FIELD(Network, services, TYPE_CIDR), .example = "172.21.0.0/20",
+    {FIELD(Network, services, TYPE_CIDR), .clouds = ON_AWS | ON_AZURE, .example = "172.21.0.0/20",
      .doc = "The range of services (chosen so that nothing overlaps)."},
     {FIELD(Network, dns_ip, TYPE_ADDRESS), .clouds = ON_AZURE, .example = "172.20.0.53",
      .doc = "The cluster's DNS address (the tenth of `services`)."},
@@ -123,7 +133,9 @@ static const FieldSchema network_fields[] = {
     {FIELD(Network, network_policy, TYPE_WORD), .clouds = ON_AZURE, .words = "none azure calico cilium",
      .example = "\"calico\"", .doc = "What enforces NetworkPolicy objects."},
     {FIELD(Network, network_policy, TYPE_WORD), .clouds = ON_GCP, .words = "none calico cilium",
-     .example = "\"calico\"", .doc = "What enforces NetworkPolicy objects."},
+     .example = "\"calico\"",
+     .doc = "What enforces NetworkPolicy objects; `\"cilium\"` is Dataplane V2 (that on Autopilot and with "
+            "IPv6, else none)."},
     {FIELD(Network, prefix_delegation, TYPE_BOOL), .clouds = ON_AWS, .fallback = "false", .example = "true",
      .doc = "Gives nodes addresses sixteen at a time, so that they hold more pods."},
     {FIELD(Network, flow_logs, TYPE_BOOL), .fallback = "false", .example = "true",
@@ -133,6 +145,8 @@ static const FieldSchema network_fields[] = {
     {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_AWS, .words = "ipv4 ipv6", .fallback = "ipv4",
      .example = "\"ipv6\"",
      .doc = "The addresses of pods and services. Nodes have IPv4 addresses either way."},
+    {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_GCP, .words = "ipv4 dual", .fallback = "ipv4",
+     .example = "\"dual\"", .doc = "`\"dual\"` gives nodes, pods and services internal IPv6 addresses too."},
     {FIELD(Network, ipv6_ranges, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
      .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
             "is `\"ipv6\"`)."},
@@ -207,7 +221,9 @@ const BlockSchema firewall_schema = {
 
 static const FieldSchema record_fields[] = {
     {FIELD(AddressDns, zone, TYPE_TEXT), .flags = FIELD_REQUIRED | FIELD_LATE, .example = "\"example.net\"",
-     .doc = "The existing DNS zone."},
+     .doc = "The existing DNS zone: its domain, or on Google Cloud the managed zone's name."},
+    {FIELD(AddressDns, project, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE,
+     .example = "\"example-dns\"", .doc = "The zone's project (the cluster's)."},
     {FIELD(AddressDns, name, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"www\"",
      .doc = "The record's name within the zone; `\"@\"` for the zone itself (the address's label)."},
     {FIELD(AddressDns, ttl, TYPE_INTEGER), .least = 1, .most = 2147483647, .fallback = "300", .example = "60",
@@ -223,6 +239,8 @@ static const BlockSchema record_schema = {
 static const FieldSchema address_fields[] = {
     {FIELD(Address, resource_group, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
      .example = "\"addresses\"", .doc = "An existing resource group to keep it in (the cluster's)."},
+    {FIELD(Address, global, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
+     .doc = "A global address, for an Ingress or a Gateway. A Service needs a regional one."},
     {FIELD(Address, protect, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Refuses to delete it."},
     {NAME_FIELD, .doc = "Its name in the cloud (from the label)."},

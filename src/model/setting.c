@@ -84,3 +84,14 @@ void break_setting(Setting *setting) {
     setting->flag = false;
     setting->items.count = 0;
 }
+
+const char *setting_outline(Arena *arena, const Setting *setting) {
+    if (setting->state != SETTING_DEFERRED)
+        return setting->text ? setting->text : "";
+    if (setting->value->kind != VALUE_JOINED_TEXT)
+        return "*";
+    Buffer outline = {.arena = arena};
+    EACH (const Value, part, setting->value->items)
+        buffer_add(&outline, part->kind == VALUE_REFERENCE ? "*" : part->text);
+    return buffer_text(&outline);
+}

@@ -60,6 +60,9 @@ bool wholly_known(const Setting *setting);
 const Setting *setting_entry(const Setting *map, const char *key); // or NULL
 Strings setting_texts(Arena *arena, const Setting *list);          // of the known items
 
+// Its text, with "*" for each deploy-time part; "" when it has none.
+const char *setting_outline(Arena *arena, const Setting *setting);
+
 void break_setting(Setting *setting); // once its mistake is reported
 
 // For derived defaults: each leaves a setting that is not absent alone.

@@ -6,12 +6,6 @@
 // The provider adds 26 characters to a prefix.
 enum { GROUP_PREFIX_LIMIT = 36, SCALING_NAME_LIMIT = 255, DEFAULT_SURGE_PERCENT = 10 };
 
-static const char *eks_effect(const Taint *taint) {
-    if (text_equal(taint->effect, "NoSchedule"))
-        return "NO_SCHEDULE";
-    return text_equal(taint->effect, "NoExecute") ? "NO_EXECUTE" : "PREFER_NO_SCHEDULE";
-}
-
 static void set_scheduling(const Aws *aws, Node *group, const Pool *pool) {
     if (pool->node_labels.items.count > 0)
         set(group, "labels", lower(aws->lowering, &pool->node_labels));
@@ -19,7 +13,7 @@ static void set_scheduling(const Aws *aws, Node *group, const Pool *pool) {
         Term *block = add_block(group, "taint");
         set_text(block, "key", taint->key);
         set_text(block, "value", *taint->value ? taint->value : NULL);
-        set_text(block, "effect", eks_effect(taint));
+        set_text(block, "effect", shouted_effect(taint));
     }
 }
 

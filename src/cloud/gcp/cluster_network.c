@@ -1,0 +1,73 @@
+// The cluster's place in the network: its ranges, its data plane, and who may reach its API.
+#include "cloud/gcp/gcp.h"
+#include "model/gke.h"
+
+static void set_ranges(const Gcp *gcp, const Subnet *main) {
+    const Network *network = &gcp->cluster->network;
+    Term *policy = map_at(gcp->gke, "ip_allocation_policy");
+    set(policy, "cluster_secondary_range_name", gcp_pod_range(gcp, main));
+    set(policy, "services_secondary_range_name", gcp_service_range(gcp));
+    if (is(&network->ip_family, "dual"))
+        set_text(policy, "stack_type", "IPV4_IPV6");
+    if (main->existing) {
+        set_text(policy, "cluster_ipv4_cidr_block", network->pods.text);
+        set_text(policy, "services_ipv4_cidr_block", network->services.text);
+    }
+    EACH (const Subnet, subnet, network->subnets) {
+        if (subnet == main || !(subnet->purposes & FOR_NODES))
+            continue;
+        Term *more = add_block(policy, "additional_ip_ranges_config");
+        set(more, "subnetwork", gcp_subnet_id(gcp, subnet));
+        term_append(list_at(more, "pod_ipv4_range_names"), gcp_pod_range(gcp, subnet));
+    }
+}
+
+// Spelt out even when open: the provider keeps the last list when the block goes away.
+static void set_allowed(const Gcp *gcp) {
+    const Api *api = &gcp->cluster->api;
+    Term *ranges = present(&api->allow)
+                       ? lower(gcp->lowering, &api->allow)
+                       : term_words(gcp->arena, api->public.flag ? "0.0.0.0/0"
+                                                                 : "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16");
+    Term *config = map_at(gcp->gke, "master_authorized_networks_config");
+    set_bool(config, "gcp_public_cidrs_access_enabled", false);
+    EACH (Term, range, ranges->items)
+        set(add_block(config, "cidr_blocks"), "cidr_block", range);
+}
+
+static void set_endpoints(const Gcp *gcp, const Subnet *main) {
+    const Cluster *cluster = gcp->cluster;
+    Term *config = map_at(gcp->gke, "private_cluster_config");
+    set_bool(config, "enable_private_nodes", true);
+    set_bool(config, "enable_private_endpoint", !cluster->api.public.flag);
+    set_text(config, "master_ipv4_cidr_block", cluster->network.control_plane.text);
+    const Subnet *own = gke_api_subnet(&cluster->network);
+    if (own != main)
+        set(config, "private_endpoint_subnetwork", gcp_subnet_id(gcp, own));
+    set_bool(gcp->gke, "control_plane_endpoints_config.dns_endpoint_config.allow_external_traffic",
+             cluster->api.dns.flag);
+    set_allowed(gcp);
+}
+
+static void set_data_plane(const Gcp *gcp) {
+    const Setting *policy = &gcp->cluster->network.network_policy;
+    if (is_autopilot(gcp->cluster))
+        return;
+    if (is(policy, "cilium")) {
+        set_text(gcp->gke, "datapath_provider", "ADVANCED_DATAPATH");
+    } else if (is(policy, "calico")) {
+        set_bool(gcp->gke, "network_policy.enabled", true);
+        set_text(gcp->gke, "network_policy.provider", "CALICO");
+        set_bool(gcp->gke, "addons_config.network_policy_config.disabled", false);
+    }
+}
+
+void gcp_set_cluster_network(const Gcp *gcp) {
+    const Subnet *main = gke_main_subnet(&gcp->cluster->network);
+    set(gcp->gke, "network", gcp->network);
+    set(gcp->gke, "subnetwork", gcp_subnet_id(gcp, main));
+    set_text(gcp->gke, "networking_mode", "VPC_NATIVE");
+    set_ranges(gcp, main);
+    set_endpoints(gcp, main);
+    set_data_plane(gcp);
+}

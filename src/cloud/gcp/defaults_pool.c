@@ -1,0 +1,86 @@
+// Deriving on Google Cloud: pools, and the taints that GKE gives them.
+#include "cloud/gcp/defaults.h"
+#include "model/gke.h"
+
+enum { LONGEST_LABEL_VALUE = 63, DISK_GIB = 100 };
+
+static void derive_gpus(Derivation *derivation, Pool *pool) {
+    Gpu *gpu = &pool->gpu;
+    const Machine *machine = pool->machines.count > 0 ? pool->machines.items[0] : NULL;
+    if (machine && machine->gpus > 0 && gke_own_gpu(machine)) {
+        default_text(&gpu->type, gke_own_gpu(machine));
+        default_number(derivation->arena, &gpu->count, machine->gpus);
+    } else if (gpu->head.written && machine) {
+        require_field(derivation, &gpu->head, &gpu->type, "on a machine that comes with no GPU");
+        default_number(derivation->arena, &gpu->count, 1);
+        pool->accelerator = "nvidia";
+    }
+}
+
+static bool has_pool_without_gpus(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (!pool->accelerator)
+            return true;
+    return false;
+}
+
+static void imply_own_taint(Derivation *derivation, Pool *pool, const char *key, const char *value) {
+    imply_taint(derivation, pool,
+                (Taint){.key = key, .value = value, .effect = "NoSchedule", .automatic = true});
+}
+
+static void imply_taints(Derivation *derivation, Pool *pool, bool taints_gpus) {
+    if (pool->windows)
+        imply_own_taint(derivation, pool, "node.kubernetes.io/os", "windows");
+    if (is(&pool->arch, "arm64"))
+        imply_own_taint(derivation, pool, "kubernetes.io/arch", "arm64");
+    if (text_equal(pool->accelerator, "nvidia") && taints_gpus)
+        imply_own_taint(derivation, pool, "nvidia.com/gpu", "present");
+    if (text_equal(pool->accelerator, "tpu"))
+        imply_own_taint(derivation, pool, "google.com/tpu", "present");
+}
+
+static void derive_pool(Derivation *derivation, Pool *pool) {
+    Arena *arena = derivation->arena;
+    const char *name = kubernetes_name(arena, pool->head.label);
+    Subnet *main = gke_main_subnet(&derivation->cluster->network);
+    default_text(&pool->head.name, name);
+    select_pool_by(derivation, pool, "kc/pool", text_shorten(arena, name, LONGEST_LABEL_VALUE), false);
+    if (absent(&pool->subnets) && main) {
+        pool->node_subnets = (Subnets){0};
+        list_add(arena, &pool->node_subnets, main);
+    }
+    default_number(arena, &pool->surge, 1);
+    default_number(arena, &pool->unavailable, 0);
+    default_number(arena, &pool->disk.size, DISK_GIB);
+    if (present(&pool->disk.iops) || present(&pool->disk.throughput))
+        default_text(&pool->disk.type, "hyperdisk-balanced");
+    derive_gpus(derivation, pool);
+}
+
+// The rest of kc then sees a cluster with no pools, and what names one stays quiet.
+static void refuse_autopilot_pools(Derivation *derivation) {
+    Cluster *cluster = derivation->cluster;
+    EACH (const Pool, pool, cluster->pools) {
+        Diagnostic *error = error_at(derivation->diagnostics, "field-not-applicable", pool->head.span,
+                                     "an Autopilot cluster has no pools: Google runs its nodes");
+        add_related(error, cluster->mode.span, "this is Autopilot");
+        add_help(error, "remove the pool, or use mode = \"standard\"");
+    }
+    cluster->pools.count = 0;
+}
+
+void derive_gcp_pools(Derivation *derivation) {
+    Cluster *cluster = derivation->cluster;
+    derive_pools(derivation, "cos", "windows2022");
+    place_pools(derivation);
+    EACH (Pool, pool, cluster->pools)
+        derive_pool(derivation, pool);
+    if (is_autopilot(cluster))
+        refuse_autopilot_pools(derivation);
+    bool taints_gpus = has_pool_without_gpus(cluster);
+    EACH (Pool, pool, cluster->pools) {
+        imply_taints(derivation, pool, taints_gpus);
+        refuse_gcp_pool(derivation, pool);
+    }
+}

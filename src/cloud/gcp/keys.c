@@ -1,0 +1,45 @@
+// The keys of secrets and boot disks, and the right of Google's agents to use them.
+#include "cloud/gcp/gcp.h"
+
+#include <string.h>
+
+#define KEY_USER "roles/cloudkms.cryptoKeyEncrypterDecrypter"
+
+static Term *create_key(Gcp *gcp) {
+    Term *ring_name = gcp_with_suffix(gcp, "key_ring", gcp->cluster->head.name.text);
+    Node *ring = gcp_resource(gcp, "cloudkms", "google_kms_key_ring", "this");
+    ring->comment = "A key ring outlives a destroy, so one that is made again needs a new name.";
+    set(ring, "name", ring_name);
+    set_text(ring, "location", gcp->region);
+
+    Node *key = resource(gcp->graph, "google_kms_crypto_key", "secrets");
+    set_text(key, "name", "secrets");
+    set(key, "key_ring", ref(ring, "id"));
+    set_text(key, "rotation_period", "7776000s"); // 90 days
+    set(key, "labels", cloud_tags(gcp->lowering, NULL));
+    return ref(key, "id");
+}
+
+void gcp_lower_keys(Gcp *gcp) {
+    const Setting *encryption = &gcp->cluster->encryption;
+    section(gcp->lowering, "cluster", &gcp->cluster->head);
+    if (encryption->text || !known(encryption))
+        gcp->secrets_key = lower(gcp->lowering, encryption);
+    else if (encryption->flag)
+        gcp->secrets_key = create_key(gcp);
+    if (!gcp->secrets_key)
+        return;
+    section(gcp->lowering, "iam", &gcp->cluster->head);
+    Node *use = gcp_grant_agent(gcp, "secrets", &gcp_key_scope, gcp->secrets_key, KEY_USER, "container");
+    list_add(gcp->arena, &gcp->before_cluster, use);
+}
+
+// Named after the key, since pools share it.
+Node *gcp_permit_disk_key(Gcp *gcp, const Setting *key) {
+    const char *id = item_key(gcp->lowering, key);
+    const char *last = strrchr(id, '/');
+    const char *name = text_format(gcp->arena, "disks_%s_%06x", last ? last + 1 : id,
+                                   (unsigned)(text_hash(id, strlen(id)) >> 40));
+    section(gcp->lowering, "iam", &gcp->cluster->head);
+    return gcp_grant_agent(gcp, name, &gcp_key_scope, lower(gcp->lowering, key), KEY_USER, "compute");
+}

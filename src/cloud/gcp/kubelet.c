@@ -1,0 +1,155 @@
+// Bounds are those of kubelet_config in the provider's page on google_container_cluster.
+#include "cloud/gcp/kubelet.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const char *key, *path;
+    ValueKind kind;
+    int64_t least, most; // of an integer
+    const char *words;   // of a string that is one of a few
+} KubeletSetting;
+
+static const KubeletSetting settings[] = {
+    {"allowedUnsafeSysctls", "allowed_unsafe_sysctls", .kind = VALUE_LIST},
+    {"containerLogMaxFiles", "container_log_max_files", VALUE_INTEGER, .least = 2, .most = 10},
+    {"containerLogMaxSize", "container_log_max_size", .kind = VALUE_STRING},
+    {"cpuCFSQuota", "cpu_cfs_quota", .kind = VALUE_BOOL},
+    {"cpuCFSQuotaPeriod", "cpu_cfs_quota_period", .kind = VALUE_STRING},
+    {"cpuManagerPolicy", "cpu_manager_policy", VALUE_STRING, .words = "none static"},
+    {"evictionMaxPodGracePeriod", "eviction_max_pod_grace_period_seconds", VALUE_INTEGER, .least = 1,
+     .most = 300},
+    {"evictionMinimumReclaim", "eviction_minimum_reclaim", .kind = VALUE_MAP},
+    {"evictionSoft", "eviction_soft", .kind = VALUE_MAP},
+    {"evictionSoftGracePeriod", "eviction_soft_grace_period", .kind = VALUE_MAP},
+    {"imageGCHighThresholdPercent", "image_gc_high_threshold_percent", VALUE_INTEGER, .least = 10,
+     .most = 85},
+    {"imageGCLowThresholdPercent", "image_gc_low_threshold_percent", VALUE_INTEGER, .least = 10, .most = 85},
+    {"imageMaximumGCAge", "image_maximum_gc_age", .kind = VALUE_STRING},
+    {"imageMinimumGCAge", "image_minimum_gc_age", .kind = VALUE_STRING},
+    {"maxParallelImagePulls", "max_parallel_image_pulls", VALUE_INTEGER, .least = 2, .most = 5},
+    {"memoryManagerPolicy", "memory_manager.policy", VALUE_STRING, .words = "None Static"},
+    {"podPidsLimit", "pod_pids_limit", VALUE_INTEGER, .least = 1024, .most = 4194304},
+    {"singleProcessOOMKill", "single_process_oom_kill", .kind = VALUE_BOOL},
+    {"topologyManagerPolicy", "topology_manager.policy", VALUE_STRING,
+     .words = "none best-effort restricted single-numa-node"},
+    {"topologyManagerScope", "topology_manager.scope", VALUE_STRING, .words = "container pod"},
+};
+
+static const char signals[] =
+    "memory.available nodefs.available nodefs.inodesFree imagefs.available imagefs.inodesFree pid.available";
+
+static const KubeletSetting *find_setting(const char *key) {
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (text_equal(settings[i].key, key))
+            return &settings[i];
+    return NULL;
+}
+
+static bool is_text(const Value *value) {
+    return value->kind == VALUE_STRING || value->kind == VALUE_BARE;
+}
+
+static bool holds_texts(const Value *list) {
+    EACH (const Value, item, list->items)
+        if (!is_text(item))
+            return false;
+    return true;
+}
+
+static bool holds_signals(const Value *map) {
+    EACH_ENTRY (entry, map->fields)
+        if (!text_among(entry->key, signals) || !is_text(((const Field *)entry->value)->value))
+            return false;
+    return true;
+}
+
+// What the value should have been, or NULL if it will do.
+static const char *wanted_instead(Arena *arena, const KubeletSetting *setting, const Value *value) {
+    bool same_kind = value->kind == setting->kind;
+    switch (setting->kind) {
+    case VALUE_BOOL:
+        return same_kind ? NULL : "true or false";
+    case VALUE_INTEGER:
+        return same_kind && value->integer >= setting->least && value->integer <= setting->most
+                   ? NULL
+                   : text_format(arena, "a whole number from %" PRId64 " to %" PRId64, setting->least,
+                                 setting->most);
+    case VALUE_LIST:
+        return same_kind && holds_texts(value) ? NULL : "a list of strings";
+    case VALUE_MAP:
+        return same_kind && holds_signals(value) ? NULL
+                                                 : text_format(arena, "a map to strings from any of %s",
+                                                               text_replace(arena, signals, " ", ", "));
+    default:
+        if (!setting->words)
+            return is_text(value) ? NULL : "a string with its unit";
+        Strings words = text_split(arena, setting->words, " ");
+        return is_text(value) && text_among(value->text, setting->words) ? NULL
+                                                                         : text_alternatives(arena, &words);
+    }
+}
+
+static void refuse_key(Derivation *derivation, Pool *pool, const Field *field) {
+    Arena *arena = derivation->arena;
+    Strings keys = {0};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        list_add(arena, &keys, settings[i].key);
+    Diagnostic *error = refuse_value(derivation, &pool->kubelet, field->name_span,
+                                     text_format(arena, "GKE does not let a pool set %s", field->name));
+    if (text_equal(field->name, "maxPods")) {
+        add_help(error, "use the pool's max_pods");
+        return;
+    }
+    add_help(error, "remove it; GKE takes %s", text_join(arena, &keys, ", "));
+    add_suggestion(error, field->name, &keys);
+}
+
+void refuse_gcp_kubelet(Derivation *derivation, Pool *pool) {
+    Arena *arena = derivation->arena;
+    if (pool->windows)
+        refuse_field(derivation, &pool->kubelet, "on GKE's Windows nodes", "remove it");
+    if (!known(&pool->kubelet))
+        return;
+    EACH_ENTRY (entry, pool->kubelet.value->fields) {
+        const Field *field = entry->value;
+        const KubeletSetting *setting = find_setting(field->name);
+        if (field->value->kind == VALUE_NULL || field->value->kind == VALUE_ERROR)
+            continue;
+        const char *wanted = setting ? wanted_instead(arena, setting, field->value) : NULL;
+        if (!setting)
+            refuse_key(derivation, pool, field);
+        else if (wanted)
+            add_help(refuse_value(derivation, &pool->kubelet, field->value->span,
+                                  text_format(arena, "GKE refuses this %s", field->name)),
+                     "use %s", wanted);
+    }
+}
+
+static Term *lower_signals(Arena *arena, const Value *map) {
+    Term *block = term_map(arena);
+    EACH_ENTRY (entry, map->fields) {
+        const char *name = text_replace(arena, text_replace(arena, entry->key, ".", "_"), "Free", "_free");
+        set_text(block, name, ((const Field *)entry->value)->value->text);
+    }
+    return block;
+}
+
+Term *gcp_kubelet_config(Lowering *lowering, const Pool *pool) {
+    Arena *arena = lowering->arena;
+    if (!known(&pool->kubelet))
+        return NULL;
+    Term *config = term_map(arena);
+    // The provider sends false for it, against the kubelet's default, unless it is spelt out.
+    set_bool(config, "cpu_cfs_quota", true);
+    EACH_ENTRY (entry, pool->kubelet.value->fields) {
+        const Value *value = ((const Field *)entry->value)->value;
+        if (value->kind == VALUE_NULL)
+            continue;
+        set(config, find_setting(entry->key)->path,
+            value->kind == VALUE_MAP ? lower_signals(arena, value)
+            : is_text(value)         ? term_string(arena, value->text)
+                                     : lower_value(lowering, value));
+    }
+    return config;
+}

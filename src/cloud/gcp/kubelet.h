@@ -1,0 +1,11 @@
+// The kubelet settings that GKE takes, under its own names.
+#ifndef KC_CLOUD_GCP_KUBELET_H
+#define KC_CLOUD_GCP_KUBELET_H
+
+#include "cloud/lowering.h"
+#include "model/derive.h"
+
+void refuse_gcp_kubelet(Derivation *derivation, Pool *pool);
+Term *gcp_kubelet_config(Lowering *lowering, const Pool *pool); // or NULL
+
+#endif

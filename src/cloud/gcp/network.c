@@ -1,0 +1,139 @@
+// The network, its subnets and their secondary ranges, and what a Shared VPC must allow.
+#include "cloud/gcp/gcp.h"
+#include "model/gke.h"
+
+#include <string.h>
+
+Node *gcp_network_resource(Gcp *gcp, const char *api, const char *type, const char *name) {
+    Node *node = gcp_resource(gcp, api, type, name);
+    set(node, "project", lower(gcp->lowering, &gcp->cluster->network.project));
+    return node;
+}
+
+// A bare name would be looked for in the cluster's own project, which is wrong in a Shared VPC.
+static Term *full_id(const Gcp *gcp, const Setting *id, const char *collection) {
+    Term *given = lower(gcp->lowering, id);
+    if (!known(id))
+        return given;
+    if (strchr(id->text, '/'))
+        return term_string(gcp->arena, strstr(id->text, "projects/"));
+    Term *host = lower(gcp->lowering, &gcp->cluster->network.project);
+    return term_concat(gcp->arena, "projects/{}/{}/{}", host ? host : gcp->project,
+                       term_string(gcp->arena, collection), given);
+}
+
+static Term *existing_subnet_id(const Gcp *gcp, const Subnet *subnet) {
+    return full_id(gcp, &subnet->id, text_format(gcp->arena, "regions/%s/subnetworks", gcp->region));
+}
+
+static Term *find_network(const Gcp *gcp) {
+    const Network *network = &gcp->cluster->network;
+    if (present(&network->id))
+        return full_id(gcp, &network->id, "global/networks");
+    const Subnet *subnet = gke_main_subnet(network);
+    Node *found = lookup(gcp->graph, "google_compute_subnetwork", "%s", subnet->head.label);
+    set(found, "self_link", existing_subnet_id(gcp, subnet));
+    return ref(found, "network");
+}
+
+static Term *create_network(Gcp *gcp) {
+    Node *network = gcp_resource(gcp, "compute", "google_compute_network", "this");
+    const char *name = gcp_global_name(gcp->arena, gcp->cluster, NULL, GCP_LONGEST_NAME);
+    network->comment = "The default route is a resource of its own, so that it can come and go later.";
+    set_text(network, "name", name);
+    set_bool(network, "auto_create_subnetworks", false);
+    set_bool(network, "delete_default_routes_on_create", true);
+    if (is(&gcp->cluster->network.ip_family, "dual"))
+        set_bool(network, "enable_ula_internal_ipv6", true);
+    set_text(finder(network), "name", name);
+    return ref(network, "id");
+}
+
+Term *gcp_subnet_id(const Gcp *gcp, const Subnet *subnet) {
+    return map_get(&gcp->subnets, subnet->head.label);
+}
+
+// GKE wants the names of the ranges in a cluster's subnets to differ.
+Term *gcp_pod_range(const Gcp *gcp, const Subnet *subnet) {
+    const Network *network = &gcp->cluster->network;
+    bool main = subnet == gke_main_subnet(network);
+    if (subnet->existing)
+        return lower(gcp->lowering, main ? &network->pod_range : &subnet->pod_range);
+    return term_string(gcp->arena, main ? "pods"
+                                        : gcp_name(gcp->arena, gcp->cluster,
+                                                   text_format(gcp->arena, "%s-pods", subnet->head.label)));
+}
+
+Term *gcp_service_range(const Gcp *gcp) {
+    const Network *network = &gcp->cluster->network;
+    if (gke_main_subnet(network)->existing)
+        return lower(gcp->lowering, &network->service_range);
+    return known(&network->services) ? term_string(gcp->arena, "services") : NULL;
+}
+
+static void add_range(Node *subnet, Term *name, const Setting *cidr) {
+    if (!known(cidr))
+        return;
+    Term *range = add_block(subnet, "secondary_ip_range");
+    set(range, "range_name", name);
+    set_text(range, "ip_cidr_range", cidr->text);
+}
+
+static Term *create_subnet(Gcp *gcp, const Subnet *subnet) {
+    const Network *network = &gcp->cluster->network;
+    bool main = subnet == gke_main_subnet(network);
+    Node *node = gcp_network_resource(gcp, "compute", "google_compute_subnetwork", subnet->head.label);
+    set_text(node, "name", subnet->head.name.text);
+    set_text(node, "region", gcp->region);
+    set(node, "network", gcp->network);
+    set_text(node, "ip_cidr_range", subnet->cidr.text);
+    set_bool(node, "private_ip_google_access", true);
+    if (is(&network->ip_family, "dual")) {
+        set_text(node, "stack_type", "IPV4_IPV6");
+        set_text(node, "ipv6_access_type", "INTERNAL");
+    }
+    add_range(node, gcp_pod_range(gcp, subnet), main ? &network->pods : &subnet->pods);
+    if (main)
+        add_range(node, gcp_service_range(gcp), &network->services);
+    if (network->flow_logs.flag) {
+        set_text(node, "log_config.aggregation_interval", "INTERVAL_5_SEC");
+        set(node, "log_config.flow_sampling", term_number(gcp->arena, "0.5"));
+        set_text(node, "log_config.metadata", "INCLUDE_ALL_METADATA");
+    }
+    return ref(node, "id");
+}
+
+// https://docs.cloud.google.com/kubernetes-engine/docs/how-to/cluster-shared-vpc
+static void join_shared_vpc(Gcp *gcp) {
+    static const char *const users[] = {"container", "cloudservices"};
+    const Network *network = &gcp->cluster->network;
+    section(gcp->lowering, "iam", &network->head);
+    Node *host = gcp_grant_agent(gcp, "host", &gcp_project_scope, lower(gcp->lowering, &network->project),
+                                 "roles/container.hostServiceAgentUser", "container");
+    list_add(gcp->arena, &gcp->before_cluster, host);
+    EACH (const Subnet, subnet, network->subnets)
+        for (size_t i = 0; i < COUNT_OF(users); i++) {
+            Node *use = gcp_grant_agent(gcp, text_format(gcp->arena, "%s_%s", users[i], subnet->head.label),
+                                        &gcp_subnet_scope, gcp_subnet_id(gcp, subnet),
+                                        "roles/compute.networkUser", users[i]);
+            list_add(gcp->arena, &gcp->before_cluster, use);
+        }
+    list_add(
+        gcp->arena, &gcp->graph->needs,
+        "The project attached to its Shared VPC host, and the right to grant roles in the host project.");
+}
+
+void gcp_lower_network(Gcp *gcp) {
+    const Network *network = &gcp->cluster->network;
+    section(gcp->lowering, "network", &network->head);
+    gcp->network = network->existing ? find_network(gcp) : create_network(gcp);
+    provide(gcp->lowering, gcp->network, "network.id");
+    EACH (const Subnet, subnet, network->subnets) {
+        section(gcp->lowering, "network", &subnet->head);
+        Term *id = subnet->existing ? existing_subnet_id(gcp, subnet) : create_subnet(gcp, subnet);
+        map_put(gcp->arena, &gcp->subnets, subnet->head.label, id);
+        provide(gcp->lowering, id, "subnet.%s.id", subnet->head.label);
+    }
+    if (gke_shares_network(gcp->cluster))
+        join_shared_vpc(gcp);
+}

@@ -1,0 +1,137 @@
+#include "model/gke.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+bool is_autopilot(const Cluster *cluster) {
+    return cluster->on == CLOUD_GCP && is(&cluster->mode, "auto");
+}
+
+bool gke_shares_network(const Cluster *cluster) {
+    const Setting *host = &cluster->network.project;
+    return present(host) && !text_equal(host->text, cluster->project.text);
+}
+
+const char *gke_zone(const Cluster *cluster) {
+    const Setting *zonal = &cluster->zonal;
+    if (zonal->text)
+        return zonal->text;
+    return zonal->flag && cluster->zones.items.count > 0 ? cluster->zones.items.items[0]->text : NULL;
+}
+
+Subnet *gke_main_subnet(const Network *network) {
+    EACH (Subnet, subnet, network->subnets)
+        if (subnet->purposes & FOR_NODES && absent(&subnet->pods) && absent(&subnet->pod_range))
+            return subnet;
+    return NULL;
+}
+
+Subnet *gke_api_subnet(const Network *network) {
+    Subnet *main = gke_main_subnet(network);
+    EACH (Subnet, subnet, network->subnets)
+        if (subnet != main && is(&subnet->purpose, "api"))
+            return subnet;
+    return main;
+}
+
+bool matches_form(const char *id, const char *form) {
+    return id && fnmatch(form, id, FNM_PATHNAME) == 0 && !text_ends_with(id, "/");
+}
+
+const char *gke_next_hop(Arena *arena, const Setting *via) {
+    const char *outline = setting_outline(arena, via);
+    const char *id = strstr(outline, "projects/");
+    Cidr address;
+    if (is(via, "internet") || is(via, "default-internet-gateway"))
+        return "next_hop_gateway";
+    if (cidr_parse(outline, &address) && !strchr(outline, '/'))
+        return "next_hop_ip";
+    if (matches_form(id, "projects/*/zones/*/instances/*"))
+        return "next_hop_instance";
+    if (matches_form(id, "projects/*/regions/*/vpnTunnels/*"))
+        return "next_hop_vpn_tunnel";
+    return matches_form(id, "projects/*/regions/*/forwardingRules/*") ? "next_hop_ilb" : NULL;
+}
+
+static int64_t divide_up(int64_t amount, int64_t parts) {
+    return (amount + parts - 1) / parts;
+}
+
+static int64_t zone_count(const Pool *pool) {
+    return pool->zones.items.count > 0 ? (int64_t)pool->zones.items.count : 1;
+}
+
+int64_t gke_starting_nodes(const Pool *pool) {
+    return divide_up(pool->desired.number, zone_count(pool)) * zone_count(pool);
+}
+
+int64_t gke_nodes_of(const Pool *pool, const Setting *amount) {
+    if (!amount->flag)
+        return amount->number;
+    int64_t in_zone = pool->size.max > 0 ? divide_up(pool->size.max, zone_count(pool)) : 1;
+    return divide_up(in_zone * amount->number, 100);
+}
+
+// https://docs.cloud.google.com/compute/docs/gpus
+const char *gke_own_gpu(const Machine *machine) {
+    static const struct {
+        const char *start, *type;
+    } series[] = {
+        {"a2-ultragpu-", "nvidia-a100-80gb"},
+        {"a2-", "nvidia-tesla-a100"},
+        {"a3-megagpu-", "nvidia-h100-mega-80gb"},
+        {"a3-ultragpu-", "nvidia-h200-141gb"},
+        {"a3-", "nvidia-h100-80gb"},
+        {"a4-", "nvidia-b200"},
+        {"a4x-maxgpu-", "nvidia-gb300"},
+        {"a4x-", "nvidia-gb200"},
+        {"g2-", "nvidia-l4"},
+        {"g4-", "nvidia-rtx-pro-6000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(series); i++)
+        if (text_starts_with(machine->name, series[i].start))
+            return series[i].type;
+    return NULL;
+}
+
+bool gke_has_own_ssds(const Machine *machine) {
+    if (strstr(machine->name, "-nolssd"))
+        return false;
+    return strstr(machine->name, "lssd") || text_starts_with(machine->name, "a2-ultragpu-") ||
+           text_among(machine->family, "a3 a4 a4x z3");
+}
+
+// An admin of the whole cluster, like the deployer, must get in before any binding exists.
+bool gke_binds_in_cluster(Arena *arena, const Cluster *cluster, const Access *access) {
+    if (absent(&access->namespaces) && (is(&access->level, "admin") || access->deployer.flag))
+        return false;
+    const char *member = setting_outline(arena, &access->principal);
+    if (text_starts_with(member, "group:"))
+        return present(&cluster->rbac_group);
+    return text_starts_with(member, "user:") || text_starts_with(member, "serviceAccount:") ||
+           text_starts_with(member, "principal://");
+}
+
+bool gke_stores_on_disk(const Storage *storage) {
+    return text_equal_ignoring_case(storage->driver.text, "disk") || is(&storage->driver, GKE_DISK_DRIVER);
+}
+
+bool gke_stores_on_filestore(const Storage *storage) {
+    return text_equal_ignoring_case(storage->driver.text, "file") || is(&storage->driver, GKE_FILE_DRIVER);
+}
+
+const char *gke_path_part(Arena *arena, const char *id, const char *collection) {
+    Strings steps = text_split(arena, id, "/");
+    for (size_t i = 0; i + 1 < steps.count; i++)
+        if (text_equal(steps.items[i], collection))
+            return steps.items[i + 1];
+    return NULL;
+}
+
+const char *gke_account_project(Arena *arena, const char *email) {
+    static const char domain[] = ".iam.gserviceaccount.com";
+    const char *at = strchr(email, '@');
+    if (!at || !text_ends_with(at, domain))
+        return NULL;
+    return text_copy(arena, at + 1, strlen(at + 1) - strlen(domain));
+}

@@ -1,0 +1,42 @@
+// What a cluster on Google Cloud amounts to, for the checks and the lowering alike.
+#ifndef KC_MODEL_GKE_H
+#define KC_MODEL_GKE_H
+
+#include "model/model.h"
+
+#define GKE_DISK_DRIVER "pd.csi.storage.gke.io"
+#define GKE_FILE_DRIVER "filestore.csi.storage.gke.io"
+
+bool is_autopilot(const Cluster *cluster);
+bool gke_shares_network(const Cluster *cluster);
+const char *gke_zone(const Cluster *cluster); // of a zonal control plane, or NULL
+
+// The cluster's own subnet: the one for nodes that has no `pods` of its own. NULL only after a mistake.
+Subnet *gke_main_subnet(const Network *network);
+Subnet *gke_api_subnet(const Network *network); // where the private endpoint is
+
+// The attribute of a route that takes this next hop, or NULL if kc cannot tell.
+const char *gke_next_hop(Arena *arena, const Setting *via);
+
+// `desired`, rounded up to the same number in each zone.
+int64_t gke_starting_nodes(const Pool *pool);
+int64_t gke_nodes_of(const Pool *pool, const Setting *amount); // a percentage is of a zone's most nodes
+
+const char *gke_own_gpu(const Machine *machine); // the accelerator type that it comes with, or NULL
+
+bool gke_has_own_ssds(const Machine *machine);
+
+// Whether Kubernetes' RBAC gives the access. Otherwise a role in IAM does, which holds for the whole project.
+bool gke_binds_in_cluster(Arena *arena, const Cluster *cluster, const Access *access);
+
+bool gke_stores_on_disk(const Storage *storage);
+bool gke_stores_on_filestore(const Storage *storage);
+
+// What follows `collection` in an id: "us-central1" for "regions". NULL if it has none.
+const char *gke_path_part(Arena *arena, const char *id, const char *collection);
+const char *gke_account_project(Arena *arena, const char *email); // or NULL
+
+// Whether `id` is `form`, in which each * stands for one step of the path.
+bool matches_form(const char *id, const char *form);
+
+#endif

@@ -1,0 +1,65 @@
+"""What variations.py needs to know of the fields on Google Cloud."""
+
+BASE = """
+cloud = "gcp"; project = "example-prod"; region = "us-central1"; version = 1.35
+access admins/principal = "group:platform@example.org"; access admins/level = "admin"
+pool general/machine = "e2-standard-4"; pool general/size = 2..6
+"""
+
+MAIN = "/network/subnet main/cidr = 10.0.0.0/19"
+SECOND = f"{MAIN}; /network/subnet more/cidr = 10.0.32.0/19; /network/subnet more/pods = 10.32.0.0/16"
+EXISTING = """
+/network/subnet spare = absent; /network/subnet main = absent
+/network/id = "shared"; /network/subnet a/id = "nodes"; /network/pods = "pods"
+"""
+KEY = '"projects/example-prod/locations/us-central1/keyRings/disks/cryptoKeys/boot"'
+HYPERDISK = '/pool apps/machine = "c4-standard-4"'
+
+BLOCKS = {
+    "maintenance": ("maintenance", 'start = "03:00"; duration = 12h'),
+    "network.subnet": ("subnet spare", f"{MAIN}; cidr = 10.0.64.0/19; pods = 10.24.0.0/16"),
+    "network.route": ("route office", 'to = 192.168.0.0/20; via = "10.0.0.9"'),
+    "network.private_apis": ("private_apis", "address = 10.255.0.4"),
+    "pool:managed": ("pool apps", 'machine = "n2-standard-4"; size = 3'),
+    "pool.gpu": ("gpu", '/pool apps/machine = "n1-standard-8"; type = "nvidia-tesla-v100"'),
+    "access": ("access team", 'principal = "user:ada@example.org"; level = "view"'),
+    "grant": ("grant images", 'to = "cluster"; role = "roles/storage.objectViewer"'),
+    "identity.grant": ("grant read", 'role = "roles/storage.objectViewer"'),
+    "addon": ("addon backup", "enabled = true"),
+    "address.dns": ("dns", 'zone = "example-org"'),
+}
+
+NEEDS = {
+    "cluster.mode": "pool general = absent",
+    "network.id": EXISTING,
+    "network.project": EXISTING,
+    "network.subnet.id": f'{EXISTING}; /network/subnet spare/id = "more"; /network/subnet spare/pods = "more-pods"',
+    "network.subnet.purpose": 'purpose = "api"; pods = absent',
+    "pool.arch": 'machine = "zz9-standard-4"; /workload api/image = "api:1"; /workload api/pool = "apps"',
+    "pool.desired": "size = 2..9",
+    "pool.subnets": SECOND,
+    "pool.repair": '/channel = "none"',
+    "pool.disk.iops": HYPERDISK,
+    "pool.disk.throughput": HYPERDISK,
+    "access.deployer": 'level = "admin"; /secret app/data = { token = "public" }; /access admins/deployer = true',
+}
+
+VALUES = {
+    "cluster.region": '"europe-west1"',
+    "maintenance.duration": "16h",
+    "network.id": '"other"',
+    "network.subnet.id": '"other"',
+    "network.subnet.purpose": '"load-balancers"',
+    "pool.machine": '"n2-standard-8"',
+    "pool.desired": "6",
+    "pool.subnets": '"more"',
+    "pool.disk.key": KEY,
+    "access.principal": '"user:grace@example.org"',
+    "grant.role": '"roles/pubsub.viewer"',
+    "grant.scope": '"gs://example-files"',
+    "identity.id": '"existing@example-prod.iam.gserviceaccount.com"',
+    "identity.grant.role": '"roles/pubsub.viewer"',
+    "identity.grant.scope": '"gs://example-files"',
+    "storage.type": '"pd-ssd"',
+    "address.dns.zone": '"example-net"',
+}
