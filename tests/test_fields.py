@@ -26,7 +26,7 @@ CONCERNS = {
 }
 
 # These choose which rows of the table hold, so the programs on either side share no variation.
-CHOOSES_ROWS = {"cluster.cloud", "pool:karpenter.kind"}
+CHOOSES_ROWS = {"cluster.cloud", "pool:karpenter.kind", "azure-pool:managed.kind"}
 
 
 def concerned(variation):
@@ -54,7 +54,7 @@ def compiled(project, name, program):
 
 
 @pytest.mark.parametrize(
-    "variation", [each for each in EVERY_VARIATION if each.key not in CHOOSES_ROWS], ids=str
+    "variation", [each for each in EVERY_VARIATION if not {each.key, str(each)} & CHOOSES_ROWS], ids=str
 )
 def test_field_has_its_effect(project, variation):
     before = compiled(project, "before", variation.before)

@@ -2,6 +2,7 @@
 
 #include "cloud/around.h"
 #include "cloud/aws/entry.h"
+#include "cloud/azure/entry.h"
 #include "cloud/gcp/entry.h"
 #include "cloud/kubernetes/kubernetes.h"
 
@@ -10,18 +11,13 @@ static const struct {
     void (*lower)(Lowering *lowering);
 } clouds[CLOUD_COUNT] = {
     [CLOUD_AWS] = {derive_aws, lower_aws},
+    [CLOUD_AZURE] = {derive_azure, lower_azure},
     [CLOUD_GCP] = {derive_gcp, lower_gcp},
 };
 
 void derive_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catalog, Pins *pins,
                     Cluster *cluster) {
-    if (clouds[cluster->on].derive) {
-        clouds[cluster->on].derive(&(Derivation){arena, diagnostics, catalog, pins, cluster});
-        return;
-    }
-    add_help(error_at(diagnostics, "field-value", cluster->cloud.span, "this kc cannot build clusters on %s",
-                      cloud_title(cluster->on)),
-             "use cloud = \"aws\"");
+    clouds[cluster->on].derive(&(Derivation){arena, diagnostics, catalog, pins, cluster});
 }
 
 Graph *lower_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catalog, const Cluster *cluster) {

@@ -65,6 +65,7 @@ typedef struct {
         network_policy;
     Setting prefix_delegation, flow_logs, default_route;
     Setting ip_family, ipv6_ranges, hostnames, default_egress;
+    Setting egress;
     Subnets subnets; // written, or carved
     LIST(Route) routes;
     Nat nat;
@@ -78,7 +79,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting public, private, allow, dns, security_groups;
+    Setting public, private, allow, dns, security_groups, private_dns;
 } Api;
 
 typedef struct {
@@ -180,6 +181,7 @@ typedef struct {
     const char *accelerator; // of its machines ("nvidia", "neuron"), or NULL
     bool windows;
     Subnets node_subnets;
+    const Subnet *pod_subnet; // Azure: where its pods take addresses, if not from its nodes' subnet
     Taints node_taints, node_startup_taints;
     const char *selector_key, *selector_value; // a label that only its nodes have
     Setting node_labels; // what kc must put on its nodes: `labels`, and perhaps the selector
@@ -324,6 +326,7 @@ typedef struct {
     Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
     Setting assume_role, cluster_role, node_role, boundary, builtin_pools, zonal_shift, autoscaler_profile;
     Setting zonal, rbac_group;
+    Setting dns_prefix, node_resource_group, cluster_identity, local_accounts;
     Maintenance maintenance;
     LIST(IdentityProvider) identity_providers;
     Network network;
@@ -347,10 +350,11 @@ typedef struct {
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
     Cloud on;
     const Inputs *inputs;
-    Map blocks;          // path to Head, for the written labelled blocks and the carved subnets
-    Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
-    const Region *place; // NULL when `region` is broken
-    const Pool *system;  // where add-ons go by default, or NULL
+    Map blocks;               // path to Head, for the written labelled blocks and the carved subnets
+    Map references;           // "cluster.oidc_provider", "input.token"... to the first Value that uses it
+    const Region *place;      // NULL when `region` is broken
+    const Pool *system;       // where add-ons go by default, or NULL
+    const Pool *default_pool; // Azure: the one that is part of the cluster, and runs AKS's own pods
 } Cluster;
 
 bool may_have_lost(const Head *block, const char *kind);

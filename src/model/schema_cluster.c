@@ -108,7 +108,8 @@ static const FieldSchema cluster_fields[] = {
      .doc = "`\"extended\"` pays to stay on this version after standard support ends; `\"standard\"` lets "
             "the cloud upgrade it then (the cloud's own default)."},
     {FIELD(Cluster, channel, TYPE_WORD), .clouds = ON_AZURE, .words = "none patch stable rapid node-image",
-     .example = "\"patch\"", .doc = "The channel of automatic upgrades."},
+     .fallback = "none", .example = "\"patch\"",
+     .doc = "The channel of automatic Kubernetes upgrades. Node images are renewed on every channel."},
     {FIELD(Cluster, channel, TYPE_WORD), .clouds = ON_GCP, .words = "none rapid regular stable extended",
      .example = "\"stable\"",
      .doc = "The release channel (`\"regular\"`, or `\"extended\"` for extended support)."},
@@ -156,6 +157,18 @@ static const FieldSchema cluster_fields[] = {
     {FIELD(Cluster, rbac_group, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE,
      .example = "\"gke-security-groups@example.org\"",
      .doc = "The Google group that holds the groups which RBAC may name."},
+    {FIELD(Cluster, dns_prefix, TYPE_TEXT), .clouds = ON_AZURE, .example = "\"api\"",
+     .doc = "How the API's host name starts (the cluster's name)."},
+    {FIELD(Cluster, node_resource_group, TYPE_TEXT), .clouds = ON_AZURE, .example = "\"platform-nodes\"",
+     .doc = "The group that AKS creates for nodes and load balancers (`MC_GROUP_NAME_REGION`, shortened to "
+            "fit)."},
+    {FIELD(Cluster, cluster_identity, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
+     .example = "\"system\"",
+     .doc = "The id of an existing managed identity for the control plane, or `\"system\"` for one that AKS "
+            "assigns (kc makes one)."},
+    {FIELD(Cluster, local_accounts, TYPE_BOOL), .clouds = ON_AZURE, .example = "true",
+     .doc = "Keeps the administrator's certificate, which bypasses Entra (when no `access` block has a "
+            "principal)."},
     {FIELD(Cluster, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE, .example = "{ team = \"platform\" }",
      .doc = "Tags, or labels, for every cloud resource that takes them."},
     {FIELD(Cluster, targets, TYPE_WORD), .flags = FIELD_LIST, .words = "terraform pulumi k8s",
@@ -182,8 +195,8 @@ static const FieldSchema cluster_fields[] = {
      .doc = "Which of Auto Mode's own NodePools to run (both)."},
     {FIELD(Cluster, zonal_shift, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
      .doc = "Lets Application Recovery Controller move traffic away from an impaired zone."},
-    {FIELD(Cluster, autoscaler_profile, TYPE_WORD), .clouds = ON_AWS | ON_GCP,
-     .words = "balanced optimize-utilization", .example = "\"optimize-utilization\"",
+    {FIELD(Cluster, autoscaler_profile, TYPE_WORD), .words = "balanced optimize-utilization",
+     .example = "\"optimize-utilization\"",
      .doc = "Whether the cluster autoscaler keeps spare room, or removes nodes sooner (`\"balanced\"`)."},
     {0},
 };

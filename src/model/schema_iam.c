@@ -17,7 +17,8 @@ static const FieldSchema access_fields[] = {
     {FIELD(Access, deployer, TYPE_BOOL), .example = "true",
      .doc = "Marks who runs the apply, so that charts and objects wait for its access (the only admin "
             "principal)."},
-    {NAME_FIELD, .doc = "The name of its bindings, and on AWS the principal's user name in the cluster."},
+    {NAME_FIELD, .doc = "The name of its bindings, on AWS the principal's user name in the cluster, and on "
+                        "Azure its role's description."},
     {FIELD(Access, policies, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LIST,
      .example = "\"AmazonEKSAdminViewPolicy\"",
      .doc = "More of EKS's access policies, by name or ARN. `namespaces` limits these too."},

@@ -4,8 +4,7 @@
 static const FieldSchema addon_fields[] = {
     {FIELD(Addon, version, TYPE_RELEASE), .clouds = ON_AWS | ON_AZURE, .example = "1.13.0",
      .doc = "The version of its chart (held in `kc.lock`), or of the managed add-on (the cloud's default)."},
-    {FIELD(Addon, pool, TYPE_BLOCK_NAME), .clouds = ON_AWS | ON_AZURE, .words = "pool",
-     .example = "\"general\"",
+    {FIELD(Addon, pool, TYPE_BLOCK_NAME), .clouds = ON_AWS, .words = "pool", .example = "\"general\"",
      .doc = "Where its controllers run (the `system` pool). Its DaemonSets run wherever they are needed."},
     {FIELD(Addon, values, TYPE_OBJECT), .clouds = ON_AWS | ON_AZURE, .flags = FIELD_LATE,
      .example = "{ logLevel = \"debug\" }", .doc = "Merged over the values that kc derives."},
@@ -13,8 +12,7 @@ static const FieldSchema addon_fields[] = {
      .doc = "The namespace of its chart (`\"kube-system\"`)."},
     {FIELD(Addon, via, TYPE_WORD), .clouds = ON_AWS, .words = "pod-identity irsa", .example = "\"irsa\"",
      .doc = "How it gets credentials (`\"pod-identity\"`)."},
-    {FIELD(Addon, identity, TYPE_BLOCK_NAME), .clouds = ON_AWS | ON_AZURE, .words = "identity",
-     .example = "\"app\"",
+    {FIELD(Addon, identity, TYPE_BLOCK_NAME), .clouds = ON_AWS, .words = "identity", .example = "\"app\"",
      .doc = "An identity of your own (kc makes one). If that has no permissions and no `id`, it gets those "
             "of the add-on."},
     {FIELD(Addon, enabled, TYPE_BOOL), .fallback = "true", .example = "false",

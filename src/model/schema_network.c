@@ -39,7 +39,8 @@ static const FieldSchema route_fields[] = {
     {FIELD(Route, to, TYPE_CIDR), .flags = FIELD_REQUIRED | FIELD_LATE, .example = "192.168.128.0/17",
      .doc = "The destination."},
     {FIELD(Route, via, TYPE_TEXT), .flags = FIELD_REQUIRED | FIELD_LATE, .example = "\"internet\"",
-     .doc = "`\"internet\"`, or the id of a gateway."},
+     .doc = "`\"internet\"`, or the id of a gateway. On Azure also `\"gateway\"`, or the address of a "
+            "firewall."},
     {FIELD(Route, tags, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY,
      .example = "\"egress\"", .doc = "Only for machines with one of these network tags."},
     {FIELD(Route, priority, TYPE_INTEGER), .clouds = ON_GCP, .most = 65535, .example = "900",
@@ -60,8 +61,12 @@ static const FieldSchema nat_fields[] = {
      .doc = "Whether to create a NAT gateway (`\"single\"` in a network that kc creates)."},
     {FIELD(Nat, addresses, TYPE_INTEGER), .least = 1, .most = 300, .example = "2",
      .doc = "Static public addresses for each gateway."},
-    {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_AZURE | ON_GCP, .least = 1, .most = 65536,
-     .example = "2048", .doc = "Outbound ports kept for each node."},
+    {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_AZURE, .least = 8, .most = 64000,
+     .example = "2048",
+     .doc = "Outbound ports that the load balancer keeps for each node, a multiple of 8 (Azure shares them "
+            "out)."},
+    {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_GCP, .least = 1, .most = 65536, .example = "2048",
+     .doc = "Outbound ports kept for each node."},
     {FIELD(Nat, logging, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
      .doc = "Logs translations and errors."},
     {FIELD(Nat, asn, TYPE_INTEGER), .clouds = ON_GCP, .least = 1, .most = 4294967294, .example = "64514",
@@ -136,6 +141,11 @@ static const FieldSchema network_fields[] = {
      .example = "\"calico\"",
      .doc = "What enforces NetworkPolicy objects; `\"cilium\"` is Dataplane V2 (that on Autopilot and with "
             "IPv6, else none)."},
+    {FIELD(Network, egress, TYPE_WORD), .clouds = ON_AZURE, .words = "load-balancer nat existing-nat route",
+     .example = "\"load-balancer\"",
+     .doc = "The way out: the cluster's load balancer, a NAT gateway that kc creates, one that the subnets "
+            "have already, or their route to 0.0.0.0/0 (what `nat` and the routes call for; else `\"nat\"` "
+            "in a network that kc creates, and `\"load-balancer\"` in an existing one)."},
     {FIELD(Network, prefix_delegation, TYPE_BOOL), .clouds = ON_AWS, .fallback = "false", .example = "true",
      .doc = "Gives nodes addresses sixteen at a time, so that they hold more pods."},
     {FIELD(Network, flow_logs, TYPE_BOOL), .fallback = "false", .example = "true",
@@ -180,6 +190,9 @@ static const FieldSchema api_fields[] = {
      .doc = "Whether the network can reach it without the internet."},
     {FIELD(Api, allow, TYPE_CIDR), .flags = FIELD_LIST | FIELD_LATE | FIELD_LATE_LIST,
      .example = "52.14.0.0/24", .doc = "The only ranges that may reach it."},
+    {FIELD(Api, private_dns, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE, .example = "\"none\"",
+     .doc = "Where a private API's name resolves: `\"system\"` for a zone that AKS makes, `\"none\"` for "
+            "public DNS, or the id of a private zone (`\"system\"`)."},
     {FIELD(Api, dns, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
      .doc = "Opens the DNS endpoint, which IAM guards."},
     {FIELD(Api, security_groups, TYPE_TEXT), .clouds = ON_AWS,
@@ -207,7 +220,7 @@ static const FieldSchema firewall_fields[] = {
     {FIELD(Firewall, description, TYPE_TEXT), .example = "\"Scrapes from monitoring\"",
      .doc = "Shown in the cloud's console."},
     {FIELD(Firewall, priority, TYPE_INTEGER), .clouds = ON_AZURE, .least = 100, .most = 4096,
-     .example = "200", .doc = "Lower wins."},
+     .example = "200", .doc = "Lower wins; no two rules of one direction share one (from the label)."},
     {FIELD(Firewall, priority, TYPE_INTEGER), .clouds = ON_GCP, .most = 65535, .example = "200",
      .doc = "Lower wins."},
     {FIELD(Firewall, logging, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",

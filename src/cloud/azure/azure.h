@@ -1,0 +1,125 @@
+// What the files that lower an AKS cluster share. lower.c runs their steps in order.
+#ifndef KC_CLOUD_AZURE_AZURE_H
+#define KC_CLOUD_AZURE_AZURE_H
+
+#include "cloud/lowering.h"
+#include "model/azure.h"
+
+// Who gets a role, or what it holds for. `key` is the same for the same one, however the program names it.
+typedef struct {
+    const char *key;
+    Term *id;
+    bool made_here; // a managed identity, which Entra may not know of yet
+} Party;
+
+typedef struct {
+    Lowering *lowering;
+    Arena *arena;
+    Graph *graph;
+    const Cluster *cluster;
+    const char *name, *region;
+
+    Node *group, *aks;
+    Node *network; // a resource, or the lookup of an existing one; NULL until something needs that
+    Node *caller, *workspace, *route_table;
+    Node *identity;   // of the control plane: a resource, a lookup, or NULL for one that AKS assigns
+    Nodes egress_ips; // the public addresses that kc makes for outbound traffic
+    Map subnets;      // label to resource or lookup
+    Map assignments;  // "principal role scope" to Node
+    Map pool_names;   // those that are taken, temporary ones too
+
+    // Milestones. Destroy runs them backwards, so what comes after one can use it to the end.
+    Nodes way_out;       // a node that boots reaches Azure and the control plane
+    Nodes cluster_roles; // the control plane may manage its network
+    Nodes running;       // the pools, and what their pods need
+} Azure;
+
+// names.c
+
+const char *azure_name(const Azure *azure, const char *suffix, size_t limit); // "CLUSTER-SUFFIX"
+
+// Sets name, resource_group_name and location, for a resource in the cluster's group.
+void azure_place(const Azure *azure, Node *node, const char *name);
+void azure_tag(const Azure *azure, Node *node);
+Node *azure_caller(Azure *azure); // the lookup of the tenant and subscription
+Node *azure_random_name(const Azure *azure, const char *key, int length);
+
+// ids.c
+
+// The steps of "/subscriptions/S/resourceGroups/GROUP/providers/Microsoft.X/KIND/NAME/...".
+enum { ID_GROUP = 4, ID_KIND = 7, ID_NAME = 8 };
+
+// The steps of a resource id, with "?" for what is known only at deploy time.
+Strings azure_id_steps(Arena *arena, const Setting *id);
+bool azure_id_is_of(Arena *arena, const Setting *id, const char *kind); // and shows its group and name
+
+// Steps `first` to `last` of an id that shows them.
+Term *azure_id_part(const Azure *azure, const Setting *id, size_t first, size_t last);
+
+// network.c
+
+Term *azure_network_id(Azure *azure);
+Term *azure_subnet_id(const Azure *azure, const Subnet *subnet);
+Subnets azure_used_subnets(const Azure *azure); // by nodes or pods
+bool azure_network_is_named(Arena *arena, const Network *network);
+bool azure_needs_network_role(const Cluster *cluster); // on all of an existing network
+Node *azure_public_ip(const Azure *azure, Node *address, const char *name);
+
+// egress.c
+
+const char *azure_next_hop(const Route *route); // NULL if `via` does not tell
+void azure_set_egress(const Azure *azure, Term *profile);
+Term *azure_allowed_ranges(const Azure *azure); // NULL if the API is open
+
+// firewalls.c
+
+void azure_open_host_ports(const Azure *azure, Term *pool);
+
+// roles.c
+
+// Gives a role, unless the principal has it there already. `address` names the resource.
+Node *azure_assign(Azure *azure, const char *address, Party principal, const char *role, Party scope);
+Node *azure_grant(Azure *azure, const char *address, Party principal, const Grant *grant);
+Party azure_group_scope(const Azure *azure);
+void azure_empower_cluster(Azure *azure, const char *address, const char *role, Party scope);
+
+// identities.c
+
+// A managed identity: the lookup of `id`, or else a new one of this name.
+Node *azure_identity(const Azure *azure, const char *address, const Setting *id, const char *name);
+
+// pools.c
+
+void azure_set_pool(Azure *azure, Term *target, const Pool *pool); // what the default pool shares
+
+// logs.c
+
+Node *azure_workspace(Azure *azure);
+
+// addons.c
+
+bool azure_can_enable(const AddonFacts *facts);
+
+// storage.c
+
+bool azure_names_its_type(const Storage *storage); // in its parameters
+
+// The steps.
+
+void azure_lower_network(Azure *azure);
+void azure_lower_egress(Azure *azure);
+void azure_lower_firewalls(Azure *azure);
+void azure_lower_cluster(Azure *azure);
+void azure_lower_maintenance(const Azure *azure);
+void azure_lower_roles(Azure *azure);
+void azure_lower_addresses(Azure *azure);
+void azure_lower_grants(Azure *azure);
+void azure_lower_identities(Azure *azure);
+void azure_lower_pools(Azure *azure);
+void azure_lower_access(Azure *azure);
+void azure_lower_karpenter(Azure *azure);
+void azure_lower_addons(Azure *azure);
+void azure_lower_logs(Azure *azure);
+void azure_lower_storage(Azure *azure);
+
+#endif

@@ -1,0 +1,19 @@
+// The steps of deriving on Azure. All of them cope with broken settings.
+#ifndef KC_CLOUD_AZURE_DEFAULTS_H
+#define KC_CLOUD_AZURE_DEFAULTS_H
+
+#include "model/derive.h"
+
+void derive_azure_network(Derivation *derivation);
+void derive_azure_pools(Derivation *derivation);
+
+// Accepted fields that Azure cannot honour together.
+void refuse_azure(Derivation *derivation);
+void refuse_azure_network(Derivation *derivation);
+void refuse_azure_maintenance(Derivation *derivation);
+void refuse_azure_pool(Derivation *derivation, Pool *pool);
+
+// Defaults the block's name to "CLUSTER-LABEL", shortened to fit.
+void azure_name_in_cloud(Derivation *derivation, Head *block, size_t limit);
+
+#endif

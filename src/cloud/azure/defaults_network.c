@@ -1,0 +1,96 @@
+// Deriving on Azure: subnets, ranges and the way out.
+#include "cloud/azure/defaults.h"
+
+enum { LONGEST_NAME = 80, LONGEST_HALVED_PREFIX = 18, POD_PREFIX = 14, SERVICE_PREFIX = 16, DNS_OFFSET = 10 };
+
+// Subnets span all zones, so one will do. A large range keeps its second half for other things.
+static void carve_node_subnet(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    const Setting *range = network->cidr.items.count ? network->cidr.items.items[0] : NULL;
+    if (!range || !known(range)) {
+        network->subnets_unsure = true;
+        return;
+    }
+    Cidr cidr = cidr_network(range->cidr);
+    cidr.prefix += cidr.prefix <= LONGEST_HALVED_PREFIX;
+    carve_subnet(derivation, "nodes", cidr, FOR_NODES | FOR_LOAD_BALANCERS);
+}
+
+static void derive_subnet(Derivation *derivation, Subnet *subnet) {
+    Arena *arena = derivation->arena;
+    if (!subnet->purpose.written)
+        subnet->purposes &= ~(unsigned)FOR_API;
+    if (subnet->id.written) {
+        refuse_field(derivation, &subnet->network, "beside id", "keep one of them");
+        if (!subnet->network.written)
+            refuse_field(derivation, &subnet->resource_group, "beside id", "remove it");
+        refuse_field(derivation, &subnet->head.name, "beside id", "remove it");
+    } else if (subnet->network.written) {
+        require_field(derivation, &subnet->head, &subnet->resource_group, "to find its network");
+        default_text(&subnet->head.name, subnet->head.label);
+    } else {
+        refuse_field(derivation, &subnet->resource_group, "without network",
+                     "add the name of the existing network, or remove it");
+        default_text(&subnet->head.name,
+                     text_shorten(arena, kubernetes_name(arena, subnet->head.label), LONGEST_NAME));
+    }
+}
+
+static void derive_ranges(Derivation *derivation) {
+    const Cidr service_spaces[] = {CIDR(172, 20, 0, 0, 14), CIDR(172, 24, 0, 0, 14), CIDR(192, 168, 0, 0, 16),
+                                   CIDR(10, 0, 0, 0, 8), CIDR(100, 64, 0, 0, 10)};
+    // The first starts where AKS's own does, and has room for 1,024 nodes.
+    const Cidr pod_spaces[] = {CIDR(10, 244, 0, 0, 14), CIDR(100, 64, 0, 0, 10), CIDR(10, 0, 0, 0, 8)};
+    Network *network = &derivation->cluster->network;
+    if (is(&network->plugin, "flat"))
+        refuse_field(derivation, &network->pods,
+                     "with plugin = \"flat\", where pods take addresses from subnets",
+                     "remove it, or use plugin = \"overlay\"; for a range of their own, add a subnet with "
+                     "purpose = \"pods\"");
+    if (!absent(&network->cidr) && !wholly_known(&network->cidr))
+        return;
+    default_free_range(derivation, &network->services, SERVICE_PREFIX, service_spaces,
+                       COUNT_OF(service_spaces));
+    if (is(&network->plugin, "overlay"))
+        default_free_range(derivation, &network->pods, POD_PREFIX, pod_spaces, COUNT_OF(pod_spaces));
+    if (known(&network->services)) {
+        Cidr services = cidr_network(network->services.cidr);
+        uint32_t offset = cidr_size(services) > DNS_OFFSET ? DNS_OFFSET : 2;
+        default_cidr(derivation->arena, &network->dns_ip, (Cidr){services.address + offset, 32});
+    }
+}
+
+static bool leaves_by_route(const Network *network) {
+    EACH (const Route, route, network->routes)
+        if (is(&route->to, "0.0.0.0/0") && !text_equal_ignoring_case(route->via.text, "internet"))
+            return true;
+    return false;
+}
+
+// Only the load balancer shares out ports by the node, so asking for that chooses it.
+static void derive_egress(Network *network) {
+    Nat *nat = &network->nat;
+    if (broken(&nat->gateways) && absent(&network->egress))
+        break_setting(&network->egress);
+    if (is(&nat->gateways, "single"))
+        default_text(&network->egress, "nat");
+    if (leaves_by_route(network))
+        default_text(&network->egress, "route");
+    bool no_gateway = network->existing || is(&nat->gateways, "none") || nat->ports_per_node.written;
+    default_text(&network->egress, no_gateway ? "load-balancer" : "nat");
+}
+
+void derive_azure_network(Derivation *derivation) {
+    Arena *arena = derivation->arena;
+    Network *network = &derivation->cluster->network;
+    derive_network(derivation);
+    if (!network->existing && network->subnets.count == 0 && !network->subnets_unsure)
+        carve_node_subnet(derivation);
+    EACH (Subnet, subnet, network->subnets)
+        derive_subnet(derivation, subnet);
+    EACH (Route, route, network->routes)
+        default_text(&route->head.name,
+                     text_shorten(arena, kubernetes_name(arena, route->head.label), LONGEST_NAME));
+    derive_ranges(derivation);
+    derive_egress(network);
+}

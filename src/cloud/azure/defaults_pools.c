@@ -1,0 +1,177 @@
+// Deriving on Azure: pools' names, subnets and marks, and which of them is the default pool.
+#include "cloud/azure/defaults.h"
+
+#include "model/azure.h"
+
+#include <ctype.h>
+
+static const char *name_from_label(Arena *arena, const Pool *pool) {
+    Buffer name = {.arena = arena};
+    if (isdigit((unsigned char)*pool->head.label))
+        buffer_add_char(&name, 'p');
+    for (const char *letter = text_lower(arena, pool->head.label); *letter; letter++)
+        if (isalnum((unsigned char)*letter))
+            buffer_add_char(&name, *letter);
+    return azure_fit_pool_name(arena, pool, buffer_text(&name));
+}
+
+static void imply_label(Derivation *derivation, Pool *pool, const char *key, const char *value) {
+    if (!setting_entry(&pool->labels, key))
+        add_item(derivation->arena, &pool->node_labels, value)->key = key;
+}
+
+static void derive_managed(Derivation *derivation, Pool *pool) {
+    default_text(&pool->head.name, name_from_label(derivation->arena, pool));
+    select_pool_by(derivation, pool, "kubernetes.azure.com/agentpool", pool->head.name.text, true);
+    if (is(&pool->capacity, "spot")) {
+        imply_label(derivation, pool, AZURE_SPOT_KEY, "spot");
+        imply_taint(derivation, pool, (Taint){AZURE_SPOT_KEY, "spot", "NoSchedule", .automatic = true});
+    } else if (absent(&pool->surge) && pool->unavailable.number == 0) {
+        pool->surge.number = 10;
+        pool->surge.flag = true;
+        default_text(&pool->surge, "10%");
+    }
+}
+
+// Cilium taints each new node until its agent runs. Karpenter must expect that, or it starts more nodes.
+static void expect_cilium(Derivation *derivation, Pool *pool) {
+    static const char key[] = "node.cilium.io/agent-not-ready";
+    imply_label(derivation, pool, "kubernetes.azure.com/ebpf-dataplane", "cilium");
+    EACH (const Taint, taint, pool->node_startup_taints)
+        if (text_equal(taint->key, key))
+            return;
+    Taint *taint = NEW(derivation->arena, Taint);
+    *taint = (Taint){key, "true", "NoExecute", pool->head.span, false};
+    list_add(derivation->arena, &pool->node_startup_taints, taint);
+}
+
+static void derive_karpenter(Derivation *derivation, Pool *pool) {
+    EACH (Setting, category, pool->categories.items)
+        if (known(category))
+            category->text = text_upper(derivation->arena, category->text);
+    const Requirement *family = find_requirement(pool, "karpenter.azure.com/sku-family");
+    bool asks_for_gpus = is(&pool->categories, "N") || pool->limits.gpu.number > 0 ||
+                         (family && is(&family->operator_, "In") && is(&family->values, "N"));
+    if (!pool->accelerator && asks_for_gpus)
+        pool->accelerator = "nvidia";
+    if (is(&derivation->cluster->network.network_policy, "cilium"))
+        expect_cilium(derivation, pool);
+}
+
+// A pool has one subnet for its nodes, and perhaps one for its pods: those that it names, else the first.
+static void choose_subnets(Derivation *derivation, Pool *pool) {
+    Subnets nodes = {0};
+    Subnets pods = {0};
+    EACH (Subnet, subnet, pool->node_subnets)
+        list_add(derivation->arena, subnet->purposes == FOR_PODS ? &pods : &nodes, subnet);
+    if (wholly_known(&pool->subnets) && !derivation->cluster->network.subnets_unsure &&
+        (nodes.count != 1 || pods.count > 1))
+        add_help(refuse_value(derivation, &pool->subnets, pool->subnets.span,
+                              "on Azure a pool has one subnet for its nodes, and at most one for its pods"),
+                 "name one subnet for nodes; it spans every zone");
+    EACH (Subnet, subnet, derivation->cluster->network.subnets)
+        if (subnet->purposes == FOR_PODS)
+            list_add(derivation->arena, &pods, subnet);
+    nodes.count = nodes.count > 0;
+    pool->node_subnets = nodes;
+    pool->pod_subnet = pods.count > 0 ? pods.items[0] : NULL;
+}
+
+typedef struct {
+    Setting *setting; // NULL where nothing stands in the way
+    const char *why, *remedy;
+} Obstacle;
+
+static bool has_other_taint(const Pool *pool) {
+    EACH (const Taint, taint, pool->node_taints)
+        if (!text_equal(taint->key, "CriticalAddonsOnly") || !text_equal(taint->value, "true") ||
+            !text_equal(taint->effect, "NoSchedule"))
+            return true;
+    return false;
+}
+
+// What keeps a managed pool from being the default pool, which runs AKS's own pods.
+static Obstacle obstacle_for(Pool *pool) {
+    if (pool->windows)
+        return (Obstacle){pool->image.written ? &pool->image : &pool->os, "cannot run Windows", "use Linux"};
+    if (is(&pool->capacity, "spot"))
+        return (Obstacle){&pool->capacity, "cannot have Spot machines", "remove capacity"};
+    if (known(&pool->size) && pool->size.min == 0)
+        return (Obstacle){&pool->size, "needs at least 1 node at all times", "raise the least of size"};
+    if (has_other_taint(pool))
+        return (Obstacle){&pool->taints, "takes no taint but \"CriticalAddonsOnly=true:NoSchedule\"",
+                          "keep only that taint"};
+    if (pool->unavailable.number > 0)
+        return (Obstacle){&pool->unavailable, "is upgraded with surge nodes, never with unavailable ones",
+                          "use surge"};
+    return (Obstacle){0};
+}
+
+static void require_fitness(Derivation *derivation, Pool *pool) {
+    Obstacle obstacle = obstacle_for(pool);
+    derivation->cluster->default_pool = pool;
+    if (obstacle.setting && !broken(obstacle.setting))
+        add_help(refuse_value(derivation, obstacle.setting, obstacle.setting->span,
+                              text_format(derivation->arena, "AKS's system pool %s", obstacle.why)),
+                 "%s, or add another pool with system = true%s", obstacle.remedy,
+                 pool->system.flag ? " in place of this mark" : "");
+}
+
+static bool is_unsure(const Pool *pool) {
+    return pool->head.incomplete || !pool->is || broken(&pool->system) || broken(&pool->size) ||
+           broken(&pool->os) || broken(&pool->image) || !wholly_known(&pool->capacity);
+}
+
+static void report_no_default_pool(Derivation *derivation, Span span, const Strings *candidates) {
+    Diagnostic *error =
+        error_at(derivation->diagnostics, "missing-field", span, "%s",
+                 candidates->count > 0 ? "AKS needs one system pool, and several pools could be it"
+                                       : "AKS needs a system pool, and no pool here can be it");
+    if (candidates->count > 0)
+        add_help(error, "add system = true to one of %s; to change it later replaces the cluster",
+                 text_alternatives(derivation->arena, candidates));
+    else
+        add_help(error,
+                 "add a managed Linux pool with system = true, on-demand machines and at least 1 node");
+}
+
+// Another default pool means another cluster, so kc chooses only where there is no choice.
+static void choose_default_pool(Derivation *derivation) {
+    Cluster *cluster = derivation->cluster;
+    LIST(Pool) managed = {0};
+    Pool *fit = NULL;
+    Strings candidates = {0};
+    bool unsure = may_have_lost(&cluster->head, "pool");
+    EACH (Pool, pool, cluster->pools) {
+        unsure |= is_unsure(pool);
+        if (pool == cluster->system) {
+            require_fitness(derivation, pool);
+            return;
+        }
+        if (pool->is == POOL_MANAGED)
+            list_add(derivation->arena, &managed, pool);
+        if (pool->is == POOL_MANAGED && !obstacle_for(pool).setting && !pool->accelerator) {
+            list_add(derivation->arena, &candidates, pool->head.label);
+            fit = pool;
+        }
+    }
+    if (unsure)
+        return;
+    if (candidates.count == 1 || managed.count == 1)
+        require_fitness(derivation, fit ? fit : managed.items[0]);
+    else
+        report_no_default_pool(derivation, fit ? fit->head.span : cluster->head.span, &candidates);
+}
+
+void derive_azure_pools(Derivation *derivation) {
+    derive_pools(derivation, "ubuntu", "windows2022");
+    place_pools(derivation);
+    EACH (Pool, pool, derivation->cluster->pools) {
+        choose_subnets(derivation, pool);
+        if (pool->is == POOL_MANAGED)
+            derive_managed(derivation, pool);
+        else if (pool->is == POOL_KARPENTER)
+            derive_karpenter(derivation, pool);
+    }
+    choose_default_pool(derivation);
+}

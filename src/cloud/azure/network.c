@@ -1,0 +1,126 @@
+// The virtual network and its subnets, made or found.
+#include "cloud/azure/azure.h"
+
+enum { LONGEST_NETWORK_NAME = 63 };
+
+// The first subnet that tells which network it is in.
+static const Subnet *telling_subnet(Arena *arena, const Network *network) {
+    EACH (const Subnet, subnet, network->subnets)
+        if (present(&subnet->network) || azure_id_is_of(arena, &subnet->id, "virtualNetworks"))
+            return subnet;
+    return NULL;
+}
+
+bool azure_network_is_named(Arena *arena, const Network *network) {
+    return !network->existing || !absent(&network->id) || telling_subnet(arena, network);
+}
+
+// AKS links a private cluster's DNS zone to the network, and Karpenter reads the network itself.
+bool azure_needs_network_role(const Cluster *cluster) {
+    const Api *api = &cluster->api;
+    return (known(&api->public) && !api->public.flag && !is(&api->private_dns, "none")) ||
+           enabled_addon(cluster, "karpenter");
+}
+
+Term *azure_network_id(Azure *azure) {
+    const Network *network = &azure->cluster->network;
+    if (present(&network->id))
+        return lower(azure->lowering, &network->id);
+    if (!azure->network) {
+        const Subnet *subnet = telling_subnet(azure->arena, network);
+        if (present(&subnet->id))
+            return azure_id_part(azure, &subnet->id, 0, ID_NAME);
+        azure->network = lookup(azure->graph, "azurerm_virtual_network", "this");
+        azure->network->subject = "network";
+        set(azure->network, "name", lower(azure->lowering, &subnet->network));
+        set(azure->network, "resource_group_name", lower(azure->lowering, &subnet->resource_group));
+    }
+    return ref(azure->network, "id");
+}
+
+Term *azure_subnet_id(const Azure *azure, const Subnet *subnet) {
+    Node *node = map_get(&azure->subnets, subnet->head.label);
+    return node ? ref(node, "id") : lower(azure->lowering, &subnet->id);
+}
+
+Subnets azure_used_subnets(const Azure *azure) {
+    Map used = {0};
+    EACH (const Pool, pool, azure->cluster->pools) {
+        EACH (Subnet, subnet, pool->node_subnets)
+            map_put(azure->arena, &used, subnet->head.label, subnet);
+        if (pool->pod_subnet)
+            map_put(azure->arena, &used, pool->pod_subnet->head.label, pool->pod_subnet);
+    }
+    Subnets subnets = {0};
+    EACH (Subnet, subnet, azure->cluster->network.subnets)
+        if (map_get(&used, subnet->head.label))
+            list_add(azure->arena, &subnets, subnet);
+    return subnets;
+}
+
+// A change of zones would replace the address, so they hold only for a new one.
+Node *azure_public_ip(const Azure *azure, Node *address, const char *name) {
+    const Cluster *cluster = azure->cluster;
+    azure_place(azure, address, name);
+    set_text(address, "allocation_method", "Static");
+    set_text(address, "sku", "Standard");
+    if (cluster->zones.items.count > 0 && cluster->place->zones.count > 0)
+        set(address, "zones", term_strings(azure->arena, &cluster->place->zones));
+    ignore_changes(address, "zones");
+    azure_tag(azure, address);
+    return address;
+}
+
+// AKS would delegate a pod subnet by itself, and the next plan would take that away.
+static void delegate_to_aks(const Azure *azure, Node *subnet) {
+    Term *delegation = add_block(subnet, "delegation");
+    set_text(delegation, "name", "aks-delegation");
+    set_text(delegation, "service_delegation.name", "Microsoft.ContainerService/managedClusters");
+    set(delegation, "service_delegation.actions",
+        term_words(azure->arena, "Microsoft.Network/virtualNetworks/subnets/join/action"));
+}
+
+static Node *create_subnet(const Azure *azure, const Subnet *subnet) {
+    const Network *network = &azure->cluster->network;
+    Node *node = resource(azure->graph, "azurerm_subnet", "%s", subnet->head.label);
+    set_text(node, "name", subnet->head.name.text);
+    set(node, "resource_group_name",
+        network->existing ? azure_id_part(azure, &network->id, ID_GROUP, ID_GROUP)
+                          : ref(azure->group, "name"));
+    set(node, "virtual_network_name",
+        network->existing ? azure_id_part(azure, &network->id, ID_NAME, ID_NAME)
+                          : ref(azure->network, "name"));
+    term_append(list_at(node, "address_prefixes"), lower(azure->lowering, &subnet->cidr));
+    set_bool(node, "default_outbound_access_enabled", false);
+    if (subnet->purposes & (FOR_PODS | FOR_API))
+        delegate_to_aks(azure, node);
+    return node;
+}
+
+static Node *find_subnet(const Azure *azure, const Subnet *subnet) {
+    Node *node = lookup(azure->graph, "azurerm_subnet", "%s", subnet->head.label);
+    set_text(node, "name", subnet->head.name.text);
+    set(node, "resource_group_name", lower(azure->lowering, &subnet->resource_group));
+    set(node, "virtual_network_name", lower(azure->lowering, &subnet->network));
+    return node;
+}
+
+void azure_lower_network(Azure *azure) {
+    const Network *network = &azure->cluster->network;
+    section(azure->lowering, "network", &network->head);
+    if (!network->existing) {
+        azure->network = resource(azure->graph, "azurerm_virtual_network", "this");
+        azure_place(azure, azure->network, azure_name(azure, "network", LONGEST_NETWORK_NAME));
+        set(azure->network, "address_space", lower(azure->lowering, &network->cidr));
+        azure_tag(azure, azure->network);
+    }
+    if (wanted(azure->lowering, "network.id"))
+        provide(azure->lowering, azure_network_id(azure), "network.id");
+    EACH (const Subnet, subnet, network->subnets) {
+        section(azure->lowering, "network", &subnet->head);
+        if (!present(&subnet->id))
+            map_put(azure->arena, &azure->subnets, subnet->head.label,
+                    subnet->existing ? find_subnet(azure, subnet) : create_subnet(azure, subnet));
+        provide(azure->lowering, azure_subnet_id(azure, subnet), "subnet.%s.id", subnet->head.label);
+    }
+}

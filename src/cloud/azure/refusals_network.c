@@ -1,0 +1,89 @@
+// Accepted fields of the network that Azure cannot honour together.
+#include "cloud/azure/azure.h"
+#include "cloud/azure/defaults.h"
+
+static void refuse_purpose(Derivation *derivation, Subnet *subnet, const Subnet **api) {
+    Network *network = &derivation->cluster->network;
+    Setting *purpose = &subnet->purpose;
+    if (!wholly_known(purpose) || !(subnet->purposes & (FOR_PODS | FOR_API)))
+        return;
+    const char *use = subnet->purposes & FOR_PODS ? "pods" : "api";
+    if (subnet->purposes != FOR_PODS && subnet->purposes != FOR_API)
+        add_help(refuse_value(
+                     derivation, purpose, purpose->span,
+                     text_format(derivation->arena,
+                                 "a subnet for \"%s\" is delegated to AKS, and can serve nothing else", use)),
+                 "remove \"%s\" here, and give it a subnet of its own if it needs one", use);
+    else if (subnet->purposes == FOR_PODS && is(&network->plugin, "overlay"))
+        refuse_field(derivation, purpose,
+                     "with the overlay plugin, whose pods have a range outside the network",
+                     "add plugin = \"flat\" to the network, or set its pods range");
+    else if (subnet->purposes == FOR_API && *api)
+        refuse_field(derivation, purpose, "on a second subnet, since the API has one", "keep one of them");
+    else if (subnet->purposes == FOR_API)
+        *api = subnet;
+    network->subnets_unsure |= broken(purpose);
+}
+
+static void refuse_egress(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    Nat *nat = &network->nat;
+    Setting *egress = &network->egress;
+    if (!known(egress))
+        return;
+    const char *why = text_format(derivation->arena, "with egress = \"%s\"", egress->text);
+    if (known(&nat->gateways) && is(&nat->gateways, "single") != is(egress, "nat"))
+        refuse_field(derivation, &nat->gateways, why, "keep one of them");
+    if (!is(egress, "load-balancer"))
+        refuse_field(derivation, &nat->ports_per_node, why, "remove it, or use egress = \"load-balancer\"");
+    if (!is(egress, "load-balancer") && !is(egress, "nat"))
+        refuse_field(derivation, &nat->addresses, why, "remove it");
+    if (is(egress, "existing-nat") && !network->existing && !network->subnets_unsure)
+        refuse_field(derivation, egress, "in a network that kc creates, which has no NAT gateway yet",
+                     "use egress = \"nat\"");
+}
+
+static bool creates_subnets(const Network *network) {
+    EACH (const Subnet, subnet, network->subnets)
+        if (!subnet->existing)
+            return true;
+    return network->subnets_unsure;
+}
+
+static void refuse_route(Derivation *derivation, Route *route) {
+    if (!creates_subnets(&derivation->cluster->network))
+        refuse_field(derivation, &route->to, "on existing subnets, whose route tables kc leaves alone",
+                     "remove the route, and add it where the network is defined");
+    else if (!azure_next_hop(route))
+        add_help(
+            refuse_value(derivation, &route->via, route->via.span, "Azure cannot route to this"),
+            "use \"internet\", \"gateway\" for the network's VPN gateway, or a firewall's private address");
+}
+
+// What needs the id of the network as a whole, or NULL.
+static const char *use_of_network_id(const Cluster *cluster) {
+    if (cluster->network.flow_logs.flag)
+        return "for its flow logs";
+    if (azure_needs_network_role(cluster))
+        return "so that the control plane can be given a role on it";
+    return map_get(&cluster->references, "network.id") ? "because network.id is used" : NULL;
+}
+
+void refuse_azure_network(Derivation *derivation) {
+    Cluster *cluster = derivation->cluster;
+    Network *network = &cluster->network;
+    const Subnet *api = NULL;
+    EACH (Subnet, subnet, network->subnets)
+        refuse_purpose(derivation, subnet, &api);
+    refuse_egress(derivation);
+    EACH (Route, route, network->routes)
+        refuse_route(derivation, route);
+    EACH (Firewall, firewall, cluster->firewalls)
+        if (!creates_subnets(network))
+            refuse_field(derivation, &firewall->cidrs,
+                         "on existing subnets, whose security groups kc leaves alone",
+                         "remove the firewall, and add its rule where the network is defined");
+    if (use_of_network_id(cluster) && !network->subnets_unsure &&
+        !azure_network_is_named(derivation->arena, network))
+        require_field(derivation, &network->head, &network->id, use_of_network_id(cluster));
+}

@@ -1,0 +1,43 @@
+#include "model/azure.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool is_guid(const char *text) {
+    static const char form[] = "00000000-0000-0000-0000-000000000000";
+    for (size_t i = 0; i < sizeof form; i++)
+        if (form[i] == '0' ? !isxdigit((unsigned char)text[i]) : text[i] != form[i])
+            return false;
+    return true;
+}
+
+bool azure_uses_entra(const Cluster *cluster) {
+    EACH (const Access, access, cluster->access)
+        if (!absent(&access->principal))
+            return true;
+    return false;
+}
+
+bool azure_channel_moves_minor(const Cluster *cluster) {
+    return is(&cluster->channel, "stable") || is(&cluster->channel, "rapid");
+}
+
+const char *azure_storage_driver(const Storage *storage) {
+    return is(&storage->driver, "disk")   ? AZURE_DISK_DRIVER
+           : is(&storage->driver, "file") ? AZURE_FILE_DRIVER
+                                          : storage->driver.text;
+}
+
+size_t azure_longest_pool_name(const Pool *pool) {
+    return pool->windows ? 6 : 12;
+}
+
+const char *azure_fit_pool_name(Arena *arena, const Pool *pool, const char *name) {
+    enum { HASH_DIGITS = 3 };
+    size_t limit = azure_longest_pool_name(pool);
+    if (strlen(name) <= limit)
+        return name;
+    uint64_t hash = text_hash(name, strlen(name));
+    return text_format(arena, "%.*s%03x", (int)(limit - HASH_DIGITS), name,
+                       (unsigned)((hash ^ hash >> 32) & 0xfff));
+}

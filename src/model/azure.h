@@ -1,0 +1,23 @@
+// What follows from a cluster on Azure, for its checks and its lowering alike.
+#ifndef KC_MODEL_AZURE_H
+#define KC_MODEL_AZURE_H
+
+#include "model/model.h"
+
+#define AZURE_SPOT_KEY "kubernetes.azure.com/scalesetpriority"
+#define AZURE_DISK_DRIVER "disk.csi.azure.com"
+#define AZURE_FILE_DRIVER "file.csi.azure.com"
+
+// "-" and six random characters.
+enum { AZURE_SUFFIX_ROOM = 7 };
+
+bool is_guid(const char *text);
+
+bool azure_uses_entra(const Cluster *cluster);
+bool azure_channel_moves_minor(const Cluster *cluster);
+const char *azure_storage_driver(const Storage *storage); // its CSI name; NULL if that is broken
+
+size_t azure_longest_pool_name(const Pool *pool);
+const char *azure_fit_pool_name(Arena *arena, const Pool *pool, const char *name); // with a hash, if too long
+
+#endif

@@ -1,0 +1,60 @@
+"""What variations.py needs to know of the fields on Azure."""
+
+BASE = """
+cloud = "azure"; region = "eastus2"; version = 1.35
+access admins/principal = "11111111-2222-3333-4444-555555555555"; access admins/level = "admin"
+pool general/machine = "Standard_D4ds_v5"; pool general/size = 3; pool general/system = true
+"""
+
+GROUP = "/subscriptions/00000000-1111-2222-3333-444444444444/resourceGroups/shared"
+NETWORK = f"{GROUP}/providers/Microsoft.Network/virtualNetworks"
+IDENTITY = f"{GROUP}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/existing"
+
+SUBNETS = "/network/subnet a/cidr = 10.0.0.0/19; /network/subnet b/cidr = 10.0.32.0/19"
+BY_ID = f'/network/subnet a = absent; /network/subnet b = absent; id = "{NETWORK}/hub/subnets/first"'
+BY_NAME = (
+    '/network/subnet a = absent; /network/subnet b = absent; network = "spoke"; resource_group = "shared"'
+)
+
+BLOCKS = {
+    "network.subnet": ("subnet spare", f"{SUBNETS}; cidr = 10.0.64.0/19"),
+    "network.route": ("route office", 'to = 192.168.0.0/20; via = "10.0.200.4"'),
+    "maintenance": ("maintenance", 'start = "23:30"'),
+    "pool:managed": ("pool apps", 'machine = "Standard_D4ds_v5"; size = 2'),
+    "pool:managed.gpu": ("gpu", '/pool apps/machine = "Standard_NC4as_T4_v3"'),
+    "access": ("access team", 'principal = "22222222-2222-3333-4444-555555555555"; level = "view"'),
+    "grant": ("grant pull", 'to = "cluster"; role = "AcrPull"'),
+    "identity.grant": ("grant pull", 'role = "AcrPull"'),
+    "addon": ("addon nvidia", '/pool gpu/machine = "Standard_NC4as_T4_v3"; /pool gpu/size = 1'),
+    "address.dns": ("dns", 'zone = "example.org"; resource_group = "dns"'),
+}
+
+NEEDS = {
+    "cluster.autoscaler_profile": "pool general/size = 2..4",
+    "network.id": f'id = "{NETWORK}/spoke"; flow_logs = true; //input a/; subnet a/id = input.a',
+    "network.subnet.id": BY_ID,
+    "network.subnet.network": BY_NAME,
+    "network.subnet.resource_group": BY_NAME,
+    "api.private_dns": "public = false",
+    "pool.arch": 'machine = "Standard_Z4_v9"',
+    "pool:karpenter.arch": 'arch = "amd64"',
+    "pool.system": '/pool general/system = false; machine = "Standard_NC4as_T4_v3"',
+    "pool.subnets": SUBNETS,
+    "access.deployer": 'level = "admin"; /secret app/data = { token = "public" }; /access admins/deployer = true',
+    "addon.enabled": "enabled = true",
+}
+
+VALUES = {
+    "cluster.region": '"westeurope"',
+    "network.id": f'"{NETWORK}/hub"',
+    "network.subnet.id": f'"{NETWORK}/hub/subnets/second"',
+    "network.subnet.purpose": '"api"',
+    "pool.machine": '"Standard_D8ds_v5"',
+    "pool.subnets": '"b"',
+    "pool.categories": '["D", "E"]',
+    "access.principal": '"33333333-2222-3333-4444-555555555555"',
+    "identity.id": f'"{IDENTITY}"',
+    "grant.name": '"44444444-2222-3333-4444-555555555555"',
+    "identity.grant.name": '"44444444-2222-3333-4444-555555555555"',
+    "storage.type": '"Premium_LRS"',
+}
