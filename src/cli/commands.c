@@ -5,6 +5,7 @@
 // clang-format off
 extern const Command compile_command;
 extern const Command check_command;
+extern const Command diff_command;
 extern const Command show_command;
 extern const Command fmt_command;
 extern const Command init_command;
@@ -14,6 +15,7 @@ extern const Command explain_command;
 const Command *const commands[] = {
     &compile_command,
     &check_command,
+    &diff_command,
     &show_command,
     &fmt_command,
     &init_command,

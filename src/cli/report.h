@@ -28,6 +28,7 @@ const char *severity_name(Severity severity);
 void add_text_diagnostic(Buffer *out, const Colours *colours, const Diagnostic *diagnostic);
 void add_json_diagnostic(Buffer *out, const Diagnostic *diagnostic);
 void add_github_diagnostic(Buffer *out, const Diagnostic *diagnostic);
+void add_github_text(Buffer *out, const char *text, bool is_property); // one part of a workflow command
 void add_sarif_result(Buffer *out, const Diagnostic *diagnostic);
 const char *sarif_start(Arena *arena, const Diagnostics *diagnostics);
 

@@ -52,8 +52,8 @@ static const char *message_with_help(Arena *arena, const Diagnostic *diagnostic)
                             : diagnostic->message;
 }
 
-// `special` are the characters that would end this part of a workflow command.
-static void add_github_text(Buffer *out, const char *text, const char *special) {
+void add_github_text(Buffer *out, const char *text, bool is_property) {
+    const char *special = is_property ? "%\r\n:," : "%\r\n";
     for (const char *at = valid_utf8(out->arena, text); *at; at++) {
         if (strchr(special, *at))
             buffer_format(out, "%%%02X", (unsigned char)*at);
@@ -71,14 +71,14 @@ void add_github_diagnostic(Buffer *out, const Diagnostic *diagnostic) {
         Position start = source_position(span.source, span.start);
         Position end = source_position(span.source, span.end);
         buffer_add(out, "file=");
-        add_github_text(out, span.source->path, "%\r\n:,");
+        add_github_text(out, span.source->path, true);
         buffer_format(out, ",line=%u,endLine=%u,", start.line, end.line);
         // GitHub takes columns only within one line.
         if (start.line == end.line)
             buffer_format(out, "col=%u,endColumn=%u,", start.column, end.column);
     }
     buffer_format(out, "title=%s::", diagnostic->rule);
-    add_github_text(out, message_with_help(out->arena, diagnostic), "%\r\n");
+    add_github_text(out, message_with_help(out->arena, diagnostic), false);
     buffer_add_char(out, '\n');
 }
 

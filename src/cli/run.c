@@ -267,7 +267,7 @@ static void run_source(Run *run, Arena *arena, const char *path, ClusterVisitor 
         report_leftover_cluster(&run->diagnostics, lock);
 }
 
-static void require_name(Run *run, const Map *names, const char *kind, const char *name) {
+void run_require_name(Run *run, const Map *names, const char *kind, const char *name) {
     if (map_get(names, name))
         return;
     Arena *arena = run->arena;
@@ -284,11 +284,11 @@ static void require_name(Run *run, const Map *names, const char *kind, const cha
 static void check_flags_had_effect(Run *run) {
     Strings clusters = flag_values(run->invocation, "cluster");
     EACH (const char, name, clusters)
-        require_name(run, &run->labels, "cluster", name);
+        run_require_name(run, &run->labels, "cluster", name);
     EACH (const FixedInput, input, run->request.fixed)
-        require_name(run, &run->inputs, "input", input->name);
+        run_require_name(run, &run->inputs, "input", input->name);
     EACH (const char, name, run->request.unset)
-        require_name(run, &run->inputs, "input", name);
+        run_require_name(run, &run->inputs, "input", name);
     Strings targets = flag_values(run->invocation, "target");
     for (Target target = 0; run->cluster_count > 0 && target < TARGET_COUNT; target++)
         if (strings_contain(&targets, backend_for(target)->name) && !(run->emitted & 1U << target))

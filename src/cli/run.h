@@ -45,6 +45,9 @@ void run_sources(Run *run, ClusterVisitor visit, void *context);
 void run_add_diagnostics(Run *run, const Diagnostics *diagnostics);
 void run_complain(Run *run, const char *message, const char *help);
 
+// Complains unless `name`, which a flag gives, is among the `names` of that kind.
+void run_require_name(Run *run, const Map *names, const char *kind, const char *name);
+
 Status run_status(const Run *run);
 
 #endif

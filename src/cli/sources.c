@@ -77,3 +77,12 @@ bool find_sources(const Invocation *invocation, Strings *paths) {
     }
     return search.complete;
 }
+
+bool holds_sources(const Invocation *invocation, const char *operand) {
+    Strings paths = {0};
+    Search search = {.invocation = invocation, .arena = invocation->arena, .paths = &paths};
+    if (entry_kind(path_below(search.arena, operand, ".")) != ENTRY_FOLDER)
+        return entry_kind(operand) != ENTRY_MISSING;
+    search_folder(&search, operand);
+    return search.found > 0;
+}

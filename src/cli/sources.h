@@ -8,4 +8,7 @@
 // complaining of one that cannot be read; `paths` then has the rest.
 bool find_sources(const Invocation *invocation, Strings *paths);
 
+// Whether the operand is a file, or a folder with a source below it.
+bool holds_sources(const Invocation *invocation, const char *operand);
+
 #endif

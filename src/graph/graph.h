@@ -65,6 +65,7 @@ struct Node {
     // Objects of one bundle are installed together where a backend needs a Helm release for them. A DNS
     // label.
     const char *bundle;
+    Strings former_bundles; // oldest first; the release keeps the name of the first
 
     // A lookup, outside the graph, that finds this resource by name and has the same attributes. A separate
     // in-cluster root uses it; without one, the value travels as an output and an input.

@@ -207,6 +207,7 @@ Context context_inside(Arena *arena, Context outer, const BlockSchema *schema, c
 
 static void bind_block(const Binder *binder, Context context, Head *head, const Block *block) {
     head->written = true;
+    head->block = block;
     lose_kind(binder->converter.arena, head, block->incomplete ? "*" : NULL);
     if (head->schema == &pool_schema) {
         context.kinds = bind_kind(binder, context, head, block);

@@ -12,13 +12,15 @@
 // The first member of every block.
 typedef struct {
     const struct BlockSchema *schema;
-    const char *label;  // NULL for a block that takes none
-    const char *path;   // "pool.system", "network.subnet.a", "cluster"
-    Span span;          // of its kind and label; of the nearest written block when it is not written
-    bool written;       // else kc implied it, or it only holds defaults
-    bool incomplete;    // something in it could not be read, so blocks may be missing from it
-    Strings lost_kinds; // of those blocks; "*" if they may be of any kind
-    Setting name;       // always set after deriving, where the block takes one
+    const char *label;    // NULL for a block that takes none
+    const char *path;     // "pool.system", "network.subnet.a", "cluster"
+    Span span;            // of its kind and label; of the nearest written block when it is not written
+    bool written;         // else kc implied it, or it only holds defaults
+    bool incomplete;      // something in it could not be read, so blocks may be missing from it
+    Strings lost_kinds;   // of those blocks; "*" if they may be of any kind
+    Setting name;         // always set after deriving, where the block takes one
+    Setting renamed_from; // its earlier labels, oldest first
+    const Block *block;   // what it was bound from; NULL unless it is written
 } Head;
 
 typedef struct {

@@ -1,0 +1,266 @@
+// kc diff: what a change does to live clusters.
+#include "cli/diff_report.h"
+#include "cli/run.h"
+#include "cli/sources.h"
+#include "diff/revision.h"
+
+#include <string.h>
+
+static const Flag FLAGS[] = {
+    {"base", "REV", .help = "compare the sources with those of this git revision"},
+    {"format", "FORMAT", .choices = "text json markdown github", .help = "how to print the changes"},
+    {"fail-on", "IMPACT", .choices = IMPACT_NAMES,
+     .help = "exit 1 if a change has this impact or a worse one"},
+    {"update", .help = "also tell what moving the versions in kc.lock would do"},
+    {0},
+};
+
+typedef struct {
+    Run run; // its diagnostics are those of the new side
+    Arena *arena;
+    Revision *revision; // or NULL
+    Diagnostics old_diagnostics;
+    Map folders;          // OutputFolders, by path
+    Map seen[SIDE_COUNT]; // the sources that have been taken
+    Map labels;           // of either side
+    Map chosen;           // those that --cluster means
+    Candidates sides[SIDE_COUNT];
+    Differences differences;
+} Diff;
+
+static Locks disk_locks(Diff *diff, const char *source) {
+    const char *path = output_folder_of(&diff->run, source);
+    OutputFolder *folder = map_get(&diff->folders, path);
+    if (!folder) {
+        folder = read_output_folder(diff->arena, path, flag_given(diff->run.invocation, "output"));
+        map_put(diff->arena, &diff->folders, path, folder);
+        if (folder->failure)
+            run_complain(&diff->run, folder->failure, NULL);
+    }
+    Owner owner = owner_in(folder, source);
+    return locks_for(diff->arena, &owner);
+}
+
+// The flags say what the new side is to be. The old one takes only the values that its locks lack.
+static void keep_to_locks(Arena *arena, CompileRequest *request) {
+    FixedInputs given = request->fixed;
+    request->fixed = (FixedInputs){0};
+    request->unset = (Strings){0};
+    request->update = false;
+    EACH (const FixedInput, input, given) {
+        bool held = false;
+        EACH (const Lock, lock, request->locks)
+            held |= map_get(&lock->values, input->name) != NULL;
+        FixedInput *copy = NEW(arena, FixedInput);
+        *copy = *input;
+        copy->optional = true;
+        if (!held)
+            list_add(arena, &request->fixed, copy);
+    }
+}
+
+static bool is_chosen(Diff *diff, const Block *block) {
+    Strings chosen = flag_values(diff->run.invocation, "cluster");
+    Strings labels = former_labels_of(diff->arena, block);
+    list_add(diff->arena, &labels, block->label ? block->label : "");
+    bool found = chosen.count == 0;
+    EACH (const char, label, labels) {
+        map_put(diff->arena, &diff->labels, label, label);
+        found |= strings_contain(&chosen, label);
+    }
+    // The new side is read first, and choosing a renamed cluster chooses what it was.
+    found |= map_get(&diff->chosen, labels.items[labels.count - 1]) != NULL;
+    EACH (const char, label, labels)
+        if (found)
+            map_put(diff->arena, &diff->chosen, label, label);
+    return found;
+}
+
+static void add_candidates(Diff *diff, Side side, Compilation *compilation, const char *folder) {
+    EACH (const Unit, unit, compilation->units) {
+        Candidate *candidate = NEW(diff->arena, Candidate);
+        *candidate = (Candidate){compilation, unit, folder};
+        if (is_chosen(diff, unit->block))
+            list_add(diff->arena, &diff->sides[side], candidate);
+    }
+}
+
+static const Files *files_for(Diff *diff, Side side, const char *path) {
+    const char *root = flag_value(diff->run.invocation, "root");
+    Files *files = NEW(diff->arena, Files);
+    *files = side == OLD && diff->revision
+                 ? revision_files(diff->revision, root)
+                 : disk_files(diff->arena, root ? root : project_root(diff->arena, path));
+    return files;
+}
+
+static void add_source(Diff *diff, Side side, const char *path, const char *top, Locks locks) {
+    Arena *arena = diff->arena;
+    const char *folder = path_between(arena, top, path_parent(arena, path));
+    const char *key = path_below(arena, folder, path_name(path));
+    if (map_get(&diff->seen[side], key))
+        return;
+    map_put(arena, &diff->seen[side], key, path);
+
+    CompileRequest request = diff->run.request;
+    request.files = files_for(diff, side, path);
+    request.locks = locks;
+    if (side == OLD) {
+        request.diagnostics = &diff->old_diagnostics;
+        keep_to_locks(arena, &request);
+    }
+    FileContent content = request.files->read(request.files, arena, path);
+    if (!content.bytes) {
+        run_complain(&diff->run, text_format(arena, "cannot read %s: %s", path, content.problem),
+                     content.remedy);
+        return;
+    }
+    const Source *source = source_decode(arena, request.diagnostics, path, content.bytes, content.length);
+    if (source)
+        add_candidates(diff, side, compilation_start(arena, &request, source), folder);
+}
+
+static Strings sources_of(Diff *diff, const char *operand) {
+    Invocation alone = *diff->run.invocation;
+    alone.operands = (Strings){.items = &operand, .count = 1};
+    Strings paths = {0};
+    diff->run.troubled |= !find_sources(&alone, &paths);
+    return paths;
+}
+
+// A copy of a source has no lock of its own, and is compiled with that of the original.
+static void read_operands(Diff *diff) {
+    const char *const *operands = diff->run.invocation->operands.items;
+    for (int side = NEW; side >= OLD; side--) {
+        bool is_folder = entry_kind(path_below(diff->arena, operands[side], ".")) == ENTRY_FOLDER;
+        const char *top = is_folder ? operands[side] : path_parent(diff->arena, operands[side]);
+        Strings paths = sources_of(diff, operands[side]);
+        EACH (const char, path, paths) {
+            Locks locks = disk_locks(diff, path);
+            if (locks.count == 0 && !is_folder)
+                locks = disk_locks(diff, operands[side == NEW ? OLD : NEW]);
+            add_source(diff, (Side)side, path, top, locks);
+        }
+    }
+}
+
+// A source that does not compile at the revision may have had clusters that now seem to be new.
+static void read_old_source(Diff *diff, const char *path) {
+    size_t errors = error_count(&diff->old_diagnostics);
+    size_t clusters = diff->sides[OLD].count;
+    add_source(diff, OLD, path, ".",
+               revision_locks(diff->revision, path, output_folder_of(&diff->run, path)));
+    if (error_count(&diff->old_diagnostics) == errors || diff->sides[OLD].count > clusters)
+        return;
+    Edit edit = {.kind = EDIT_DERIVED, .path = "cluster", .span = whole_file(diff->arena, path)};
+    add_difference(
+        &diff->differences, path, &edit,
+        (Verdict){IMPACT_UNKNOWN, "the source has errors at that revision, so its clusters are not known"});
+}
+
+// A source that has been deleted is on the old side only.
+static void read_both_revisions(Diff *diff, const char *name) {
+    Strings old = {0};
+    EACH (const char, operand, diff->run.invocation->operands) {
+        if (!revision_covers(diff->revision, operand)) {
+            run_complain(&diff->run,
+                         text_format(diff->arena, "%s is outside the work tree of %s", operand, name), NULL);
+            continue;
+        }
+        Strings then = revision_sources(diff->revision, operand);
+        Strings now = then.count > 0 && !holds_sources(diff->run.invocation, operand)
+                          ? (Strings){0}
+                          : sources_of(diff, operand);
+        EACH (const char, path, now)
+            add_source(diff, NEW, path, ".", disk_locks(diff, path));
+        EACH (const char, path, then)
+            list_add(diff->arena, &old, path);
+    }
+    EACH (const char, path, old)
+        read_old_source(diff, path);
+}
+
+static void read_revision(Diff *diff, const char *name) {
+    const char *folder = diff->run.invocation->operands.items[0];
+    while (entry_kind(path_below(diff->arena, folder, ".")) != ENTRY_FOLDER && !text_among(folder, ". /"))
+        folder = path_parent(diff->arena, folder);
+    const char *problem = NULL;
+    diff->revision = open_revision(diff->arena, folder, name, &problem);
+    if (diff->revision)
+        read_both_revisions(diff, name);
+    else
+        run_complain(
+            &diff->run, problem,
+            "--base takes a branch, tag or commit of the repository that holds the sources; a shallow "
+            "clone has to fetch it first");
+}
+
+// Warnings are for `kc check` to give.
+static bool report_errors(const Invocation *invocation, const Diagnostics *diagnostics) {
+    Diagnostics errors = {.arena = diagnostics->arena};
+    EACH (Diagnostic, diagnostic, diagnostics->all)
+        if (diagnostic->severity == SEVERITY_ERROR)
+            list_add(errors.arena, &errors.all, diagnostic);
+    if (errors.all.count == 0)
+        return false;
+    const char *format = flag_value(invocation, "format");
+    report_diagnostics(invocation, &errors,
+                       text_equal(format, "markdown") ? FORMAT_TEXT : report_format(invocation));
+    say(invocation, "%s: nothing was compared.", diagnostics_tally(invocation, &errors));
+    return true;
+}
+
+static Status conclude(Diff *diff) {
+    const Invocation *invocation = diff->run.invocation;
+    if (report_errors(invocation, &diff->run.diagnostics) ||
+        (!diff->revision && report_errors(invocation, &diff->old_diagnostics)))
+        return STATUS_PROBLEM;
+    Strings chosen = flag_values(invocation, "cluster");
+    EACH (const char, name, chosen)
+        run_require_name(&diff->run, &diff->labels, "cluster", name);
+    if (diff->run.troubled)
+        return STATUS_TROUBLE;
+    print_differences(invocation, &diff->differences);
+    const char *limit = flag_value(invocation, "fail-on");
+    bool fails = limit && diff->differences.all.count > 0 &&
+                 worst_impact(&diff->differences) >= impact_named(diff->arena, limit);
+    return fails ? STATUS_PROBLEM : STATUS_FINE;
+}
+
+static Status run_diff(const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *base = flag_value(invocation, "base");
+    if (!base && invocation->operands.count != 2)
+        return complain(invocation, "usage: kc diff OLD NEW, or kc diff --base REV FILE...",
+                        "see `kc diff --help`");
+    Diff diff = {.arena = arena, .old_diagnostics = {.arena = arena}, .differences = {.arena = arena}};
+    Invocation flags_alone = *invocation;
+    flags_alone.operands = (Strings){0};
+    if (!run_start(&diff.run, &flags_alone))
+        return STATUS_TROUBLE;
+    diff.run.invocation = invocation;
+    if (diff.run.failed)
+        return conclude(&diff);
+
+    if (base)
+        read_revision(&diff, base);
+    else
+        read_operands(&diff);
+    if (!diff.run.troubled)
+        diff_clusters(&diff.differences, diff.sides, base);
+    if (diff.revision)
+        close_revision(diff.revision);
+    return diff.run.troubled ? STATUS_TROUBLE : conclude(&diff);
+}
+
+const Command diff_command = {
+    .name = "diff",
+    .operands = "FILE...",
+    .summary = "tell what a change does to live clusters",
+    .details = "`kc diff OLD NEW` compares two sources, or two folders of them. `kc diff --base REV FILE...` "
+               "compares sources with what they were at a git revision. Each change is told with its impact: "
+               "whether nodes roll, a pool or the cluster is replaced, or the cloud will refuse. It needs no "
+               "credentials, and writes nothing.",
+    .flags = {FLAGS, SOURCE_FLAGS},
+    .run = run_diff,
+};

@@ -1,0 +1,138 @@
+// What no one argument tells: the way through an upgrade, and what a live cluster is tied to.
+#include "diff/effects.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Arena *arena;
+    Effects *effects;
+    const Cluster *old, *new;
+    const Node *control_plane;
+    Map pool_nodes; // a pool's path to the node that stands for it
+    Map disturbed;  // the paths of the blocks whose nodes roll or go
+} Pairing;
+
+static void add(const Pairing *pairing, const Node *node, const char *path, Impact impact, const char *why) {
+    add_effect(pairing->effects,
+               (Effect){patch_address(node), path, {0}, ACTION_UPDATE, {impact, why}, node->origin});
+}
+
+static const Pool *former_pool(const Pairing *pairing, const Pool *pool) {
+    const Pool *old = find_block(pairing->arena, pairing->old, "pool", pool->head.label);
+    EACH (const Setting, label, pool->head.renamed_from.items)
+        old = old ? old : find_block(pairing->arena, pairing->old, "pool", label->text);
+    return old;
+}
+
+// The control plane goes first, so for a while it serves the kubelets as they were. Kubernetes' version skew
+// policy allows three minors; GKE's page on versioning, two.
+static void check_skew(const Pairing *pairing) {
+    int allowed = pairing->new->on == CLOUD_GCP ? 2 : 3;
+    int target = pairing->new->version.version.minor;
+    EACH (const Pool, pool, pairing->old->pools)
+        if (pool->version.written && target - pool->version.version.minor > allowed)
+            add(pairing, pairing->control_plane, "version", IMPACT_REFUSED,
+                text_format(pairing->arena,
+                            "the control plane goes first, and pool \"%s\" would then be more than %d minors "
+                            "behind it: upgrade the pool in an earlier apply",
+                            pool->head.label, allowed));
+}
+
+// Karpenter and a cloud's automatic upgrades move nodes that no argument ties to a version.
+static void check_following(const Pairing *pairing, const Pool *old, const Pool *pool, const Node *node) {
+    bool upgraded = pairing->new->version.version.minor > pairing->old->version.version.minor;
+    if (upgraded && !old->version.written && !pool->version.written && absent(&pool->image_id) &&
+        !map_get(&pairing->disturbed, pool->head.path))
+        add(pairing, node, "version", IMPACT_ROLLS_NODES,
+            "its nodes follow the control plane to the new version, some time after the apply");
+}
+
+// The apply sends the live size along with the new limits (terraform-aws-modules/terraform-aws-eks, 2508).
+static void check_live_size(const Pairing *pairing, const Pool *old, const Pool *pool, const Node *node) {
+    if (!strings_contain(&node->ignored, "scaling_config.desired_size") || old->is != pool->is ||
+        (pool->size.min <= old->size.max && pool->size.max >= old->size.min))
+        return;
+    add(pairing, node, pool->size.min > old->size.max ? "scaling_config.min_size" : "scaling_config.max_size",
+        IMPACT_REFUSED,
+        text_format(pairing->arena,
+                    "the live size, at most %" PRId64 " and at least %" PRId64
+                    ", lies outside the new limits, and the apply leaves it to the autoscaler: first apply a "
+                    "fixed size within them",
+                    old->size.max, old->size.min));
+}
+
+// NULL if one of them is known only at deploy time.
+static const char *api_zones(Arena *arena, const Cluster *cluster) {
+    Strings zones = {0};
+    EACH (const Subnet, subnet, cluster->network.subnets) {
+        if (!(subnet->purposes & FOR_API))
+            continue;
+        if (!known(&subnet->zone))
+            return NULL;
+        strings_add_once(arena, &zones, subnet->zone.text);
+    }
+    strings_sort(&zones);
+    return text_join(arena, &zones, " ");
+}
+
+static bool does(const Pairing *pairing, const char *address, const char *path) {
+    const Effect *effect = effect_on(pairing->effects, address, path);
+    return effect && effect->action > ACTION_MOVE;
+}
+
+// The EKS user guide, networking/network-reqs.adoc. The API's security group is in the cluster's VPC.
+static void check_eks_network(const Pairing *pairing) {
+    const char *address = patch_address(pairing->control_plane);
+    const Term *groups = term_at(pairing->control_plane->arguments, "vpc_config.security_group_ids");
+    const Term *own = groups && groups->kind == TERM_LIST ? groups->items.items[0] : NULL;
+    const char *old_zones = api_zones(pairing->arena, pairing->old);
+    const char *new_zones = api_zones(pairing->arena, pairing->new);
+    if (own && own->kind == TERM_REFERENCE && does(pairing, patch_address(own->node), "vpc_id"))
+        add(pairing, pairing->control_plane, "vpc_config.security_group_ids", IMPACT_REFUSED,
+            "a cluster cannot move to another VPC, and a VPC's first range cannot change: add a second "
+            "range, "
+            "or make a new cluster");
+    else if (does(pairing, address, "vpc_config.subnet_ids") && old_zones && new_zones &&
+             !text_equal(old_zones, new_zones))
+        add(pairing, pairing->control_plane, "vpc_config.subnet_ids", IMPACT_REFUSED,
+            "a control plane stays in the zones that it was made in: leave \"api\" out of a new zone's "
+            "`purpose`, and keep a subnet for it in each old zone");
+}
+
+static void survey(Pairing *pairing, ImpactTables *tables, const Graph *graph) {
+    EACH (const Node, node, graph->nodes) {
+        bool made = node->kind == NODE_RESOURCE || node->kind == NODE_OBJECT;
+        Impact impact = made ? replacement_of(tables, node).impact : IMPACT_NONE;
+        if (impact == IMPACT_REPLACES_CLUSTER)
+            pairing->control_plane = node;
+        else if (impact == IMPACT_REPLACES_POOL)
+            map_put(pairing->arena, &pairing->pool_nodes, node->origin.path, node);
+    }
+    EACH (const Effect, effect, pairing->effects->all)
+        if (effect->verdict.impact >= IMPACT_ROLLS_NODES)
+            map_put(pairing->arena, &pairing->disturbed, effect->origin.path, effect);
+}
+
+void compare_clusters(Effects *effects, ImpactTables *tables,
+                      const CompiledCluster *const clusters[SIDE_COUNT]) {
+    Pairing pairing = {effects->arena, effects, clusters[OLD]->cluster, clusters[NEW]->cluster};
+    survey(&pairing, tables, clusters[NEW]->deployment->graph);
+    if (!pairing.control_plane || pairing.old->on != pairing.new->on)
+        return;
+    if (pairing.new->version.version.minor > pairing.old->version.version.minor) {
+        check_skew(&pairing);
+        if (is(&pairing.new->mode, "auto"))
+            add(&pairing, pairing.control_plane, "nodes", IMPACT_ROLLS_NODES,
+                "the cloud moves its nodes to the new version, some time after the apply");
+    }
+    if (pairing.new->on == CLOUD_AWS)
+        check_eks_network(&pairing);
+    EACH (const Pool, pool, pairing.new->pools) {
+        const Pool *old = former_pool(&pairing, pool);
+        const Node *node = map_get(&pairing.pool_nodes, pool->head.path);
+        if (!old || !node)
+            continue;
+        check_following(&pairing, old, pool, node);
+        check_live_size(&pairing, old, pool, node);
+    }
+}

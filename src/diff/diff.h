@@ -1,0 +1,49 @@
+// What a change of source does to live clusters, told in the source's terms.
+#ifndef KC_DIFF_DIFF_H
+#define KC_DIFF_DIFF_H
+
+#include "diff/edits.h"
+#include "model/renames.h"
+
+// One edit, with all that follows from it. It refers to nothing outside the arena of its Differences.
+typedef struct {
+    const char *cluster;
+    EditKind kind;
+    const char *path;
+    const char *values[SIDE_COUNT];
+    Verdict verdict; // of the worst effect
+    const char *help;
+    const char *file;     // the new source, or the old one if there is none
+    uint32_t line;        // 0 if it has no place there
+    LIST(Effect) effects; // the worst first, and without their origins
+} Difference;
+
+typedef struct {
+    Arena *arena;
+    LIST(Difference) all;
+} Differences;
+
+// A cluster of one side, ready to be compiled.
+typedef struct {
+    Compilation *compilation;
+    const Unit *unit;
+    const char *folder; // of its source, from the top of what is compared
+} Candidate;
+
+typedef LIST(Candidate) Candidates;
+
+// Compiles the clusters, a pair at a time, and adds their differences. Errors go to each compilation's
+// diagnostics. `revision` names where the old sources were read, or is NULL if they are on the disk.
+void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT], const char *revision);
+
+// Adds one for each edit between two compiled clusters, and for each block that changes without one.
+void explain_effects(Differences *differences, Arena *arena, ImpactTables *tables,
+                     const Candidate *const candidates[SIDE_COUNT],
+                     const CompiledCluster *const clusters[SIDE_COUNT]);
+
+// Copies the edit's text. Its `block` is not used.
+Difference *add_difference(Differences *differences, const char *cluster, const Edit *edit, Verdict verdict);
+
+Impact worst_impact(const Differences *differences);
+
+#endif

@@ -1,0 +1,216 @@
+// Walks two clusters' blocks side by side, by the schema table.
+#include "diff/edits.h"
+
+#include "model/schema.h"
+
+// Every added block is held against every removed one, so only this many are.
+enum { MOST_RENAME_CANDIDATES = 50 };
+
+typedef struct {
+    Arena *arena;
+    Edits edits;
+} Walk;
+
+static Span nearest_new_span(const BlockPair *pair) {
+    return pair->heads[NEW] ? pair->heads[NEW]->span : nearest_new_span(pair->parent);
+}
+
+static Edit *add_edit(Walk *walk, EditKind kind, const BlockPair *pair) {
+    Edit *edit = NEW(walk->arena, Edit);
+    const Head *head = pair->heads[pair->heads[NEW] ? NEW : OLD];
+    *edit = (Edit){.kind = kind, .block = pair, .path = head->path, .span = nearest_new_span(pair)};
+    for (Side side = OLD; side <= NEW; side++)
+        edit->values[side] = pair->heads[side] ? pair->heads[side]->label : NULL;
+    list_add(walk->arena, &walk->edits, edit);
+    return edit;
+}
+
+// A field that differs by cloud has several rows, which share one setting.
+static bool is_first_row(const BlockSchema *schema, const FieldSchema *row) {
+    const FieldSchema *first = schema->fields;
+    while (first->offset != row->offset)
+        first++;
+    return first == row;
+}
+
+static void compare_field(Walk *walk, const BlockPair *pair, const FieldSchema *row) {
+    const Setting *old = setting_in(pair->heads[OLD], row);
+    const Setting *new = setting_in(pair->heads[NEW], row);
+    if (!old->written && !new->written)
+        return;
+    const char *before = setting_display(walk->arena, old);
+    const char *after = setting_display(walk->arena, new);
+    if (before == after || (text_equal(before, after) && old->written == new->written))
+        return;
+    Edit *edit = add_edit(walk, EDIT_CHANGED, pair);
+    bool hidden = text_equal(pair->heads[NEW]->schema->kind, "secret") && text_equal(row->name, "data");
+    edit->field = row->name;
+    edit->path = pair->parent ? text_format(walk->arena, "%s.%s", edit->path, row->name) : row->name;
+    edit->values[OLD] = hidden && before ? "(hidden)" : before;
+    edit->values[NEW] = hidden && after ? "(also hidden)" : after;
+    if (new->written)
+        edit->span = new->key_span;
+}
+
+typedef struct {
+    int same, written;
+} Tally;
+
+static void tally_fields(Arena *arena, const Head *left, const Head *right, Tally *tally) {
+    EACH_FIELD (row, left->schema) {
+        const Setting *one = setting_in(left, row);
+        const Setting *other = setting_in(right, row);
+        if (!is_first_row(left->schema, row) || (!one->written && !other->written) || one == &left->name)
+            continue;
+        tally->written++;
+        tally->same += text_equal(setting_display(arena, one), setting_display(arena, other));
+    }
+    EACH_CHILD (child, left->schema)
+        if (!child->schema->label)
+            tally_fields(arena, children_in(arena, left, child).items[0],
+                         children_in(arena, right, child).items[0], tally);
+}
+
+int likeness(Arena *arena, const Head *left, const Head *right) {
+    Tally tally = {0};
+    tally_fields(arena, left, right, &tally);
+    return tally.written ? 100 * tally.same / tally.written : 100;
+}
+
+const char *rename_help(Arena *arena, const Head *added, const char *label) {
+    return text_format(arena,
+                       "if %s %s is %s under a new label, add `renamed_from = \"%s\"` to it to keep it",
+                       added->schema->kind, added->label, label, label);
+}
+
+static void suggest_rename(Walk *walk, Edit *removal, const Edits *additions) {
+    const Head *gone = removal->block->heads[OLD];
+    const Head *best = NULL;
+    int least = LIKELY_RENAME;
+    EACH (const Edit, addition, *additions) {
+        const Head *added = addition->block->heads[NEW];
+        int alike = addition_index < MOST_RENAME_CANDIDATES ? likeness(walk->arena, gone, added) : 0;
+        if (alike >= least && added->renamed_from.field && absent(&added->renamed_from)) {
+            best = added;
+            least = alike + 1;
+        }
+    }
+    if (best)
+        removal->help = rename_help(walk->arena, best, gone->label);
+}
+
+static void compare_block(Walk *walk, const BlockPair *pair);
+
+static BlockPair *new_pair(Walk *walk, const BlockPair *parent, const Head *old, const Head *new) {
+    BlockPair *pair = NEW(walk->arena, BlockPair);
+    *pair = (BlockPair){{old, new}, parent};
+    return pair;
+}
+
+// An add-on's identity may have the label of a written one, but never its path.
+static const char *sibling_key(const Head *head) {
+    return !head->label                                                 ? ""
+           : head->block || !text_equal(head->schema->kind, "identity") ? head->label
+                                                                        : head->path;
+}
+
+static const Head *take_former(Arena *arena, Map *left, const Head *head) {
+    const char *key = sibling_key(head);
+    EACH (const Setting, label, head->renamed_from.items)
+        key = map_get(left, key) ? key : label->text;
+    const Head *former = map_get(left, key);
+    map_put(arena, left, key, NULL);
+    return former;
+}
+
+static void compare_children(Walk *walk, const BlockPair *parent, const ChildSchema *child) {
+    Heads olds = children_in(walk->arena, parent->heads[OLD], child);
+    Heads news = children_in(walk->arena, parent->heads[NEW], child);
+    Map left = {0};
+    Edits additions = {0};
+    EACH (const Head, head, olds)
+        map_put(walk->arena, &left, sibling_key(head), head);
+    EACH (const Head, head, news) {
+        const BlockPair *pair = new_pair(walk, parent, take_former(walk->arena, &left, head), head);
+        if (pair->heads[OLD])
+            compare_block(walk, pair);
+        else if (head->block)
+            list_add(walk->arena, &additions, add_edit(walk, EDIT_ADDED, pair));
+    }
+    EACH_ENTRY (entry, left) {
+        const Head *head = entry->value;
+        if (head && head->block)
+            suggest_rename(walk, add_edit(walk, EDIT_REMOVED, new_pair(walk, parent, head, NULL)),
+                           &additions);
+    }
+}
+
+static bool is_first_child(const BlockSchema *schema, const ChildSchema *row) {
+    const ChildSchema *first = schema->children;
+    while (first->offset != row->offset)
+        first++;
+    return first == row;
+}
+
+static void compare_block(Walk *walk, const BlockPair *pair) {
+    const Head *head = pair->heads[NEW];
+    bool renamed = head->label && !text_equal(pair->heads[OLD]->label, head->label);
+    if (renamed)
+        add_edit(walk, EDIT_RENAMED, pair);
+    EACH_FIELD (row, head->schema)
+        if (is_first_row(head->schema, row) && !(renamed && setting_in(head, row) == &head->renamed_from))
+            compare_field(walk, pair, row);
+    EACH_CHILD (child, head->schema)
+        if (is_first_child(head->schema, child))
+            compare_children(walk, pair, child);
+}
+
+Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new) {
+    Walk walk = {.arena = arena};
+    compare_block(&walk, new_pair(&walk, NULL, &old->head, &new->head));
+    return walk.edits;
+}
+
+// A copy without the field `field` and the block `child`, either of which may be NULL.
+static Block *copy_without(Arena *arena, const Head *head, const char *field, const Block *child) {
+    Block *copy = NEW(arena, Block);
+    *copy = (Block){head->schema->kind, head->label, head->span, head->span, head->span};
+    if (!head->block)
+        return copy;
+    copy->label = head->block->label;
+    EACH_ENTRY (entry, head->block->fields)
+        if (!text_equal(entry->key, field))
+            map_put(arena, &copy->fields, entry->key, entry->value);
+    EACH (Block, inner, head->block->blocks)
+        if (inner != child)
+            list_add(arena, &copy->blocks, inner);
+    return copy;
+}
+
+// The whole cluster, with `replacement` (or nothing) in the place of the pair's block.
+static const Block *put_in_place(Arena *arena, const BlockPair *pair, Side side, Block *replacement) {
+    if (!pair->parent)
+        return replacement;
+    const Block *original = pair->heads[side] ? pair->heads[side]->block : NULL;
+    bool in_place = original && replacement;
+    Block *parent = copy_without(arena, pair->parent->heads[side], NULL, in_place ? NULL : original);
+    EACH (const Block, inner, parent->blocks)
+        if (inner == original)
+            parent->blocks.items[inner_index] = replacement;
+    if (replacement && !in_place)
+        list_add(arena, &parent->blocks, replacement);
+    return put_in_place(arena, pair->parent, side, parent);
+}
+
+const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side) {
+    const Head *other = edit->block->heads[side == OLD ? NEW : OLD];
+    if (edit->kind == EDIT_RENAMED)
+        return NULL;
+    if (!edit->field)
+        return put_in_place(arena, edit->block, side, other ? copy_without(arena, other, NULL, NULL) : NULL);
+    Block *block = copy_without(arena, edit->block->heads[side], edit->field, NULL);
+    const Field *field = other->block ? map_get(&other->block->fields, edit->field) : NULL;
+    if (field)
+        map_put(arena, &block->fields, edit->field, field);
+    return put_in_place(arena, edit->block, side, block);
+}

@@ -1,0 +1,49 @@
+// Edits: the fields and blocks in which two clusters' sources differ, once spelling is set aside.
+#ifndef KC_DIFF_EDITS_H
+#define KC_DIFF_EDITS_H
+
+#include "diff/effects.h"
+
+// One block in both sources.
+typedef struct BlockPair {
+    const Head *heads[SIDE_COUNT]; // NULL on the side that lacks it
+    const struct BlockPair *parent;
+} BlockPair;
+
+typedef enum {
+    EDIT_CHANGED,
+    EDIT_ADDED,
+    EDIT_REMOVED,
+    EDIT_RENAMED,
+    EDIT_DERIVED, // no line of the cluster differs, but an input, a file or a held version does
+} EditKind;
+
+typedef struct {
+    EditKind kind;
+    const BlockPair *block;
+    const char *field;              // NULL for a whole block
+    const char *path;               // "pool.system.machine", "version"
+    const char *values[SIDE_COUNT]; // a field's values or a block's labels; NULL where absent
+    Span span;                      // in the new source
+    const char *help;               // or NULL
+} Edit;
+
+typedef LIST(Edit) Edits;
+
+Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new);
+
+// The cluster's block as it is on `side`, but with this one edit as the other side has it. NULL for a rename.
+const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side);
+
+// How alike two blocks of one kind are, in percent of the fields that either writes.
+int likeness(Arena *arena, const Head *left, const Head *right);
+
+// Suggests renamed_from, for a block that seems to be `label` under a new one.
+const char *rename_help(Arena *arena, const Head *added, const char *label);
+
+enum { LIKELY_RENAME = 60 };
+
+// As a program would write it, in the canonical spelling. NULL if it is absent.
+const char *setting_display(Arena *arena, const Setting *setting);
+
+#endif

@@ -1,0 +1,313 @@
+// Compares two graphs as a plan would: node by node in dependency order, so that a replacement spreads to
+// whatever refers to it.
+#include "diff/effects.h"
+
+#include "backends/installs.h"
+#include "diff/settle.h"
+#include "graph/provider_table.h"
+
+typedef struct {
+    const Node *nodes[SIDE_COUNT]; // one may be NULL
+    bool updated, replaced;
+} Pair;
+
+typedef LIST(Pair) Pairs;
+
+typedef struct {
+    Arena *arena;
+    Effects *effects;
+    ImpactTables *tables;
+    Target target;
+    const Graph *graphs[SIDE_COUNT];
+    Settler settlers[SIDE_COUNT];
+    Map pairs[SIDE_COUNT]; // by node_key
+    Map origins;           // a path in the old source, to a new node that comes from the same block
+    Map moved_providers;   // by name: those that now work in another place
+} Comparison;
+
+static bool is_in_cluster(const Node *node) {
+    return node->kind == NODE_CHART || node->kind == NODE_OBJECT;
+}
+
+static bool has_state(const Node *node) {
+    return is_in_cluster(node) ||
+           (node->kind == NODE_RESOURCE || node->kind == NODE_OUTPUT || node->kind == NODE_PROVIDER);
+}
+
+static const char *node_key(const Node *node) {
+    return node->kind == NODE_OBJECT ? install_key(node) : patch_address(node);
+}
+
+static const char *old_attribute(void *context, const Node *node, const char *path) {
+    const Comparison *comparison = context;
+    const Pair *pair = map_get(&comparison->pairs[OLD], node_key(node));
+    const Node *now = pair && pair->nodes[NEW] ? pair->nodes[NEW] : node;
+    return text_format(comparison->arena, "${%s.%s}", patch_address(now), path);
+}
+
+static const char *new_attribute(void *context, const Node *node, const char *path) {
+    const Comparison *comparison = context;
+    const Pair *pair = map_get(&comparison->pairs[NEW], node_key(node));
+    bool fresh = pair && (pair->replaced ||
+                          (pair->updated && row_for_event(comparison->tables, node->type, path, "follows")));
+    return text_format(comparison->arena, "${%s%s.%s}", fresh ? "new " : "", patch_address(node), path);
+}
+
+static Pair *former_pair(const Comparison *comparison, const Node *node) {
+    Pair *pair = map_get(&comparison->pairs[OLD], node_key(node));
+    EACH (const char, name, node->former_names) {
+        Node former = *node;
+        former.name = name;
+        pair = pair ? pair : map_get(&comparison->pairs[OLD], node_key(&former));
+    }
+    return pair;
+}
+
+static void pair_nodes(Comparison *comparison) {
+    Arena *arena = comparison->arena;
+    for (Side side = OLD; side <= NEW; side++)
+        EACH (const Node, node, comparison->graphs[side]->nodes) {
+            if (!has_state(node))
+                continue;
+            Pair *pair = side == NEW ? former_pair(comparison, node) : NULL;
+            pair = pair ? pair : NEW(arena, Pair);
+            pair->nodes[side] = node;
+            map_put(arena, &comparison->pairs[side], node_key(node), pair);
+            if (side == NEW)
+                map_put(arena, &comparison->origins, node->origin.path, node);
+            if (side == NEW && pair->nodes[OLD] && node->former_names.count > 0 &&
+                !map_get(&comparison->origins, pair->nodes[OLD]->origin.path))
+                map_put(arena, &comparison->origins, pair->nodes[OLD]->origin.path, node);
+        }
+}
+
+static void add_whole(const Comparison *comparison, const Node *node, Action action, Verdict verdict) {
+    add_effect(comparison->effects, (Effect){patch_address(node), "", {0}, action, verdict, node->origin});
+}
+
+// Protection in the state holds until an apply has lifted it.
+static Verdict guarded_replacement(Comparison *comparison, const Node *old, const Node *new) {
+    const Term *flag = term_get(node_arguments(old, comparison->target), "deletion_protection");
+    if ((flag && flag->kind == TERM_BOOL && flag->boolean) ||
+        node_lifecycle(old, comparison->target).protect ||
+        (new &&node_lifecycle(new, comparison->target).protect))
+        return (Verdict){IMPACT_REFUSED, "it would have to be replaced, and it is protected: apply "
+                                         "`protect = false` first, if that is what you want"};
+    return replacement_of(comparison->tables, old);
+}
+
+static Effect judged(Comparison *comparison, Pair *pair, const ImpactRow *row) {
+    const Node *node = pair->nodes[NEW];
+    Effect effect = {.address = patch_address(node), .action = ACTION_UPDATE, .origin = node->origin};
+    effect.verdict = row ? row->verdict : (Verdict){IMPACT_UNKNOWN, "kc does not know what this change does"};
+    if (effect.verdict.impact == IMPACT_REPLACES) {
+        Verdict verdict = guarded_replacement(comparison, pair->nodes[OLD], node);
+        if (effect.verdict.why)
+            verdict.why = text_format(comparison->arena, "%s; %s", effect.verdict.why, verdict.why);
+        effect.verdict = verdict;
+        effect.action = ACTION_REPLACE;
+        pair->replaced = true;
+    }
+    if (effect.verdict.impact == IMPACT_NONE)
+        effect.action = ACTION_NONE;
+    if (!effect.verdict.why)
+        effect.verdict.why = effect.action == ACTION_NONE ? "it means the same" : "it is changed in place";
+    pair->updated |= effect.action != ACTION_NONE;
+    return effect;
+}
+
+static void record(Comparison *comparison, Pair *pair, const char *path, Transition transition,
+                   const ImpactRow *row) {
+    Effect effect = judged(comparison, pair, row);
+    effect.path = path;
+    if (!text_equal(pair->nodes[NEW]->type, "Secret")) {
+        effect.values[OLD] = settled_text(comparison->arena, transition.old);
+        effect.values[NEW] = settled_text(comparison->arena, transition.new);
+    }
+    add_effect(comparison->effects, effect);
+}
+
+static bool has_members(const Term *term) {
+    return !term || (term->kind == TERM_MAP && term->entries.entries.count > 0);
+}
+
+static bool has_blocks(const Term *term) {
+    return !term || (term->kind == TERM_LIST && term->items.count > 0 && has_members(term->items.items[0]));
+}
+
+static const Term *item_at(const Term *list, size_t index) {
+    return list && index < list->items.count ? list->items.items[index] : NULL;
+}
+
+static void compare_path(Comparison *comparison, Pair *pair, const char *path, Transition transition,
+                         const ImpactRow *outer);
+
+static void compare_members(Comparison *comparison, Pair *pair, const char *path, Transition whole,
+                            const ImpactRow *row) {
+    const Term *sides[] = {whole.old, whole.new};
+    for (Side side = OLD; side <= NEW; side++)
+        for (size_t i = 0; sides[side] && i < sides[side]->entries.entries.count; i++) {
+            const char *key = sides[side]->entries.entries.items[i]->key;
+            Transition part = whole;
+            part.old = term_get(whole.old, key);
+            part.new = term_get(whole.new, key);
+            if (side == OLD || !part.old)
+                compare_path(comparison, pair, path_join(comparison->arena, path, key), part, row);
+        }
+}
+
+static void compare_blocks(Comparison *comparison, Pair *pair, const char *path, Transition whole,
+                           const ImpactRow *row) {
+    for (size_t i = 0; item_at(whole.old, i) || item_at(whole.new, i); i++) {
+        Transition part = whole;
+        part.old = item_at(whole.old, i);
+        part.new = item_at(whole.new, i);
+        if (has_members(part.old) && has_members(part.new))
+            compare_members(comparison, pair, path, part, row);
+        else if (!settled_equal(part.old, part.new))
+            record(comparison, pair, path, part, row);
+    }
+}
+
+// A row with conditions speaks for all that is below its path; one without gives way to deeper rows.
+static void compare_path(Comparison *comparison, Pair *pair, const char *path, Transition transition,
+                         const ImpactRow *outer) {
+    static const ImpactRow ignored = {
+        .verdict = {IMPACT_NONE, "it counts only when the resource is first made"}};
+    if (settled_equal(transition.old, transition.new))
+        return;
+    const Node *node = pair->nodes[NEW];
+    Strings left_alone = node_lifecycle(node, comparison->target).ignored;
+    const ImpactRow *own = row_for_change(comparison->tables, table_type(node), path, &transition);
+    const ImpactRow *row = own ? own : outer;
+    bool descends = !own || own->conditions.count == 0;
+    if (strings_contain(&left_alone, path))
+        record(comparison, pair, path, transition, &ignored);
+    else if (descends && has_members(transition.old) && has_members(transition.new))
+        compare_members(comparison, pair, path, transition, row);
+    else if (descends && has_blocks(transition.old) && has_blocks(transition.new))
+        compare_blocks(comparison, pair, path, transition, row);
+    else
+        record(comparison, pair, path, transition, row);
+}
+
+// The Helm release that holds an object keeps its first name.
+static const char *release_of(const Node *node) {
+    return node->former_bundles.count > 0 ? node->former_bundles.items[0] : node->bundle;
+}
+
+// What decides where a resource lives, and is no argument of its own.
+static void compare_homes(Comparison *comparison, Pair *pair) {
+    static const ImpactRow elsewhere = {.verdict = {IMPACT_REPLACES}};
+    static const ImpactRow other_release = {.verdict = {IMPACT_REPLACES, "it goes to another Helm release"}};
+    static const ImpactRow leaves = {
+        .verdict = {IMPACT_REMOVES, "it leaves the state that holds it, so an apply uninstalls it unless you "
+                                    "first take it out of that state"}};
+    static const ImpactRow arrives = {
+        .verdict = {IMPACT_UNKNOWN,
+                    "it is in no state yet: import it if it is installed, or the apply fails"}};
+    const Node *node = pair->nodes[NEW];
+    InCluster was = comparison->graphs[OLD]->in_cluster;
+    if (node->kind == NODE_RESOURCE && map_get(&comparison->moved_providers, provider_name(node)))
+        record(comparison, pair, "provider", (Transition){0}, &elsewhere);
+    if (is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster)
+        record(comparison, pair, "state", (Transition){0}, was == IN_CLUSTER_GITOPS ? &arrives : &leaves);
+    else if (node->bundle && was != IN_CLUSTER_GITOPS && comparison->target == TARGET_TERRAFORM &&
+             !text_equal(release_of(pair->nodes[OLD]), release_of(node)))
+        record(comparison, pair, "release", (Transition){0}, &other_release);
+}
+
+static void compare_pair(Comparison *comparison, Pair *pair) {
+    const Node *node = pair->nodes[NEW];
+    const Term *old = settled_arguments(&comparison->settlers[OLD], pair->nodes[OLD]);
+    const Term *new = settled_arguments(&comparison->settlers[NEW], node);
+    Transition whole = {old, new, old, new};
+    if (!text_equal(pair->nodes[OLD]->name, node->name))
+        add_whole(comparison, node, ACTION_MOVE,
+                  (Verdict){IMPACT_NONE, "only its address in the state changes"});
+    if (node_lifecycle(pair->nodes[OLD], comparison->target).protect !=
+        node_lifecycle(node, comparison->target).protect)
+        add_effect(comparison->effects, (Effect){patch_address(node),
+                                                 "lifecycle",
+                                                 {0},
+                                                 ACTION_NONE,
+                                                 {IMPACT_IN_PLACE, "its protection against deletion changes"},
+                                                 node->origin});
+    compare_homes(comparison, pair);
+    compare_members(comparison, pair, "", whole,
+                    row_for_change(comparison->tables, table_type(node), "*", &whole));
+    if (node->kind == NODE_PROVIDER && pair->replaced)
+        map_put(comparison->arena, &comparison->moved_providers, node->name, node);
+}
+
+// Nodes of one block that can stand in for each other have the same key: they are of one type, or each is a
+// pool or a cluster.
+static const char *succession_key(Comparison *comparison, const Node *node, const char *origin) {
+    Impact impact = replacement_of(comparison->tables, node).impact;
+    bool is_whole = impact == IMPACT_REPLACES_POOL || impact == IMPACT_REPLACES_CLUSTER;
+    return text_format(comparison->arena, "%s %s", origin,
+                       is_whole ? impact_name(comparison->arena, impact) : node->type);
+}
+
+static Map newcomers(Comparison *comparison) {
+    Map found = {0};
+    EACH_ENTRY (entry, comparison->pairs[NEW]) {
+        Pair *pair = entry->value;
+        if (pair->nodes[OLD])
+            continue;
+        const char *key = succession_key(comparison, pair->nodes[NEW], pair->nodes[NEW]->origin.path);
+        Pairs *alike = map_get(&found, key);
+        if (!alike)
+            map_put(comparison->arena, &found, key, alike = NEW(comparison->arena, Pairs));
+        list_add(comparison->arena, alike, pair);
+    }
+    return found;
+}
+
+static Verdict verdict_on(Comparison *comparison, const Node *node, const char *event, Verdict otherwise) {
+    const ImpactRow *row = row_for_event(comparison->tables, table_type(node), ".", event);
+    return row ? row->verdict : otherwise;
+}
+
+static void judge_removal(Comparison *comparison, const Node *node, const Map *successors) {
+    const Node *sibling = map_get(&comparison->origins, node->origin.path);
+    Pairs *alike =
+        sibling ? map_get(successors, succession_key(comparison, node, sibling->origin.path)) : NULL;
+    Verdict verdict = verdict_on(
+        comparison, node, "removed",
+        (Verdict){IMPACT_REMOVES, text_format(comparison->arena, "%s is deleted", patch_address(node))});
+    if (alike && alike->count > 0 && verdict.impact == IMPACT_REMOVES) {
+        alike->count--;
+        verdict = guarded_replacement(comparison, node, NULL);
+    }
+    add_effect(
+        comparison->effects,
+        (Effect){
+            patch_address(node), "", {0}, ACTION_DELETE, verdict, sibling ? sibling->origin : node->origin});
+}
+
+void compare_graphs(Effects *effects, ImpactTables *tables, const CompiledCluster *const clusters[SIDE_COUNT],
+                    Target target) {
+    Arena *arena = effects->arena;
+    Comparison comparison = {
+        arena, effects, tables, target, {clusters[OLD]->deployment->graph, clusters[NEW]->deployment->graph}};
+    comparison.settlers[OLD] = (Settler){arena, target, old_attribute, &comparison};
+    comparison.settlers[NEW] = (Settler){arena, target, new_attribute, &comparison};
+    pair_nodes(&comparison);
+
+    EACH_ENTRY (entry, comparison.pairs[NEW]) {
+        Pair *pair = entry->value;
+        const Node *node = pair->nodes[NEW];
+        if (pair->nodes[OLD])
+            compare_pair(&comparison, pair);
+        else if (node->kind != NODE_PROVIDER)
+            add_whole(&comparison, node, ACTION_CREATE,
+                      verdict_on(&comparison, node, "added", (Verdict){IMPACT_ADDS, "it is new"}));
+    }
+    Map successors = newcomers(&comparison);
+    EACH_ENTRY (entry, comparison.pairs[OLD]) {
+        const Pair *pair = entry->value;
+        if (!pair->nodes[NEW] && pair->nodes[OLD]->kind != NODE_PROVIDER)
+            judge_removal(&comparison, pair->nodes[OLD], &successors);
+    }
+}

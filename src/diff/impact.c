@@ -1,0 +1,224 @@
+// Reads the impact tables, and chooses the row for a change. data/impacts/README.md defines the conditions.
+#include "diff/impact.h"
+
+#include "base/cidr.h"
+#include "base/table.h"
+#include "base/version.h"
+#include "diff/settle.h"
+
+#include <string.h>
+
+enum { COLUMN_TYPE, COLUMN_PATHS, COLUMN_WHEN, COLUMN_IMPACT, COLUMN_UNDO, COLUMN_WHY };
+
+typedef LIST(const ImpactRow) ImpactRows;
+
+const char *impact_name(Arena *arena, Impact impact) {
+    return text_split(arena, IMPACT_NAMES, " ").items[impact];
+}
+
+Impact impact_named(Arena *arena, const char *name) {
+    Strings names = text_split(arena, IMPACT_NAMES, " ");
+    EACH (const char, each, names)
+        if (text_equal(each, name))
+            return (Impact)each_index;
+    return IMPACT_UNKNOWN;
+}
+
+static void add_row(Arena *arena, Map *by_path, const Strings *columns) {
+    const char **cells = columns->items;
+    ImpactRow *row = NEW(arena, ImpactRow);
+    if (!text_equal(cells[COLUMN_WHEN], "*"))
+        row->conditions = text_split(arena, cells[COLUMN_WHEN], " ");
+    row->verdict = (Verdict){.impact = impact_named(arena, cells[COLUMN_IMPACT]),
+                             .why = text_equal(cells[COLUMN_WHY], "-") ? NULL : cells[COLUMN_WHY],
+                             .irreversible = text_equal(cells[COLUMN_UNDO], "never")};
+    Strings paths = text_split(arena, cells[COLUMN_PATHS], " ");
+    EACH (const char, path, paths) {
+        ImpactRows *rows = map_get(by_path, path);
+        if (!rows)
+            map_put(arena, by_path, path, rows = NEW(arena, ImpactRows));
+        list_add(arena, rows, row);
+    }
+}
+
+static ImpactRows rows_at(ImpactTables *tables, const char *type, const char *path) {
+    Arena *arena = tables->arena;
+    Map *by_path = map_get(&tables->types, type);
+    if (!by_path) {
+        map_put(arena, &tables->types, text_copy(arena, type, strlen(type)), by_path = NEW(arena, Map));
+        for (const DataFile *file = data_files; file < data_files + data_file_count; file++) {
+            if (!text_starts_with(file->name, "impacts/"))
+                continue;
+            Table rows = table_select(data_table(file->name), type);
+            for (Strings columns; table_next(arena, &rows, &columns);)
+                add_row(arena, by_path, &columns);
+        }
+    }
+    const ImpactRows *rows = map_get(by_path, path);
+    if (rows)
+        return *rows;
+    return text_equal(type, "*") ? (ImpactRows){0} : rows_at(tables, "*", path);
+}
+
+static const char *scalar_text(const Term *term) {
+    if (term && term->kind == TERM_BOOL)
+        return term->boolean ? "true" : "false";
+    return term && (term->kind == TERM_STRING || term->kind == TERM_NUMBER) ? term->text : NULL;
+}
+
+static bool fits_pattern(Arena *arena, const Term *value, const char *pattern) {
+    Strings choices = text_split(arena, pattern, "|");
+    const char *text = value ? scalar_text(value) : "-";
+    EACH (const char, choice, choices)
+        if (text_ends_with(choice, "*") ? value && strncmp(text ? text : "", choice, strlen(choice) - 1) == 0
+                                        : text_equal(text, choice))
+            return true;
+    return false;
+}
+
+// A whole number, or a version and perhaps the number of its build: 30, 1.35, 1.35.2-20260801.
+typedef struct {
+    Version version;
+    int64_t number;
+} Rank;
+
+static bool read_rank(const Term *term, Rank *rank) {
+    const char *text = scalar_text(term);
+    *rank = (Rank){0};
+    if (!text || text_to_integer(text, &rank->number))
+        return text != NULL;
+    const char *rest = version_read(text, &rank->version);
+    if (!rest || *rest != '-' || !text_to_integer(rest + 1, &rank->number))
+        rank->number = -1;
+    return rest != NULL;
+}
+
+// 1.35 stands for any of its patches, so it is neither above nor below them.
+static bool is_above(const Term *high, const Term *low) {
+    Rank left;
+    Rank right;
+    if (!read_rank(high, &left) || !read_rank(low, &right))
+        return false;
+    if (left.version.patch < 0 || right.version.patch < 0)
+        left.version.patch = right.version.patch = 0;
+    int order = version_compare(left.version, right.version);
+    return order ? order > 0 : right.number >= 0 && left.number > right.number;
+}
+
+static bool skips_a_minor(const Term *old, const Term *new) {
+    Rank from;
+    Rank to;
+    return read_rank(old, &from) && read_rank(new, &to) && to.version.minor > from.version.minor + 1;
+}
+
+static Map items_of(Arena *arena, const Term *list) {
+    Map items = {0};
+    EACH (const Term, item, list->items)
+        map_put(arena, &items, settled_text(arena, item), item);
+    return items;
+}
+
+// A list that has every item of the other, or a range that has every address of the other.
+static bool includes(Arena *arena, const Term *outer, const Term *inner) {
+    Cidr wide;
+    Cidr narrow;
+    if (scalar_text(outer) && scalar_text(inner))
+        return cidr_parse(scalar_text(outer), &wide) && cidr_parse(scalar_text(inner), &narrow) &&
+               cidr_contains(wide, narrow);
+    if (!outer || outer->kind != TERM_LIST || (inner && inner->kind != TERM_LIST))
+        return false;
+    Map items = items_of(arena, outer);
+    for (size_t i = 0; inner && i < inner->items.count; i++)
+        if (!map_get(&items, settled_text(arena, inner->items.items[i])))
+            return false;
+    return true;
+}
+
+static bool implies(Arena *arena, const Term *strict, const Term *loose) {
+    const char *relation = scalar_text(term_get(loose, "operator"));
+    if (!settled_equal(term_get(strict, "key"), term_get(loose, "key")) ||
+        !text_equal(scalar_text(term_get(strict, "operator")), relation))
+        return false;
+    const Term *before = term_get(strict, "values");
+    const Term *now = term_get(loose, "values");
+    if (settled_equal(before, now) || !before || !now || before->kind != TERM_LIST || now->kind != TERM_LIST)
+        return settled_equal(before, now);
+    if (text_among(relation, "In NotIn"))
+        return text_equal(relation, "In") ? includes(arena, now, before) : includes(arena, before, now);
+    if (before->items.count != 1 || now->items.count != 1)
+        return false;
+    return text_starts_with(relation, "Gt") ? is_above(before->items.items[0], now->items.items[0])
+                                            : is_above(now->items.items[0], before->items.items[0]);
+}
+
+static bool loosens(Arena *arena, const Term *old, const Term *new) {
+    if (!old || !new || old->kind != TERM_LIST || new->kind != TERM_LIST)
+        return false;
+    EACH (const Term, loose, new->items) {
+        bool met = false;
+        EACH (const Term, strict, old->items)
+            met = met || implies(arena, strict, loose);
+        if (!met)
+            return false;
+    }
+    return !includes(arena, new, old) || !includes(arena, old, new);
+}
+
+// "FROM>TO" of the path itself, or "PATH=FROM>TO" of another.
+static bool values_fit(Arena *arena, const char *condition, const Transition *transition) {
+    const Term *old = transition->old;
+    const Term *new = transition->new;
+    Strings named = text_split(arena, condition, "=");
+    if (named.count > 1) {
+        old = term_at(transition->old_resource, named.items[0]);
+        new = term_at(transition->new_resource, named.items[0]);
+    }
+    Strings ends = text_split(arena, named.items[named.count - 1], ">");
+    return ends.count == 2 && fits_pattern(arena, old, ends.items[0]) &&
+           fits_pattern(arena, new, ends.items[1]);
+}
+
+static bool holds(Arena *arena, const char *condition, const Transition *transition) {
+    const Term *old = transition->old;
+    const Term *new = transition->new;
+    if (text_equal(condition, "up"))
+        return is_above(new, old);
+    if (text_equal(condition, "down"))
+        return is_above(old, new);
+    if (text_equal(condition, "skips"))
+        return skips_a_minor(old, new);
+    if (text_equal(condition, "grows"))
+        return includes(arena, new, old) && !includes(arena, old, new);
+    if (text_equal(condition, "reordered"))
+        return includes(arena, new, old) && includes(arena, old, new);
+    if (text_equal(condition, "loosens"))
+        return loosens(arena, old, new);
+    return values_fit(arena, condition, transition);
+}
+
+static bool outranks(const ImpactRow *row, const ImpactRow *other) {
+    if (row->conditions.count != other->conditions.count)
+        return row->conditions.count > other->conditions.count;
+    return row->verdict.impact > other->verdict.impact;
+}
+
+const ImpactRow *row_for_change(ImpactTables *tables, const char *type, const char *path,
+                                const Transition *transition) {
+    const ImpactRow *best = NULL;
+    ImpactRows rows = rows_at(tables, type, path);
+    EACH (const ImpactRow, row, rows) {
+        bool fits = !best || outranks(row, best);
+        EACH (const char, condition, row->conditions)
+            fits = fits && holds(transition->new_resource->arena, condition, transition);
+        best = fits ? row : best;
+    }
+    return best;
+}
+
+const ImpactRow *row_for_event(ImpactTables *tables, const char *type, const char *path, const char *event) {
+    ImpactRows rows = rows_at(tables, type, path);
+    EACH (const ImpactRow, row, rows)
+        if (row->conditions.count == 1 && text_equal(row->conditions.items[0], event))
+            return row;
+    return NULL;
+}

@@ -1,0 +1,57 @@
+// Impacts, and the tables (data/impacts/) that give one for a resource type, a path and a direction.
+#ifndef KC_DIFF_IMPACT_H
+#define KC_DIFF_IMPACT_H
+
+#include "graph/term.h"
+
+// Mildest first.
+typedef enum {
+    IMPACT_NONE,
+    IMPACT_ADDS,
+    IMPACT_IN_PLACE,
+    IMPACT_UNKNOWN,
+    IMPACT_REPLACES,
+    IMPACT_ROLLS_NODES,
+    IMPACT_REPLACES_POOL,
+    IMPACT_REMOVES,
+    IMPACT_REPLACES_CLUSTER,
+    IMPACT_REFUSED,
+    IMPACT_COUNT,
+} Impact;
+
+#define IMPACT_NAMES                                                                                         \
+    "none adds in-place unknown replaces rolls-nodes replaces-pool removes replaces-cluster refused"
+
+const char *impact_name(Arena *arena, Impact impact);
+Impact impact_named(Arena *arena, const char *name); // unknown, for what is no impact's name
+
+typedef struct {
+    Impact impact;
+    const char *why;
+    bool irreversible;
+} Verdict;
+
+typedef struct {
+    Strings conditions; // all must hold; none for "*"
+    Verdict verdict;    // its `why` may be NULL
+} ImpactRow;
+
+typedef struct {
+    Arena *arena;
+    Map types; // a type to its paths, and each of those to its rows; filled on demand
+} ImpactTables;
+
+// One path of one resource, before and after. The terms are settled (see settle.h), and NULL where absent.
+typedef struct {
+    const Term *old, *new;
+    const Term *old_resource, *new_resource;
+} Transition;
+
+// The row for exactly this path whose conditions hold. More conditions win, then the worse impact. Or NULL.
+const ImpactRow *row_for_change(ImpactTables *tables, const char *type, const char *path,
+                                const Transition *transition);
+
+// The row whose one condition is `event`: "added", "removed", "replaced" or "follows". Or NULL.
+const ImpactRow *row_for_event(ImpactTables *tables, const char *type, const char *path, const char *event);
+
+#endif

@@ -1,0 +1,24 @@
+// The files of one git revision, read through the `git` on the PATH. Nothing is checked out.
+#ifndef KC_DIFF_REVISION_H
+#define KC_DIFF_REVISION_H
+
+#include "base/files.h"
+#include "output/lock.h"
+
+typedef struct Revision Revision;
+
+// `folder` is in the work tree. NULL after setting `problem`.
+Revision *open_revision(Arena *arena, const char *folder, const char *name, const char **problem);
+void close_revision(Revision *revision);
+
+// They take paths as the disk's would. `root` narrows what can be read, or is NULL.
+Files revision_files(Revision *revision, const char *root);
+
+// The .kc files that `operand` means there, spelt from it.
+Strings revision_sources(Revision *revision, const char *operand);
+bool revision_covers(const Revision *revision, const char *path); // whether it lies in the work tree
+
+// As locks_for gives them from the disk.
+Locks revision_locks(Revision *revision, const char *source, const char *output_folder);
+
+#endif

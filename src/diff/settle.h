@@ -1,0 +1,28 @@
+// Settled terms: a node's arguments as a plan sees them, so that those of two graphs can be compared. They
+// hold no reference, call or null. What a plan knows is put in its place, and the rest becomes text that
+// names it.
+#ifndef KC_DIFF_SETTLE_H
+#define KC_DIFF_SETTLE_H
+
+#include "graph/graph.h"
+
+typedef struct {
+    Arena *arena;
+    Target target; // whose patches hold
+
+    // The text for an attribute that only the cloud can tell. Equal texts mean equal values.
+    const char *(*name_attribute)(void *context, const Node *node, const char *path);
+    void *context;
+
+    Map settled; // by node
+} Settler;
+
+const Term *settled_arguments(Settler *settler, const Node *node);
+
+// Either may be NULL. The order of a map's keys does not count.
+bool settled_equal(const Term *left, const Term *right);
+
+// Equal for equal terms; text is as it is, and anything else is JSON. NULL for NULL.
+const char *settled_text(Arena *arena, const Term *term);
+
+#endif

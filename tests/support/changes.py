@@ -1,0 +1,28 @@
+"""Runs `kc diff` once over many pairs of programs, each a cluster of its own."""
+
+import json
+
+from harness import run_kc
+
+from .program import render
+
+
+def side_by_side(folder, pairs, files=()):
+    """`pairs` maps a name to two flat programs. Gives the changes that kc finds, by name."""
+    for index, programs in enumerate(pairs.values()):
+        for side, program in zip(("old", "new"), programs, strict=True):
+            place = folder / side / str(index)
+            place.mkdir(parents=True)
+            for name, text in {**dict(files), "cluster.kc": render(program)}.items():
+                (place / name).write_text(text)
+    found = {name: [] for name in pairs}
+    names = list(pairs)
+    done = run_kc("diff", "--format", "json", "old", "new", cwd=folder, timeout=600)
+    for change in json.loads(done.stdout)["changes"]:
+        found[names[int(change["file"].split("/")[1])]].append(change)
+    return found
+
+
+def relabelled(program, old, new):
+    """With the block `old`, such as "pool a", called `new`."""
+    return {f"/{path}/".replace(f"/{old}/", f"/{new}/")[1:-1]: value for path, value in program.items()}
