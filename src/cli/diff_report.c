@@ -36,7 +36,7 @@ static const char *edit_text(Arena *arena, const Difference *difference) {
         return text_format(arena, "renamed from %s", values[OLD]);
     if (difference->kind == EDIT_ADDED || difference->kind == EDIT_REMOVED)
         return EDITS[difference->kind];
-    return values[OLD] || values[NEW] ? values_text(arena, values) : "changed from outside the block";
+    return values[OLD] || values[NEW] ? values_text(arena, values) : "follows from a change elsewhere";
 }
 
 static const char *reason(Arena *arena, const Verdict *verdict) {

@@ -8,8 +8,8 @@ typedef struct {
     Effects *effects;
     const Cluster *old, *new;
     const Node *control_plane;
-    Map pool_nodes; // a pool's path to the node that stands for it
-    Map disturbed;  // the paths of the blocks whose nodes roll or go
+    Map pool_nodes;     // a pool's path to the node that stands for it
+    Map upgraded_pools; // the paths of the blocks whose nodes a new version rolls
 } Pairing;
 
 static void add(const Pairing *pairing, const Node *node, const char *path, Impact impact, const char *why) {
@@ -42,7 +42,7 @@ static void check_skew(const Pairing *pairing) {
 static void check_following(const Pairing *pairing, const Pool *old, const Pool *pool, const Node *node) {
     bool upgraded = pairing->new->version.version.minor > pairing->old->version.version.minor;
     if (upgraded && !old->version.written && !pool->version.written && absent(&pool->image_id) &&
-        !map_get(&pairing->disturbed, pool->head.path))
+        !map_get(&pairing->upgraded_pools, pool->head.path))
         add(pairing, node, "version", IMPACT_ROLLS_NODES,
             "its nodes follow the control plane to the new version, some time after the apply");
 }
@@ -109,8 +109,8 @@ static void survey(Pairing *pairing, ImpactTables *tables, const Graph *graph) {
             map_put(pairing->arena, &pairing->pool_nodes, node->origin.path, node);
     }
     EACH (const Effect, effect, pairing->effects->all)
-        if (effect->verdict.impact >= IMPACT_ROLLS_NODES)
-            map_put(pairing->arena, &pairing->disturbed, effect->origin.path, effect);
+        if (effect->verdict.impact >= IMPACT_ROLLS_NODES && text_ends_with(effect->path, "version"))
+            map_put(pairing->arena, &pairing->upgraded_pools, effect->origin.path, effect);
 }
 
 void compare_clusters(Effects *effects, ImpactTables *tables,
