@@ -11,6 +11,7 @@ extern const Command fmt_command;
 extern const Command init_command;
 extern const Command completion_command;
 extern const Command explain_command;
+extern const Command lsp_command;
 
 const Command *const commands[] = {
     &compile_command,
@@ -21,6 +22,7 @@ const Command *const commands[] = {
     &init_command,
     &explain_command,
     &completion_command,
+    &lsp_command,
     NULL,
 };
 // clang-format on

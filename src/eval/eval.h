@@ -24,6 +24,9 @@ typedef struct {
     Span covers; // the item below it, or on its line
 } Waiver;
 
+// NULL if the comment is no waiver.
+const char *waived_rule(Arena *arena, Span comment);
+
 typedef struct {
     const Block *root; // never NULL; holds `requires` and the `input` and `cluster` blocks, unjudged
     FixedInputs fixed; // those of the request that name an input of this program

@@ -53,8 +53,7 @@ static Span covered_span(const Items *items, const Item *owner, Span comment) {
     return next ? next->span : comment;
 }
 
-// NULL if the comment is no waiver.
-static const char *waived_rule(Arena *arena, Span comment) {
+const char *waived_rule(Arena *arena, Span comment) {
     const char *start = comment.source->text + comment.start;
     const char *end = comment.source->text + comment.end - (start[1] == '*' && *start == '/' ? 2 : 0);
     const char *at = start + (*start == '#' ? 1 : 2);

@@ -196,8 +196,7 @@ static unsigned bind_kind(const Binder *binder, Context context, Head *head, con
 
 Context context_inside(Arena *arena, Context outer, const BlockSchema *schema, const Block *block) {
     Diagnostics unreported = {.arena = arena};
-    Map references = {0};
-    Binder binder = {.converter = {arena, &unreported, NULL, &references}};
+    Binder binder = {.converter = {arena, &unreported}};
     if (schema == &cluster_schema)
         outer.clouds = bind_cloud(&binder, outer, &(Cluster){.head.schema = schema}.head, block);
     if (schema == &pool_schema)

@@ -1,0 +1,294 @@
+// Completion: what may be written at the cursor, for this cluster's cloud and this pool's kind.
+#include "lsp/choices.h"
+#include "lsp/describe.h"
+#include "lsp/members.h"
+#include "lsp/methods.h"
+#include "lsp/typing.h"
+#include "output/disk.h"
+
+#include <string.h>
+
+typedef enum {
+    KIND_FUNCTION = 3,
+    KIND_FIELD = 5,
+    KIND_VARIABLE = 6,
+    KIND_MODULE = 9,
+    KIND_PROPERTY = 10,
+    KIND_VALUE = 12,
+    KIND_KEYWORD = 14,
+    KIND_FILE = 17,
+    KIND_FOLDER = 19,
+    KIND_STRUCT = 22,
+} Kind;
+
+enum { FORMAT_PLAIN = 1, FORMAT_SNIPPET = 2 };
+
+typedef struct {
+    const char *label;
+    Kind kind;
+    const char *detail, *documentation; // either may be NULL
+    const char *text;                   // to insert, if that is not the label
+    const char *snippet;                // to insert instead where the editor can; or NULL
+} Offer;
+
+typedef struct {
+    Request *request;
+    Arena *arena;
+    Typing typing;
+    const Site *site;
+    json_t *items;
+    Map offered;
+} Completing;
+
+// The editor keeps the order of the offers among those that match equally well.
+static void offer(Completing *completing, Offer item) {
+    Request *request = completing->request;
+    const char *key = text_format(completing->arena, "%d %s", item.kind, item.label);
+    if (map_get(&completing->offered, key) || strstr(item.label, TYPED))
+        return;
+    map_put(completing->arena, &completing->offered, key, key);
+    bool expands = item.snippet && request->snippets;
+    const char *text = expands ? item.snippet : item.text ? item.text : item.label;
+    json_array_append_new(
+        completing->items,
+        json_pack("{so si so* so* ss si so}", "label", text_json(request, item.label), "kind", item.kind,
+                  "detail", item.detail ? text_json(request, item.detail) : NULL, "documentation",
+                  item.documentation ? markdown_json(request, item.documentation) : NULL, "sortText",
+                  text_format(completing->arena, "%05zu", json_array_size(completing->items)),
+                  "insertTextFormat", expands ? FORMAT_SNIPPET : FORMAT_PLAIN, "textEdit",
+                  edit_json(request, completing->typing.word, text)));
+}
+
+static bool is_written(const Site *site, ItemKind kind, const char *name) {
+    EACH (const Item, item, site_body(site)->items)
+        if (item->kind == kind && text_equal(item->name->text, name))
+            return true;
+    return false;
+}
+
+static void offer_fields(Completing *completing, const Home *home, bool required) {
+    Arena *arena = completing->arena;
+    EACH_FIELD (row, home->schema)
+        if (row == home_field(home, row->name) && !(row->flags & FIELD_REQUIRED) == !required &&
+            !is_written(completing->site, ITEM_FIELD, row->name))
+            offer(
+                completing,
+                (Offer){row->name, KIND_PROPERTY,
+                        text_format(arena, "%s%s", required ? "required: " : "", field_type_text(arena, row)),
+                        describe_field(arena, row),
+                        completing->typing.ends_item ? text_format(arena, "%s = ", row->name) : NULL});
+}
+
+// The block, with a stop for its label and for each field that it requires.
+static const char *block_snippet(Arena *arena, const Home *home, const BlockSchema *schema) {
+    Buffer out = {.arena = arena};
+    buffer_add(&out, schema->kind);
+    if (schema->label)
+        buffer_add(&out, *schema->label == '"' ? " \"$1\"" : " $1");
+    buffer_add(&out, " {\n");
+    Context context = context_inside(arena, home->context, schema, &(Block){0});
+    int stops = 1;
+    EACH_FIELD (row, schema)
+        if (row->flags & FIELD_REQUIRED && fits(context, row->clouds, row->kinds) &&
+            (!row->clouds || !(context.clouds & ~row->clouds)))
+            buffer_format(&out, "\t%s = $%d\n", row->name, ++stops);
+    buffer_add(&out, stops > 1 ? "}" : "\t$0\n}");
+    return buffer_text(&out);
+}
+
+static void offer_blocks(Completing *completing, const Home *home) {
+    Arena *arena = completing->arena;
+    EACH_CHILD (row, home->schema) {
+        const BlockSchema *schema = row->schema;
+        if (row == home_child(home, schema->kind) &&
+            (schema->label || !is_written(completing->site, ITEM_BLOCK, schema->kind)))
+            offer(
+                completing,
+                (Offer){schema->kind, KIND_STRUCT, "block", describe_block(arena, row),
+                        .snippet = completing->typing.ends_item ? block_snippet(arena, home, schema) : NULL});
+    }
+}
+
+static void offer_items(Completing *completing) {
+    static const struct {
+        const char *word, *snippet;
+    } keywords[] = {
+        {"let", "let $1 = $0"},     {"for", "for $1 in $2 {\n\t$0\n}"},
+        {"if", "if $1 {\n\t$0\n}"}, {"template", "template $1 {\n\t$0\n}"},
+        {"use", "use $0"},          {"import", "import \"$0\""},
+    };
+    Scene scene = find_scene(completing->request, completing->site, NULL);
+    bool fresh = completing->typing.ends_item;
+    EACH (const Home, home, scene.homes) {
+        if (completing->site->role == AT_FIELD_NAME) {
+            offer_fields(completing, home, true);
+            offer_fields(completing, home, false);
+        }
+        if (completing->site->role == AT_BLOCK_KIND || fresh)
+            offer_blocks(completing, home);
+    }
+    for (size_t i = 0; fresh && i < COUNT_OF(keywords); i++)
+        offer(completing, (Offer){keywords[i].word, KIND_KEYWORD, .snippet = keywords[i].snippet});
+}
+
+static void offer_text(Completing *completing, Offer item, bool bare) {
+    const Typing *typing = &completing->typing;
+    if (typing->in_string ? typing->unclosed : !bare)
+        item.text = text_format(completing->arena, "%s%s\"", typing->in_string ? "" : "\"", item.label);
+    offer(completing, item);
+}
+
+static void offer_choices(Completing *completing, const Scene *scene) {
+    Map choices = choices_at(scene, completing->site);
+    EACH_ENTRY (entry, choices) {
+        const Choice *choice = entry->value;
+        if (!(completing->typing.in_string && text_among(choice->text, "true false")))
+            offer_text(completing, (Offer){choice->text, KIND_VALUE, choice->detail}, choice->bare);
+    }
+}
+
+static const char *call_snippet(Arena *arena, const char *name, const Strings *parameters) {
+    Strings stops = {0};
+    EACH (const char, parameter, *parameters)
+        list_add(arena, &stops, text_format(arena, "${%zu:%s}", parameter_index + 1, parameter));
+    return stops.count ? text_format(arena, "%s(%s)", name, text_join(arena, &stops, ", ")) : NULL;
+}
+
+static bool has_arguments(const Completing *completing) {
+    Span word = completing->typing.word;
+    return word.source->text[word.end] == '(';
+}
+
+static void offer_functions(Completing *completing) {
+    Arena *arena = completing->arena;
+    Signatures functions = function_signatures(arena);
+    EACH (const Signature, function, functions) {
+        Strings parameters = text_split(arena, function->parameters, ", ");
+        offer(completing, (Offer){function->name, KIND_FUNCTION,
+                                  text_format(arena, "(%s)", function->parameters), function->doc,
+                                  .snippet = has_arguments(completing)
+                                                 ? NULL
+                                                 : call_snippet(arena, function->name, &parameters)});
+    }
+}
+
+// Inputs go everywhere, because --set can fix them.
+static bool takes_deploy_time_values(const Scene *scene, const Site *site) {
+    const Item *item = site_item(site);
+    if (item->kind != ITEM_FIELD)
+        return item->kind == ITEM_LET || item->kind == ITEM_USE;
+    EACH (const Home, home, scene->homes) {
+        const FieldSchema *field = home_field(home, item->name->text);
+        if (field && field->flags & (FIELD_LATE | FIELD_LATE_LIST))
+            return true;
+    }
+    return false;
+}
+
+static void offer_names(Completing *completing, const Scene *scene) {
+    Arena *arena = completing->arena;
+    Visible visible = visible_at(arena, scene->files, completing->site);
+    EACH_ENTRY (entry, visible.variables) {
+        const Definition *found = entry->value;
+        if (found->item != site_item(completing->site))
+            offer(completing, (Offer){entry->key, KIND_VARIABLE,
+                                      .documentation = describe_definition(arena, found, NULL)});
+    }
+    Strings roots = {0};
+    add_reference_roots(arena, &roots);
+    bool late = takes_deploy_time_values(scene, completing->site);
+    EACH (const char, root, roots)
+        if (!map_get(&visible.variables, root) && (late || text_equal(root, input_schema.kind)))
+            offer(completing, (Offer){root, KIND_MODULE,
+                                      .documentation = describe_root(arena, find_reference_root(root))});
+    offer_functions(completing);
+    if (!is_field_value(completing->site)) {
+        offer(completing, (Offer){"true", KIND_KEYWORD});
+        offer(completing, (Offer){"false", KIND_KEYWORD});
+    }
+    offer(completing, (Offer){"null", KIND_KEYWORD});
+}
+
+static void offer_values(Completing *completing) {
+    Scene scene = find_scene(completing->request, completing->site, NULL);
+    offer_choices(completing, &scene);
+    if (completing->site->role == AT_VARIABLE)
+        offer_names(completing, &scene);
+}
+
+static void offer_templates(Completing *completing) {
+    Arena *arena = completing->arena;
+    Request *request = completing->request;
+    Visible visible =
+        visible_at(arena, files_for(arena, request->workspace, request->document, NULL), completing->site);
+    EACH_ENTRY (entry, visible.templates) {
+        const Definition *found = entry->value;
+        Strings parameters = {0};
+        EACH (const Name, parameter, found->item->parameters)
+            list_add(arena, &parameters, parameter->text);
+        offer(completing,
+              (Offer){entry->key, KIND_FUNCTION, "template", describe_definition(arena, found, NULL),
+                      .snippet =
+                          has_arguments(completing) ? NULL : call_snippet(arena, entry->key, &parameters)});
+    }
+}
+
+static void offer_members(Completing *completing) {
+    Map members = members_at(completing->request, completing->site);
+    EACH_ENTRY (entry, members) {
+        const Member *found = entry->value;
+        // Any other key needs brackets and quotes.
+        if (text_is_made_of(found->name, "_-") && !strchr("0123456789-", *found->name))
+            offer(completing, (Offer){found->name, KIND_FIELD, found->detail});
+    }
+}
+
+static void offer_imports(Completing *completing) {
+    Arena *arena = completing->arena;
+    const Document *document = completing->request->document;
+    Span word = completing->typing.word;
+    uint32_t end = completing->request->offset;
+    while (end > word.start && word.source->text[end - 1] != '/')
+        end--;
+    const char *typed = text_copy(arena, word.source->text + word.start, end - word.start);
+    const char *folder = path_beside(arena, document->path, text_format(arena, "%s.", typed));
+    Strings names = {0};
+    if (!document->has_file || !list_folder(arena, folder, &names))
+        return;
+    EACH (const char, name, names) {
+        const char *path = text_format(arena, "%s%s", typed, name);
+        if (*name == '.' || strpbrk(name, "\"\\$\n") || text_equal(path, path_name(document->path)))
+            continue;
+        if (text_ends_with(name, ".kc"))
+            offer_text(completing, (Offer){path, KIND_FILE}, false);
+        else if (entry_kind(path_below(arena, folder, name)) == ENTRY_FOLDER)
+            offer(completing, (Offer){text_format(arena, "%s/", path), KIND_FOLDER});
+    }
+}
+
+static void offer_rules(Completing *completing) {
+    if (!text_equal(waived_rule(completing->arena, completing->site->span), TYPED))
+        return;
+    for (const Subject *const *subject = subjects; *subject; subject++)
+        EACH_RULE (rule, *subject)
+            if (rule_can_be_waived(rule))
+                offer(completing, (Offer){rule->name, KIND_VALUE, rule->summary, rule->explanation});
+}
+
+json_t *completion(Request *request) {
+    static void (*const offerers[AT_LITERAL + 1])(Completing *) = {
+        [AT_COMMENT] = offer_rules,   [AT_FIELD_NAME] = offer_items,   [AT_BLOCK_KIND] = offer_items,
+        [AT_LABEL] = offer_values,    [AT_TEMPLATE] = offer_templates, [AT_IMPORT] = offer_imports,
+        [AT_VARIABLE] = offer_values, [AT_FUNCTION] = offer_functions, [AT_MEMBER] = offer_members,
+        [AT_LITERAL] = offer_values,
+    };
+    Completing completing = {request, request->arena,
+                             find_typing(request->arena, request->source, request->offset),
+                             .items = json_array()};
+    completing.site = &completing.typing.site;
+    if (offerers[completing.site->role])
+        offerers[completing.site->role](&completing);
+    // What an import may name changes with each folder that is typed.
+    return json_pack("{sb so}", "isIncomplete", completing.site->role == AT_IMPORT, "items",
+                     completing.items);
+}

@@ -1,0 +1,214 @@
+#include "lsp/describe.h"
+
+#include "base/json.h"
+#include "cli/terminal.h"
+#include "model/mismatch.h"
+#include "syntax/reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_VALUE = 400 };
+
+const char *code_block(Arena *arena, const char *code) {
+    return text_format(arena, "```kc\n%s\n```\n", text_replace(arena, code, "```", "` ` `"));
+}
+
+static void add_applicability(Buffer *out, unsigned clouds, unsigned kinds) {
+    if (clouds || kinds)
+        buffer_format(out, "\n- For %s", applicability_text(out->arena, clouds, kinds));
+}
+
+const char *describe_field(Arena *arena, const FieldSchema *field) {
+    Buffer out = {.arena = arena};
+    buffer_format(&out, "**%s**: %s\n\n%s\n", field->name, field_type_text(arena, field), field->doc);
+    if (field->flags & FIELD_REQUIRED)
+        buffer_add(&out, "\n- Required");
+    if (field->fallback)
+        buffer_format(&out, "\n- Default: `%s`", text_replace(arena, field->fallback, " ", "`, `"));
+    if (field->most)
+        buffer_format(&out, "\n- From %" PRId64 " to %" PRId64, field->least, field->most);
+    if (field->flags & FIELD_LATE)
+        buffer_add(&out, "\n- May be known only at deploy time");
+    add_applicability(&out, field->clouds, field->kinds);
+    buffer_format(&out, "\n- Example: `%s = %s`", field->name, field->example);
+    return buffer_text(&out);
+}
+
+const char *describe_block(Arena *arena, const ChildSchema *child) {
+    const BlockSchema *schema = child->schema;
+    Buffer out = {.arena = arena};
+    const char *label = schema->label ? text_format(arena, " %s", schema->label) : "";
+    buffer_format(&out, "**%s**%s\n\n%s\n", schema->kind, label, schema->doc);
+    add_applicability(&out, child->clouds, child->kinds);
+    return buffer_text(&out);
+}
+
+const char *describe_rule(Arena *arena, const Rule *rule) {
+    return text_format(arena, "**%s** (%s): %s\n\n%s", rule->name, level_text(rule->level), rule->summary,
+                       rule->explanation);
+}
+
+const char *describe_function(Arena *arena, const Signature *function) {
+    const char *call = text_format(arena, "%s(%s)", function->name, function->parameters);
+    return text_format(arena, "%s%s", code_block(arena, call), function->doc);
+}
+
+const char *describe_root(Arena *arena, const ReferenceRoot *root) {
+    if (!root->attributes)
+        return text_format(arena, "%s%s", code_block(arena, root->example), input_schema.doc);
+    return text_format(arena, "%sKnown only at deploy time. It has `%s`.", code_block(arena, root->example),
+                       text_replace(arena, root->attributes, " ", "`, `"));
+}
+
+// The comments that have the lines right above `item` to themselves, without their marks.
+static const char *comment_above(Arena *arena, const Tree *tree, const Item *item) {
+    const Source *source = tree->source;
+    const char *text = "";
+    uint32_t line = source_position(source, item->span.start).line;
+    for (size_t i = tree->comments.count; i-- > 0;) {
+        Span comment = *tree->comments.items[i];
+        if (comment.start > item->span.start)
+            continue;
+        const char *start = source->text + source_line(source, line > 1 ? --line : line).start;
+        if (start + strspn(start, " \t") != source->text + comment.start ||
+            text_starts_with(source->text + comment.start, "/*"))
+            break;
+        const char *words = span_text(arena, comment);
+        text = text_format(arena, "%s\n%s", words + strspn(words, "#/ "), text);
+    }
+    return text;
+}
+
+static const char *shortened(Arena *arena, const char *text) {
+    if (strlen(text) <= LONGEST_VALUE)
+        return text;
+    return text_format(arena, "%.*s...", (int)character_start(text, LONGEST_VALUE), text);
+}
+
+const char *describe_definition(Arena *arena, const Definition *definition, const Value *value) {
+    const Item *item = definition->item;
+    const char *name = definition->name->text;
+    const char *code = name;
+    if (value)
+        code = text_format(arena, "%s%s = %s", item ? "let " : "", name, describe_value(arena, value));
+    else if (item)
+        code = shortened(arena, span_text(arena, item->span));
+    return text_format(arena, "%s%s", code_block(arena, code),
+                       item    ? comment_above(arena, definition->tree, item)
+                       : value ? "A parameter or a loop variable, shown with its first value."
+                               : "A parameter or a loop variable.");
+}
+
+const char *describe_machine(Arena *arena, const Machine *machine) {
+    if (!machine->listed)
+        return "not in kc's catalogue";
+    Buffer out = {.arena = arena};
+    buffer_add(&out, machine->arch ? machine->arch : "any architecture");
+    if (machine->vcpus > 0)
+        buffer_format(&out, ", %s", counted(arena, (size_t)machine->vcpus, "vCPU"));
+    if (machine->memory_mib > 0)
+        buffer_format(&out, ", %g GiB", (double)machine->memory_mib / 1024);
+    if (machine->accelerator && machine->gpus > 0)
+        buffer_format(&out, ", %s (%s)", counted(arena, (size_t)machine->gpus, "GPU"), machine->accelerator);
+    else if (machine->accelerator)
+        buffer_format(&out, ", accelerated (%s)", machine->accelerator);
+    if (machine->deprecated)
+        buffer_add(&out, ", deprecated");
+    return buffer_text(&out);
+}
+
+const char *describe_region(Arena *arena, const Region *region) {
+    if (!region->listed)
+        return "not in kc's catalogue";
+    return region->zones.count ? text_format(arena, "zones %s", text_join(arena, &region->zones, ", "))
+                               : "no zones";
+}
+
+const char *describe_support(Arena *arena, const Support *support) {
+    const char *extended =
+        support->extended_end ? text_format(arena, ", extended until %s", support->extended_end) : "";
+    return text_format(arena, "standard support until %s%s", support->standard_end, extended);
+}
+
+const char *describe_addon(Arena *arena, const AddonFacts *addon) {
+    if (!addon->chart)
+        return "managed by the cloud";
+    return text_format(arena, "the chart %s from %s", addon->chart, addon->repository);
+}
+
+const char *describe_range(Arena *arena, Cidr range) {
+    return text_format(
+        arena, "%s to %s, %" PRIu64 " address%s", address_text(arena, cidr_network(range).address),
+        address_text(arena, cidr_last(range)), cidr_size(range), cidr_size(range) == 1 ? "" : "es");
+}
+
+static void add_value(Buffer *out, const Value *value);
+
+static void add_sequence(Buffer *out, const Value *value, const char *separator) {
+    EACH (const Value, item, value->items) {
+        if (out->length > LONGEST_VALUE)
+            break;
+        buffer_add(out, item_index ? separator : "");
+        add_value(out, item);
+    }
+}
+
+static void add_map(Buffer *out, const Value *map) {
+    buffer_add(out, "{");
+    EACH_ENTRY (entry, map->fields) {
+        if (out->length > LONGEST_VALUE)
+            break;
+        buffer_add(out, entry_index ? ", " : " ");
+        if (text_is_made_of(entry->key, "_-"))
+            buffer_add(out, entry->key);
+        else
+            json_add_string(out, entry->key);
+        buffer_add(out, " = ");
+        add_value(out, ((const Field *)entry->value)->value);
+    }
+    buffer_add(out, map->fields.entries.count ? " }" : "}");
+}
+
+static void add_value(Buffer *out, const Value *value) {
+    switch (value->kind) {
+    case VALUE_BOOL:
+        buffer_add(out, value->boolean ? "true" : "false");
+        break;
+    case VALUE_INTEGER:
+        buffer_format(out, "%" PRId64, value->integer);
+        break;
+    case VALUE_STRING:
+        json_add_string(out, shortened(out->arena, value->text));
+        break;
+    case VALUE_BARE:
+        buffer_add(out, value->text);
+        break;
+    case VALUE_RANGE:
+        buffer_format(out, "%" PRId64 "..%" PRId64, value->range.first, value->range.last);
+        break;
+    case VALUE_LIST:
+        buffer_add(out, "[");
+        add_sequence(out, value, ", ");
+        buffer_add(out, "]");
+        break;
+    case VALUE_MAP:
+        add_map(out, value);
+        break;
+    case VALUE_REFERENCE:
+        buffer_add(out, reference_key(out->arena, value->reference));
+        break;
+    case VALUE_JOINED_TEXT:
+    case VALUE_JOINED_LIST:
+        add_sequence(out, value, " + ");
+        break;
+    default:
+        buffer_add(out, "null");
+    }
+}
+
+const char *describe_value(Arena *arena, const Value *value) {
+    Buffer out = {.arena = arena};
+    add_value(&out, value);
+    return shortened(arena, buffer_text(&out));
+}

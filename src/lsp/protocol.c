@@ -1,0 +1,87 @@
+#include "lsp/protocol.h"
+
+#include "cli/terminal.h"
+
+#include <string.h>
+
+json_t *member(json_t *object, const char *path) {
+    size_t length = strcspn(path, ".");
+    json_t *found = json_object_getn(object, path, length);
+    return path[length] ? member(found, path + length + 1) : found;
+}
+
+const char *member_text(json_t *object, const char *path) {
+    return json_string_value(member(object, path));
+}
+
+json_t *text_json(Request *request, const char *text) {
+    return json_string(valid_utf8(request->arena, text));
+}
+
+json_t *markdown_json(Request *request, const char *text) {
+    return json_pack("{ss so}", "kind", "markdown", "value", text_json(request, text));
+}
+
+// How many UTF-16 units the character has that starts with this byte; 0 if none does.
+static int units_of(char byte) {
+    return (byte & 0xc0) == 0x80 ? 0 : (byte & 0xf8) == 0xf0 ? 2 : 1;
+}
+
+bool is_position(json_t *position) {
+    json_t *line = member(position, "line");
+    json_t *character = member(position, "character");
+    return json_is_integer(line) && json_is_integer(character) && json_integer_value(line) >= 0 &&
+           json_integer_value(character) >= 0;
+}
+
+size_t offset_in(const char *text, size_t length, json_t *position) {
+    size_t at = 0;
+    for (json_int_t lines = json_integer_value(member(position, "line")); lines > 0 && at < length; at++)
+        lines -= text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n');
+    json_int_t units = json_integer_value(member(position, "character"));
+    for (; at < length && text[at] != '\n' && text[at] != '\r' && units_of(text[at]) <= units; at++)
+        units -= units_of(text[at]);
+    return at;
+}
+
+// To an editor, a carriage return by itself ends a line too.
+static const Source *as_editor_sees(Request *request, const Source *source) {
+    Arena *arena = request->arena;
+    const char *key = text_format(arena, "%p", (const void *)source);
+    const Source *seen = map_get(&request->lines, key);
+    if (seen)
+        return seen;
+    seen = source;
+    if (memchr(source->text, '\r', source->length))
+        seen = source_new(arena, source->path, text_replace(arena, source->text, "\r", "\n"), source->length);
+    map_put(arena, &request->lines, key, seen);
+    return seen;
+}
+
+static json_t *position_json(const Source *source, uint32_t offset) {
+    uint32_t line = source_position(source, offset).line - 1;
+    int units = 0;
+    for (uint32_t at = source->line_starts[line]; at < offset && at < source->length; at++)
+        units += units_of(source->text[at]);
+    return json_pack("{si si}", "line", (int)line, "character", units);
+}
+
+json_t *range_json(Request *request, Span span) {
+    const Source *source = as_editor_sees(request, span.source);
+    return json_pack("{so so}", "start", position_json(source, span.start), "end",
+                     position_json(source, span.end));
+}
+
+json_t *location_json(Request *request, Span span) {
+    const char *uri = uri_of(request->arena, request->workspace, span.source->path);
+    return json_pack("{ss so}", "uri", uri, "range", range_json(request, span));
+}
+
+json_t *edit_json(Request *request, Span span, const char *replacement) {
+    const char *text = request->document->text.bytes;
+    const char *newline = strchr(text, '\n');
+    if (newline && newline > text && newline[-1] == '\r')
+        replacement = text_replace(request->arena, replacement, "\n", "\r\n");
+    return json_pack("{so so}", "range", range_json(request, span), "newText",
+                     text_json(request, replacement));
+}
