@@ -3,7 +3,7 @@
 # make goldens    rewrites the expected output of the tests; read the diff before you commit it
 # make lint       checks the layout of all code, and runs the linters
 # make format     lays all code out
-# packaging/packaging.mk and tests/verify/verify.mk have the other goals.
+# The files that the end of this one includes have the other goals.
 BUILD ?= build
 OPTIMIZE ?= -O2
 CFLAGS ?= $(OPTIMIZE) -g
@@ -135,5 +135,5 @@ provider-table:
 clean:
 	rm -rf $(BUILD)
 
-include packaging/packaging.mk tests/verify/verify.mk
+include packaging/packaging.mk tests/fuzz/fuzz.mk tests/verify/verify.mk
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d)

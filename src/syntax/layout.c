@@ -185,7 +185,7 @@ static bool is_open(const Layout *layout, Bracket bracket) {
 
 static void lay_out_closer(Layout *layout, Bracket bracket) {
     const Level *top = layout->top;
-    bool too_many = layout->unclosed[bracket] < 0 && bracket != INTERPOLATION;
+    bool too_many = bracket < INTERPOLATION && layout->unclosed[bracket] < 0;
     bool out_of_line = top->hanging && (layout->at != layout->line_start || layout->indent > top->indent);
     if (too_many && top->bracket != bracket && top > layout->levels && top->bracket != INTERPOLATION &&
         layout->unclosed[top->bracket] > 0) {

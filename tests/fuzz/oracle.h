@@ -1,0 +1,98 @@
+// What must hold for any input at all. The fuzzers and the tests of prefixes share it.
+#ifndef KC_TESTS_FUZZ_ORACLE_H
+#define KC_TESTS_FUZZ_ORACLE_H
+
+#include "base/files.h"
+#include "check/rule.h"
+#include "compile.h"
+#include "show/overview.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// What follows this in an input is the text of every other file, or a second source.
+#define FILE_SEPARATOR "\n#--- file\n"
+#define FUZZ_TODAY "2026-12-25"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void insist(bool holds, const char *property, const char *detail) {
+    if (holds)
+        return;
+    (void)fprintf(stderr, "does not hold: %s\n%s\n", property, detail);
+    abort();
+}
+
+static inline void insist_on_sound_diagnostics(const Diagnostics *diagnostics) {
+    EACH (const Diagnostic, found, diagnostics->all) {
+        Span span = found->span;
+        insist(find_rule(found->rule), "a diagnostic's rule is in the table", found->rule);
+        insist(!text_equal(found->rule, "internal"), "no input meets a fault of kc's own", found->message);
+        insist(found->help && *found->help, "a diagnostic has a remedy", found->message);
+        insist(span.source && span.start <= span.end && span.end <= span.source->length,
+               "a diagnostic has a place", found->message);
+        insist((!strstr(found->message, "(null)") && !strstr(found->help, "(null)")) ||
+                   strstr(span.source->text, "(null)"),
+               "a message prints no null pointer", found->message);
+    }
+}
+
+static inline FileContent read_other_file(const Files *files, Arena *arena, const char *path) {
+    (void)arena;
+    (void)path;
+    const char *text = files->context;
+    return text ? (FileContent){text, strlen(text), "other"}
+                : (FileContent){.problem = "no such file", .remedy = "add it"};
+}
+
+// Ends `text` at the separator, and gives what followed it, or NULL.
+static inline char *split_off_other_file(char *text) {
+    char *separator = strstr(text, FILE_SEPARATOR);
+    if (!separator)
+        return NULL;
+    *separator = '\0';
+    return separator + strlen(FILE_SEPARATOR);
+}
+
+static inline void insist_on_sound_output(Arena *arena, const Catalog *catalog,
+                                          const CompiledCluster *compiled) {
+    EACH (const OutputFile, file, compiled->files) {
+        insist(*file->path != '/' && !strstr(file->path, "../"), "a path stays in its folder", file->path);
+        insist(strlen(file->text) == file->length, "a file is text", file->path);
+    }
+    if (!compiled->cluster || !compiled->cluster->head.label)
+        return;
+    const Overview *overview = survey_cluster(arena, catalog, compiled->cluster, &compiled->skipped);
+    Buffer shown = {.arena = arena};
+    add_markdown_overview(&shown, overview);
+    add_json_overview(&shown, overview);
+}
+
+// Takes a source through every stage, and gives how many errors it has.
+static inline size_t compile_soundly(const char *bytes, size_t length, const char *other_file) {
+    Arena *arena = arena_new();
+    Diagnostics diagnostics = {.arena = arena};
+    Files files = {.read = read_other_file, .context = (void *)other_file};
+    CompileRequest request = {&diagnostics, &files, builtin_catalog(arena), FUZZ_TODAY,
+                              .targets = ALL_TARGETS};
+    const Source *source = source_decode(arena, &diagnostics, "cluster.kc", bytes, length);
+    if (source) {
+        Compilation *compilation = compilation_start(arena, &request, source);
+        EACH (const Unit, unit, compilation->units) {
+            Arena *own = arena_new();
+            const CompiledCluster *compiled = compile_cluster(compilation, own, unit);
+            insist(!compiled->failed || error_count(&diagnostics) > 0, "a cluster fails only with an error",
+                   "");
+            insist_on_sound_output(own, request.catalog, compiled);
+            arena_free(own);
+        }
+        compilation_finish(compilation);
+    }
+    insist_on_sound_diagnostics(&diagnostics);
+    size_t errors = error_count(&diagnostics);
+    arena_free(arena);
+    return errors;
+}
+
+#endif

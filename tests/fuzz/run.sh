@@ -1,0 +1,25 @@
+#!/bin/sh
+# Runs one fuzzer from the project's own files. usage: run.sh BUILD TARGET SECONDS
+set -eu
+
+build="$1"
+target="$2"
+corpus="$build/corpus/$target"
+ending=kc
+[ "$target" = import ] && ending=yaml
+
+mkdir -p "$corpus"
+find examples data/starters tests -name "*.$ending" ! -path 'tests/golden/expected/*' ! -path '*/generated/*' |
+    while read -r seed; do
+        cp "$seed" "$corpus/$(echo "$seed" | tr / -)"
+    done
+
+# Under the sanitizers, reaching one of kc's own limits takes this much time and memory.
+if "$build/tests/fuzz/$target" "$corpus" -max_total_time="$3" -max_len=12000 -timeout=120 -rss_limit_mb=6000 \
+    -artifact_prefix="$build/$target-" >"$build/$target.log" 2>&1; then
+    echo "$target: $(tail -n 1 "$build/$target.log")"
+else
+    tail -n 60 "$build/$target.log" >&2
+    echo "Mend that, and keep the input in tests/fuzz/found/, where make test replays it." >&2
+    exit 1
+fi
