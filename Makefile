@@ -25,7 +25,7 @@ LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml -ljansson
 SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
-DATA := $(sort $(shell find data -type f ! -name '*.md' ! -path 'data/values/*'))
+DATA := $(sort $(shell find data -type f ! -name '*.md'))
 GENERATED = $(BUILD)/generated/data.c $(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))

@@ -19,6 +19,7 @@ import yaml
 from checkout import Checkout, version_key
 
 DATA = Path(__file__).resolve().parent.parent / "data"
+OLDEST_KUBERNETES = "1.31"  # for which add-ons are listed
 
 
 class Table:
@@ -198,6 +199,21 @@ def refresh_autoscaler(source: Checkout, table_at: Open) -> None:
             table.update(minor_of(release), {"release": release})
 
 
+def refresh_builds(source: Checkout, table_at: Open) -> None:
+    table = table_at("aws/builds.tsv")
+    for name, addon in Table(DATA / "aws/addons.tsv").rows.items():
+        if addon["chart"] != "-":
+            continue
+        releases = defaultdict(list)
+        for build in json.loads(source.read(f"data/{name}/addon.json"))["addonVersions"]:
+            for fit in build["compatibilities"]:
+                releases[fit["clusterVersion"]].append(build["addonVersion"].removeprefix("v").split("-")[0])
+        for minor, offered in releases.items():
+            offered.sort(key=version_key)
+            if version_key(minor) >= version_key(OLDEST_KUBERNETES):
+                table.update(f"{name}_{minor}", {"oldest": offered[0], "newest": offered[-1]})
+
+
 SOURCES: dict[str, tuple[str, Callable[[Checkout, Open], None]]] = {
     "versions": ("github.com/endoflife-date/endoflife.date (MIT)", refresh_versions),
     "aws": ("github.com/getmoto/moto (Apache-2.0)", refresh_aws),
@@ -205,6 +221,7 @@ SOURCES: dict[str, tuple[str, Callable[[Checkout, Open], None]]] = {
     "gcp": ("github.com/Cyclenerd/google-cloud-pricing-cost-calculator (Apache-2.0)", refresh_gcp),
     "karpenter": ("github.com/aws/karpenter-provider-aws (Apache-2.0)", refresh_karpenter),
     "autoscaler": ("github.com/kubernetes/autoscaler (Apache-2.0)", refresh_autoscaler),
+    "builds": ("github.com/plumdog/eks-addon-configuration (MIT)", refresh_builds),
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 from checkout import Checkout, version_key
-from refresh_catalog import DATA, Table
+from refresh_catalog import DATA, OLDEST_KUBERNETES, Table
 
 Keys = dict[str, str]
 
@@ -30,7 +30,6 @@ CHARTS = {
     "nvidia": ("NVIDIA/k8s-device-plugin", {"nvidia-device-plugin": ("deployments/helm", "v{}")}),
 }
 SCHEMAS = "plumdog/eks-addon-configuration"
-OLDEST_KUBERNETES = "1.31"
 
 # The templates copy these whole, so their defaults are only examples.
 FREE_FORM = {"affinity", "extraArgs", "nodeSelector", "resources"}

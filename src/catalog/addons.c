@@ -87,3 +87,16 @@ const char *addon_row_problem(Arena *arena, Cloud cloud, const Strings *row) {
 Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud) {
     return first_column(arena, catalog->tables[cloud][TABLE_ADDONS]);
 }
+
+Map addon_value_types(Arena *arena, const AddonFacts *addon) {
+    const DataFile *file =
+        data_file(text_format(arena, "values/%s.txt", addon->chart ? addon->chart : addon->name));
+    Strings lines = text_split(arena, file ? file->text : "", "\n");
+    Map types = {0};
+    EACH (const char, line, lines) {
+        Strings cells = text_split(arena, line, "\t");
+        if (*line != '#' && cells.count == 2)
+            map_put(arena, &types, cells.items[0], cells.items[1]);
+    }
+    return types;
+}

@@ -3,6 +3,7 @@
 #define KC_CATALOG_CATALOG_H
 
 #include "base/list.h"
+#include "base/map.h"
 #include "base/version.h"
 
 #include <stdint.h>
@@ -112,6 +113,10 @@ typedef struct {
 const AddonFacts *find_addon(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name); // or NULL
 Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud);
 
+// Each path that its values may have, to the JSON types that it takes ("string", "integer,number", "any").
+// Any key will do below a path that ends in "*". Empty if they are not listed.
+Map addon_value_types(Arena *arena, const AddonFacts *addon);
+
 // The newest listed Karpenter that supports this Kubernetes, else the newest of all.
 const char *karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
 
@@ -124,5 +129,10 @@ const char *first_karpenter_for(Arena *arena, const Catalog *catalog, Version ku
 
 // The cluster-autoscaler image tag for this Kubernetes minor ("v1.35.2"); ".0" where none is listed.
 const char *autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes);
+
+// The releases of a managed add-on that EKS offers for this Kubernetes, both included. False if it is not
+// listed.
+bool addon_builds(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes,
+                  Version *oldest, Version *newest);
 
 #endif

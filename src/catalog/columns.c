@@ -59,6 +59,7 @@ static const Column columns[TABLE_COUNT][MAX_COLUMNS] = {
                          {"oldest_kubernetes", &minor},
                          {"newest_kubernetes", &minor}},
     [TABLE_AUTOSCALER] = {{"minor", &minor}, {"release", &release}},
+    [TABLE_BUILDS] = {{"name", &name}, {"oldest", &release}, {"newest", &release}},
     [TABLE_ADDONS] = {{"name", &label},
                       {"chart", &optional_label},
                       {"repository", &repository},

@@ -12,6 +12,7 @@ typedef enum {
     TABLE_ADDONS,
     TABLE_KARPENTER,
     TABLE_AUTOSCALER,
+    TABLE_BUILDS,
     TABLE_COUNT,
 } TableKind;
 
