@@ -78,17 +78,34 @@ static void add_remedy(Diagnostic *diagnostic, const Supply *supply) {
                  prefix);
 }
 
+// Its own setting, else the written range that it was carved from, else NULL.
+static const Setting *written_source(const Check *check, const Supply *supply) {
+    const Network *network = &check->cluster->network;
+    if (supply->setting->written || !supply->is_range)
+        return supply->setting->written ? supply->setting : NULL;
+    if (network->pods.written && known(&network->pods) &&
+        cidr_contains(network->pods.cidr, supply->setting->cidr))
+        return &network->pods;
+    // At its widest, only fewer nodes or written subnets help.
+    EACH (const Setting, range, network->cidr.items)
+        if (range->written && known(range) && range->cidr.prefix > supply->widest_prefix &&
+            cidr_contains(range->cidr, supply->setting->cidr))
+            return range;
+    return NULL;
+}
+
 static Diagnostic *report_shortage(Check *check, const Supply *supply, const Demand *largest) {
     bool certain = is_certainly_short(supply);
     const Pool *pool = largest->pool;
+    const Setting *source = written_source(check, supply);
     Span cause = !pool ? supply->setting->span
                        : written_or(&pool->size, written_or(&pool->limits.cpu, pool->head.span));
     Diagnostic *diagnostic = report_at(
         check, certain ? error_unless_patched(check, "aws_eks_addon.vpc_cni") : SEVERITY_WARNING,
-        written_or(supply->setting, cause), "%s has %" PRId64 " usable %s, and needs %" PRId64 " %s: %s",
+        source ? source->span : cause, "%s has %" PRId64 " usable %s, and needs %" PRId64 " %s: %s",
         supply->title, supply->usable, supply->unit, certain ? supply->least : supply->most,
         certain ? "from the start" : "when the pools are at their largest", sum_text(check->arena, supply));
-    if (supply->setting->written && pool)
+    if (source && pool)
         add_related(diagnostic, cause, "the largest user");
     add_remedy(diagnostic, supply);
     return diagnostic;

@@ -195,9 +195,6 @@ static void requirement_form(Check *check) {
 static void check_budget(Check *check, const Budget *budget) {
     const Setting *schedule = &budget->schedule;
     const Setting *duration = &budget->duration;
-    if (sound(check, &budget->nodes) && budget->nodes.flag && budget->nodes.number > 100)
-        add_help(refuse(check, &budget->nodes, "a budget cannot be more than all the nodes"),
-                 "write 0%% to 100%%, or a number");
     if (absent(schedule) != absent(duration) && !budget->head.incomplete)
         add_help(refuse_at(check, absent(schedule) ? duration->span : schedule->span,
                            "a budget has both a schedule and a duration, or neither"),
@@ -242,11 +239,14 @@ static void spot_role(Check *check) {
     EACH (const Pool, pool, cluster->pools) {
         if (pool->is != POOL_KARPENTER || !is(&pool->capacity, "spot") || cluster->spot_role.written)
             continue;
-        add_help(warn_at(check, written_or(&pool->capacity, pool->head.span),
-                         "Karpenter launches no Spot machines unless the account has the service-linked role "
-                         "for Spot"),
-                 "write `spot_role = true` in the cluster to create it, or `spot_role = false` if the "
-                 "account has it");
+        const Requirement *requirement = find_requirement(pool, "karpenter.sh/capacity-type");
+        add_help(
+            warn_at(check,
+                    written_or(&pool->capacity, requirement ? requirement->values.span : pool->head.span),
+                    "Karpenter launches no Spot machines unless the account has the service-linked role "
+                    "for Spot"),
+            "write `spot_role = true` in the cluster to create it, or `spot_role = false` if the "
+            "account has it");
         break;
     }
 }

@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+// Judging a value reads the whole catalogue.
+enum { MOST_VALUES_JUDGED = 100 };
+
 static bool can_judge(const Check *check, const Pool *pool) {
     EACH (const Requirement, requirement, pool->requirements)
         if (doubted(check, requirement))
@@ -108,11 +111,15 @@ static void check_limit(Check *check, const Setting *limit, int64_t allowed, int
 static void check_limits(Check *check, const Pool *pool, const Machines *choice) {
     int64_t vcpus = INT64_MAX;
     int64_t memory_mib = INT64_MAX;
+    int64_t gpus = INT64_MAX;
     EACH (const Machine, machine, *choice) {
+        int64_t own = text_equal(machine->accelerator, "nvidia") ? machine->gpus : 0;
+        gpus = own < gpus ? own : gpus;
         vcpus = machine->vcpus < vcpus ? machine->vcpus : vcpus;
         memory_mib = machine->memory_mib < memory_mib ? machine->memory_mib : memory_mib;
     }
     check_limit(check, &pool->limits.cpu, pool->limits.cpu.number / 1000, vcpus, "");
+    check_limit(check, &pool->limits.gpu, pool->limits.gpu.number, gpus, "");
     // Karpenter counts a machine's memory less 7.5% for the hypervisor.
     int64_t limit_mib = pool->limits.memory.number / 1000 >> 20;
     check_limit(check, &pool->limits.memory, limit_mib + limit_mib / 10, memory_mib, "Mi");
@@ -141,7 +148,33 @@ static void check_min_values(Check *check, const Requirement *requirement, const
              "write `min_values = %zu`, or loosen the other requirements", distinct.entries.count);
 }
 
-static void check_pool(Check *check, Chooser *chooser, const Pool *pool) {
+// The other values still leave machines, so nothing else would tell of the slip.
+static void warn_of_unlisted_values(Check *check, const Machines *all, const Requirement *requirement) {
+    const char *key = requirement->head.label;
+    if (!text_among(requirement->operator_.text, "In NotIn") ||
+        !(text_ends_with(key, "/instance-type") ||
+          text_among(key, "karpenter.k8s.aws/instance-family karpenter.k8s.aws/instance-size "
+                          "karpenter.k8s.aws/instance-category")))
+        return;
+    EACH (const Setting, value, requirement->values.items) {
+        if (value_index >= MOST_VALUES_JUDGED || !known(value) || is_value_of_any(all, key, value->text))
+            continue;
+        Strings names = {0};
+        EACH (const Machine, machine, *all) {
+            MachineLabel label;
+            read_machine_label(machine, key, &label);
+            list_add(check->arena, &names, label.text);
+        }
+        Diagnostic *diagnostic =
+            warn_at(check, value->span, "no machine that kc knows has \"%s\" for %s", value->text, key);
+        if (!add_suggestion(diagnostic, value->text, &names))
+            add_help(diagnostic,
+                     "remove it; if it is newer than kc, waive this or give newer tables with --catalog");
+    }
+}
+
+// False if nothing is left.
+static bool check_pool(Check *check, Chooser *chooser, const Pool *pool) {
     const Machines *all = node_machines(chooser);
     Machines choice = *all;
     Constraints constraints = pool_constraints(check->arena, check->cluster->on, pool);
@@ -151,19 +184,23 @@ static void check_pool(Check *check, Chooser *chooser, const Pool *pool) {
         if (choice.count == 0)
             report_none_left(check, pool, all, &constraints, constraint_index, before);
         if (choice.count == 0 || report_contradiction(check, pool, constraint))
-            return;
+            return false;
     }
     check_limits(check, pool, &choice);
-    EACH (const Requirement, requirement, pool->requirements)
-        if (known(&requirement->min_values))
+    EACH (const Requirement, requirement, pool->requirements) {
+        size_t reported = check->diagnostics->all.count;
+        warn_of_unlisted_values(check, all, requirement);
+        if (known(&requirement->min_values) && reported == check->diagnostics->all.count)
             check_min_values(check, requirement, all, &choice);
+    }
+    return true;
 }
 
 static void no_machine_fits(Check *check) {
     Chooser chooser = {.arena = check->arena, .catalog = check->catalog, .cluster = check->cluster};
     EACH (const Pool, pool, check->cluster->pools)
-        if (can_judge(check, pool))
-            check_pool(check, &chooser, pool);
+        if (can_judge(check, pool) && !check_pool(check, &chooser, pool))
+            doubt(check, &pool->machine);
 }
 
 #define BURST(fields) "pool burst { kind = \"karpenter\", image_version = \"v20260801\", " fields " }"
@@ -175,7 +212,8 @@ static const Rule rules[] = {
          "Its requirements contradict each other or its zones, leave fewer choices than `min_values`, or "
          "leave "
          "only machines larger than its limits. The apply succeeds, and pods wait for ever. A pool is amd64 "
-         "unless it says otherwise. It is a warning where a machine newer than the catalogue might do.",
+         "unless it says otherwise. It is a warning where a machine newer than the catalogue might do, and "
+         "for a type, family or size that no machine has.",
      .source = "The catalogue; Karpenter, Instance types",
      .example = {BURST("arch = \"arm64\", categories = \"inf\""),
                  BURST("arch = \"arm64\", categories = \"c\"")}},

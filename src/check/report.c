@@ -17,6 +17,15 @@ static Diagnostic *report(Check *check, Severity severity, Span span, const char
 
 Diagnostic *refuse(Check *check, const Setting *setting, const char *format, ...) {
     doubt(check, setting);
+    // A value in a template or a loop reaches several blocks, and is still one mistake.
+    const char *key = text_format(check->arena, "%s %p %zu", check->rule->name,
+                                  (const void *)setting->span.source, (size_t)setting->span.start);
+    if (setting->written && map_get(&check->refused, key)) {
+        Diagnostic *unseen = NEW(check->arena, Diagnostic);
+        *unseen = (Diagnostic){.arena = check->arena, .span = setting->span};
+        return unseen;
+    }
+    map_put(check->arena, &check->refused, key, setting);
     va_list arguments;
     va_start(arguments, format);
     Diagnostic *diagnostic = report(check, SEVERITY_ERROR, setting->span, format, arguments);

@@ -16,6 +16,7 @@ struct Check {
     const Rule *rule;             // the one that is running
     SkippedChecks *skipped;
     Map doubted; // by address
+    Map refused; // by rule and place
 };
 
 // An error or a warning of the running rule. `refuse` also doubts the setting.

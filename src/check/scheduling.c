@@ -1,6 +1,7 @@
 // Rules that every add-on, chart and workload has somewhere to run.
 #include "check/report.h"
 #include "check/sums/schedule.h"
+#include "check/walk.h"
 
 #include <inttypes.h>
 
@@ -13,15 +14,6 @@ static bool pool_is_mistaken(const Check *check, const Pool *pool) {
     return pool->head.incomplete;
 }
 
-// Nodes may come from what kc does not model: Autopilot, or a NodePool in a manifest.
-static bool has_other_nodes(const Cluster *cluster) {
-    EACH (const Manifest, manifest, cluster->manifests)
-        EACH (const ManifestObject, object, manifest->objects)
-            if (text_equal(object->kind, "NodePool"))
-                return true;
-    return !is(&cluster->mode, "standard") || cluster->head.incomplete;
-}
-
 typedef struct {
     Check *check;
     const Schedule *schedule;
@@ -30,7 +22,7 @@ typedef struct {
 
 static Judge judge_of(Check *check) {
     Judge judge = {check, plan_schedule(check->arena, check->catalog, check->cluster),
-                   check->cluster->head.incomplete, has_other_nodes(check->cluster)};
+                   check->cluster->head.incomplete, has_unlisted_nodes(check->cluster)};
     EACH (const Pool, pool, check->cluster->pools)
         judge.any_pool_mistaken |= pool_is_mistaken(check, pool);
     return judge;
@@ -77,6 +69,13 @@ static Obstacle size_obstacle(Arena *arena, const Tenant *tenant, const Host *ho
                                       host->daemons, pool->head.label),
                           "use larger machines, or raise `max_pods`"};
     const Workload *workload = (const Workload *)tenant->block; // only workloads have requests
+    if (host->disk_bytes >= 0 && tenant->disk_bytes > host->disk_bytes)
+        return (Obstacle){
+            workload->ephemeral_storage.span,
+            text_format(
+                arena, "it asks for %s of disk, and a node of pool \"%s\" has at most %" PRId64 "Mi for pods",
+                workload->ephemeral_storage.text, pool->head.label, host->disk_bytes >> 20),
+            "ask for less, or give the pool a larger `disk`"};
     bool cpu = host->millicores >= 0 && tenant->millicores > host->millicores;
     const char *room = cpu ? text_format(arena, "%" PRId64 "m", host->millicores)
                            : text_format(arena, "%" PRId64 "Mi", host->memory_bytes >> 20);
@@ -85,8 +84,9 @@ static Obstacle size_obstacle(Arena *arena, const Tenant *tenant, const Host *ho
         request->span,
         text_format(arena, "it asks for %s of %s, and a node of pool \"%s\" has at most %s for pods",
                     request->text, cpu ? "CPU" : "memory", pool->head.label, room),
-        text_format(arena, "ask for well under %s, since DaemonSets take their share, or use larger machines",
-                    room)};
+        text_format(arena,
+                    "ask for well under %s, since DaemonSets take their share, or use larger machines%s",
+                    room, host->total_millicores >= 0 ? " within the pool's `limits`" : "")};
 }
 
 static Obstacle obstacle_to(const Judge *judge, const Tenant *tenant, const Host *host) {
@@ -176,8 +176,17 @@ static void judge_addons(Check *check, bool karpenter) {
 }
 
 static void karpenter_needs_home(Check *check) {
-    if (enabled_addon(check->cluster, "karpenter"))
-        judge_addons(check, true);
+    const Addon *addon = enabled_addon(check->cluster, "karpenter");
+    if (!addon)
+        return;
+    size_t reported = check->diagnostics->all.count;
+    judge_addons(check, true);
+    const Pool *home = addon->runs.pool;
+    if (home && reported == check->diagnostics->all.count && home->zones.written &&
+        wholly_sound(check, &home->zones) && home->zones.items.count == 1)
+        add_help(warn_at(check, home->zones.span,
+                         "Karpenter runs in one zone, so nothing replaces the nodes if that zone fails"),
+                 "give pool \"%s\" two zones", home->head.label);
 }
 
 static void addon_unschedulable(Check *check) {
@@ -241,6 +250,21 @@ static void system_pods_do_not_fit(Check *check) {
 // Finding the obstacle reads every pool, so a program with very many of both gets only the first reports.
 enum { MOST_EXPLAINED = 200 };
 
+// Until it has seen a node of a type, Karpenter takes 7.5% off its memory, and launches none that then falls
+// short.
+static void warn_of_overhead(Check *check, const Tenant *tenant) {
+    const Host *host = tenant->home;
+    if (!host || host->pool->is != POOL_KARPENTER || host->memory_bytes < 0)
+        return;
+    int64_t room = host->memory_bytes / 40 * 37;
+    if (tenant->memory_bytes > room)
+        add_help(warn_at(check, ((const Workload *)tenant->block)->memory.span,
+                         "Karpenter expects under %" PRId64
+                         "Mi for pods on the machines of pool \"%s\", so it may launch none for this",
+                         room >> 20, host->pool->head.label),
+                 "ask for less, or allow larger machines");
+}
+
 static void workload_unschedulable(Check *check) {
     if (check->cluster->workloads.count + check->cluster->charts.count == 0)
         return;
@@ -256,7 +280,8 @@ static void workload_unschedulable(Check *check) {
             add_help(warn_at(check, replicas->span,
                              "%s has %" PRId64 " replicas, and its nodes hold at most %" PRId64, title,
                              tenant->replicas, room),
-                     "write `replicas = %" PRId64 "` or fewer, ask for less, or raise the pool's `size`",
+                     "write `replicas = %" PRId64
+                     "` or fewer, ask for less, or raise the pool's `size` or `limits`",
                      room);
         } else if (room == 0) {
             const Host *nearest =
@@ -274,6 +299,8 @@ static void workload_unschedulable(Check *check) {
             if (obstacle.span.start != tenant->block->span.start)
                 add_related(diagnostic, tenant->block->span, "%s", title);
             add_help(diagnostic, "%s", obstacle.remedy);
+        } else {
+            warn_of_overhead(check, tenant);
         }
     }
 }
@@ -283,7 +310,7 @@ static const Rule rules[] = {
      .summary = "Karpenter has no nodes to run on",
      .explanation =
          "Karpenter never runs on nodes that it made, so it needs a managed or self-managed Linux pool whose "
-         "taints it tolerates. It runs two replicas on different nodes; a single node is a warning.",
+         "taints it tolerates. It runs two replicas on different nodes; a single node or zone is a warning.",
      .source = "Karpenter, charts/karpenter/values.yaml",
      .example = {"pool burst { kind = \"karpenter\", image_version = \"v20260801\", system = true }",
                  "pool burst { kind = \"karpenter\", image_version = \"v20260801\" }"}},

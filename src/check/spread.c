@@ -13,7 +13,10 @@ static void cluster_two_zones(Check *check) {
         return;
     Strings zones = {0};
     const Subnet *only = NULL;
+    const Subnet *left_out = NULL;
     EACH (const Subnet, subnet, cluster->network.subnets) {
+        if (!(subnet->purposes & FOR_API) && subnet->purpose.written && !subnet->public.flag)
+            left_out = subnet;
         if (!(subnet->purposes & FOR_API) || zones.count >= 2)
             continue;
         strings_add_once(check->arena, &zones, known(&subnet->zone) ? subnet->zone.text : subnet->head.label);
@@ -22,7 +25,8 @@ static void cluster_two_zones(Check *check) {
     if (zones.count >= 2)
         return;
     bool carved = cluster->network.subnets.count == 0 || !cluster->network.subnets.items[0]->head.written;
-    Span span = carved ? cluster->zones.span
+    Span span = carved                                                        ? cluster->zones.span
+                : left_out && !(only && is(&only->zone, left_out->zone.text)) ? left_out->purpose.span
                 : only ? written_or(&only->zone, only->head.span)
                        : cluster->network.head.span;
     Diagnostic *diagnostic = refuse_at(

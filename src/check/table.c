@@ -19,17 +19,22 @@ extern const Subject name_rules;
 extern const Subject aws_name_rules;
 extern const Subject aws_image_rules;
 extern const Subject aws_node_rules;
+extern const Subject aws_kubelet_rules;
 extern const Subject aws_addon_rules;
+extern const Subject aws_value_rules;
 extern const Subject karpenter_rules;
 extern const Subject karpenter_fit_rules;
 extern const Subject capacity_rules;
+extern const Subject aws_route_rules;
 extern const Subject aws_reach_rules;
 extern const Subject aws_access_rules;
+extern const Subject aws_statement_rules;
 extern const Subject aws_policy_rules;
 extern const Subject aws_quota_rules;
 extern const Subject content_rules;
 extern const Subject scheduling_rules;
 extern const Subject adoption_rules;
+extern const Subject object_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 extern const Subject output_rules;
@@ -49,17 +54,22 @@ const Subject *const subjects[] = {
     &aws_name_rules,
     &aws_image_rules,
     &aws_node_rules,
+    &aws_kubelet_rules,
     &aws_addon_rules,
+    &aws_value_rules,
     &karpenter_rules,
     &karpenter_fit_rules,
     &capacity_rules,
+    &aws_route_rules,
     &aws_reach_rules,
     &aws_access_rules,
+    &aws_statement_rules,
     &aws_policy_rules,
     &aws_quota_rules,
     &content_rules,
     &scheduling_rules,
     &adoption_rules,
+    &object_rules,
     &graph_rules,
     &waiver_rules,
     &output_rules,

@@ -59,3 +59,11 @@ bool applies_objects(const Cluster *cluster) {
         any |= addon->facts && addon->facts->chart && addon->enabled.flag;
     return any && is(&cluster->in_cluster, "together");
 }
+
+bool has_unlisted_nodes(const Cluster *cluster) {
+    EACH (const Manifest, manifest, cluster->manifests)
+        EACH (const ManifestObject, object, manifest->objects)
+            if (text_equal(object->kind, "NodePool"))
+                return true;
+    return !is(&cluster->mode, "standard") || cluster->head.incomplete;
+}

@@ -113,12 +113,14 @@ static void zone_not_in_region(Check *check) {
     EACH (const Setting, zone, zones) {
         if (is_in_region(check->arena, cluster, zone->text))
             continue;
-        if (!map_get(&reported, zone->text))
+        // Bare letters are one misunderstanding, however many there are.
+        const char *key = strlen(zone->text) == 1 ? "" : zone->text;
+        if (!map_get(&reported, key))
             offer_zones(check, refuse(check, zone, "\"%s\" is not a zone of the region %s", zone->text,
                                       cluster->region.text));
         doubt(check, zone);
         doubt(check, &cluster->zones);
-        map_put(check->arena, &reported, zone->text, zone);
+        map_put(check->arena, &reported, key, zone);
     }
 }
 
@@ -214,6 +216,18 @@ static void zone_count(Check *check) {
         add_help(diagnostic, "write `zones = %zu`; if the region has more now, list them by name", found);
 }
 
+static void zones_vary(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (!sound(check, &cluster->region) || !cluster->place->zones_vary || mistaken(check, &cluster->zones) ||
+        cluster->network.existing || written_zones(check).count > 0)
+        return;
+    Strings chosen = setting_texts(check->arena, &cluster->zones);
+    add_help(warn_at(check, written_or(&cluster->zones, cluster->region.span),
+                     "accounts have different zones of %s, and yours may lack one of %s",
+                     cluster->region.text, text_join(check->arena, &chosen, ", ")),
+             "list in `zones` those that `aws ec2 describe-availability-zones` gives");
+}
+
 static const Rule rules[] = {
     {"region-form", LEVEL_ERROR, ON_AWS | ON_GCP, .check = region_form,
      .summary = "The region is not a region's name",
@@ -253,6 +267,12 @@ static const Rule rules[] = {
                     "subnet. Zones that "
                     "the catalogue lacks can be listed by name.",
      .source = "The catalogue", .example = {"zones = 4", "zones = 3"}},
+    {"zones-vary", LEVEL_WARNING, ON_AWS, .check = zones_vary,
+     .summary = "The zones that kc chose may not exist in your account",
+     .explanation = "Most accounts have two zones of us-west-1, and not the same two letters.",
+     .source = "The catalogue",
+     .example = {"region = \"us-west-1\"",
+                 "region = \"us-west-1\"\nzones = [\"us-west-1a\", \"us-west-1c\"]"}},
     {0},
 };
 

@@ -14,9 +14,16 @@ static void check_principal(Check *check, const Setting *principal) {
         return;
     }
     ArnForm form = {"an IAM role or user", "iam", "role/ user/ root", "111122223333:role/NAME"};
-    if (require_arn(check, principal, form, &arn) && text_starts_with(arn.resource, "role/aws-service-role/"))
+    if (!require_arn(check, principal, form, &arn))
+        return;
+    if (text_starts_with(arn.resource, "role/aws-service-role/"))
         add_help(refuse(check, principal, "a service-linked role cannot have an access entry"),
                  "name a role of your own");
+    else if (text_starts_with(arn.resource, "role/AWSReservedSSO_"))
+        add_help(refuse(check, principal,
+                        "this role of IAM Identity Center lacks its path, which an access entry needs"),
+                 "copy its ARN from `aws iam get-role`: it has \"role/aws-reserved/sso.amazonaws.com/\", and "
+                 "perhaps a region");
 }
 
 static void access_principal(Check *check) {
@@ -80,8 +87,12 @@ static void no_administrator(Check *check) {
         any |= may_be_admin(access);
     bool installs = applies_objects(cluster);
     if (!any) {
-        add_help(report_at(check, installs ? error_unless_patched(check, "aws_eks_") : SEVERITY_WARNING,
-                           cluster->head.span, "nobody can administer this cluster%s",
+        const Access *only = cluster->access.count == 1 ? cluster->access.items[0] : NULL;
+        Span span = only && present(&only->principal)
+                        ? written_or(&only->namespaces, written_or(&only->level, only->head.span))
+                        : cluster->head.span;
+        add_help(report_at(check, installs ? error_unless_patched(check, "aws_eks_") : SEVERITY_WARNING, span,
+                           "nobody can administer this cluster%s",
                            installs ? ", so the apply cannot install its charts and objects" : ""),
                  "whoever creates it gets no rights; add `access admins { principal = \"arn:...:role/NAME\", "
                  "level = \"admin\" }`");

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { MINORS_AHEAD = 12 };
+
 static const Setting *pinned_version(const Check *check, const char *name) {
     const Addon *addon = enabled_addon(check->cluster, name);
     return addon && addon->version.written && sound(check, &addon->version) ? &addon->version : NULL;
@@ -17,18 +19,68 @@ static bool is_eks_build(const char *text) {
            made_of(rest + strlen("-eksbuild."), DIGITS);
 }
 
-static void addon_version(Check *check) {
-    EACH (const Addon, addon, check->cluster->addons) {
-        const Setting *version = &addon->version;
-        if (!addon->facts || addon->facts->chart || !sound(check, version) || is_eks_build(version->text))
-            continue;
-        Version read = version->version;
-        add_help(warn_at(check, version->span,
-                         "EKS names its add-ons' versions like \"v%d.%d.%d-eksbuild.1\", not \"%s\"",
-                         read.major, read.minor, read.patch < 0 ? 0 : read.patch, version->text),
+// A release that is newer than the catalogue is most likely real, unless it is far newer.
+static bool may_be_offered(const Check *check, const Addon *addon, Version oldest, Version newest) {
+    Version version = addon->version.version;
+    if (version_compare(version, oldest) < 0)
+        return false;
+    if (version_compare(version, newest) <= 0)
+        return true;
+    Version latest = newest;
+    Version minor = check->cluster->version.version;
+    do
+        minor.minor++;
+    while (addon_builds(check->arena, check->catalog, addon->facts->name, minor, &oldest, &latest));
+    if (version.major == newest.major && version.minor == newest.minor)
+        return true;
+    return version_compare(version, latest) > 0 &&
+           (version.major > latest.major || version.minor <= latest.minor + MINORS_AHEAD);
+}
+
+static void check_managed_version(Check *check, const Addon *addon) {
+    const Setting *version = &addon->version;
+    const Setting *kubernetes = &check->cluster->version;
+    Version read = version->version;
+    Version oldest = {0};
+    Version newest = {0};
+    Diagnostic *diagnostic = NULL;
+    if (!is_eks_build(version->text))
+        diagnostic = warn_at(check, version->span,
+                             "EKS names its add-ons' versions like \"v%d.%d.%d-eksbuild.1\", not \"%s\"",
+                             read.major, read.minor, read.patch < 0 ? 0 : read.patch, version->text);
+    else if (sound(check, kubernetes) &&
+             addon_builds(check->arena, check->catalog, addon->facts->name, kubernetes->version, &oldest,
+                          &newest) &&
+             !may_be_offered(check, addon, oldest, newest))
+        diagnostic =
+            warn_at(check, version->span, "for Kubernetes %s, kc knows %s v%d.%d.%d to v%d.%d.%d, and not %s",
+                    kubernetes->text, addon->facts->name, oldest.major, oldest.minor, oldest.patch,
+                    newest.major, newest.minor, newest.patch, version->text);
+    if (diagnostic)
+        add_help(diagnostic,
                  "`aws eks describe-addon-versions --addon-name %s` lists them; without `version` EKS picks "
                  "its default",
                  addon->facts->name);
+}
+
+// These charts are numbered apart from the programs that they install, and never had such a major.
+static bool is_programs_version(const Addon *addon) {
+    Version version = addon->version.version;
+    return (text_equal(addon->facts->name, "autoscaler") && version.major == 1 && version.minor >= 20) ||
+           (text_equal(addon->facts->name, "load-balancer") && version.major == 2);
+}
+
+static void addon_version(Check *check) {
+    EACH (const Addon, addon, check->cluster->addons) {
+        if (!addon->facts || !sound(check, &addon->version))
+            continue;
+        if (!addon->facts->chart)
+            check_managed_version(check, addon);
+        else if (is_programs_version(addon))
+            add_help(warn_at(check, addon->version.span,
+                             "%s is a version of the program, and `version` is that of its chart",
+                             addon->version.text),
+                     "use `version = %s`, or remove it", addon->facts->version);
     }
 }
 
@@ -203,12 +255,12 @@ static const Rule rules[] = {
                     "prefix delegation 1.9.0.",
      .source = "Amazon EKS User Guide, Amazon Linux 2023 and Amazon VPC CNI",
      .example = {"addon vpc-cni { version = \"v1.16.0-eksbuild.1\" }",
-                 "addon vpc-cni { version = \"v1.16.2-eksbuild.1\" }"}},
+                 "addon vpc-cni { version = \"v1.21.1-eksbuild.1\" }"}},
     {"addon-version", LEVEL_WARNING, ON_AWS, .check = addon_version,
-     .summary = "A managed add-on's version is not of EKS's form",
-     .explanation =
-         "EKS names its builds `vX.Y.Z-eksbuild.N`. Which builds suit which Kubernetes is known only to its "
-         "API, so review pinned versions at each upgrade.",
+     .summary = "An add-on's version is not one that kc knows for the cluster",
+     .explanation = "EKS names its builds `vX.Y.Z-eksbuild.N`, and offers a range of them for each "
+                    "Kubernetes minor, so a pinned one can fall out of range at an upgrade. A chart has a "
+                    "version of its own, apart from its program's.",
      .source = "Amazon EKS API, DescribeAddonVersions",
      .example = {"addon coredns { version = 1.12.4 }", "addon coredns { version = \"v1.12.4-eksbuild.1\" }"}},
     {"karpenter-version", LEVEL_EITHER, ON_AWS, .check = karpenter_version,

@@ -27,13 +27,20 @@ static void image_retired(Check *check) {
     }
 }
 
+// A Bottlerocket hash is as long, but looks like this less than once in a million releases.
+static bool is_date_suffix(const char *rest) {
+    return strlen(rest) == strlen("-20260801") && text_starts_with(rest, "-202") &&
+           made_of(rest + 1, DIGITS) && strncmp(rest + 5, "01", 2) >= 0 && strncmp(rest + 5, "12", 2) <= 0 &&
+           strcmp(rest + 7, "31") <= 0;
+}
+
 // "1.35.3-20260801" holds the Kubernetes version; Bottlerocket's "1.50.0-18d04e52" holds its own.
 static void check_release(Check *check, const Pool *pool) {
     const Setting *release = &pool->image_version;
     Version version;
     const char *rest = version_read(release->text, &version);
     if (is(&pool->image, "bottlerocket")) {
-        if (!rest || version.patch < 0)
+        if (!rest || version.patch < 0 || is_date_suffix(rest))
             add_help(refuse(check, release, "\"%s\" is not a release of Bottlerocket", release->text),
                      "Bottlerocket numbers its own releases: write it like \"v1.50.0\"");
     } else if (rest && *rest == '-' && version.major == 1 && version.minor != pool->version.version.minor) {
@@ -65,9 +72,17 @@ static const char *machine_problem(const Pool *pool, const Machine *machine) {
     return NULL;
 }
 
+static bool lacks_windows_networking(const Machine *machine) {
+    return text_among(machine->family, "c3 c4 d2 i2 m4 r3") && !text_equal(machine->name, "m4.16xlarge");
+}
+
 static void machine_unsupported(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
         EACH (const Machine, machine, pool->machines) {
+            if (pool->windows && lacks_windows_networking(machine))
+                add_help(
+                    warn_at(check, pool->machine.span, "EKS does not support Windows on %s", machine->name),
+                    "use a newer family, such as m6i");
             const char *problem = mistaken(check, &pool->machine) ? NULL : machine_problem(pool, machine);
             if (problem)
                 add_help(refuse(check, &pool->machine, "pool \"%s\" cannot use %s: %s", pool->head.label,
@@ -222,10 +237,10 @@ static const Rule rules[] = {
      .source = "Amazon EKS API, CreateNodegroup (releaseVersion)",
      .example = {"pool general { image_version = \"1.34.1-20260801\" }",
                  "pool general { image_version = \"1.35.3-20260801\" }"}},
-    {"machine-unsupported", LEVEL_ERROR, ON_AWS, .check = machine_unsupported,
+    {"machine-unsupported", LEVEL_EITHER, ON_AWS, .check = machine_unsupported,
      .summary = "The machine cannot run the pool's image",
      .explanation = "Macs cannot be nodes, a1 machines cannot run Amazon Linux 2023, and Inferentia and "
-                    "Trainium need Linux.",
+                    "Trainium need Linux. Windows on the families c3, c4, d2, i2, m4 and r3 is a warning.",
      .source = "Amazon EKS User Guide, Choose an optimal instance type",
      .example = {"pool general { machine = \"a1.large\" }", "pool general { machine = \"m6g.large\" }"}},
     {"gpu-image-mismatch", LEVEL_EITHER, ON_AWS, .check = gpu_image_mismatch,

@@ -1,6 +1,8 @@
 // Rules for what an EC2 node holds: its disk, and its pods.
 #include "check/report.h"
 #include "check/sums/aws_cni.h"
+#include "check/sums/choice.h"
+#include "check/walk.h"
 
 #include <inttypes.h>
 
@@ -84,44 +86,81 @@ static void volume_settings(Check *check) {
 }
 
 static void report_too_many_pods(Check *check, Cni cni, const Pool *pool, const Machine *machine,
-                                 Severity severity) {
+                                 const Setting *wanted) {
     int64_t limit = cni_pod_limit(cni, pool, machine);
-    Diagnostic *diagnostic = report_at(check, severity, pool->max_pods.span,
-                                       "max_pods is %" PRId64 ", and %s has addresses for %" PRId64 " pods",
-                                       pool->max_pods.number, machine->name, limit);
+    // Karpenter may never choose the small one.
+    Severity severity = pool->is == POOL_KARPENTER && pool->machines.count > 1
+                            ? SEVERITY_WARNING
+                            : error_unless_patched(check, "aws_eks_addon.vpc_cni");
+    Diagnostic *diagnostic = report_at(check, severity, wanted->span,
+                                       "%s is %" PRId64 ", and %s has addresses for %" PRId64 " pods",
+                                       wanted->key, wanted->number, machine->name, limit);
     add_label(diagnostic, "%" PRId64 " network interfaces of %" PRId64 " addresses", machine->interfaces,
               machine->addresses_per_interface);
-    add_help(diagnostic, "write `max_pods = %" PRId64 "`, or use a larger machine%s", limit,
+    add_help(diagnostic, "write `%s = %" PRId64 "`, or use a larger machine%s", wanted->key, limit,
              machine->nitro && !cni.prefixes ? ", or `network { prefix_delegation = true }`" : "");
     doubt(check, &pool->max_pods);
 }
 
+// `max_pods`, or the same in `kubelet`, with its name as `key`. That is NULL if there is neither.
+static Setting wanted_pods(const Check *check, const Pool *pool) {
+    const Value *own =
+        sound(check, &pool->kubelet) ? value_at(check->arena, pool->kubelet.value, "maxPods") : NULL;
+    if (own && own->kind == VALUE_INTEGER)
+        return (Setting){.key = "maxPods", .span = own->span, .number = own->integer};
+    return (Setting){.key = sound(check, &pool->max_pods) ? "max_pods" : NULL,
+                     .span = pool->max_pods.span,
+                     .number = pool->max_pods.number};
+}
+
+static void warn_of_small_choices(Check *check, Chooser *chooser, Cni cni, const Pool *pool,
+                                  const Setting *wanted) {
+    Machines choice = pool_choice(chooser, pool);
+    size_t count = 0;
+    const Machine *example = NULL;
+    EACH (const Machine, machine, choice) {
+        int64_t limit = cni_pod_limit(cni, pool, machine);
+        count += limit >= 0 && limit < wanted->number;
+        if (limit >= 0 && limit < wanted->number && (!example || machine->generation > example->generation))
+            example = machine;
+    }
+    if (example)
+        add_help(
+            warn_at(check, wanted->span,
+                    "%s is %" PRId64
+                    ", and Karpenter may choose %zu machine%s with fewer addresses, such as %s with %" PRId64,
+                    wanted->key, wanted->number, count, plural((int64_t)count), example->name,
+                    cni_pod_limit(cni, pool, example)),
+            "remove it, and Karpenter works it out for each machine; or write `network { prefix_delegation = "
+            "true }`");
+}
+
 static void max_pods(Check *check) {
     Cni cni = cni_of(check->arena, check->cluster);
+    Chooser chooser = {.arena = check->arena, .catalog = check->catalog, .cluster = check->cluster};
     EACH (const Pool, pool, check->cluster->pools) {
-        if (!sound(check, &pool->max_pods) || mistaken(check, &pool->machine))
+        Setting wanted = wanted_pods(check, pool);
+        if (!wanted.key || mistaken(check, &pool->machine))
             continue;
-        int64_t wanted = pool->max_pods.number;
         const Machine *tightest = NULL;
         int64_t advised = 250;
         EACH (const Machine, machine, pool->machines) {
             int64_t limit = cni_pod_limit(cni, pool, machine);
-            if (limit >= 0 && limit < wanted && (!tightest || limit < cni_pod_limit(cni, pool, tightest)))
+            if (limit >= 0 && limit < wanted.number &&
+                (!tightest || limit < cni_pod_limit(cni, pool, tightest)))
                 tightest = machine;
             if (machine->listed && advised_pods(machine) < advised)
                 advised = advised_pods(machine);
         }
-        // Karpenter may never choose the small one.
         if (tightest)
-            report_too_many_pods(check, cni, pool, tightest,
-                                 pool->is == POOL_KARPENTER && pool->machines.count > 1
-                                     ? SEVERITY_WARNING
-                                     : error_unless_patched(check, "aws_eks_addon.vpc_cni"));
-        else if (wanted > advised)
-            add_help(warn_at(check, pool->max_pods.span,
-                             "max_pods is %" PRId64 ", and AWS advises at most %" PRId64 " on these machines",
-                             wanted, advised),
-                     "write `max_pods = %" PRId64 "`", advised);
+            report_too_many_pods(check, cni, pool, tightest, &wanted);
+        else if (pool->is == POOL_KARPENTER && pool->machines.count == 0 && !cni.prefixes)
+            warn_of_small_choices(check, &chooser, cni, pool, &wanted);
+        else if (wanted.number > advised)
+            add_help(warn_at(check, wanted.span,
+                             "%s is %" PRId64 ", and AWS advises at most %" PRId64 " on these machines",
+                             wanted.key, wanted.number, advised),
+                     "write `%s = %" PRId64 "`", wanted.key, advised);
     }
 }
 

@@ -1,4 +1,4 @@
-// Rules for IAM policies as they are written: their form, and what they give away.
+// Rules for the IAM policies that a program names, and what it gives away.
 #include "check/aws/arn.h"
 #include "check/spelling.h"
 #include "check/walk.h"
@@ -6,12 +6,57 @@
 #include <fnmatch.h>
 #include <string.h>
 
+// Those of AWS's own policies whose names clusters' owners get wrong.
+static const char *const awkward_policies[] = {
+    "service-role/AmazonEBSCSIDriverPolicy",
+    "service-role/AmazonEFSCSIDriverPolicy",
+    "service-role/AmazonEC2RoleforSSM",
+    "AmazonEKS_CNI_Policy",
+    "AmazonEKSWorkerNodePolicy",
+    "AmazonEKSClusterPolicy",
+    "AmazonEKSVPCResourceController",
+    "AmazonEC2ContainerRegistryReadOnly",
+    "AmazonSSMManagedInstanceCore",
+    "CloudWatchAgentServerPolicy",
+};
+
+static const char *bare_name(Arena *arena, const char *path) {
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return text_lower(arena, text_replace(arena, text_replace(arena, name, "_", ""), "-", ""));
+}
+
+static void check_own_policy(Check *check, const Setting *policy, const Arn *arn) {
+    const char *path = arn->resource + strlen("policy/");
+    for (size_t i = 0; i < COUNT_OF(awkward_policies); i++)
+        if (!text_equal_ignoring_case(path, awkward_policies[i]) &&
+            text_equal(bare_name(check->arena, path), bare_name(check->arena, awkward_policies[i])))
+            add_help(refuse(check, policy, "AWS has no policy \"%s\"", path),
+                     "write \"arn:%s:iam::aws:policy/%s\"", arn->partition, awkward_policies[i]);
+}
+
+static void require_same_account(Check *check, const Setting *setting, const Arn *arn, const char *what) {
+    const Setting *account = &check->cluster->account;
+    if (!sound(check, account) || is(account, arn->account))
+        return;
+    Diagnostic *diagnostic =
+        refuse(check, setting, "%s must be in the cluster's account, and this is in %s", what, arn->account);
+    add_related(diagnostic, account->span, "the cluster's account");
+    add_help(diagnostic, "name one in the account %s", account->text);
+}
+
 static void check_policy_arns(Check *check, const Setting *policies) {
     Settings arns = {0};
     add_values(check->arena, &arns, policies);
-    EACH (const Setting, policy, arns)
-        require_arn(check, policy, (ArnForm){"an IAM policy", "iam", "policy/", "aws:policy/NAME"},
-                    &(Arn){0});
+    EACH (const Setting, policy, arns) {
+        Arn arn;
+        if (!require_arn(check, policy, (ArnForm){"an IAM policy", "iam", "policy/", "aws:policy/NAME"},
+                         &arn))
+            continue;
+        if (text_equal(arn.account, "aws"))
+            check_own_policy(check, policy, &arn);
+        else
+            require_same_account(check, policy, &arn, "a policy");
+    }
 }
 
 static bool is_key_id(const char *text) {
@@ -38,74 +83,11 @@ static void arn_form(Check *check) {
     EACH (const Identity, identity, cluster->identities) {
         check_policy_arns(check, &identity->policies);
         check_policy_arns(check, &identity->boundary);
-        require_arn(check, &identity->id, (ArnForm){"an IAM role", "iam", "role/", "111122223333:role/NAME"},
-                    &(Arn){0});
-    }
-}
-
-static bool is_action(Arena *arena, const char *text) {
-    Strings parts = text_split(arena, text, ":");
-    return text_equal(text, "*") || (parts.count == 2 && made_of(parts.items[0], ALPHANUMERICS "-") &&
-                                     made_of(parts.items[1], ALPHANUMERICS "*?-_"));
-}
-
-// IAM fills a short ARN out with wildcards.
-static bool is_resource(const char *text) {
-    return text_equal(text, "*") || text_starts_with(text, "arn:");
-}
-
-// IAM User Guide, "Condition operators".
-static void check_operator(Check *check, const Field *field) {
-    static const char operators[] = "StringEquals StringNotEquals StringEqualsIgnoreCase "
-                                    "StringNotEqualsIgnoreCase StringLike StringNotLike NumericEquals "
-                                    "NumericNotEquals NumericLessThan NumericLessThanEquals "
-                                    "NumericGreaterThan NumericGreaterThanEquals DateEquals "
-                                    "DateNotEquals DateLessThan DateLessThanEquals DateGreaterThan "
-                                    "DateGreaterThanEquals Bool BinaryEquals IpAddress "
-                                    "NotIpAddress ArnEquals ArnLike ArnNotEquals ArnNotLike Null";
-    const char *name = field->name;
-    if (text_starts_with(name, "ForAllValues:") || text_starts_with(name, "ForAnyValue:"))
-        name = strchr(name, ':') + 1;
-    if (text_ends_with(name, "IfExists"))
-        name = text_copy(check->arena, name, strlen(name) - strlen("IfExists"));
-    const char *shape =
-        "write conditions like { StringEquals = { \"aws:RequestedRegion\" = \"us-east-2\" } }";
-    if (!text_among(name, operators)) {
-        Diagnostic *diagnostic =
-            refuse_at(check, field->name_span, "IAM has no condition operator \"%s\"", field->name);
-        Strings names = text_split(check->arena, operators, " ");
-        if (!add_suggestion(diagnostic, name, &names))
-            add_help(diagnostic, "%s", shape);
-    } else if (field->value->kind != VALUE_MAP && field->value->kind != VALUE_ERROR &&
-               field->value->kind != VALUE_NULL) {
-        add_help(refuse_at(check, field->value->span, "an operator takes a map of keys and their values"),
-                 "%s", shape);
-    }
-}
-
-static void check_statement(Check *check, const Statement *statement) {
-    EACH (const Setting, action, statement->actions.items)
-        if (known(action) && !is_action(check->arena, action->text))
-            add_help(
-                refuse(check, action, "\"%s\" is not an IAM action", action->text),
-                "write the service, a colon and the action, like \"s3:GetObject\"; several go in a list");
-    EACH (const Setting, resource, statement->resources.items)
-        if (known(resource) && !is_resource(resource->text))
-            add_help(
-                refuse(check, resource, "the resource \"%s\" is neither an ARN nor \"*\"", resource->text),
-                "write it like \"arn:aws:s3:::BUCKET/*\"");
-    const Value *conditions = known(&statement->conditions) ? statement->conditions.value : NULL;
-    if (conditions && conditions->kind == VALUE_MAP)
-        EACH_ENTRY (entry, conditions->fields)
-            check_operator(check, entry->value);
-}
-
-static void statement_form(Check *check) {
-    EACH (const Identity, identity, check->cluster->identities) {
-        EACH (const Statement, statement, identity->allows)
-            check_statement(check, statement);
-        EACH (const Statement, statement, identity->denies)
-            check_statement(check, statement);
+        Arn role;
+        if (require_arn(check, &identity->id,
+                        (ArnForm){"an IAM role", "iam", "role/", "111122223333:role/NAME"}, &role) &&
+            is(&identity->via, "pod-identity"))
+            require_same_account(check, &identity->id, &role, "a role for Pod Identity");
     }
 }
 
@@ -196,17 +178,10 @@ static const Rule rules[] = {
      .summary = "An ARN or account id is not of the kind that the field takes",
      .explanation = "An ARN must name the right kind of thing, in the partition of the cluster's region. A "
                     "key must also be "
-                    "in that region. An account's id has 12 digits.",
+                    "in that region, and a policy in the cluster's account. An account's id has 12 digits.",
      .source = "IAM User Guide, Identify AWS resources with ARNs",
      .example = {APP("policies = \"AmazonS3ReadOnlyAccess\""),
                  APP("policies = \"arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess\"")}},
-    {"iam-statement", LEVEL_ERROR, ON_AWS, .check = statement_form,
-     .summary = "A policy statement is malformed",
-     .explanation = "An action is `service:Action`, a resource is an ARN or `*`, and a condition starts with "
-                    "one of IAM's operators.",
-     .source = "IAM User Guide, Grammar of the IAM JSON policy language",
-     .example = {APP("allow read { actions = \"s3:GetObject\", resources = \"reports/*\" }"),
-                 APP("allow read { actions = \"s3:GetObject\", resources = \"arn:aws:s3:::reports/*\" }")}},
     {"iam-wildcard", LEVEL_WARNING, ON_AWS, .check = iam_wildcard,
      .summary = "Pods or nodes may do everything in a service or the account",
      .explanation =

@@ -1,4 +1,4 @@
-// Rules for IAM's quotas, measured on the lowered roles.
+// Rules for AWS's quotas, measured on the lowered resources.
 #include "check/report.h"
 
 #include <string.h>
@@ -123,6 +123,62 @@ static void iam_attachment_count(Check *check) {
     }
 }
 
+typedef struct {
+    const char *what, *quota;
+    size_t limit;
+} Quota;
+
+// Warns as `total` passes the limit.
+static void spend(Check *check, Quota quota, size_t *total, size_t amount, Span span) {
+    if (*total <= quota.limit && *total + amount > quota.limit)
+        add_help(warn_at(check, span, "this makes %zu %s; the default quota is %zu", *total + amount,
+                         quota.what, quota.limit),
+                 "use fewer, or have the quota \"%s\" raised first and waive this", quota.quota);
+    *total += amount;
+}
+
+// Each range of a rule counts as a rule.
+static void spend_firewall_rules(Check *check, Map *groups, const Node *rule) {
+    const Term *group = term_get(rule->arguments, "security_group_id");
+    const Term *direction = term_get(rule->arguments, "type");
+    const Term *ranges = term_get(rule->arguments, "cidr_blocks");
+    if (!group || group->kind != TERM_REFERENCE || !direction)
+        return;
+    const char *key = text_format(check->arena, "%s %s", group->node->name, direction->text);
+    size_t *total = map_get(groups, key);
+    if (!total)
+        map_put(check->arena, groups, key, total = NEW(check->arena, size_t));
+    spend(check, (Quota){"rules in one security group", "Inbound or outbound rules per security group", 60},
+          total, ranges && ranges->kind == TERM_LIST ? ranges->items.count : 1, rule->origin.span);
+}
+
+static void default_quota(Check *check) {
+    const Setting *per_gateway = &check->cluster->network.nat.addresses;
+    size_t groups = 0;
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (pool->is != POOL_MANAGED)
+            continue;
+        spend(check, (Quota){"managed node groups", "Managed node groups per cluster", 30}, &groups, 1,
+              pool->head.span);
+        spend(check, (Quota){"nodes in one group", "Nodes per managed node group", 450}, &(size_t){0},
+              (size_t)pool->size.max, pool->size.span);
+    }
+    size_t addresses = 0;
+    Map firewalls = {0};
+    EACH (const Node, node, check->deployment->graph->nodes) {
+        if (node->kind == NODE_RESOURCE && text_equal(node->type, "aws_eip"))
+            spend(check, (Quota){"public addresses", "EC2-VPC Elastic IPs", 5}, &addresses, 1,
+                  text_starts_with(node->name, "nat_") ? written_or(per_gateway, node->origin.span)
+                                                       : node->origin.span);
+        if (text_equal(node->type, "aws_security_group_rule"))
+            spend_firewall_rules(check, &firewalls, node);
+    }
+    if (known(per_gateway) && addresses <= 5)
+        spend(check,
+              (Quota){"addresses on one NAT gateway", "Elastic IP addresses per public NAT gateway", 2},
+              &(size_t){0}, (size_t)per_gateway->number, per_gateway->span);
+}
+
 #define BUCKETS(count)                                                                                       \
     "identity app {\n  service_account = \"shop/app\"\n  allow read {\n    actions = \"s3:GetObject\"\n"     \
     "    resources = [for n in 1.." count " : \"arn:aws:s3:::reports-${n}/*\"]\n  }\n}"
@@ -142,7 +198,15 @@ static const Rule rules[] = {
      .summary = "A role has more than 10 managed policies",
      .explanation = "That is the default quota. A node role has two before any of the pool's.",
      .source = "IAM User Guide, IAM and AWS STS quotas", .example = {POLICIES("9"), POLICIES("8")}},
+    {"default-quota", LEVEL_WARNING, ON_AWS, .check_lowered = default_quota,
+     .summary = "The cluster alone passes one of an account's default quotas",
+     .explanation = "By default a cluster has 30 managed node groups of 450 nodes, a security group 60 rules "
+                    "each way (each range of each port is one), a region 5 public addresses, and a NAT "
+                    "gateway 2. All can be raised.",
+     .source = "AWS General Reference, service quotas of Amazon EKS and Amazon VPC",
+     .example = {"pool general { size = 2..451, machine = \"t3.small\" }",
+                 "pool general { size = 2..450, machine = \"t3.small\" }"}},
     {0},
 };
 
-const Subject aws_quota_rules = {"IAM quotas", rules};
+const Subject aws_quota_rules = {"Quotas on AWS", rules};

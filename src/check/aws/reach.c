@@ -2,6 +2,8 @@
 #include "check/ranges.h"
 #include "check/walk.h"
 
+#include <string.h>
+
 enum { MOST_ALLOWED_RANGES = 40 };
 
 static bool is_off(const Setting *flag) {
@@ -128,11 +130,13 @@ static void require_endpoints(Check *check, Severity severity) {
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (needs[i].needed && wholly_known(services) && !is(services, needs[i].service))
             list_add(check->arena, &missing, needs[i].service);
-    if (missing.count > 0)
+    if (missing.count > 0 && !mistaken(check, services))
         add_help(report_at(check, severity, services->span,
                            "the nodes have no way out, and no endpoint for %s",
                            text_join(check->arena, &missing, ", ")),
                  "add them, or remove `services` so that kc makes those that the cluster needs");
+    if (missing.count > 0)
+        doubt(check, &cluster->network.private_apis);
     if (is_off(&cluster->api.private) && sound(check, &cluster->api.private))
         add_help(report_at(check, severity, cluster->api.private.span,
                            "the nodes have no way out to the API's public endpoint"),
@@ -156,9 +160,53 @@ static void nodes_no_egress(Check *check) {
     else
         add_help(
             report_at(
-                check, severity, network->head.span,
+                check, severity,
+                written_or(&network->nat.gateways, written_or(&network->nat.addresses, network->head.span)),
                 "the private nodes have no way out: a NAT gateway needs a public subnet, and there is none"),
             "add a subnet with `public = true`, or `private_apis {}`");
+}
+
+static bool mentions_image(const Value *values) {
+    if (values && values->kind == VALUE_MAP)
+        EACH_ENTRY (entry, values->fields)
+            if (text_equal(entry->key, "image") || mentions_image(((const Field *)entry->value)->value))
+                return true;
+    return values && values->deferred;
+}
+
+// A first step with no dot or port is a name on Docker Hub.
+static bool is_on_public_registry(Arena *arena, const char *image) {
+    const char *host = text_copy(arena, image, strcspn(image, "/"));
+    return !strchr(image, '/') || !strpbrk(host, ".:") ||
+           text_among(
+               host,
+               "docker.io public.ecr.aws registry.k8s.io ghcr.io quay.io gcr.io nvcr.io mcr.microsoft.com");
+}
+
+static void nodes_no_registry(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Network *network = &cluster->network;
+    if (network->existing || network->subnets_unsure || has_internet(network) ||
+        !network->private_apis.head.written || doubted(check, &network->private_apis) ||
+        error_unless_patched(check, "aws_route") != SEVERITY_ERROR)
+        return;
+    EACH (const Pool, pool, cluster->pools)
+        if (first_node_subnet(pool, true) || !absent(&pool->user_data)) // which may name a mirror
+            return;
+    EACH (const Addon, addon, cluster->addons)
+        if (addon->facts && addon->facts->chart && addon->enabled.flag &&
+            !mentions_image(addon->values.value))
+            add_help(
+                warn_at(check, addon->head.written ? addon->head.span : network->private_apis.head.span,
+                        "the image of the add-on %s is on a public registry, which the nodes cannot reach",
+                        addon->head.label),
+                "copy it to ECR, and name that in the `values` of `addon %s`; or add a NAT gateway",
+                addon->head.label);
+    EACH (const Workload, workload, cluster->workloads)
+        if (sound(check, &workload->image) && is_on_public_registry(check->arena, workload->image.text))
+            add_help(warn_at(check, workload->image.span,
+                             "this image is on a public registry, which the nodes cannot reach"),
+                     "copy it to ECR, or add a NAT gateway");
 }
 
 static void pool_public_subnet(Check *check) {
@@ -223,6 +271,7 @@ static void load_balancer_subnets(Check *check) {
     }
 }
 
+#define ISOLATED "network {\n  nat { gateways = \"none\" }\n  private_apis {}\n}\n"
 #define PRIVATE_SUBNETS(more)                                                                                \
     "network {\n"                                                                                            \
     "  subnet a { cidr = 10.0.0.0/20, zone = \"us-east-2a\" }\n"                                             \
@@ -265,8 +314,15 @@ static const Rule rules[] = {
                     "add-ons call. An existing network is trusted to have them. It is a warning when a route "
                     "is patched.",
      .source = "Amazon EKS User Guide, Deploy private clusters",
-     .example = {"network { nat { gateways = \"none\" } }",
-                 "network {\n  nat { gateways = \"none\" }\n  private_apis {}\n}"}},
+     .example = {"network { nat { gateways = \"none\" } }", ISOLATED "pool general { size = 2 }"}},
+    {"nodes-no-registry", LEVEL_WARNING, ON_AWS, .check = nodes_no_registry,
+     .summary = "Nodes with no internet need an image from it",
+     .explanation = "Endpoints reach only your own ECR. The add-ons that are charts, such as the autoscaler, "
+                    "pull from public registries, and the apply waits for them until it times out.",
+     .source = "Amazon EKS User Guide, Deploy private clusters",
+     .example = {ISOLATED "pool general { size = 2..4 }",
+                 ISOLATED "addon autoscaler { values = { image = { repository = "
+                          "\"111122223333.dkr.ecr.us-east-2.amazonaws.com/autoscaler\" } } }"}},
     {"pool-public-subnet", LEVEL_WARNING, ON_AWS, .check = pool_public_subnet,
      .summary = "A pool and its subnet disagree on being public",
      .explanation = "A public subnet routes only machines that have a public address, so kc gives one to "

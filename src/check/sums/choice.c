@@ -33,12 +33,13 @@ Constraints pool_constraints(Arena *arena, Cloud cloud, const Pool *pool) {
             !(absent(&requirement->values) || wholly_known(&requirement->values)))
             continue;
         Constraint *constraint = NEW(arena, Constraint);
-        *constraint = (Constraint){requirement->head.label,
-                                   requirement->operator_.text,
-                                   setting_texts(arena, &requirement->values),
-                                   text_format(arena, "require \"%s\"", requirement->head.label),
-                                   requirement->head.span,
-                                   true};
+        *constraint =
+            (Constraint){requirement->head.label,
+                         requirement->operator_.text,
+                         setting_texts(arena, &requirement->values),
+                         text_format(arena, "require \"%s\"", requirement->head.label),
+                         requirement->values.written ? requirement->values.span : requirement->head.span,
+                         true};
         list_add(arena, &constraints, constraint);
     }
     return constraints;

@@ -52,6 +52,32 @@ static bool keeps_pods_off(const Taint *taint) {
     return !text_equal(taint->effect, "PreferNoSchedule");
 }
 
+// Zero stops a pool on purpose, for a while.
+static int64_t limit_of(const Setting *limit, int64_t unit) {
+    return known(limit) && limit->number > 0 ? limit->number / unit : -1;
+}
+
+static void measure_host(Planner *planner, Host *host) {
+    const Pool *pool = host->pool;
+    Machines machines = pool_choice(&planner->chooser, pool);
+    host->total_millicores = limit_of(&pool->limits.cpu, 1);
+    host->total_memory_bytes = limit_of(&pool->limits.memory, 1000);
+    // The kubelet keeps a tenth of the disk free.
+    bool plain_disk = known(&pool->disk.size) && absent(&pool->kubelet) && !pool->local_disks.written &&
+                      absent(&pool->user_data) && pool->volumes.count == 0;
+    host->disk_bytes =
+        plain_disk && pool->disk.size.number < INT32_MAX ? pool->disk.size.number * 1024 * MIB / 10 * 9 : -1;
+    size_t measured = 0;
+    EACH (const Machine, machine, machines) {
+        if (host->total_millicores >= 0 && machine->vcpus * 1000 > host->total_millicores)
+            continue;
+        measure_machine(planner, host, machine);
+        measured++;
+    }
+    if (measured == 0)
+        host->millicores = host->memory_bytes = host->pods = -1;
+}
+
 static void add_host(Planner *planner, const Pool *pool) {
     Arena *arena = planner->chooser.arena;
     Host *host = NEW(arena, Host);
@@ -60,11 +86,7 @@ static void add_host(Planner *planner, const Pool *pool) {
     bool grows = pool->is == POOL_KARPENTER || pool->autoscale.flag || broken(&pool->autoscale);
     host->reachable_nodes = grows ? most_nodes(pool) : host->starting_nodes;
 
-    Machines machines = pool_choice(&planner->chooser, pool);
-    EACH (const Machine, machine, machines)
-        measure_machine(planner, host, machine);
-    if (machines.count == 0)
-        host->millicores = host->memory_bytes = host->pods = -1;
+    measure_host(planner, host);
 
     bool open = true;
     EACH (const Taint, taint, pool->node_taints)
@@ -122,6 +144,7 @@ static void add_workload(Planner *planner, const Workload *workload) {
     tenant->replicas = known(&workload->replicas) ? workload->replicas.number : -1;
     tenant->millicores = known(&workload->cpu) ? workload->cpu.number : 0;
     tenant->memory_bytes = known(&workload->memory) ? workload->memory.number / 1000 : 0;
+    tenant->disk_bytes = known(&workload->ephemeral_storage) ? workload->ephemeral_storage.number / 1000 : 0;
 }
 
 const Schedule *plan_schedule(Arena *arena, const Catalog *catalog, const Cluster *cluster) {
@@ -161,6 +184,7 @@ static int64_t at_most(int64_t count, int64_t supply, int64_t need) {
 int64_t replicas_per_node(const Tenant *tenant, const Host *host) {
     int64_t count = at_most(tenant->one_per_node ? 1 : -1, host->pods, 1);
     count = at_most(count, host->millicores, tenant->millicores);
+    count = at_most(count, host->disk_bytes, tenant->disk_bytes);
     return at_most(count, host->memory_bytes, tenant->memory_bytes);
 }
 
@@ -201,7 +225,10 @@ int64_t runnable_replicas(Arena *arena, const Schedule *schedule, const Tenant *
             continue;
         int64_t nodes = nodes_for(tenant, host);
         int64_t each = replicas_per_node(tenant, host);
-        if (nodes < 0 || each < 0 || each >= wanted || (room += nodes * each) >= wanted)
+        int64_t held = nodes < 0 || each < 0 || each >= wanted ? wanted : nodes * each;
+        held = at_most(held, host->total_millicores, tenant->millicores);
+        held = at_most(held, host->total_memory_bytes, tenant->memory_bytes);
+        if ((room += held > 0 ? held : 1) >= wanted) // one fits, and a limit too low for it has its own rule
             return wanted;
     }
     return room;

@@ -11,6 +11,8 @@ typedef struct {
     int64_t reachable_nodes; // with the autoscaler or Karpenter at work
     // What the largest of its machines leaves for pods. `pods` is net of the add-ons' DaemonSets.
     int64_t millicores, memory_bytes, pods;
+    int64_t disk_bytes;
+    int64_t total_millicores, total_memory_bytes; // a Karpenter pool's limits
     int64_t daemons;
 } Host;
 
@@ -24,8 +26,8 @@ typedef struct {
     const Setting *pool_field;
     const Host *home; // the pool that it selects and tolerates; NULL if it may run anywhere
     int64_t replicas;
-    int64_t millicores, memory_bytes; // that each replica requests; 0 if not known
-    Strings tolerates;                // taint keys, beside those of `home`; "*" is all
+    int64_t millicores, memory_bytes, disk_bytes; // that each replica requests; 0 if not known
+    Strings tolerates;                            // taint keys, beside those of `home`; "*" is all
     bool one_per_node;
     bool avoids_karpenter; // it never runs on Karpenter's nodes
     bool scales_pools;     // it is the autoscaler, so it needs a node that is there without it
@@ -44,8 +46,8 @@ typedef enum {
     FIT_YES,
     FIT_NOT_SELECTED,
     FIT_WINDOWS,
-    FIT_TAINTED,
     FIT_KARPENTER_NODES,
+    FIT_TAINTED,
     FIT_NO_NODES,
     FIT_TOO_SMALL,
 } Fit;

@@ -1,0 +1,177 @@
+// Rules for what is handed on to add-ons and drivers: an add-on's `values`, and a storage class's parameters.
+#include "base/quantity.h"
+#include "base/suggest.h"
+#include "check/report.h"
+#include "check/walk.h"
+
+#include <string.h>
+
+// A suggestion reads every key.
+enum { MOST_REPORTS = 50 };
+
+typedef struct {
+    Check *check;
+    const AddonFacts *facts;
+    Map types; // by path
+    size_t reports;
+} Keys;
+
+// NULL where it says nothing.
+static const char *json_type(const Value *value) {
+    switch (value->kind) {
+    case VALUE_BOOL:
+        return "boolean";
+    case VALUE_INTEGER:
+        return "integer";
+    case VALUE_BARE:
+        return is_decimal(value->text) && value->text[0] != '0' ? "number" : NULL;
+    case VALUE_STRING:
+        return "string";
+    case VALUE_LIST:
+        return "array";
+    case VALUE_MAP:
+        return "object";
+    default:
+        return NULL;
+    }
+}
+
+static void check_type(Keys *keys, const char *path, const Value *value, const char *allowed) {
+    const char *type = json_type(value);
+    if (!type || keys->facts->chart || text_equal(allowed, "any") || strstr(allowed, type) ||
+        (text_equal(type, "integer") && strstr(allowed, "number")))
+        return;
+    Diagnostic *diagnostic =
+        refuse_at(keys->check, value->span, "EKS takes only the type %s for %s of %s, not %s",
+                  text_replace(keys->check->arena, allowed, ",", " or "), path, keys->facts->name, type);
+    bool scalar = value->kind != VALUE_LIST && value->kind != VALUE_MAP;
+    add_help(diagnostic, "%s",
+             !scalar || text_among(allowed, "array object") ? "write a value of that type"
+             : strstr(allowed, "string")                    ? "put it in quotes"
+                                                            : "write it without quotes");
+}
+
+// A key beside it that is spelt nearly the same, else one of its name in another place.
+static const char *path_meant(const Keys *keys, const char *prefix, const char *name) {
+    Arena *arena = keys->check->arena;
+    Strings siblings = {0};
+    const char *elsewhere = NULL;
+    const char *synonym = text_equal(name, "replicas")       ? "replicaCount"
+                          : text_equal(name, "replicaCount") ? "replicas"
+                                                             : NULL;
+    EACH_ENTRY (entry, keys->types) {
+        const char *path = text_replace(arena, entry->key, ".*", "");
+        const char *last = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+        if (text_starts_with(path, prefix))
+            strings_add_once(arena, &siblings,
+                             text_copy(arena, path + strlen(prefix), strcspn(path + strlen(prefix), ".")));
+        if (!elsewhere && (text_equal(last, synonym) || (!*prefix && text_equal(last, name))))
+            elsewhere = path;
+    }
+    const char *near = nearest_name(name, &siblings);
+    return near ? text_format(arena, "%s%s", prefix, near) : elsewhere;
+}
+
+// A chart may read keys that its values.yaml does not list, so there only a likely slip is reported.
+static void report_unknown(Keys *keys, const char *prefix, const Field *field) {
+    if (keys->reports++ >= MOST_REPORTS)
+        return;
+    const AddonFacts *facts = keys->facts;
+    const char *meant = path_meant(keys, prefix, field->name);
+    if (facts->chart && !meant)
+        return;
+    Diagnostic *diagnostic =
+        warn_at(keys->check, field->name_span, "kc knows no value %s%s of %s, and %s", prefix, field->name,
+                facts->name,
+                facts->chart ? "Helm ignores those that a chart lacks" : "EKS refuses those that it lacks");
+    if (meant)
+        add_help(diagnostic, "did you mean %s?", meant);
+    else
+        add_help(diagnostic,
+                 "`aws eks describe-addon-configuration` lists them; if it is newer than kc, waive this");
+}
+
+static bool has_keys_below(const Keys *keys, const char *prefix) {
+    EACH_ENTRY (entry, keys->types)
+        if (text_starts_with(entry->key, prefix))
+            return true;
+    return false;
+}
+
+static void check_values(Keys *keys, const char *prefix, const Value *map) {
+    Arena *arena = keys->check->arena;
+    EACH_ENTRY (entry, map->fields) {
+        const Field *field = entry->value;
+        const char *path = text_format(arena, "%s%s", prefix, field->name);
+        const char *below = text_format(arena, "%s.", path);
+        const char *type = map_get(&keys->types, path);
+        bool is_free = map_get(&keys->types, text_format(arena, "%s*", below));
+        if (type || is_free)
+            check_type(keys, path, field->value, type ? type : "any");
+        else if (!has_keys_below(keys, below) && field->value->kind != VALUE_NULL)
+            report_unknown(keys, prefix, field);
+        else if (field->value->kind == VALUE_MAP)
+            check_values(keys, below, field->value);
+    }
+}
+
+static void addon_values(Check *check) {
+    EACH (const Addon, addon, check->cluster->addons) {
+        const Value *values = addon->values.value;
+        if (!addon->facts || !addon->enabled.flag || broken(&addon->values) || !values ||
+            values->kind != VALUE_MAP)
+            continue;
+        Keys keys = {check, addon->facts, addon_value_types(check->arena, addon->facts), 0};
+        if (keys.types.entries.count > 0)
+            check_values(&keys, "", values);
+    }
+}
+
+static bool has_parameter(const Storage *storage, const char *key) {
+    EACH (const Setting, parameter, storage->parameters.items)
+        if (text_equal_ignoring_case(parameter->key, key))
+            return true;
+    return !absent(&storage->parameters) && !known(&storage->parameters);
+}
+
+static void require_word(Check *check, const Setting *setting, const char *what, const char *words) {
+    if (!sound(check, setting) || text_among(text_lower(check->arena, setting->text), words))
+        return;
+    Strings choices = text_split(check->arena, words, " ");
+    add_help(refuse(check, setting, "the EBS driver has no %s \"%s\"", what, setting->text), "use %s",
+             text_alternatives(check->arena, &choices));
+}
+
+static void storage_type(Check *check) {
+    EACH (const Storage, storage, check->cluster->storage) {
+        if (!text_equal_ignoring_case(storage->driver.text, "disk") &&
+            !is(&storage->driver, "ebs.csi.aws.com"))
+            continue;
+        require_word(check, &storage->type, "volume type", "gp3 gp2 io1 io2 st1 sc1 standard");
+        require_word(check, &storage->filesystem, "file system", "ext4 ext3 ext2 xfs ntfs");
+        if (sound(check, &storage->type) && text_starts_with(storage->type.text, "io") &&
+            !has_parameter(storage, "iops") && !has_parameter(storage, "iopsPerGB"))
+            add_help(refuse(check, &storage->type, "an %s volume needs its IOPS stated", storage->type.text),
+                     "add `parameters = { iopsPerGB = 50 }`, or use \"gp3\"");
+    }
+}
+
+static const Rule rules[] = {
+    {"addon-values", LEVEL_EITHER, ON_AWS, .check = addon_values,
+     .summary = "An add-on does not take a key or a type in its `values`",
+     .explanation = "EKS holds a managed add-on's values to a schema, once the cluster has been made. A "
+                    "value of the wrong type is an error. A key that the catalogue lacks is a warning; on a "
+                    "chart, which ignores such keys, only when it is nearly a known one.",
+     .source = "Amazon EKS API, DescribeAddonConfiguration; the charts' values.yaml",
+     .example = {"addon vpc-cni { values = { env = { WARM_IP_TARGET = 5 } } }",
+                 "addon vpc-cni { values = { env = { WARM_IP_TARGET = \"5\" } } }"}},
+    {"storage-type", LEVEL_ERROR, ON_AWS, .check = storage_type,
+     .summary = "The EBS driver cannot make a storage class's volumes",
+     .explanation = "The class is accepted, and every claim on it stays pending. The type and the file "
+                    "system must be EBS's, and io1 and io2 need `iops` or `iopsPerGB` in `parameters`.",
+     .source = "aws-ebs-csi-driver, docs/parameters.md",
+     .example = {"storage fast { type = \"ssd\" }", "storage fast { type = \"gp3\" }"}},
+    {0},
+};
+
+const Subject aws_value_rules = {"Values of add-ons and storage on AWS", rules};
