@@ -6,7 +6,9 @@ import pytest
 from harness import ROOT
 
 IMPACTS = "none|adds|in-place|unknown|replaces|rolls-nodes|replaces-pool|removes|replaces-cluster|refused"
-CONDITION = r"\*|up|down|skips|grows|reordered|loosens|added|removed|replaced|follows|([\w.]+=)?[^>=]+>[^>=]+"
+CONDITION = (
+    r"\*|up|down|skips|grows|reordered|loosens|added|removed|replaced|follows|([\w.]+=)?[^>= ]+>[^>= ]+"
+)
 EXPECTED = ROOT / "tests/golden/expected"
 
 

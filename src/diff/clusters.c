@@ -2,14 +2,16 @@
 #include "diff/effects.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct {
     Arena *arena;
     Effects *effects;
     const Cluster *old, *new;
     const Node *control_plane;
-    Map pool_nodes;     // a pool's path to the node that stands for it
-    Map upgraded_pools; // the paths of the blocks whose nodes a new version rolls
+    const Effect *upgrade; // of the control plane, or NULL
+    Map pool_nodes;        // a pool's path to the node that stands for it
+    Map upgraded_pools;    // the paths of the blocks whose nodes a new version rolls
 } Pairing;
 
 static void add(const Pairing *pairing, const Node *node, const char *path, Impact impact, const char *why) {
@@ -31,7 +33,7 @@ static void check_skew(const Pairing *pairing) {
     int target = pairing->new->version.version.minor;
     EACH (const Pool, pool, pairing->old->pools)
         if (pool->version.written && target - pool->version.version.minor > allowed)
-            add(pairing, pairing->control_plane, "version", IMPACT_REFUSED,
+            add(pairing, pairing->control_plane, pairing->upgrade->path, IMPACT_REFUSED,
                 text_format(pairing->arena,
                             "the control plane goes first, and pool \"%s\" would then be more than %d minors "
                             "behind it: upgrade the pool in an earlier apply",
@@ -40,9 +42,8 @@ static void check_skew(const Pairing *pairing) {
 
 // Karpenter and a cloud's automatic upgrades move nodes that no argument ties to a version.
 static void check_following(const Pairing *pairing, const Pool *old, const Pool *pool, const Node *node) {
-    bool upgraded = pairing->new->version.version.minor > pairing->old->version.version.minor;
-    if (upgraded && !old->version.written && !pool->version.written && absent(&pool->image_id) &&
-        !map_get(&pairing->upgraded_pools, pool->head.path))
+    if (pairing->upgrade && pool->version.version.minor > old->version.version.minor &&
+        absent(&pool->image_id) && !map_get(&pairing->upgraded_pools, pool->head.path))
         add(pairing, node, "version", IMPACT_ROLLS_NODES,
             "its nodes follow the control plane to the new version, some time after the apply");
 }
@@ -108,9 +109,16 @@ static void survey(Pairing *pairing, ImpactTables *tables, const Graph *graph) {
         else if (impact == IMPACT_REPLACES_POOL)
             map_put(pairing->arena, &pairing->pool_nodes, node->origin.path, node);
     }
-    EACH (const Effect, effect, pairing->effects->all)
-        if (effect->verdict.impact >= IMPACT_ROLLS_NODES && text_ends_with(effect->path, "version"))
+    bool rises = pairing->new->version.version.minor > pairing->old->version.version.minor;
+    EACH (const Effect, effect, pairing->effects->all) {
+        if (!text_ends_with(effect->path, "version") || effect->action == ACTION_NONE)
+            continue;
+        if (effect->verdict.impact >= IMPACT_ROLLS_NODES)
             map_put(pairing->arena, &pairing->upgraded_pools, effect->origin.path, effect);
+        if (rises && pairing->control_plane && !strchr(effect->path, '.') &&
+            text_equal(effect->address, patch_address(pairing->control_plane)))
+            pairing->upgrade = effect;
+    }
 }
 
 void compare_clusters(Effects *effects, ImpactTables *tables,
@@ -119,7 +127,7 @@ void compare_clusters(Effects *effects, ImpactTables *tables,
     survey(&pairing, tables, clusters[NEW]->deployment->graph);
     if (!pairing.control_plane || pairing.old->on != pairing.new->on)
         return;
-    if (pairing.new->version.version.minor > pairing.old->version.version.minor) {
+    if (pairing.upgrade) {
         check_skew(&pairing);
         if (is(&pairing.new->mode, "auto"))
             add(&pairing, pairing.control_plane, "nodes", IMPACT_ROLLS_NODES,

@@ -10,12 +10,17 @@ from support.variations import smallest, tables
 ORDER = "none|adds|in-place|unknown|replaces|rolls-nodes|replaces-pool|removes|replaces-cluster|refused"
 
 
+def second_pool(cloud):
+    return tables(cloud).BLOCKS["pool:managed"][1].split("; ")
+
+
 def cases():
     for path in sorted(Path(__file__).parent.glob("impacts_*.txt")):
         cloud = path.stem.removeprefix("impacts_")
         for number, line in enumerate(path.read_text().splitlines(), 1):
             if line and not line.startswith("#"):
                 line = line.replace("SUBNETS", getattr(tables(cloud), "SUBNETS", ""))
+                line = line.replace("APPS", "; ".join(f"pool apps/{each}" for each in second_pool(cloud)))
                 wanted, shared, *sides = line.split("|")
                 programs = [overlay(smallest(cloud), items(shared), items(side)) for side in sides]
                 yield f"{cloud}:{number}", wanted.split(), programs
@@ -33,4 +38,4 @@ def found(tmp_path_factory):
 def test_impact(found, name):
     worst = max(found[name], key=lambda change: ORDER.split("|").index(change["impact"]), default=None)
     got = [worst["impact"] + "!" * worst["irreversible"], worst["path"]] if worst else ["none"]
-    assert got == CASES[name][0], found[name]
+    assert got == CASES[name][0], [(each["impact"], each["path"], each["why"]) for each in found[name]]
