@@ -89,7 +89,10 @@ static Term *result_of(Function function, Term *arguments) {
         return is_constant(arguments) ? term_string(arena, constant_json(items[0])) : NULL;
     case CALL_BASE64:
         return literal ? term_string(arena, base64_encode(arena, items[0]->text)) : NULL;
+    case CALL_LAST_STEP:
+        return literal ? term_string(arena, text_last_step(items[0]->text)) : NULL;
     case CALL_BASE64_DECODE:
+    case CALL_IPV6_SUBNET:
         return NULL; // only ever of what a cloud gives back
     case CALL_REPLACE:
         return literal

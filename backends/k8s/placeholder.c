@@ -7,6 +7,7 @@
 #include "backends/reference.h"
 #include "graph/finish.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -122,6 +123,12 @@ static void add_call_filter(Filter *filter, const Term *call) {
     case CALL_BASE64_DECODE:
         add_filters(filter, call, "(", "", " | @base64d)");
         break;
+    case CALL_LAST_STEP:
+        add_filters(filter, call, "(", "", " | split(\"/\") | last)");
+        break;
+    case CALL_IPV6_SUBNET:
+        assert(!"only a subnet's own range is carved, and that is no Kubernetes object");
+        break;
     case CALL_REPLACE:
         buffer_add_char(&filter->out, '(');
         add_filter(filter, items[0]);
@@ -163,7 +170,7 @@ static Placeholder *for_call(Placeholders *placeholders, const Term *call) {
     static const char *const ENDINGS[] = {
         [CALL_CONCAT] = "JOINED",    [CALL_CONCAT_LISTS] = "JOINED", [CALL_MERGE] = "MERGED",
         [CALL_JSON] = "JSON",        [CALL_BASE64] = "BASE64",       [CALL_BASE64_DECODE] = "DECODED",
-        [CALL_REPLACE] = "REPLACED",
+        [CALL_REPLACE] = "REPLACED", [CALL_LAST_STEP] = "NAME",      [CALL_IPV6_SUBNET] = "SUBNET",
     };
     Filter filter = {.placeholders = placeholders, .out = {.arena = placeholders->arena}};
     add_filter(&filter, call);

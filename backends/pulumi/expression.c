@@ -259,6 +259,14 @@ static Expression call_expression(Project *project, const Term *call, PulumiType
     case CALL_BASE64_DECODE:
         project->decodes_base64 = true;
         return called(project, "fromBase64", expression(project, call->items.items[0], TEXT_TYPE), TEXT_TYPE);
+    case CALL_LAST_STEP:
+        return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "text",
+                           "@.replace(/.*\\//, \"\")", TEXT_TYPE);
+    case CALL_IPV6_SUBNET:
+        project->carves_ipv6 = true;
+        return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "range",
+                           text_format(project->arena, "ipv6Subnet(@, %s)", call->items.items[1]->text),
+                           TEXT_TYPE);
     default:
         return replacement(project, call);
     }

@@ -8,6 +8,13 @@ static const char TO_BASE64[] = "\n/** @param {string} text */\n"
                                 "const toBase64 = (text) => Buffer.from(text).toString(\"base64\");\n";
 static const char FROM_BASE64[] = "\n/** @param {string} text */\n"
                                   "const fromBase64 = (text) => Buffer.from(text, \"base64\").toString();\n";
+static const char IPV6_SUBNET[] =
+    "\n/**\n * @param {string} range a /56\n * @param {number} index which of its /64s\n */\n"
+    "function ipv6Subnet(range, index) {\n"
+    "  const [a, b = \"0\", c = \"0\", d = \"0\"] = range.split(\"::\")[0].split(\":\");\n"
+    "  const last = parseInt(d, 16) + index;\n"
+    "  return `${a}:${b}:${c}${last ? `:${last.toString(16)}` : \"\"}::/64`;\n"
+    "}\n";
 
 Js *construction(Project *project, const Node *node, const char *class_name, Js *arguments) {
     Arena *arena = project->arena;
@@ -185,6 +192,7 @@ Buffer write_program(Project *project) {
         buffer_format(&out, "const %s = require(\"@pulumi/%s\");\n", name, name);
     buffer_add(&out, project->encodes_base64 ? TO_BASE64 : "");
     buffer_add(&out, project->decodes_base64 ? FROM_BASE64 : "");
+    buffer_add(&out, project->carves_ipv6 ? IPV6_SUBNET : "");
     buffer_add_bytes(&out, buffer_text(&body), body.length);
     return out;
 }

@@ -27,7 +27,7 @@ typedef struct {
     Map packages;    // the SDKs in use: ProviderFacts by the name that they are required as
 
     // Helper functions that the program calls.
-    bool encodes_base64, decodes_base64;
+    bool encodes_base64, decodes_base64, carves_ipv6;
 } Project;
 
 static inline Term *arguments_for_pulumi(const Node *node) {

@@ -257,10 +257,13 @@ static Call call_of(const Term *term) {
     static const char *const NAMES[] = {
         [CALL_CONCAT_LISTS] = "concat", [CALL_MERGE] = "merge",     [CALL_JSON] = "jsonencode",
         [CALL_BASE64] = "base64encode", [CALL_REPLACE] = "replace", [CALL_BASE64_DECODE] = "base64decode",
+        [CALL_LAST_STEP] = "basename",
     };
     Term *const *items = term->items.items;
     if (term->function == CALL_NAMED)
         return (Call){items[0]->text, term_list_from(term->arena, items + 1, term->items.count - 1)};
+    if (term->function == CALL_IPV6_SUBNET)
+        return (Call){"cidrsubnet", term_list_of(term->arena, items[0], term_int(term->arena, 8), items[1])};
     Call call = {NAMES[term->function], term_list_from(term->arena, items, term->items.count)};
     if (term->function == CALL_REPLACE)
         keep_replace_literal(call.arguments);

@@ -19,6 +19,11 @@ bool text_starts_with(const char *text, const char *prefix) {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_last_step(const char *text) {
+    const char *slash = strrchr(text, '/');
+    return slash ? slash + 1 : text;
+}
+
 bool text_ends_with(const char *text, const char *suffix) {
     if (!text)
         return false;

@@ -14,6 +14,7 @@ bool text_equal(const char *left, const char *right);
 bool text_equal_ignoring_case(const char *left, const char *right);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+const char *text_last_step(const char *text); // what follows its last "/", or all of it
 
 // Whether `word` is one of the space-separated `words`.
 bool text_among(const char *word, const char *words);

@@ -28,6 +28,8 @@ typedef enum {
     CALL_BASE64,        // text
     CALL_BASE64_DECODE, // text
     CALL_REPLACE,       // text, a literal string to find, a literal string to put in its place
+    CALL_LAST_STEP,     // text: what follows its last "/", such as the name in an ARN
+    CALL_IPV6_SUBNET,   // an IPv6 /56, and a literal number from 0 to 255: that /64 of it
 } Function;
 
 typedef struct {
