@@ -53,6 +53,11 @@ static void derive_access(Derivation *derivation) {
 static void derive_identity(Derivation *derivation, Identity *identity) {
     // Every namespace is born with a service account of this name.
     default_flag(&identity->create_service_account, !text_equal(identity->account.name, "default"));
+    if (known(&identity->create_service_account) && !identity->create_service_account.flag) {
+        const char *why = "on a service account that kc does not create";
+        refuse_field(derivation, &identity->labels, why, "set them where it is made");
+        refuse_field(derivation, &identity->annotations, why, "set them where it is made");
+    }
     if (identity->id.written)
         refuse_field(derivation, &identity->head.name, "on an existing identity", "remove it, or id");
 }

@@ -36,6 +36,10 @@ bool has_pool_of_kind(const Cluster *cluster, PoolKind kind) {
     return false;
 }
 
+bool has_node_groups(const Cluster *cluster) {
+    return has_pool_of_kind(cluster, POOL_MANAGED) || has_pool_of_kind(cluster, POOL_SELF_MANAGED);
+}
+
 bool has_windows_pool(const Cluster *cluster) {
     EACH (const Pool, pool, cluster->pools)
         if (pool->windows)

@@ -32,7 +32,7 @@ enum { FOR_NODES = 1, FOR_PODS = 2, FOR_API = 4, FOR_LOAD_BALANCERS = 8 };
 
 typedef struct {
     Head head;
-    Setting cidr, zone, public, purpose, id, network, resource_group, route_table, pods;
+    Setting cidr, zone, public, purpose, id, network, resource_group, ipv6_index, route_table, pods;
     // derived
     Setting pod_range; // `pods`, when it names a range
     bool existing;
@@ -182,6 +182,8 @@ typedef struct {
     LIST(const Machine) machines;
     const char *accelerator; // of its machines ("nvidia", "neuron"), or NULL
     bool windows;
+    bool auto_mode;   // a NodePool of EKS Auto Mode
+    bool has_tenants; // of a Fargate pool: an add-on, a chart or a workload is placed on it
     Subnets node_subnets;
     const Subnet *pod_subnet; // Azure: where its pods take addresses, if not from its nodes' subnet
     Taints node_taints, node_startup_taints;
@@ -213,6 +215,7 @@ typedef struct {
     LIST(Grant) grants;
     // derived
     ServiceAccount account;
+    const Pool *fargate;       // the Fargate pool that takes its pods, or NULL
     const struct Addon *addon; // the add-on that kc implied it for; such a label may equal a written one
 } Identity;
 
@@ -352,9 +355,10 @@ typedef struct {
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
     Cloud on;
     const Inputs *inputs;
-    Map blocks;               // path to Head, for the written labelled blocks and the carved subnets
-    Map references;           // "cluster.oidc_provider", "input.token"... to the first Value that uses it
-    const Region *place;      // NULL when `region` is broken
+    Map blocks;          // path to Head, for the written labelled blocks and the carved subnets
+    Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
+    const Region *place; // NULL when `region` is broken
+    LIST(const Pool) fargate_pools;
     const Pool *system;       // where add-ons go by default, or NULL
     const Pool *default_pool; // Azure: the one that is part of the cluster, and runs AKS's own pods
 } Cluster;
@@ -371,6 +375,14 @@ const Requirement *find_requirement(const Pool *pool, const char *key); // or NU
 const Access *deployer_of(const Cluster *cluster);                      // or NULL
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
 bool has_windows_pool(const Cluster *cluster);
+bool has_node_groups(const Cluster *cluster); // managed or self-managed pools
+
+// Whether a Fargate pool's own selectors take every pod of the namespace, and whether they may take any.
+bool selects_all_in(const Pool *pool, const char *namespace);
+bool selects_some_in(const Pool *pool, const char *namespace);
+
+// The Fargate pool that such pods are placed on, else one that takes their whole namespace; or NULL.
+const Pool *fargate_pool_of(const Cluster *cluster, const Pool *placed_on, const char *namespace);
 
 // What an entry of `secret_env` names. "secret/key" has the label of a secret block, or any Secret's name.
 typedef struct {

@@ -24,6 +24,9 @@ static const FieldSchema subnet_fields[] = {
     {FIELD(Subnet, route_table, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
      .example = "\"rtb-0a1b2c3d4e5f60009\"",
      .doc = "The route table of a new subnet in an existing network (the VPC's main one)."},
+    {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .clouds = ON_AWS, .most = 255, .example = "200",
+     .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
+            "starts)."},
     {0},
 };
 

@@ -171,9 +171,9 @@ static const FieldSchema pool_fields[] = {
      .doc = "The nodes that a rolling update may take away at once."},
     {FIELD(Pool, kubelet, TYPE_OBJECT), .example = "{ cpuCFSQuota = false }",
      .doc = "Kubelet settings, as KubeletConfiguration spells them."},
-    {FIELD(Pool, user_data, TYPE_TEXT), .clouds = ON_AWS, .example = "\"echo ready\"",
+    {FIELD(Pool, user_data, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE, .example = "\"echo ready\"",
      .doc = "A script to run before the node joins: shell, or PowerShell on Windows. On Bottlerocket, TOML "
-            "settings."},
+            "settings. Only with `user_data_mode = \"replace\"` may it hold deploy-time values."},
     {FIELD(Pool, policies, TYPE_TEXT), .clouds = ON_AWS,
      .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
      .example = "\"arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy\"",
@@ -271,7 +271,8 @@ static const FieldSchema pool_fields[] = {
      .words = "Launch Terminate AddToLoadBalancer AlarmNotification AZRebalance HealthCheck InstanceRefresh "
               "ReplaceUnhealthy ScheduledActions",
      .fallback = "AZRebalance", .example = "\"ReplaceUnhealthy\"",
-     .doc = "The Auto Scaling processes to suspend."},
+     .doc = "The Auto Scaling processes to suspend. Rebalancing between zones ends nodes without draining "
+            "them."},
     {FIELD(Pool, target_groups, TYPE_TEXT), .clouds = ON_AWS, .kinds = POOL_SELF_MANAGED,
      .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
      .example = "\"arn:aws:elasticloadbalancing:us-east-2:111122223333:targetgroup/web/0a1b2c3d4e5f6009\"",

@@ -18,6 +18,13 @@ bool wholly_known(const Setting *setting) {
     return known(setting);
 }
 
+const char *leading_text(const Setting *setting) {
+    if (setting->state != SETTING_DEFERRED || setting->value->kind != VALUE_JOINED_TEXT)
+        return setting->text;
+    const Value *first = setting->value->items.items[0];
+    return first->kind == VALUE_STRING ? first->text : NULL;
+}
+
 const Setting *setting_entry(const Setting *map, const char *key) {
     EACH (const Setting, item, map->items)
         if (text_equal(item->key, key))

@@ -57,6 +57,9 @@ bool is(const Setting *setting, const char *word);
 // Known, and so is every item.
 bool wholly_known(const Setting *setting);
 
+// Its text, or what is known of the start of a deploy-time one; else NULL.
+const char *leading_text(const Setting *setting);
+
 const Setting *setting_entry(const Setting *map, const char *key); // or NULL
 Strings setting_texts(Arena *arena, const Setting *list);          // of the known items
 

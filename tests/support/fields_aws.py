@@ -19,6 +19,10 @@ EXISTING = """
 """
 
 KARPENTER = '/pool burst/kind = "karpenter"'
+AUTO = 'mode = "auto"'
+SPOT = 'capacity = "spot"'
+GPU = 'machine = "g6.xlarge"'
+NEW_IN_EXISTING = f'{EXISTING}; cidr = 10.0.64.0/19; zone = "us-east-2b"'
 
 BLOCKS = {
     "network.subnet": ("subnet spare", f'{SUBNETS}; cidr = 10.0.64.0/19; zone = "us-east-2b"'),
@@ -30,6 +34,13 @@ BLOCKS = {
     "identity.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
     "identity.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
     "addon": ("addon karpenter", KARPENTER),
+    "pool:fargate": ("pool jobs", 'kind = "fargate"; namespaces = "batch"'),
+    "pool.select": ("select reports", 'namespace = "reports"'),
+    "pool.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
+    "pool.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
+    "pool.volume": ("volume scratch", 'device = "/dev/xvdf"; size = 100Gi'),
+    "pool.repair_rule": ("repair_rule kernel", 'condition = "KernelReady"; reason = "SoftLockup"; after = 10m'),
+    "identity_provider": ("identity_provider sso", 'issuer = "https://sso.example.org"; client_id = "cluster"'),
 }
 
 NEEDS = {

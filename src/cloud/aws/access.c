@@ -9,28 +9,78 @@ static const char *access_policy(const Access *access) {
     return is(&access->level, "edit") ? "AmazonEKSEditPolicy" : "AmazonEKSViewPolicy";
 }
 
-// Returns the last of its resources.
-static Node *lower_entry(const Aws *aws, const Access *access) {
-    section(aws->lowering, "access", &access->head);
-    Node *entry = resource(aws->graph, "aws_eks_access_entry", "access_%s", access->head.label);
-    set(entry, "cluster_name", ref(aws->eks, "name"));
-    set(entry, "principal_arn", lower(aws->lowering, &access->principal));
-    set(entry, "kubernetes_groups", lower(aws->lowering, &access->groups));
-    if (access->head.name.written)
-        set_text(entry, "user_name", access->head.name.text);
-    aws_tag(aws, entry, NULL);
-    if (!present(&access->level))
-        return entry;
-
-    Node *grant = resource(aws->graph, "aws_eks_access_policy_association", "access_%s", access->head.label);
+Node *aws_access_policy(const Aws *aws, Node *entry, const char *key, const char *policy, Term *namespaces) {
+    Node *grant = resource(aws->graph, "aws_eks_access_policy_association", "%s", key);
     set(grant, "cluster_name", ref(aws->eks, "name"));
     set(grant, "principal_arn", ref(entry, "principal_arn"));
     set(grant, "policy_arn",
         term_format(aws->arena, "arn:%s:eks::aws:cluster-access-policy/%s", aws->partition,
-                    access_policy(access)));
-    set_text(grant, "access_scope.type", present(&access->namespaces) ? "namespace" : "cluster");
-    set(grant, "access_scope.namespaces", lower(aws->lowering, &access->namespaces));
+                    text_last_step(policy)));
+    set_text(grant, "access_scope.type", namespaces ? "namespace" : "cluster");
+    set(grant, "access_scope.namespaces", namespaces);
     return grant;
+}
+
+static const char *entry_type(const Access *access) {
+    if (is(&access->node_type, "fargate"))
+        return "FARGATE_LINUX";
+    if (is(&access->node_type, "hybrid"))
+        return "HYBRID_LINUX";
+    return is(&access->node_type, "windows") ? "EC2_WINDOWS"
+           : is(&access->node_type, "linux") ? "EC2_LINUX"
+                                             : NULL;
+}
+
+// Returns the last of its resources.
+static Nodes lower_entry(const Aws *aws, const Access *access) {
+    section(aws->lowering, "access", &access->head);
+    Node *entry = resource(aws->graph, "aws_eks_access_entry", "access_%s", access->head.label);
+    set(entry, "cluster_name", ref(aws->eks, "name"));
+    set(entry, "principal_arn", lower(aws->lowering, &access->principal));
+    set_text(entry, "type", entry_type(access));
+    set(entry, "kubernetes_groups", lower(aws->lowering, &access->groups));
+    if (access->head.name.written)
+        set_text(entry, "user_name", access->head.name.text);
+    aws_tag(aws, entry, NULL);
+
+    Strings policies = {0};
+    if (present(&access->level))
+        list_add(aws->arena, &policies, access_policy(access));
+    EACH (const Setting, policy, access->policies.items)
+        strings_add_once(aws->arena, &policies, text_last_step(policy->text));
+    Nodes last = {0};
+    EACH (const char, policy, policies) {
+        bool of_level = policy_index == 0 && present(&access->level);
+        const char *key = of_level ? entry->name : text_format(aws->arena, "%s_%s", entry->name, policy);
+        list_add(aws->arena, &last,
+                 aws_access_policy(aws, entry, key, policy, lower(aws->lowering, &access->namespaces)));
+    }
+    if (last.count == 0)
+        list_add(aws->arena, &last, entry);
+    return last;
+}
+
+static void lower_identity_provider(const Aws *aws, const IdentityProvider *provider) {
+    section(aws->lowering, "access", &provider->head);
+    Node *config = resource(aws->graph, "aws_eks_identity_provider_config", "%s", provider->head.label);
+    set(config, "cluster_name", ref(aws->eks, "name"));
+    Term *oidc = map_at(config, "oidc");
+    set_text(oidc, "identity_provider_config_name", provider->head.name.text);
+    set(oidc, "issuer_url", lower(aws->lowering, &provider->issuer));
+    set(oidc, "client_id", lower(aws->lowering, &provider->client_id));
+    set_text(oidc, "username_claim", provider->username_claim.text);
+    set_text(oidc, "username_prefix", provider->username_prefix.text);
+    set_text(oidc, "groups_claim", provider->groups_claim.text);
+    set_text(oidc, "groups_prefix", provider->groups_prefix.text);
+    set(oidc, "required_claims", lower(aws->lowering, &provider->required_claims));
+    aws_tag(aws, config, lower(aws->lowering, &provider->tags));
+    // The cluster is busy updating meanwhile, and EKS refuses to start other work on it.
+    after_all(config, &aws->running);
+}
+
+void aws_lower_identity_providers(Aws *aws) {
+    EACH (const IdentityProvider, provider, aws->cluster->identity_providers)
+        lower_identity_provider(aws, provider);
 }
 
 static void lower_connection(const Aws *aws) {
@@ -44,6 +94,10 @@ static void lower_connection(const Aws *aws) {
     term_append(arguments, term_string(aws->arena, aws->region));
     term_append(arguments, term_string(aws->arena, "--cluster-name"));
     term_append(arguments, ref(aws->eks, "name"));
+    if (present(&aws->cluster->assume_role)) {
+        term_append(arguments, term_string(aws->arena, "--role-arn"));
+        term_append(arguments, lower(aws->lowering, &aws->cluster->assume_role));
+    }
     set(link, "exec.args", arguments);
     after_all(link, &aws->api_reachable);
     if (wanted(aws->lowering, "cluster.kubeconfig"))
@@ -55,9 +109,10 @@ void aws_lower_access(Aws *aws) {
     EACH (const Access, access, aws->cluster->access) {
         if (!present(&access->principal))
             continue;
-        Node *granted = lower_entry(aws, access);
+        Nodes granted = lower_entry(aws, access);
         if (access->deployer.flag || (!deployer && is(&access->level, "admin")))
-            list_add(aws->arena, &aws->api_reachable, granted);
+            EACH (Node, node, granted)
+                list_add(aws->arena, &aws->api_reachable, node);
     }
     lower_connection(aws);
     state_api_needs(aws->lowering, "the `aws` CLI");

@@ -43,6 +43,8 @@ static Term *managed_values(const Aws *aws, const Addon *addon) {
         set_cni_values(aws, own);
     if (is_named(addon, "aws-ebs-csi-driver"))
         set(own, "controller.extraVolumeTags", spelt_tags(aws->lowering, NULL));
+    if (is_named(addon, "coredns") && fargate_pool_of(aws->cluster, addon->runs.pool, addon->namespace.text))
+        set_text(own, "computeType", "Fargate");
     return addon_values(aws->lowering, addon, own);
 }
 
@@ -67,7 +69,7 @@ static Node *lower_managed(Aws *aws, const Addon *addon) {
     Term *values = managed_values(aws, addon);
     if (values)
         set(node, "configuration_values", term_call(CALL_JSON, values));
-    aws_tag(aws, node, NULL);
+    aws_tag(aws, node, lower(aws->lowering, &addon->tags));
     after_placement(aws->lowering, node, addon->runs);
     map_put(aws->arena, &aws->addons, addon->facts->name, node);
     return node;
@@ -100,13 +102,23 @@ static Term *load_balancer_values(const Aws *aws, const Addon *addon) {
     return values;
 }
 
+static Term *chart_values(const Aws *aws, const Addon *addon) {
+    if (is_named(addon, "load-balancer"))
+        return load_balancer_values(aws, addon);
+    if (is_named(addon, "autoscaler"))
+        return aws_autoscaler_values(aws, addon);
+    if (is_named(addon, "nvidia"))
+        return nvidia_values(aws->lowering, "karpenter.k8s.aws/instance-gpu-manufacturer");
+    if (is_named(addon, "neuron"))
+        return aws_neuron_values(aws);
+    if (is_named(addon, "efa"))
+        return aws_efa_values(aws);
+    return is_named(addon, "termination-handler") ? aws_termination_handler_values(aws) : NULL;
+}
+
 static Node *lower_chart(const Aws *aws, const Addon *addon) {
     section(aws->lowering, "addons", &addon->head);
-    Term *values = is_named(addon, "load-balancer") ? load_balancer_values(aws, addon)
-                   : is_named(addon, "autoscaler")
-                       ? aws_autoscaler_values(aws, addon)
-                       : nvidia_values(aws->lowering, "karpenter.k8s.aws/instance-gpu-manufacturer");
-    return addon_chart(aws->lowering, addon, values);
+    return addon_chart(aws->lowering, addon, chart_values(aws, addon));
 }
 
 static bool on_karpenter_pool(const Addon *addon) {
@@ -124,14 +136,17 @@ static Step step_of(const Addon *addon) {
 }
 
 static void lower_step(Aws *aws, Step step, bool on_karpenter_nodes) {
-    bool dns_comes_late = on_karpenter_pool(enabled_addon(aws->cluster, "coredns"));
+    bool need_pools = aws_pods_wait_for_pools(aws->cluster) && is(&aws->cluster->in_cluster, "together");
+    bool all_come_late = need_pools || on_karpenter_pool(enabled_addon(aws->cluster, "coredns"));
     Nodes made = {0};
     EACH (const Addon, addon, aws->cluster->addons) {
         if (!addon->enabled.flag || addon->facts->before_nodes || is_named(addon, "karpenter") ||
-            step_of(addon) != step || (dns_comes_late || on_karpenter_pool(addon)) != on_karpenter_nodes)
+            step_of(addon) != step || (all_come_late || on_karpenter_pool(addon)) != on_karpenter_nodes)
             continue;
         Node *node = addon->facts->chart ? lower_chart(aws, addon) : lower_managed(aws, addon);
         after_all(node, &aws->running);
+        if (need_pools)
+            after_node_pools(aws->lowering, node);
         list_add(aws->arena, &made, node);
     }
     EACH (Node, node, made)

@@ -62,6 +62,11 @@ Term *aws_autoscaler_values(const Aws *aws, const Addon *addon) {
     set_text(values, "image.tag",
              autoscaler_tag_for(aws->arena, aws->lowering->catalog, aws->cluster->version.version));
     set_bool(values, "extraArgs.balance-similar-node-groups", true);
+    if (is(&aws->cluster->autoscaler_profile, "optimize-utilization")) {
+        set_text(values, "extraArgs.scale-down-utilization-threshold", "0.7");
+        set_text(values, "extraArgs.scale-down-unneeded-time", "3m");
+        set_text(values, "extraArgs.scale-down-delay-after-add", "3m");
+    }
     if (addon->runs.identity)
         set_service_account(aws->lowering, map_at(values, "rbac.serviceAccount"), addon->runs.identity);
     return values;

@@ -5,12 +5,13 @@
 #include "cloud/lowering.h"
 
 typedef struct {
-    const char *key;  // what the addresses of its parts start with
-    Node *node;       // the aws_iam_role
-    Nodes granted;    // what gives it its permissions
-    Map attached;     // the policies that it has already
-    Node *profile;    // of a node role: its instance profile, unless only managed pools use it
-    const char *name; // in the cloud
+    const char *key; // what the addresses of its parts start with
+    Node *node;      // the aws_iam_role; NULL for an existing role
+    Term *arn, *name;
+    Nodes granted;         // what gives it its permissions
+    Map attached;          // the policies that it has already
+    Node *profile;         // of a node role: the instance profile that kc makes for it, or NULL
+    bool karpenter_passes; // of a node role: Karpenter may launch nodes with it
 } Role;
 
 typedef struct {
@@ -23,8 +24,10 @@ typedef struct {
     Node *vpc;                                              // a resource, or the lookup of an existing one
     Node *node_firewall, *api_firewall, *endpoint_firewall; // security groups
     Node *eks, *oidc, *interruption_queue;
+    Term *account;                    // once aws_account_id has worked it out
     Map subnets;                      // label to resource or lookup
     Map node_roles;                   // key to Role
+    Map profiles;                     // the lookups of existing instance profiles, by the pool's label
     Map addons;                       // name to Node, for those that EKS manages
     Nodes route_tables;               // that kc creates
     const char *autoscaler_group_tag; // what marks a group for the autoscaler, where the usual tags cannot
@@ -44,6 +47,8 @@ const char *aws_ownership_tag(const Aws *aws);                          // "kube
 // Sets `tags` to the cluster's, with `own` (or NULL) over them.
 void aws_tag(const Aws *aws, Node *node, Term *own);
 Term *aws_name_tag(const Aws *aws, const char *name);
+Term *aws_replace(Term *text, const char *part, const char *by);
+Term *aws_account_id(Aws *aws); // only once the cluster is lowered
 
 // network.c
 
@@ -58,6 +63,7 @@ Subnets aws_subnets_for(const Aws *aws, unsigned purpose);
 Subnets aws_one_per_zone(const Aws *aws, const Subnets *subnets);
 Subnets aws_service_subnets(const Aws *aws); // where endpoints and mount targets go
 bool aws_has_pod_subnets(const Cluster *cluster);
+bool aws_is_ipv6(const Cluster *cluster); // its pods and services are
 bool aws_pool_is_public(const Pool *pool);
 
 // routes.c
@@ -73,12 +79,18 @@ Node *aws_security_group(const Aws *aws, const char *key, const char *name, cons
 
 // A rule that lets TCP `port` in, or everything if that is 0. The caller says from where.
 Node *aws_ingress(const Aws *aws, Node *group, const char *from, int port, const char *description);
-bool aws_limits_egress(const Cluster *cluster);
 Node *aws_egress(const Aws *aws, const char *to, int port, const char *description); // of the nodes
+
+// Fargate's pods and the nodes of Auto Mode's built-in pools carry the group that EKS makes, and not kc's.
+bool aws_uses_eks_firewall(const Cluster *cluster);
+Term *aws_eks_firewall_id(const Aws *aws);
 
 // roles.c
 
 Role *aws_role(const Aws *aws, const char *key, const char *name, Term *trust);
+Role *aws_existing_role(const Aws *aws, const char *key, Term *arn);
+Term *aws_last_step(Term *arn);                               // the name in an ARN; a name stays as it is
+const char *aws_arn_word(Arena *arena, const char *arn);      // a stable part of an address
 Term *aws_service_trust(const Aws *aws, const char *service); // a statement
 Term *aws_allow(const Aws *aws, const char *actions, Term *resource);
 Term *aws_policy_text(const Aws *aws, Term *statements);
@@ -89,6 +101,40 @@ void aws_inline_policy(const Aws *aws, Role *role, const char *word, Term *state
 // node_roles.c
 
 Role *aws_node_role(Aws *aws, const Pool *pool);
+Node *aws_instance_profile(Aws *aws, const Pool *pool); // a resource or a lookup
+Role *aws_builtin_pools_role(const Aws *aws);
+bool aws_adds_to_role(const Pool *pool);
+
+// access.c
+
+// Gives an access entry one of EKS's policies, by name or ARN: in `namespaces`, or everywhere if that is
+// NULL.
+Node *aws_access_policy(const Aws *aws, Node *entry, const char *key, const char *policy, Term *namespaces);
+
+// identities.c
+
+void aws_grant_preset(Aws *aws, Role *role, const char *preset);
+void aws_grant_presets(Aws *aws, Role *role, const Setting *presets);
+void aws_grant_statements(const Aws *aws, Role *role, const Statements *allows, const Statements *denies);
+
+// ssh.c
+
+typedef enum { SSH_FROM_NOTHING, SSH_FROM_IPV4, SSH_FROM_IPV6, SSH_FROM_GROUP } SshSource;
+
+SshSource aws_ssh_source(const Setting *source);
+bool aws_is_public_key(const char *text);
+bool aws_has_ssh_key(const Pool *pool);
+Term *aws_key_pair_name(const Aws *aws, const Pool *pool);   // NULL without a key
+Term *aws_ssh_firewall_id(const Aws *aws, const Pool *pool); // NULL unless it names sources
+
+// efa.c
+
+#define AWS_EFA_LABEL "vpc.amazonaws.com/efa.present"
+
+int64_t aws_network_cards(const Pool *pool); // that each of its machines has
+bool aws_has_efa(const Cluster *cluster);
+Term *aws_placement_group(const Aws *aws, const Pool *pool); // its name, or NULL
+void aws_add_efa_interfaces(Node *template, const Pool *pool, Term *groups);
 
 // launch.c
 
@@ -102,12 +148,13 @@ Node *aws_launch_template(Aws *aws, const Pool *pool);
 
 // groups.c
 
-int64_t aws_refresh_share(const Pool *pool, const Setting *amount); // in percent
+Term *aws_machine_types(const Aws *aws, const Pool *pool);
 
 // images.c
 
 // Whether kc's user data joins the nodes to the cluster. Otherwise EKS or Karpenter adds what does.
 bool aws_joins_by_itself(const Pool *pool);
+const char *aws_driven_accelerator(const Pool *pool); // the one that its image has a driver for, or NULL
 bool aws_image_is_held(const Pool *pool);             // looked up once, and then left alone
 Term *aws_image_id(const Aws *aws, const Pool *pool); // NULL where EKS chooses
 const char *aws_ami_type(Arena *arena, const Pool *pool);
@@ -128,22 +175,52 @@ const char *aws_autoscaler_group_tag(const Cluster *cluster);
 
 // karpenter.c
 
-bool aws_has_karpenter(const Cluster *cluster); // whether or not kc installs it
+bool aws_has_karpenter(const Cluster *cluster); // whether kc, the user or Auto Mode runs it
+void aws_select_subnets(const Aws *aws, Term *selectors, const Subnets *subnets);
+void aws_select_firewalls(const Aws *aws, Term *selectors, const Pool *pool);
+
+// auto_mode.c
+
+void aws_permit_auto_mode(Aws *aws, Role *cluster_role);
+void aws_enable_auto_mode(const Aws *aws, Node *eks);
+void aws_lower_auto_pool(Aws *aws, const Pool *pool, const Nodes *before);
+bool aws_pods_wait_for_pools(const Cluster *cluster); // an add-on has no node until a NodePool is applied
+
+// node_agents.c
+
+Term *aws_neuron_values(const Aws *aws);
+Term *aws_efa_values(const Aws *aws);
+Term *aws_termination_handler_values(const Aws *aws);
+
+// scaling_groups.c
+
+// "Amazon CloudWatch metrics for Amazon EC2 Auto Scaling", without those of warm pools.
+#define AWS_GROUP_METRICS                                                                                    \
+    "GroupDesiredCapacity GroupInServiceCapacity GroupInServiceInstances GroupMaxSize GroupMinSize "         \
+    "GroupPendingCapacity GroupPendingInstances GroupStandbyCapacity GroupStandbyInstances "                 \
+    "GroupTerminatingCapacity GroupTerminatingInstances GroupTotalCapacity GroupTotalInstances"
+
+Node *aws_lower_scaling_group(const Aws *aws, const Pool *pool, Node *template);
+int64_t aws_refresh_share(const Pool *pool, const Setting *amount); // in percent
 
 // The steps.
 
 void aws_lower_network(Aws *aws);
 void aws_lower_routes(Aws *aws);
 void aws_lower_endpoints(Aws *aws);
+void aws_lower_own_firewalls(Aws *aws);
 void aws_lower_firewalls(Aws *aws);
 void aws_lower_logs(Aws *aws, Nodes *before_cluster);
 void aws_lower_cluster(Aws *aws, const Nodes *before_cluster);
 void aws_lower_access(Aws *aws);
+void aws_lower_identity_providers(Aws *aws);
 void aws_lower_node_roles(Aws *aws);
 void aws_lower_interruptions(Aws *aws);
 void aws_lower_identities(Aws *aws);
 void aws_lower_node_addons(Aws *aws);
+void aws_lower_fargate(Aws *aws);
 void aws_lower_groups(Aws *aws);
+void aws_lower_auto_network_policy(Aws *aws);
 void aws_lower_addons(Aws *aws, bool on_karpenter_nodes);
 void aws_lower_karpenter(Aws *aws);
 void aws_lower_storage(Aws *aws);

@@ -17,11 +17,15 @@ static const char *quoted(Arena *arena, const char *text) {
 }
 
 // `tables` maps a table's path to its keys, and those to their values as TOML text.
-static void put(Term *tables, const char *subtable, const char *key, Term *value) {
-    const char *path = subtable ? text_format(tables->arena, "%s%s\n", KUBERNETES, subtable) : KUBERNETES;
+static void put_at(Term *tables, const char *path, const char *key, Term *value) {
     if (!term_get(tables, path))
         term_put(tables, path, term_map(tables->arena));
     term_put(term_get(tables, path), key, value);
+}
+
+static void put(Term *tables, const char *subtable, const char *key, Term *value) {
+    put_at(tables, subtable ? text_format(tables->arena, "%s%s\n", KUBERNETES, subtable) : KUBERNETES, key,
+           value);
 }
 
 static void put_text(Term *tables, const char *subtable, const char *key, const char *text) {
@@ -68,28 +72,67 @@ static void put_registration(Term *tables, const Pool *pool) {
         put(tables, "node-taints", entry->key, text_list(arena, entry->value));
 }
 
-static bool sets(const TomlOutline *outline, Arena *arena, const char *key) {
-    const char *path = text_format(arena, "%s%s\n", KUBERNETES, key);
+static bool sets(const TomlOutline *outline, Arena *arena, const char *table, const char *key) {
+    const char *path = text_format(arena, "%s%s\n", table, key);
     EACH (const TomlItem, item, outline->items)
         if (text_equal(item->path, path))
             return true;
     return false;
 }
 
-// What kc only works out for itself gives way to the user's TOML.
+static void put_gpu_sharing(Term *tables, const Pool *pool) {
+    Arena *arena = tables->arena;
+    put_at(tables, "settings\nkubelet-device-plugins\nnvidia\n", "device-sharing-strategy",
+           term_string(arena, "\"time-slicing\""));
+    const char *slicing = "settings\nkubelet-device-plugins\nnvidia\ntime-slicing\n";
+    put_at(tables, slicing, "replicas", term_string(arena, pool->gpu.sharing.text));
+    put_at(tables, slicing, "rename-by-default", term_string(arena, "false"));
+}
+
+// The commands are those that Karpenter writes for an instanceStorePolicy.
+static void put_local_disks(Term *tables) {
+    Arena *arena = tables->arena;
+    const char *table = "settings\nbootstrap-commands\n000-local-disks\n";
+    put_at(tables, table, "commands",
+           term_string(
+               arena,
+               "[[\"apiclient\", \"ephemeral-storage\", \"init\"], [\"apiclient\", \"ephemeral-storage\", "
+               "\"bind\", \"--dirs\", \"/var/lib/containerd\", \"/var/lib/kubelet\", \"/var/log/pods\"]]"));
+    put_at(tables, table, "essential", term_string(arena, "true"));
+    put_at(tables, table, "mode", term_string(arena, "\"always\""));
+}
+
+// What only the running cluster can tell.
+typedef struct {
+    Term *endpoint, *ca, *ipv6_dns;
+} Contact;
+
+// What kc only works out for itself gives way to the user's TOML. Karpenter writes all but the GPUs'
+// settings.
 static Term *own_tables(Arena *arena, const Cluster *cluster, const Pool *pool, const TomlOutline *outline,
-                        Term *endpoint, Term *ca) {
+                        Contact contact) {
+    static const char admin[] = "settings\nhost-containers\nadmin\n";
     Term *tables = term_map(arena);
+    if (known(&pool->gpu.sharing))
+        put_gpu_sharing(tables, pool);
+    if (pool->is == POOL_KARPENTER)
+        return tables;
     if (aws_joins_by_itself(pool)) {
         put_text(tables, NULL, "cluster-name", cluster->head.name.text);
-        put(tables, NULL, "api-server", term_concat(arena, "\"{}\"", endpoint));
-        put(tables, NULL, "cluster-certificate", term_concat(arena, "\"{}\"", ca));
-        if (!sets(outline, arena, "cluster-dns-ip"))
-            put_text(tables, NULL, "cluster-dns-ip", aws_dns_address(arena, cluster));
+        put(tables, NULL, "api-server", term_concat(arena, "\"{}\"", contact.endpoint));
+        put(tables, NULL, "cluster-certificate", term_concat(arena, "\"{}\"", contact.ca));
+        Term *dns =
+            aws_is_ipv6(cluster) ? contact.ipv6_dns : term_string(arena, aws_dns_address(arena, cluster));
+        if (dns && !sets(outline, arena, KUBERNETES, "cluster-dns-ip"))
+            put(tables, NULL, "cluster-dns-ip", term_concat(arena, "\"{}\"", dns));
         put_registration(tables, pool);
     }
+    if (aws_has_ssh_key(pool) && !sets(outline, arena, admin, "enabled"))
+        put_at(tables, admin, "enabled", term_string(arena, "true")); // only that container runs sshd
+    if (pool->local_disks.flag)
+        put_local_disks(tables);
     int64_t max_pods = aws_max_pods(cluster, pool);
-    if (max_pods > 0 && (known(&pool->max_pods) || !sets(outline, arena, "max-pods")))
+    if (max_pods > 0 && (known(&pool->max_pods) || !sets(outline, arena, KUBERNETES, "max-pods")))
         put(tables, NULL, "max-pods", term_int(arena, max_pods));
     EACH_ENTRY (entry, *aws_kubelet_fields(pool))
         put_kubelet_setting(tables, aws_kubelet_key(entry->key)->bottlerocket,
@@ -115,12 +158,17 @@ static bool clashes(Arena *arena, const TomlItem *item, const char *table, const
 const char *aws_bottlerocket_clash(Arena *arena, const Cluster *cluster, const Pool *pool) {
     TomlOutline outline = toml_outline(arena, pool->user_data.text);
     Term *later = term_string(arena, "");
-    Term *tables = own_tables(arena, cluster, pool, &outline, later, later);
+    Term *tables = own_tables(arena, cluster, pool, &outline, (Contact){later, later, later});
     EACH (const TomlItem, item, outline.items)
         EACH_ENTRY (table, tables->entries)
             if (clashes(arena, item, table->key, term_get(tables, table->key)))
                 return dotted(arena, item->path);
     return NULL;
+}
+
+// The tables below settings.kubernetes are keyed by the user's labels, taints and resources.
+static bool has_plain_keys(const char *table) {
+    return text_equal(table, KUBERNETES) || !text_starts_with(table, KUBERNETES);
 }
 
 static void add_keys(Term *parts, const Term *keys, bool bare) {
@@ -136,8 +184,11 @@ Term *aws_bottlerocket_settings(const Aws *aws, const Pool *pool) {
     const char *script = aws_user_script(arena, pool);
     const char *text = script ? script : "";
     TomlOutline outline = toml_outline(arena, text);
-    Term *tables = own_tables(arena, aws->cluster, pool, &outline, ref(aws->eks, "endpoint"),
-                              ref(aws->eks, "certificate_authority[0].data"));
+    // DNS has the tenth address of the services' range, which for IPv6 is always a /108.
+    Term *ipv6_services = ref(aws->eks, "kubernetes_network_config[0].service_ipv6_cidr");
+    Contact contact = {ref(aws->eks, "endpoint"), ref(aws->eks, "certificate_authority[0].data"),
+                       aws_replace(ipv6_services, "::/108", "::a")};
+    Term *tables = own_tables(arena, aws->cluster, pool, &outline, contact);
     Term *parts = term_list(arena);
     Strings placed = {0};
     size_t copied = 0;
@@ -145,7 +196,7 @@ Term *aws_bottlerocket_settings(const Aws *aws, const Pool *pool) {
         if (!item->header || !term_get(tables, item->path))
             continue;
         term_append(parts, term_string(arena, text_copy(arena, text + copied, item->end - copied)));
-        add_keys(parts, term_get(tables, item->path), text_equal(item->path, KUBERNETES));
+        add_keys(parts, term_get(tables, item->path), has_plain_keys(item->path));
         strings_add_once(arena, &placed, item->path);
         copied = item->end;
     }
@@ -155,7 +206,7 @@ Term *aws_bottlerocket_settings(const Aws *aws, const Pool *pool) {
             continue;
         term_append(parts, term_format(arena, "%s[%s]\n", parts->items.count > 0 ? "\n" : "",
                                        dotted(arena, table->key)));
-        add_keys(parts, term_get(tables, table->key), text_equal(table->key, KUBERNETES));
+        add_keys(parts, term_get(tables, table->key), has_plain_keys(table->key));
     }
     return parts->items.count > 0 ? term_join(arena, parts) : NULL;
 }

@@ -20,12 +20,26 @@ static Term *secrets_key(const Aws *aws) {
     return ref(key, "arn");
 }
 
-static Role *cluster_role(const Aws *aws, Term *key) {
+static Role *existing_cluster_role(const Aws *aws) {
+    list_add(aws->arena, &aws->graph->needs,
+             text_format(aws->arena, "AmazonEKSClusterPolicy on the role in `cluster_role`%s%s.",
+                         has_windows_pool(aws->cluster) ? ", and AmazonEKSVPCResourceController" : "",
+                         is(&aws->cluster->mode, "auto")
+                             ? ", and Auto Mode's policies, with those for custom tags and security groups"
+                             : ""));
+    return aws_existing_role(aws, "cluster", lower(aws->lowering, &aws->cluster->cluster_role));
+}
+
+static Role *cluster_role(Aws *aws, Term *key) {
+    if (present(&aws->cluster->cluster_role))
+        return existing_cluster_role(aws);
     section(aws->lowering, "iam", &aws->cluster->head);
     Role *role = aws_role(aws, "cluster", aws_global_name(aws, "cluster"), aws_service_trust(aws, "eks"));
     aws_attach_own(aws, role, "eks", "AmazonEKSClusterPolicy");
     if (has_windows_pool(aws->cluster))
         aws_attach_own(aws, role, "windows", "AmazonEKSVPCResourceController");
+    if (is(&aws->cluster->mode, "auto"))
+        aws_permit_auto_mode(aws, role);
     if (key) {
         Term *use = aws_allow(aws, "kms:Encrypt kms:Decrypt kms:ListGrants kms:DescribeKey", key);
         aws_inline_policy(aws, role, "encryption", term_list_of(aws->arena, use));
@@ -39,13 +53,18 @@ static void set_network(const Aws *aws, Node *eks) {
     Term *config = map_at(eks, "vpc_config");
     set(config, "subnet_ids", aws_subnet_ids(aws, &subnets));
     term_append(list_at(config, "security_group_ids"), ref(aws->api_firewall, "id"));
+    EACH (const Setting, group, cluster->api.security_groups.items)
+        term_append(list_at(config, "security_group_ids"), lower(aws->lowering, group));
     set_bool(config, "endpoint_private_access", cluster->api.private.flag);
     set_bool(config, "endpoint_public_access", cluster->api.public.flag);
     // Spelt out even when open: the provider keeps the last list when the attribute goes away.
     if (cluster->api.public.flag)
         set(config, "public_access_cidrs",
-            present(&cluster->api.allow) ? lower(aws->lowering, &cluster->api.allow)
-                                         : term_words(aws->arena, "0.0.0.0/0"));
+            present(&cluster->api.allow)
+                ? lower(aws->lowering, &cluster->api.allow)
+                : term_words(aws->arena, aws_is_ipv6(cluster) ? "0.0.0.0/0 ::/0" : "0.0.0.0/0"));
+    if (aws_is_ipv6(cluster))
+        set_text(eks, "kubernetes_network_config.ip_family", "ipv6");
     set(eks, "kubernetes_network_config.service_ipv4_cidr", lower(aws->lowering, &cluster->network.services));
     if (subnets.count > 0 && !subnets.items[0]->head.written) {
         eks->comment =
@@ -73,7 +92,7 @@ static void lower_control_plane(Aws *aws, const Nodes *before_cluster) {
     Node *eks = aws->eks = resource(aws->graph, "aws_eks_cluster", "this");
     set_text(eks, "name", aws->name);
     set_text(eks, "version", cluster->version.text);
-    set(eks, "role_arn", ref(role->node, "arn"));
+    set(eks, "role_arn", role->arn);
     set_bool(eks, "deletion_protection", cluster->protect.flag);
     if (cluster->logs.items.count > 0) {
         Strings logs = setting_texts(aws->arena, &cluster->logs);
@@ -87,6 +106,10 @@ static void lower_control_plane(Aws *aws, const Nodes *before_cluster) {
     }
     if (known(&cluster->support))
         set_text(eks, "upgrade_policy.support_type", text_upper(aws->arena, cluster->support.text));
+    set_text(eks, "control_plane_scaling_config.tier", cluster->tier.text);
+    set(eks, "zonal_shift_config.enabled", lower(aws->lowering, &cluster->zonal_shift));
+    if (is(&cluster->mode, "auto"))
+        aws_enable_auto_mode(aws, eks);
     aws_tag(aws, eks, NULL);
     after_all(eks, &role->granted);
     after_all(eks, before_cluster);
@@ -112,6 +135,9 @@ static void publish(const Aws *aws) {
 
     Term *command = term_concat(aws->arena, "aws eks update-kubeconfig --region {} --name {}",
                                 term_string(aws->arena, aws->region), ref(aws->eks, "name"));
+    if (present(&aws->cluster->assume_role))
+        command =
+            term_concat(aws->arena, "{} --role-arn {}", command, lower(lowering, &aws->cluster->assume_role));
     export_cluster(lowering, ref(aws->eks, "name"), ref(aws->eks, "endpoint"), command);
 }
 

@@ -1,7 +1,9 @@
 // Deriving on AWS: names, pools, the add-ons that a cluster needs, and their permissions.
 #include "cloud/aws/defaults.h"
 
+#include "cloud/aws/aws.h"
 #include "cloud/aws/entry.h"
+#include "cloud/kubernetes/kubernetes.h"
 
 enum { LONGEST_ROLE_NAME = 64, LONGEST_LABEL_VALUE = 63, LINUX_DISK_GIB = 50, LARGE_IMAGE_DISK_GIB = 100 };
 
@@ -11,41 +13,90 @@ static bool asks_for_category(const Pool *pool, const char *category) {
            (requirement && is(&requirement->operator_, "In") && is(&requirement->values, category));
 }
 
-static void derive_pool(Derivation *derivation, Pool *pool) {
+static const char *accelerator_asked_for(const Pool *pool) {
+    if (asks_for_category(pool, "g") || asks_for_category(pool, "p") || pool->limits.gpu.number > 0 ||
+        (pool->is == POOL_KARPENTER && pool->machines.count == 0 && known(&pool->gpu.sharing)))
+        return "nvidia";
+    return asks_for_category(pool, "inf") || asks_for_category(pool, "trn") ? "neuron" : NULL;
+}
+
+static void add_node_label(Arena *arena, Pool *pool, const char *key, const char *value) {
+    if (!setting_entry(&pool->node_labels, key))
+        add_item(arena, &pool->node_labels, value)->key = key;
+}
+
+static void derive_machines(Derivation *derivation, Pool *pool) {
     Arena *arena = derivation->arena;
-    if (!pool->accelerator &&
-        (asks_for_category(pool, "g") || asks_for_category(pool, "p") || pool->limits.gpu.number > 0))
-        pool->accelerator = "nvidia";
+    if (!pool->accelerator)
+        pool->accelerator = accelerator_asked_for(pool);
     if (absent(&pool->disk.size)) {
         default_number(arena, &pool->disk.size,
                        pool->windows || pool->accelerator ? LARGE_IMAGE_DISK_GIB : LINUX_DISK_GIB);
         pool->disk.size.text = text_format(arena, "%sGi", pool->disk.size.text);
     }
+    if (known(&pool->gpu.sharing) && !is(&pool->image, "bottlerocket"))
+        add_node_label(arena, pool, "nvidia.com/device-plugin.config", gpu_sharing_name(arena, pool));
+    if (pool->efa.flag)
+        add_node_label(arena, pool, AWS_EFA_LABEL, "true");
+    if (pool->is == POOL_SELF_MANAGED && is(&pool->capacity, "spot"))
+        default_text(&pool->spot_strategy,
+                     known(&pool->spot_pools) ? "lowest-price" : "price-capacity-optimized");
+    if (pool->repair_parallel.written || pool->repair_threshold.written || pool->repair_rules.count > 0)
+        default_flag(&pool->repair, true);
+}
+
+static void derive_pool(Derivation *derivation, Pool *pool) {
+    Arena *arena = derivation->arena;
+    if (pool->is == POOL_FARGATE)
+        list_add(arena, &derivation->cluster->fargate_pools, pool);
+    else if (pool->is == POOL_KARPENTER && is(&derivation->cluster->mode, "auto"))
+        derive_auto_pool(derivation, pool);
+    else
+        derive_machines(derivation, pool);
     if (pool->is == POOL_KARPENTER)
         return;
     default_text(&pool->head.name, pool->head.label);
     select_pool_by(derivation, pool, "kc/pool",
-                   text_shorten(arena, kubernetes_name(arena, pool->head.label), LONGEST_LABEL_VALUE), false);
+                   text_shorten(arena, kubernetes_name(arena, pool->head.label), LONGEST_LABEL_VALUE),
+                   pool->is == POOL_FARGATE);
 }
 
-static void imply_addons(Derivation *derivation) {
-    static const char *const core[] = {"vpc-cni", "kube-proxy", "eks-pod-identity-agent", "coredns"};
-    const Cluster *cluster = derivation->cluster;
-    identify_addons(derivation);
-    for (size_t i = 0; i < COUNT_OF(core); i++)
-        imply_addon(derivation, core[i], &cluster->head);
-    EACH (const Pool, pool, cluster->pools) {
-        if (pool->is == POOL_KARPENTER)
-            imply_addon(derivation, "karpenter", &pool->head);
-        if (pool->autoscale.flag)
-            imply_addon(derivation, "autoscaler", &pool->head);
+static void imply_pool_addons(Derivation *derivation, const Pool *pool) {
+    const char *accelerator = pool->windows ? NULL : aws_driven_accelerator(pool);
+    const struct {
+        const char *name;
+        bool needed;
+    } addons[] = {
+        {"karpenter", pool->is == POOL_KARPENTER},
+        {"autoscaler", pool->autoscale.flag},
         // Bottlerocket's NVIDIA images hold the device plugin already.
-        if (text_equal(pool->accelerator, "nvidia") && !pool->windows && !is(&pool->image, "bottlerocket"))
-            imply_addon(derivation, "nvidia", &pool->head);
-    }
+        {"nvidia", text_equal(accelerator, "nvidia") && !is(&pool->image, "bottlerocket")},
+        {"neuron", text_equal(accelerator, "neuron")},
+        {"efa", pool->efa.flag},
+        {"termination-handler", known(&pool->drain_timeout)},
+        {"eks-node-monitoring-agent", pool->repair_rules.count > 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(addons); i++)
+        if (addons[i].needed && !pool->auto_mode)
+            imply_addon(derivation, addons[i].name, &pool->head);
+}
+
+// Auto Mode's nodes have all of the core built in. Fargate's pods have all but DNS.
+static void imply_addons(Derivation *derivation) {
+    static const char *const core[] = {"vpc-cni", "kube-proxy", "eks-pod-identity-agent"};
+    const Cluster *cluster = derivation->cluster;
+    bool auto_mode = is(&cluster->mode, "auto");
+    bool plain_nodes = !auto_mode || has_node_groups(cluster);
+    identify_addons(derivation);
+    for (size_t i = 0; i < COUNT_OF(core) && plain_nodes; i++)
+        imply_addon(derivation, core[i], &cluster->head);
+    if (plain_nodes || cluster->fargate_pools.count > 0)
+        imply_addon(derivation, "coredns", &cluster->head);
+    EACH (const Pool, pool, cluster->pools)
+        imply_pool_addons(derivation, pool);
     EACH (const Storage, storage, cluster->storage) {
         const char *driver = storage->driver.text;
-        if (text_equal_ignoring_case(driver, "disk") || text_equal(driver, "ebs.csi.aws.com"))
+        if ((text_equal_ignoring_case(driver, "disk") && !auto_mode) || text_equal(driver, "ebs.csi.aws.com"))
             imply_addon(derivation, "aws-ebs-csi-driver", &storage->head);
         if (text_equal_ignoring_case(driver, "file") || text_equal(driver, "efs.csi.aws.com"))
             imply_addon(derivation, "aws-efs-csi-driver", &storage->head);
@@ -62,7 +113,10 @@ static void permit_addon(Derivation *derivation, const Addon *addon) {
         return;
     if (facts->preset && !is(&identity->presets, facts->preset))
         add_item(derivation->arena, &identity->presets, facts->preset);
-    if (facts->policy && derivation->cluster->place)
+    // AWS's managed policy for the CNI covers only IPv4.
+    if (text_equal(facts->name, "vpc-cni") && aws_is_ipv6(derivation->cluster))
+        add_item(derivation->arena, &identity->presets, "vpc-cni-ipv6");
+    else if (facts->policy && derivation->cluster->place)
         add_item(derivation->arena, &identity->policies,
                  text_format(derivation->arena, "arn:%s:iam::aws:policy/%s",
                              derivation->cluster->place->partition, facts->policy));
@@ -75,7 +129,7 @@ static void derive_identities(Derivation *derivation) {
             permit_addon(derivation, addon);
     const Setting *irsa = NULL;
     EACH (Identity, identity, cluster->identities) {
-        default_text(&identity->via, "pod-identity");
+        default_text(&identity->via, identity->fargate ? "irsa" : "pod-identity");
         irsa = is(&identity->via, "irsa") ? &identity->via : irsa;
         // Role names are shared by all regions of an account.
         const char *name = text_format(derivation->arena, "%s-%s%s-%s",
@@ -93,17 +147,30 @@ static void name_in_cloud(Derivation *derivation, Head *block) {
                                            known(cluster_name) ? cluster_name->text : "", block->label));
 }
 
+// With `assume_role`, that role runs the apply, however many admins there are.
+static void mark_deployer(const Cluster *cluster) {
+    EACH (Access, access, cluster->access)
+        if (!deployer_of(cluster) && known(&cluster->assume_role) &&
+            is(&access->principal, cluster->assume_role.text))
+            default_flag(&access->deployer, true);
+}
+
 void derive_aws(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;
     derive_aws_network(derivation);
+    derive_auto_mode(derivation);
     derive_pools(derivation, "al2023", "windows2022");
     place_pools(derivation);
     EACH (Pool, pool, cluster->pools)
         derive_pool(derivation, pool);
     imply_addons(derivation);
     derive_addons(derivation);
+    mark_deployer(cluster);
     derive_contents(derivation);
+    derive_fargate(derivation);
     derive_identities(derivation);
+    EACH (IdentityProvider, provider, cluster->identity_providers)
+        default_text(&provider->head.name, provider->head.label);
     EACH (Subnet, subnet, cluster->network.subnets)
         name_in_cloud(derivation, &subnet->head);
     EACH (Address, address, cluster->addresses)

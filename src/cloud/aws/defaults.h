@@ -4,5 +4,8 @@
 #include "model/derive.h"
 
 void derive_aws_network(Derivation *derivation);
+void derive_auto_mode(Derivation *derivation);
+void derive_auto_pool(Derivation *derivation, Pool *pool);
+void derive_fargate(Derivation *derivation); // once everything is placed
 
 #endif

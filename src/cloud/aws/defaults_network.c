@@ -12,7 +12,8 @@ enum {
     SLOT_BITS = 3,
     SMALLEST_SUBNET = 28,
     LONGEST_ROOMY_PREFIX = SMALLEST_SUBNET - 2 * SLOT_BITS,
-    LONGEST_CARVED_PREFIX = 24
+    LONGEST_CARVED_PREFIX = 24,
+    IPV6_SUBNETS = 256 // the /64s of a /56
 };
 
 static int slot_of(const Setting *zone) {
@@ -100,7 +101,7 @@ static void carve_pod_subnets(Derivation *derivation) {
             return;
     if (network->existing) {
         if (!network->subnets_unsure)
-            refuse_field(derivation, &network->pods, "in an existing network, where kc creates no subnets",
+            refuse_field(derivation, &network->pods, "in an existing network, where kc carves no subnets",
                          "name the pods' subnets, each with purpose = \"pods\"");
         return;
     }
@@ -115,6 +116,56 @@ static void carve_pod_subnets(Derivation *derivation) {
     }
 }
 
+static void derive_ip_family(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    bool ipv6 = is(&network->ip_family, "ipv6");
+    if (network->existing)
+        refuse_field(derivation, &network->ipv6_ranges,
+                     "in an existing network, whose ranges kc leaves alone", "remove it");
+    else if (ipv6 && !network->ipv6_ranges.flag)
+        refuse_field(derivation, &network->ipv6_ranges, "in an IPv6 cluster, which needs them", "remove it");
+    default_flag(&network->ipv6_ranges, ipv6 && !network->existing);
+    if (!ipv6)
+        return;
+    refuse_field(derivation, &network->services, "in an IPv6 cluster, where EKS chooses the range",
+                 "remove it");
+    const char *why = "in an IPv6 cluster, where each node gets a prefix of its own subnet";
+    bool refused = refuse_field(derivation, &network->pods, why, "remove it");
+    if (!network->prefix_delegation.flag)
+        refuse_field(derivation, &network->prefix_delegation, why, "remove it");
+    EACH (Subnet, subnet, network->subnets)
+        if (!refused && is(&subnet->purpose, "pods"))
+            refused = refuse_field(derivation, &subnet->purpose, why, "remove the pods' subnets");
+}
+
+// From where the subnet lies, so that adding one never renumbers another. -1 outside the network's ranges.
+static int64_t ipv6_index_of(const Network *network, const Subnet *subnet) {
+    EACH (const Setting, range, network->cidr.items)
+        if (known(range) && cidr_contains(range->cidr, subnet->cidr.cidr))
+            return (int64_t)((subnet->cidr.cidr.address - cidr_network(range->cidr).address) *
+                             (uint64_t)IPV6_SUBNETS / cidr_size(range->cidr));
+    return -1;
+}
+
+// Pods' own subnets are for IPv4 clusters, so they need none.
+static void number_ipv6_subnets(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    bool unsure = broken(&network->ip_family) || broken(&network->ipv6_ranges);
+    EACH (Subnet, subnet, network->subnets) {
+        if (subnet->existing)
+            refuse_field(derivation, &subnet->ipv6_index, "on an existing subnet", "remove it");
+        else if (network->existing && is(&network->ip_family, "ipv6") && known(&subnet->cidr))
+            require_field(derivation, &subnet->head, &subnet->ipv6_index,
+                          "since kc cannot tell which /64s of the network are free");
+        else if (!network->existing && !network->ipv6_ranges.flag && !unsure)
+            refuse_field(derivation, &subnet->ipv6_index, "in a network without IPv6 ranges",
+                         "add ipv6_ranges = true, or remove it");
+        else if (network->ipv6_ranges.flag && known(&subnet->cidr) && subnet->purposes != FOR_PODS &&
+                 ipv6_index_of(network, subnet) >= 0)
+            default_number(derivation->arena, &subnet->ipv6_index, ipv6_index_of(network, subnet));
+    }
+}
+
 void derive_aws_network(Derivation *derivation) {
     // The first two are what EKS itself chooses between.
     const Cidr service_spaces[] = {CIDR(172, 20, 0, 0, 16), CIDR(10, 100, 0, 0, 16),
@@ -126,16 +177,18 @@ void derive_aws_network(Derivation *derivation) {
     bool any_private = network->subnets.count == 0;
     EACH (Subnet, subnet, network->subnets) {
         any_private |= !subnet->public.flag;
-        if (!subnet->existing && !network->existing)
+        if (!subnet->existing && (!network->existing || (network->id.written && !broken(&subnet->cidr))))
             require_field(derivation, &subnet->head, &subnet->zone, "so that kc can create it");
         network->subnets_unsure |= broken(&subnet->zone);
     }
     if (!network->existing && network->subnets.count == 0 && !network->subnets_unsure)
         carve_node_subnets(derivation);
+    derive_ip_family(derivation);
     if (!absent(&network->pods))
         carve_pod_subnets(derivation);
     if (!network->existing)
         default_text(&network->nat.gateways, any_private ? "single" : "none");
-    if (wholly_known(&network->cidr))
+    number_ipv6_subnets(derivation);
+    if (wholly_known(&network->cidr) && !is(&network->ip_family, "ipv6"))
         default_free_range(derivation, &network->services, 16, service_spaces, COUNT_OF(service_spaces));
 }

@@ -13,18 +13,27 @@ static const struct {
     {"amazon-cloudwatch-observability", "logs"},
 };
 
+static void add_services(Arena *arena, Strings *names, const char *services) {
+    Strings each = text_split(arena, services, " ");
+    EACH (const char, service, each)
+        strings_add_once(arena, names, service);
+}
+
 static Strings service_names(const Aws *aws) {
     const Setting *written = &aws->cluster->network.private_apis.services;
     Strings names = {0};
     EACH (const Setting, service, written->items)
         strings_add_once(aws->arena, &names, service->text);
-    for (size_t i = 0; absent(written) && i < COUNT_OF(needed_services); i++) {
-        if (needed_services[i].addon && !enabled_addon(aws->cluster, needed_services[i].addon))
-            continue;
-        Strings services = text_split(aws->arena, needed_services[i].services, " ");
-        EACH (const char, service, services)
-            strings_add_once(aws->arena, &names, service);
-    }
+    if (!absent(written))
+        return names;
+    for (size_t i = 0; i < COUNT_OF(needed_services); i++)
+        if (!needed_services[i].addon || enabled_addon(aws->cluster, needed_services[i].addon))
+            add_services(aws->arena, &names, needed_services[i].services);
+    if (is(&aws->cluster->mode, "auto"))
+        add_services(aws->arena, &names, "eks-auth");
+    EACH (const Pool, pool, aws->cluster->pools)
+        if (pool->ssh.ssm.flag)
+            add_services(aws->arena, &names, "ssm ssmmessages");
     return names;
 }
 

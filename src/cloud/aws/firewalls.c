@@ -1,4 +1,5 @@
-// Security groups. Nodes carry only kc's own, never the one that EKS makes, so its rules are all there is.
+// Security groups. The nodes of pools carry kc's own, never the one that EKS makes, which lets everything
+// out.
 #include "cloud/aws/aws.h"
 
 #include <inttypes.h>
@@ -17,10 +18,10 @@ Node *aws_security_group(const Aws *aws, const char *key, const char *name, cons
     return group;
 }
 
-static Node *add_rule(const Aws *aws, Node *group, const char *key, const char *direction,
+static Node *add_rule(const Aws *aws, Term *group_id, const char *key, const char *direction,
                       const char *protocol, int64_t first, int64_t last) {
     Node *rule = resource(aws->graph, "aws_security_group_rule", "%s", key);
-    set(rule, "security_group_id", ref(group, "id"));
+    set(rule, "security_group_id", group_id);
     set_text(rule, "type", direction);
     set_text(rule, "protocol", protocol);
     set_int(rule, "from_port", first);
@@ -30,24 +31,24 @@ static Node *add_rule(const Aws *aws, Node *group, const char *key, const char *
 
 Node *aws_ingress(const Aws *aws, Node *group, const char *from, int port, const char *description) {
     const char *key = text_format(aws->arena, "%s_from_%s", group->name, from);
-    Node *rule = add_rule(aws, group, key, "ingress", port ? "tcp" : "-1", port, port);
+    Node *rule = add_rule(aws, ref(group, "id"), key, "ingress", port ? "tcp" : "-1", port, port);
     set_text(rule, "description", description);
     return rule;
 }
 
 Node *aws_egress(const Aws *aws, const char *to, int port, const char *description) {
     const char *key = text_format(aws->arena, "nodes_to_%s", to);
-    Node *rule = add_rule(aws, aws->node_firewall, key, "egress", port ? "tcp" : "-1", port, port);
+    Node *rule = add_rule(aws, ref(aws->node_firewall, "id"), key, "egress", port ? "tcp" : "-1", port, port);
     set_text(rule, "description", description);
     return rule;
 }
 
-// A rule that allows some egress would mean nothing beside one that allows all.
-bool aws_limits_egress(const Cluster *cluster) {
-    EACH (const Firewall, firewall, cluster->firewalls)
-        if (is(&firewall->direction, "egress"))
-            return true;
-    return false;
+bool aws_uses_eks_firewall(const Cluster *cluster) {
+    return cluster->fargate_pools.count > 0 || cluster->builtin_pools.items.count > 0;
+}
+
+Term *aws_eks_firewall_id(const Aws *aws) {
+    return ref(aws->eks, "vpc_config[0].cluster_security_group_id");
 }
 
 static void link_group(Aws *aws, Node *rule, Node *other_end) {
@@ -55,19 +56,27 @@ static void link_group(Aws *aws, Node *rule, Node *other_end) {
     list_add(aws->arena, &aws->node_networking, rule);
 }
 
-static void lower_node_egress(Aws *aws) {
-    bool limited = aws_limits_egress(aws->cluster);
-    Node *out = limited ? aws_egress(aws, "https", HTTPS, "The Kubernetes API, AWS APIs and registries")
-                        : aws_egress(aws, "anywhere", 0, "Everything");
-    set(out, "cidr_blocks", term_words(aws->arena, ANYWHERE));
-    list_add(aws->arena, &aws->node_networking, out);
-    if (limited) {
-        out->comment = "With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.";
-        link_group(aws, aws_egress(aws, "nodes", 0, "Nodes and pods"), aws->node_firewall);
-    }
+static Node *open_egress(Aws *aws, const char *suffix) {
+    bool open = aws->cluster->network.default_egress.flag;
+    const char *key = text_format(aws->arena, "%s%s", open ? "anywhere" : "https", suffix);
+    Node *rule = aws_egress(aws, key, open ? 0 : HTTPS,
+                            open ? "Everything" : "The Kubernetes API, AWS APIs and registries");
+    list_add(aws->arena, &aws->node_networking, rule);
+    return rule;
 }
 
-static void lower_own_groups(Aws *aws) {
+// An adapter's traffic has no addresses, so only a rule that names the group lets it out.
+static void lower_node_egress(Aws *aws) {
+    const Network *network = &aws->cluster->network;
+    set(open_egress(aws, ""), "cidr_blocks", term_words(aws->arena, ANYWHERE));
+    if (network->ipv6_ranges.flag || aws_is_ipv6(aws->cluster))
+        set(open_egress(aws, "_ipv6"), "ipv6_cidr_blocks", term_words(aws->arena, "::/0"));
+    if (!network->default_egress.flag || aws_has_efa(aws->cluster))
+        link_group(aws, aws_egress(aws, "nodes", 0, "Nodes and pods"), aws->node_firewall);
+}
+
+void aws_lower_own_firewalls(Aws *aws) {
+    section(aws->lowering, "network", &aws->cluster->network.head);
     Node *api = aws->api_firewall = aws_security_group(aws, "api", "api", "EKS control plane");
     Node *nodes = aws->node_firewall = aws_security_group(aws, "nodes", "nodes", "EKS nodes");
     const char *name = term_at(nodes->arguments, "name")->text;
@@ -84,6 +93,15 @@ static void lower_own_groups(Aws *aws) {
     link_group(aws, aws_ingress(aws, nodes, "api", 0, "Kubelets, and webhooks on any port"), api);
     link_group(aws, aws_ingress(aws, nodes, "nodes", 0, "Nodes and pods"), nodes);
     lower_node_egress(aws);
+}
+
+static void link_eks_firewall(Aws *aws) {
+    Node *to_nodes = aws_ingress(aws, aws->node_firewall, "eks", 0, "Fargate and built-in pools");
+    set(to_nodes, "source_security_group_id", aws_eks_firewall_id(aws));
+    list_add(aws->arena, &aws->node_networking, to_nodes);
+    Node *from_nodes = add_rule(aws, aws_eks_firewall_id(aws), "eks_from_nodes", "ingress", "-1", 0, 0);
+    set_text(from_nodes, "description", "Nodes and pods");
+    link_group(aws, from_nodes, aws->node_firewall);
 }
 
 // AWS refuses a permission that a group has already, so each is kept only where it first appears.
@@ -116,6 +134,8 @@ static void open_private_api(Aws *aws, Map *granted) {
     Node *rule = aws_ingress(aws, aws->api_firewall, "network", HTTPS, "Clients of the private endpoint");
     const char *permission = permission_key(aws, "api", "ingress", "tcp", HTTPS, HTTPS);
     set(rule, "cidr_blocks", new_ranges(aws, granted, permission, aws_vpc_ranges(aws)));
+    if (aws_is_ipv6(aws->cluster))
+        term_append(list_at(rule, "ipv6_cidr_blocks"), ref(aws->vpc, "ipv6_cidr_block"));
     list_add(aws->arena, &aws->api_reachable, rule);
 }
 
@@ -138,12 +158,18 @@ static void lower_ports(Aws *aws, Map *granted, const Firewall *firewall, int64_
     if (!ranges || !first_use(aws, granted, "address", key))
         return;
     bool on_api = is(&firewall->on, "api");
-    Node *rule =
-        add_rule(aws, on_api ? aws->api_firewall : aws->node_firewall, key, direction, protocol, first, last);
+    Term *group_id = ref(on_api ? aws->api_firewall : aws->node_firewall, "id");
+    Node *rule = add_rule(aws, group_id, key, direction, protocol, first, last);
     set_text(rule, "description", rule_description(aws, firewall));
     set(rule, "cidr_blocks", ranges);
     if (on_api)
         list_add(aws->arena, &aws->api_reachable, rule);
+    if (on_api || is(&firewall->direction, "egress") || !aws_uses_eks_firewall(aws->cluster))
+        return;
+    Node *twin = add_rule(aws, aws_eks_firewall_id(aws), text_format(aws->arena, "eks_%s", key), direction,
+                          protocol, first, last);
+    set_text(twin, "description", rule_description(aws, firewall));
+    set(twin, "cidr_blocks", ranges);
 }
 
 static void lower_firewall(Aws *aws, Map *granted, const Firewall *firewall) {
@@ -158,9 +184,13 @@ static void lower_firewall(Aws *aws, Map *granted, const Firewall *firewall) {
 
 void aws_lower_firewalls(Aws *aws) {
     section(aws->lowering, "network", &aws->cluster->network.head);
-    lower_own_groups(aws);
+    if (aws_uses_eks_firewall(aws->cluster))
+        link_eks_firewall(aws);
     Map granted = {0};
-    first_use(aws, &granted, permission_key(aws, "nodes", "egress", "tcp", HTTPS, HTTPS), ANYWHERE);
+    bool open = aws->cluster->network.default_egress.flag;
+    int64_t port = open ? 0 : HTTPS;
+    first_use(aws, &granted, permission_key(aws, "nodes", "egress", open ? "-1" : "tcp", port, port),
+              ANYWHERE);
     if (!aws->cluster->api.public.flag)
         open_private_api(aws, &granted);
     EACH (const Firewall, firewall, aws->cluster->firewalls)

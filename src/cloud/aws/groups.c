@@ -1,10 +1,10 @@
-// Managed node groups and Auto Scaling groups.
+// Managed node groups, and what they share with Auto Scaling groups.
 #include "cloud/aws/aws.h"
 
 #include <string.h>
 
 // The provider adds 26 characters to a prefix.
-enum { GROUP_PREFIX_LIMIT = 36, SCALING_NAME_LIMIT = 255, DEFAULT_SURGE_PERCENT = 10 };
+enum { GROUP_PREFIX_LIMIT = 36 };
 
 static void set_scheduling(const Aws *aws, Node *group, const Pool *pool) {
     if (pool->node_labels.items.count > 0)
@@ -18,11 +18,12 @@ static void set_scheduling(const Aws *aws, Node *group, const Pool *pool) {
 }
 
 // The list's order means nothing for Spot, yet a change to it would replace the group.
-static Term *machine_types(const Aws *aws, const Pool *pool) {
+Term *aws_machine_types(const Aws *aws, const Pool *pool) {
     Strings types = {0};
     EACH (const Setting, machine, pool->machine.items)
         strings_add_once(aws->arena, &types, machine->text);
-    if (!is(&pool->capacity, "on-demand"))
+    if (!is(&pool->capacity, "on-demand") && !pool->on_demand.head.written &&
+        !is(&pool->spot_strategy, "capacity-optimized-prioritized"))
         strings_sort(&types);
     return term_strings(aws->arena, &types);
 }
@@ -60,13 +61,35 @@ static void tag_managed_group(const Aws *aws, Node *group, const Pool *pool) {
     }
 }
 
+static void set_amount(Term *config, const char *stem, const Setting *amount) {
+    if (known(amount))
+        set_int(config, text_format(config->arena, "%s_%s", stem, amount->flag ? "percentage" : "count"),
+                amount->number);
+}
+
+static void set_repair(Node *group, const Pool *pool) {
+    if (!known(&pool->repair))
+        return;
+    Term *config = map_at(group, "node_repair_config");
+    set_bool(config, "enabled", pool->repair.flag);
+    set_amount(config, "max_parallel_nodes_repaired", &pool->repair_parallel);
+    set_amount(config, "max_unhealthy_node_threshold", &pool->repair_threshold);
+    EACH (const RepairRule, rule, pool->repair_rules) {
+        Term *override = add_block(config, "node_repair_config_overrides");
+        set_text(override, "node_monitoring_condition", rule->condition.text);
+        set_text(override, "node_unhealthy_reason", rule->reason.text);
+        set_int(override, "min_repair_wait_time_mins", rule->after.number / 60);
+        set_text(override, "repair_action", rule->action.text);
+    }
+}
+
 static Node *lower_managed(Aws *aws, const Pool *pool, Node *template) {
     Node *group = resource(aws->graph, "aws_eks_node_group", "%s", pool->head.label);
     set(group, "cluster_name", ref(aws->eks, "name"));
     set_managed_name(aws, group, pool);
-    set(group, "node_role_arn", ref(aws_node_role(aws, pool)->node, "arn"));
+    set(group, "node_role_arn", aws_node_role(aws, pool)->arn);
     set(group, "subnet_ids", aws_subnet_ids(aws, &pool->node_subnets));
-    set(group, "instance_types", machine_types(aws, pool));
+    set(group, "instance_types", aws_machine_types(aws, pool));
     set_text(group, "capacity_type", is(&pool->capacity, "spot") ? "SPOT" : "ON_DEMAND");
     set_managed_image(aws, group, pool);
     set(group, "launch_template.id", ref(template, "id"));
@@ -80,84 +103,10 @@ static Node *lower_managed(Aws *aws, const Pool *pool, Node *template) {
     set_int(group,
             unavailable->flag ? "update_config.max_unavailable_percentage" : "update_config.max_unavailable",
             known(unavailable) ? unavailable->number : 1);
+    set_repair(group, pool);
     set_scheduling(aws, group, pool);
     aws_tag(aws, group, lower(aws->lowering, &pool->tags));
     tag_managed_group(aws, group, pool);
-    return group;
-}
-
-static void set_purchase(const Aws *aws, Node *group, const Pool *pool, Node *template) {
-    Term *launch = map_at(group, "mixed_instances_policy.launch_template");
-    set(launch, "launch_template_specification.launch_template_id", ref(template, "id"));
-    set(launch, "launch_template_specification.version", ref(template, "latest_version"));
-    Term *types = machine_types(aws, pool);
-    EACH (Term, type, types->items)
-        set(add_block(launch, "override"), "instance_type", type);
-
-    bool spot = is(&pool->capacity, "spot");
-    Term *distribution = map_at(group, "mixed_instances_policy.instances_distribution");
-    set_int(distribution, "on_demand_percentage_above_base_capacity",
-            !spot                              ? 100
-            : is(&pool->capacity, "on-demand") ? 50
-                                               : 0);
-    if (spot)
-        set_text(distribution, "spot_allocation_strategy", "price-capacity-optimized");
-    set_text(distribution, "spot_max_price", pool->max_price.text);
-}
-
-// Instance refresh takes only percentages. A count becomes a share of the size that the pool starts with.
-int64_t aws_refresh_share(const Pool *pool, const Setting *amount) {
-    int64_t nodes = pool->desired.number > 0 ? pool->desired.number : 1;
-    int64_t share = amount->flag              ? amount->number
-                    : amount->number >= nodes ? 100
-                                              : (amount->number * 100 + nodes - 1) / nodes;
-    return share > 100 ? 100 : share;
-}
-
-static void set_refresh(Node *group, const Pool *pool) {
-    int64_t down = known(&pool->unavailable) ? aws_refresh_share(pool, &pool->unavailable) : 0;
-    int64_t up = known(&pool->surge) ? aws_refresh_share(pool, &pool->surge)
-                 : down > 0          ? 0
-                                     : DEFAULT_SURGE_PERCENT;
-    if (up == 0 && down == 0)
-        down = DEFAULT_SURGE_PERCENT;
-    set_text(group, "instance_refresh.strategy", "Rolling");
-    set_int(group, "instance_refresh.preferences.min_healthy_percentage", 100 - down);
-    set_int(group, "instance_refresh.preferences.max_healthy_percentage", 100 + up);
-}
-
-// The launch template tags the instances with the rest.
-static void tag_scaling_group(const Aws *aws, Node *group, const Pool *pool) {
-    const char *ownership = aws_ownership_tag(aws);
-    Term *own = term_merge(aws_name_tag(aws, aws_name(aws, pool->head.name.text, 255)),
-                           lower(aws->lowering, &pool->tags));
-    term_put(own, ownership, term_string(aws->arena, "owned"));
-    Term *tags = spelt_tags(aws->lowering, term_merge(own, aws_autoscaler_tags(aws, pool)));
-    EACH_ENTRY (entry, tags->entries) {
-        Term *tag = add_block(group, "tag");
-        set_text(tag, "key", entry->key);
-        set(tag, "value", term_get(tags, entry->key));
-        set_bool(tag, "propagate_at_launch", text_equal(entry->key, ownership));
-    }
-}
-
-static Node *lower_self_managed(const Aws *aws, const Pool *pool, Node *template) {
-    Node *group = resource(aws->graph, "aws_autoscaling_group", "%s", pool->head.label);
-    set_text(group, "name",
-             pool->head.name.written ? pool->head.name.text
-                                     : aws_name(aws, pool->head.label, SCALING_NAME_LIMIT));
-    set(group, "vpc_zone_identifier", aws_subnet_ids(aws, &pool->node_subnets));
-    set_int(group, "min_size", pool->size.min);
-    set_int(group, "max_size", pool->size.max);
-    set_int(group, "desired_capacity", pool->desired.number);
-    if (pool->autoscale.flag)
-        ignore_changes(group, "desired_capacity");
-    set_int(group, "default_instance_warmup", pool->windows ? 600 : 180);
-    // Rebalancing would end nodes without draining them.
-    set(group, "suspended_processes", term_words(aws->arena, "AZRebalance"));
-    set_purchase(aws, group, pool, template);
-    set_refresh(group, pool);
-    tag_scaling_group(aws, group, pool);
     return group;
 }
 
@@ -168,7 +117,7 @@ void aws_lower_groups(Aws *aws) {
         section(aws->lowering, "pools", &pool->head);
         Node *template = aws_launch_template(aws, pool);
         Node *group = pool->is == POOL_MANAGED ? lower_managed(aws, pool, template)
-                                               : lower_self_managed(aws, pool, template);
+                                               : aws_lower_scaling_group(aws, pool, template);
         after_all(group, &aws_node_role(aws, pool)->granted);
         after_all(group, &aws->node_networking);
         list_add(aws->arena, &aws->running, group);

@@ -9,17 +9,10 @@ static const char *identity_key(const Aws *aws, const Identity *identity) {
                        identity->head.label);
 }
 
-static Term *without(Term *text, Term *part) {
-    Term *call = term_call(CALL_REPLACE, text);
-    term_append(call, part);
-    term_append(call, term_string(text->arena, ""));
-    return call;
-}
-
 static Term *irsa_trust(const Aws *aws, ServiceAccount account) {
     Term *statement = aws_allow(aws, "sts:AssumeRoleWithWebIdentity", NULL);
     set(statement, "Principal.Federated", ref(aws->oidc, "arn"));
-    Term *issuer = without(ref(aws->oidc, "url"), term_string(aws->arena, "https://"));
+    Term *issuer = aws_replace(ref(aws->oidc, "url"), "https://", "");
     Term *equal = map_at(statement, "Condition.StringEquals");
     term_put_computed(equal, term_concat(aws->arena, "{}:aud", issuer),
                       term_string(aws->arena, "sts.amazonaws.com"));
@@ -30,8 +23,12 @@ static Term *irsa_trust(const Aws *aws, ServiceAccount account) {
 }
 
 // Without the conditions, any cluster in the account could hand this role to any pod.
-static Term *pod_identity_trust(const Aws *aws, ServiceAccount account) {
+// They test the session's tags, so they need those.
+static Term *pod_identity_trust(const Aws *aws, const Identity *identity) {
+    ServiceAccount account = identity->account;
     Term *statement = aws_service_trust(aws, "pods.eks");
+    if (!identity->session_tags.flag)
+        return statement;
     Term *equal = map_at(statement, "Condition.StringEquals");
     set(equal, "aws:RequestTag/eks-cluster-arn", ref(aws->eks, "arn"));
     set_text(equal, "aws:RequestTag/kubernetes-namespace", account.namespace);
@@ -52,11 +49,15 @@ static void add_key(const Aws *aws, Term *keys, Map *seen, const Setting *key) {
 static void allow_volume_keys(const Aws *aws, const char *preset, Term *statements) {
     Term *keys = term_list(aws->arena);
     Map seen = {0};
-    EACH (const Pool, pool, aws->cluster->pools)
-        if (text_equal(preset, "karpenter") && pool->is == POOL_KARPENTER)
-            add_key(aws, keys, &seen, &pool->disk.key);
+    EACH (const Pool, pool, aws->cluster->pools) {
+        if (!text_among(preset, "karpenter auto-mode-tags") || pool->is != POOL_KARPENTER)
+            continue;
+        add_key(aws, keys, &seen, &pool->disk.key);
+        EACH (const Volume, volume, pool->volumes)
+            add_key(aws, keys, &seen, &volume->disk.key);
+    }
     EACH (const Storage, storage, aws->cluster->storage)
-        if (text_equal(preset, "ebs-csi"))
+        if (text_among(preset, "ebs-csi auto-mode-tags"))
             add_key(aws, keys, &seen, setting_entry(&storage->parameters, "kmsKeyId"));
     if (keys->items.count == 0)
         return;
@@ -68,34 +69,32 @@ static void allow_volume_keys(const Aws *aws, const char *preset, Term *statemen
     term_append(statements, grant);
 }
 
-// Unless the source gives it, it is cut out of the cluster's ARN.
-static Term *account_id(const Aws *aws) {
-    if (known(&aws->cluster->account))
-        return term_string(aws->arena, aws->cluster->account.text);
-    Term *rest =
-        without(ref(aws->eks, "arn"), term_format(aws->arena, "arn:%s:eks:%s:", aws->partition, aws->region));
-    Term *id = without(rest, term_format(aws->arena, ":cluster/%s", aws->name));
-    return ref(local(aws->graph, "account_id", id), NULL);
-}
-
-static void grant_preset(const Aws *aws, Role *role, const char *preset) {
+void aws_grant_preset(Aws *aws, Role *role, const char *preset) {
     PresetScope scope = {
         .partition = aws->partition,
         .region = aws->region,
         .cluster_name = aws->name,
-        .account = text_equal(preset, "karpenter") ? account_id(aws) : NULL,
-        .cluster_arn = ref(aws->eks, "arn"),
+        .account = text_equal(preset, "karpenter") ? aws_account_id(aws) : NULL,
+        .cluster_arn = aws->eks ? ref(aws->eks, "arn") : NULL,
         .node_role_arns = term_list(aws->arena),
         .queue_arn = aws->interruption_queue ? ref(aws->interruption_queue, "arn") : NULL,
     };
     EACH_ENTRY (entry, aws->node_roles) {
         const Role *node_role = entry->value;
-        if (node_role->profile)
-            term_append(scope.node_role_arns, ref(node_role->node, "arn"));
+        if (node_role->karpenter_passes)
+            term_append(scope.node_role_arns, node_role->arn);
     }
     Term *statements = preset_statements(aws->arena, preset, &scope);
     allow_volume_keys(aws, preset, statements);
     aws_inline_policy(aws, role, preset, statements);
+}
+
+void aws_grant_presets(Aws *aws, Role *role, const Setting *presets) {
+    Strings names = {0};
+    EACH (const Setting, preset, presets->items)
+        strings_add_once(aws->arena, &names, preset->text);
+    EACH (const char, name, names)
+        aws_grant_preset(aws, role, name);
 }
 
 // IAM wants letters and digits, and no two alike in a policy.
@@ -124,29 +123,31 @@ static Term *statement_term(const Aws *aws, const Statement *statement, const ch
     return term;
 }
 
-static void grant_statements(const Aws *aws, Role *role, const Identity *identity) {
+void aws_grant_statements(const Aws *aws, Role *role, const Statements *allows, const Statements *denies) {
     Term *statements = term_list(aws->arena);
     Map taken = {0};
-    EACH (const Statement, statement, identity->allows)
+    EACH (const Statement, statement, *allows)
         term_append(statements, statement_term(aws, statement, "Allow", &taken));
-    EACH (const Statement, statement, identity->denies)
+    EACH (const Statement, statement, *denies)
         term_append(statements, statement_term(aws, statement, "Deny", &taken));
     if (statements->items.count > 0)
         aws_inline_policy(aws, role, "statements", statements);
 }
 
-static Role *create_role(const Aws *aws, const Identity *identity) {
-    Term *trust = is(&identity->via, "irsa") ? irsa_trust(aws, identity->account)
-                                             : pod_identity_trust(aws, identity->account);
+static Role *create_role(Aws *aws, const Identity *identity) {
+    Term *trust =
+        is(&identity->via, "irsa") ? irsa_trust(aws, identity->account) : pod_identity_trust(aws, identity);
     Role *role = aws_role(aws, identity_key(aws, identity), identity->head.name.text, trust);
     set(role->node, "permissions_boundary", lower(aws->lowering, &identity->boundary));
-    Strings presets = {0};
-    EACH (const Setting, preset, identity->presets.items)
-        strings_add_once(aws->arena, &presets, preset->text);
-    EACH (const char, preset, presets)
-        grant_preset(aws, role, preset);
+    aws_tag(aws, role->node, lower(aws->lowering, &identity->tags));
+    aws_grant_presets(aws, role, &identity->presets);
     aws_attach_all(aws, role, &identity->policies);
-    grant_statements(aws, role, identity);
+    aws_grant_statements(aws, role, &identity->allows, &identity->denies);
+    if (present(&identity->target_role)) {
+        Term *assume =
+            aws_allow(aws, "sts:AssumeRole sts:TagSession", lower(aws->lowering, &identity->target_role));
+        aws_inline_policy(aws, role, "target", term_list_of(aws->arena, assume));
+    }
     return role;
 }
 
@@ -157,7 +158,10 @@ static void associate(const Aws *aws, const Identity *identity, Term *arn, Ident
     set_text(association, "namespace", identity->account.namespace);
     set_text(association, "service_account", identity->account.name);
     set(association, "role_arn", arn);
-    aws_tag(aws, association, NULL);
+    set(association, "target_role_arn", lower(aws->lowering, &identity->target_role));
+    if (!identity->session_tags.flag)
+        set_bool(association, "disable_session_tags", true);
+    aws_tag(aws, association, lower(aws->lowering, &identity->tags));
     after_all(association, &link->granted);
     list_add(aws->arena, &link->granted, association);
 }
@@ -170,7 +174,7 @@ static Term *annotated_arn(const Aws *aws, const Identity *identity, Term *arn) 
                        identity->head.name.text);
 }
 
-static void lower_identity(const Aws *aws, const Identity *identity) {
+static void lower_identity(Aws *aws, const Identity *identity) {
     section(aws->lowering, "iam", &identity->head);
     IdentityLink *link = identity_link(aws->lowering, identity);
     Term *arn = lower(aws->lowering, &identity->id);

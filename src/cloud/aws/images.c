@@ -1,5 +1,6 @@
 // Machine images: AMI types, the public SSM parameters that name them, and Karpenter's aliases.
-// The paths are those that Karpenter (pkg/providers/amifamily) and eksctl (pkg/ami) resolve.
+// The paths are those that Karpenter (pkg/providers/amifamily) and eksctl (pkg/ami) resolve, and for Ubuntu
+// those of Canonical's "Find Ubuntu images on AWS", with a serial in place of "current".
 #include "cloud/aws/aws.h"
 
 #include <string.h>
@@ -8,8 +9,16 @@ static bool is_arm(const Pool *pool) {
     return is(&pool->arch, "arm64");
 }
 
+const char *aws_driven_accelerator(const Pool *pool) {
+    return is(&pool->gpu.driver, "none") ? NULL : pool->accelerator;
+}
+
 static bool has_nvidia(const Pool *pool) {
-    return text_equal(pool->accelerator, "nvidia");
+    return text_equal(aws_driven_accelerator(pool), "nvidia");
+}
+
+static bool is_full_windows(const Pool *pool) {
+    return is(&pool->windows_edition, "full");
 }
 
 static const char *windows_year(const Pool *pool) {
@@ -17,8 +26,8 @@ static const char *windows_year(const Pool *pool) {
 }
 
 static const char *al2023_variant(const Pool *pool) {
-    return text_among(pool->accelerator ? pool->accelerator : "", "nvidia neuron") ? pool->accelerator
-                                                                                   : "standard";
+    const char *accelerator = aws_driven_accelerator(pool);
+    return accelerator && text_among(accelerator, "nvidia neuron") ? accelerator : "standard";
 }
 
 static bool needs_al2_gpu_image(const Pool *pool) {
@@ -89,7 +98,8 @@ static const char *ubuntu_parameter(Arena *arena, const Pool *pool) {
 }
 
 static const char *windows_name(Arena *arena, const Pool *pool, const char *version) {
-    return text_format(arena, "Windows_Server-%s-English-Core-EKS_Optimized-%s", windows_year(pool), version);
+    return text_format(arena, "Windows_Server-%s-English-%s-EKS_Optimized-%s", windows_year(pool),
+                       is_full_windows(pool) ? "Full" : "Core", version);
 }
 
 static const char *image_parameter(Arena *arena, const Pool *pool) {
@@ -142,7 +152,8 @@ const char *aws_ami_type(Arena *arena, const Pool *pool) {
     if (aws_joins_by_itself(pool))
         return "CUSTOM";
     if (pool->windows)
-        return text_format(arena, "WINDOWS_CORE_%s_x86_64", windows_year(pool));
+        return text_format(arena, "WINDOWS_%s_%s_x86_64", is_full_windows(pool) ? "FULL" : "CORE",
+                           windows_year(pool));
     if (is(&pool->image, "bottlerocket"))
         return text_format(arena, "BOTTLEROCKET_%s%s", arch, has_nvidia(pool) ? "_NVIDIA" : "");
     if (is(&pool->image, "al2"))
@@ -172,7 +183,7 @@ static const char *karpenter_family(Arena *arena, const Pool *pool) {
 
 void aws_select_image(const Aws *aws, const Pool *pool, Term *node_class_spec) {
     const char *release = release_of(aws->arena, pool);
-    bool by_alias = absent(&pool->image_id) && !(release && pool->windows);
+    bool by_alias = absent(&pool->image_id) && !(release && pool->windows) && !is_full_windows(pool);
     if (!by_alias)
         set_text(node_class_spec, "amiFamily", karpenter_family(aws->arena, pool));
     Term *selector = add_block(node_class_spec, "amiSelectorTerms");
@@ -182,6 +193,8 @@ void aws_select_image(const Aws *aws, const Pool *pool, Term *node_class_spec) {
                         release ? release : "latest"));
     } else if (present(&pool->image_id)) {
         set(selector, "id", lower(aws->lowering, &pool->image_id));
+    } else if (!release) {
+        set_text(selector, "ssmParameter", image_parameter(aws->arena, pool));
     } else {
         set(selector, "name", pinned_windows_name(aws, pool));
         set_text(selector, "owner", "amazon");

@@ -1,5 +1,6 @@
 // Karpenter: its interruption queue, its charts, and a node class for each of its pools.
 #include "cloud/aws/aws.h"
+#include "cloud/aws/bottlerocket.h"
 #include "cloud/aws/kubelet.h"
 #include "cloud/kubernetes/kubernetes.h"
 
@@ -84,6 +85,11 @@ static Term *controller_values(const Aws *aws, const Addon *addon) {
     if (aws_has_pod_subnets(aws->cluster))
         set_text(values, "settings.reservedENIs", "1");
     set_text(values, "dnsPolicy", "Default"); // CoreDNS may be waiting for one of its nodes
+    // Fargate sizes a pod by what it asks for, and the chart asks for nothing.
+    if (fargate_pool_of(aws->cluster, addon->runs.pool, addon->namespace.text)) {
+        set_text(values, "controller.resources.requests.cpu", "1");
+        set_text(values, "controller.resources.requests.memory", "1Gi");
+    }
     if (addon->runs.identity)
         set_service_account(aws->lowering, map_at(values, "serviceAccount"), addon->runs.identity);
     return values;
@@ -113,7 +119,8 @@ static Term *add_volume(const Aws *aws, Term *spec, const Disk *disk, const char
     Term *mapping = add_block(spec, "blockDeviceMappings");
     set_text(mapping, "deviceName", device);
     Term *ebs = map_at(mapping, "ebs");
-    set(ebs, "volumeSize", term_format(aws->arena, "%" PRId64 "Gi", gib));
+    if (gib > 0)
+        set(ebs, "volumeSize", term_format(aws->arena, "%" PRId64 "Gi", gib));
     set_text(ebs, "volumeType", "gp3");
     set_bool(ebs, "encrypted", disk->encrypted.flag);
     set(ebs, "kmsKeyID", lower(aws->lowering, &disk->key));
@@ -121,40 +128,65 @@ static Term *add_volume(const Aws *aws, Term *spec, const Disk *disk, const char
     return ebs;
 }
 
-static void set_disks(const Aws *aws, Term *spec, const Pool *pool) {
-    const Disk *disk = &pool->disk;
-    Devices devices = aws_devices(pool);
-    if (devices.system)
-        add_volume(aws, spec, disk, devices.system, BOTTLEROCKET_SYSTEM_GIB);
-    Term *ebs = add_volume(aws, spec, disk, devices.data, disk->size.number);
+static Term *add_disk(const Aws *aws, Term *spec, const Disk *disk, const char *device) {
+    Term *ebs = add_volume(aws, spec, disk, device, disk->size.number);
     set_text(ebs, "volumeType", disk->type.text);
     set(ebs, "iops", lower(aws->lowering, &disk->iops));
     set(ebs, "throughput", lower(aws->lowering, &disk->throughput));
+    return ebs;
 }
 
-static void select_network(const Aws *aws, Term *spec, const Pool *pool) {
-    EACH (const Subnet, subnet, pool->node_subnets) {
-        Term *selector = add_block(spec, "subnetSelectorTerms");
+static void set_disks(const Aws *aws, Term *spec, const Pool *pool) {
+    Devices devices = aws_devices(pool);
+    if (devices.system)
+        add_volume(aws, spec, &pool->disk, devices.system, BOTTLEROCKET_SYSTEM_GIB);
+    add_disk(aws, spec, &pool->disk, devices.data);
+    EACH (const Volume, volume, pool->volumes)
+        set(add_disk(aws, spec, &volume->disk, volume->device.text), "snapshotID",
+            lower(aws->lowering, &volume->snapshot));
+    if (pool->local_disks.flag)
+        set_text(spec, "instanceStorePolicy", "RAID0");
+}
+
+void aws_select_subnets(const Aws *aws, Term *selectors, const Subnets *subnets) {
+    EACH (const Subnet, subnet, *subnets) {
+        Term *selector = term_map(aws->arena);
         if (subnet->existing)
             set(selector, "id", aws_subnet_id(aws, subnet));
         else
             set(selector, "tags", aws_subnet_marks(aws, subnet));
+        term_append(selectors, selector);
     }
-    Term *tags = map_at(add_block(spec, "securityGroupSelectorTerms"), "tags");
-    term_put(tags, "karpenter.sh/discovery", term_string(aws->arena, aws->name));
-    set_bool(spec, "associatePublicIPAddress", aws_pool_is_public(pool));
+}
+
+void aws_select_firewalls(const Aws *aws, Term *selectors, const Pool *pool) {
+    Term *own = term_map(aws->arena);
+    term_put(map_at(own, "tags"), "karpenter.sh/discovery", term_string(aws->arena, aws->name));
+    term_append(selectors, own);
+    EACH (const Setting, group, pool->security_groups.items) {
+        Term *selector = term_map(aws->arena);
+        set(selector, "id", lower(aws->lowering, group));
+        term_append(selectors, selector);
+    }
 }
 
 // A profile, not a role: Karpenter then needs no way to IAM, and leaves no profile of its own behind.
-static void fill_node_class(const Aws *aws, Term *spec, const Pool *pool, const Role *role) {
-    set(spec, "instanceProfile", ref(role->profile, "name"));
+static void fill_node_class(Aws *aws, Term *spec, const Pool *pool) {
+    set(spec, "instanceProfile",
+        present(&pool->instance_profile) ? aws_last_step(lower(aws->lowering, &pool->instance_profile))
+                                         : ref(aws_instance_profile(aws, pool), "name"));
     aws_select_image(aws, pool, spec);
-    select_network(aws, spec, pool);
+    aws_select_subnets(aws, list_at(spec, "subnetSelectorTerms"), &pool->node_subnets);
+    aws_select_firewalls(aws, list_at(spec, "securityGroupSelectorTerms"), pool);
+    set_bool(spec, "associatePublicIPAddress", aws_pool_is_public(pool));
     set_disks(aws, spec, pool);
-    set_text(spec, "metadataOptions.httpTokens", "required");
-    set_int(spec, "metadataOptions.httpPutResponseHopLimit", 1);
+    set_text(spec, "metadataOptions.httpTokens", pool->metadata_v1.flag ? "optional" : "required");
+    set_int(spec, "metadataOptions.httpPutResponseHopLimit", pool->metadata_hops.number);
+    set(spec, "detailedMonitoring", lower(aws->lowering, &pool->detailed_monitoring));
     set(spec, "kubelet", aws_kubelet_config(aws->lowering, pool));
-    set_text(spec, "userData", aws_user_script(aws->arena, pool));
+    set(spec, "userData",
+        is(&pool->image, "bottlerocket") ? aws_bottlerocket_settings(aws, pool)
+                                         : term_string(aws->arena, aws_user_script(aws->arena, pool)));
     set(spec, "tags", spelt_tags(aws->lowering, lower(aws->lowering, &pool->tags)));
 }
 
@@ -170,8 +202,10 @@ static void lower_pool(Aws *aws, const Pool *pool, Node *controller) {
         EACH (Node, node, aws->running)
             list_add(aws->arena, &before, node);
     section(aws->lowering, "karpenter", &pool->head);
-    Node *node_class = lower_node_pool(aws->lowering, pool, &flavour, &before);
-    fill_node_class(aws, map_at(node_class, "spec"), pool, role);
+    if (pool->auto_mode)
+        aws_lower_auto_pool(aws, pool, &before);
+    else
+        fill_node_class(aws, map_at(lower_node_pool(aws->lowering, pool, &flavour, &before), "spec"), pool);
 }
 
 void aws_lower_karpenter(Aws *aws) {

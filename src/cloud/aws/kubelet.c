@@ -96,7 +96,7 @@ int64_t aws_max_pods(const Cluster *cluster, const Pool *pool) {
     bool eks_works_it_out = pool->is == POOL_MANAGED && !aws_joins_by_itself(pool);
     if (eks_works_it_out || map_get(aws_kubelet_fields(pool), "maxPods"))
         return 0;
-    if (cluster->network.prefix_delegation.flag && takes_prefixes(pool))
+    if ((cluster->network.prefix_delegation.flag || aws_is_ipv6(cluster)) && takes_prefixes(pool))
         return PODS_WITH_PREFIXES;
     bool counts_every_interface = pool->is != POOL_KARPENTER && !pool->windows;
     return counts_every_interface && aws_has_pod_subnets(cluster) ? pods_without_first_interface(pool) : 0;

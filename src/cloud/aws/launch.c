@@ -20,12 +20,8 @@ static Term *add_volume(const Aws *aws, Node *template, const Disk *disk, const 
     return ebs;
 }
 
-static void set_disks(const Aws *aws, Node *template, const Pool *pool) {
-    const Disk *disk = &pool->disk;
-    Devices devices = aws_devices(pool);
-    if (devices.system)
-        add_volume(aws, template, disk, devices.system);
-    Term *ebs = add_volume(aws, template, disk, devices.data);
+static Term *add_disk(const Aws *aws, Node *template, const Disk *disk, const char *device) {
+    Term *ebs = add_volume(aws, template, disk, device);
     set_text(ebs, "volume_type", disk->type.text);
     set(ebs, "volume_size", lower(aws->lowering, &disk->size));
     set(ebs, "iops", lower(aws->lowering, &disk->iops));
@@ -34,18 +30,59 @@ static void set_disks(const Aws *aws, Node *template, const Pool *pool) {
         strings_add_once(
             aws->arena, &aws->graph->needs,
             "A policy on each pool's disk key that lets the role AWSServiceRoleForAutoScaling use it.");
+    return ebs;
 }
 
-static void set_interface(const Aws *aws, Node *template, const Pool *pool) {
-    Term *groups = term_list_of(aws->arena, ref(aws->node_firewall, "id"));
-    if (!aws_pool_is_public(pool)) {
+static void set_disks(const Aws *aws, Node *template, const Pool *pool) {
+    Devices devices = aws_devices(pool);
+    if (devices.system)
+        add_volume(aws, template, &pool->disk, devices.system);
+    add_disk(aws, template, &pool->disk, devices.data);
+    EACH (const Volume, volume, pool->volumes)
+        set(add_disk(aws, template, &volume->disk, volume->device.text), "snapshot_id",
+            lower(aws->lowering, &volume->snapshot));
+}
+
+static void set_interfaces(Node *template, const Pool *pool, Term *groups) {
+    if (pool->efa.flag) {
+        aws_add_efa_interfaces(template, pool, groups);
+    } else if (aws_pool_is_public(pool)) {
+        Term *interface = add_block(template, "network_interfaces");
+        set_text(interface, "associate_public_ip_address", "true");
+        set_text(interface, "delete_on_termination", "true");
+        set(interface, "security_groups", groups);
+    } else {
         set(template, "vpc_security_group_ids", groups);
-        return;
     }
-    Term *interface = add_block(template, "network_interfaces");
-    set_text(interface, "associate_public_ip_address", "true");
-    set_text(interface, "delete_on_termination", "true");
-    set(interface, "security_groups", groups);
+}
+
+static Term *firewall_ids(const Aws *aws, const Pool *pool) {
+    Term *ids = term_list_of(aws->arena, ref(aws->node_firewall, "id"), aws_ssh_firewall_id(aws, pool));
+    EACH (const Setting, group, pool->security_groups.items)
+        term_append(ids, lower(aws->lowering, group));
+    return ids;
+}
+
+// A deploy-time value is an id unless it starts with "arn:".
+static void set_reservation(const Aws *aws, Node *template, const Setting *reservation) {
+    const char *path = is(reservation, "open") || is(reservation, "none") ? "capacity_reservation_preference"
+                       : text_starts_with(leading_text(reservation), "arn:")
+                           ? "capacity_reservation_target.capacity_reservation_resource_group_arn"
+                           : "capacity_reservation_target.capacity_reservation_id";
+    if (present(reservation))
+        set(map_at(template, "capacity_reservation_specification"), path, lower(aws->lowering, reservation));
+}
+
+static void set_machine_options(const Aws *aws, Node *template, const Pool *pool) {
+    // One hop keeps the node's role from pods that are not on the host's network.
+    set_text(template, "metadata_options.http_endpoint", "enabled");
+    set_text(template, "metadata_options.http_tokens", pool->metadata_v1.flag ? "optional" : "required");
+    set_int(template, "metadata_options.http_put_response_hop_limit", pool->metadata_hops.number);
+    set(template, "monitoring.enabled", lower(aws->lowering, &pool->detailed_monitoring));
+    set_text(template, "credit_specification.cpu_credits", pool->cpu_credits.text);
+    set_text(template, "ebs_optimized", pool->ebs_optimized.text);
+    set(template, "enclave_options.enabled", lower(aws->lowering, &pool->enclaves));
+    set_reservation(aws, template, &pool->reservation);
 }
 
 static void set_tags(const Aws *aws, Node *template, const Pool *pool) {
@@ -73,24 +110,25 @@ static Node *new_template(const Aws *aws, const Pool *pool) {
 }
 
 Node *aws_launch_template(Aws *aws, const Pool *pool) {
-    const Role *role = aws_node_role(aws, pool);
     Term *image = aws_image_id(aws, pool);
+    Term *key_pair = aws_key_pair_name(aws, pool);
+    Term *firewalls = firewall_ids(aws, pool);
+    Term *placement_group = aws_placement_group(aws, pool);
     Node *template = new_template(aws, pool);
     set(template, "name_prefix",
         term_format(aws->arena, "%s-", aws_name(aws, pool->head.label, PREFIX_LIMIT)));
     set_bool(template, "update_default_version", true);
     set(template, "image_id", image);
-    set_interface(aws, template, pool);
+    set(template, "key_name", key_pair);
+    set_interfaces(template, pool, firewalls);
     Term *user_data = aws_user_data(aws, pool);
     if (user_data)
         set(template, "user_data", term_call(CALL_BASE64, user_data));
     if (pool->is == POOL_SELF_MANAGED)
-        set(template, "iam_instance_profile.arn", ref(role->profile, "arn"));
+        set(template, "iam_instance_profile.arn", ref(aws_instance_profile(aws, pool), "arn"));
     set_disks(aws, template, pool);
-    // One hop keeps the node's role from pods that are not on the host's network.
-    set_text(template, "metadata_options.http_endpoint", "enabled");
-    set_text(template, "metadata_options.http_tokens", "required");
-    set_int(template, "metadata_options.http_put_response_hop_limit", 1);
+    set_machine_options(aws, template, pool);
+    set(template, "placement.group_name", placement_group);
     set_tags(aws, template, pool);
     return template;
 }

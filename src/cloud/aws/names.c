@@ -25,3 +25,23 @@ Term *aws_name_tag(const Aws *aws, const char *name) {
     set_text(tags, "Name", name);
     return tags;
 }
+
+Term *aws_replace(Term *text, const char *part, const char *by) {
+    Term *call = term_call(CALL_REPLACE, text);
+    term_append(call, term_string(text->arena, part));
+    term_append(call, term_string(text->arena, by));
+    return call;
+}
+
+// Unless the source gives it, it is cut out of the cluster's ARN.
+Term *aws_account_id(Aws *aws) {
+    if (known(&aws->cluster->account))
+        return term_string(aws->arena, aws->cluster->account.text);
+    if (!aws->account) {
+        Term *rest = aws_replace(ref(aws->eks, "arn"),
+                                 text_format(aws->arena, "arn:%s:eks:%s:", aws->partition, aws->region), "");
+        Term *id = aws_replace(rest, text_format(aws->arena, ":cluster/%s", aws->name), "");
+        aws->account = ref(local(aws->graph, "account_id", id), NULL);
+    }
+    return aws->account;
+}

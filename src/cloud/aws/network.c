@@ -99,6 +99,10 @@ bool aws_has_pod_subnets(const Cluster *cluster) {
     return false;
 }
 
+bool aws_is_ipv6(const Cluster *cluster) {
+    return is(&cluster->network.ip_family, "ipv6");
+}
+
 // A node in a public subnet has no way out but its own address.
 bool aws_pool_is_public(const Pool *pool) {
     EACH (const Subnet, subnet, pool->node_subnets)
@@ -128,6 +132,8 @@ static void create_vpc(Aws *aws) {
     set_text(aws->vpc, "cidr_block", aws->cluster->network.cidr.items.items[0]->text);
     set_bool(aws->vpc, "enable_dns_support", true);
     set_bool(aws->vpc, "enable_dns_hostnames", true);
+    if (aws->cluster->network.ipv6_ranges.flag)
+        set_bool(aws->vpc, "assign_generated_ipv6_cidr_block", true);
     aws_tag(aws, aws->vpc, aws_vpc_marks(aws));
     set(finder(aws->vpc), "tags", aws_vpc_marks(aws));
 
@@ -175,6 +181,13 @@ static void create_subnet(Aws *aws, const Subnet *subnet, const VpcRanges *range
     set(node, "vpc_id", aws_vpc_id(aws));
     set_text(node, "cidr_block", subnet->cidr.text);
     set_text(node, "availability_zone", subnet->zone.text);
+    if (known(&subnet->ipv6_index)) {
+        Term *range = term_call(CALL_IPV6_SUBNET, ref(aws->vpc, "ipv6_cidr_block"));
+        term_append(range, lower(aws->lowering, &subnet->ipv6_index));
+        set(node, "ipv6_cidr_block", range);
+        set_bool(node, "assign_ipv6_address_on_creation", true);
+    }
+    set_text(node, "private_dns_hostname_type_on_launch", aws->cluster->network.hostnames.text);
     aws_tag(aws, node, subnet_tags(aws, subnet));
     set(finder(node), "tags", aws_subnet_marks(aws, subnet));
     EACH (const VpcRange, range, *ranges)

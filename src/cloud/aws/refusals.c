@@ -112,22 +112,32 @@ static void refuse_statement_name(Derivation *derivation, Statement *statement) 
                  "remove it, and kc derives one from the label");
 }
 
+void refuse_statements(Derivation *derivation, const Statements *statements, const Setting *existing) {
+    EACH (Statement, statement, *statements) {
+        refuse_statement_name(derivation, statement);
+        if (present(existing))
+            refuse_field(derivation, &statement->actions, "on an existing role, which kc leaves alone",
+                         text_format(derivation->arena, "remove the block, or %s", existing->field->name));
+    }
+}
+
 static void refuse_identity(Derivation *derivation, Identity *identity) {
     const char *why = "on an existing role, which kc leaves alone";
     const char *remedy = "remove it, or id";
-    EACH (Statement, statement, identity->allows)
-        refuse_statement_name(derivation, statement);
-    EACH (Statement, statement, identity->denies)
-        refuse_statement_name(derivation, statement);
+    refuse_statements(derivation, &identity->allows, &identity->id);
+    refuse_statements(derivation, &identity->denies, &identity->id);
+    if (is(&identity->via, "irsa")) {
+        refuse_field(derivation, &identity->target_role, "with IRSA",
+                     "remove it, and have that role trust the cluster's OIDC provider");
+        refuse_field(derivation, &identity->session_tags, "with IRSA, which tags no sessions", "remove it");
+    }
     if (!present(&identity->id))
         return;
+    if (is(&identity->via, "irsa"))
+        refuse_field(derivation, &identity->tags, why, remedy);
     refuse_field(derivation, &identity->presets, why, remedy);
     refuse_field(derivation, &identity->policies, why, remedy);
     refuse_field(derivation, &identity->boundary, why, remedy);
-    EACH (Statement, statement, identity->allows)
-        refuse_field(derivation, &statement->actions, why, "remove the block, or id");
-    EACH (Statement, statement, identity->denies)
-        refuse_field(derivation, &statement->actions, why, "remove the block, or id");
 }
 
 static bool is_switched_off(const Addon *addon, const char *name) {
@@ -141,6 +151,8 @@ static void refuse_without_cni(Derivation *derivation) {
     const char *remedy = "remove it, or switch the add-on on";
     if (network->prefix_delegation.flag)
         refuse_field(derivation, &network->prefix_delegation, why, remedy);
+    if (is(&derivation->cluster->mode, "auto"))
+        return;
     if (is(&network->network_policy, "vpc-cni"))
         refuse_field(derivation, &network->network_policy, why, remedy);
     refuse_field(derivation, &network->pods, why, remedy);
@@ -211,9 +223,11 @@ static void refuse_addon(Derivation *derivation, Addon *addon) {
     const Setting *in_cluster = &derivation->cluster->in_cluster;
     if (is_switched_off(addon, "vpc-cni"))
         refuse_without_cni(derivation);
-    if (is_switched_off(addon, "eks-pod-identity-agent"))
+    if (addon->facts && addon->facts->chart)
+        refuse_field(derivation, &addon->tags, "on an add-on that is a chart", "remove it");
+    if (is_switched_off(addon, "eks-pod-identity-agent") && !is(&derivation->cluster->mode, "auto"))
         refuse_switching_off(derivation, &addon->enabled, "pod-identity", "irsa");
-    if (is_switched_off(addon, "karpenter"))
+    if (is_switched_off(addon, "karpenter") && !is(&derivation->cluster->mode, "auto"))
         refuse_own_karpenter(derivation, addon);
     const Pool *pool = addon->runs.pool;
     if (addon->facts && !addon->facts->chart && pool && pool->is == POOL_KARPENTER && known(in_cluster) &&
@@ -255,4 +269,5 @@ void refuse_aws(Derivation *derivation) {
     EACH (Storage, storage, cluster->storage)
         refuse_storage(derivation, storage);
     refuse_pod_subnets(derivation);
+    refuse_aws_cluster(derivation);
 }

@@ -5,5 +5,10 @@
 #include "model/derive.h"
 
 void refuse_aws_pool(Derivation *derivation, Pool *pool);
+void refuse_aws_nodes(Derivation *derivation, Pool *pool);
+void refuse_aws_cluster(Derivation *derivation);
+
+// `existing` is the field that would name an existing role for them.
+void refuse_statements(Derivation *derivation, const Statements *statements, const Setting *existing);
 
 #endif

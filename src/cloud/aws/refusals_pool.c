@@ -8,7 +8,7 @@
 #include <string.h>
 
 // EC2 takes 16 KiB, and what joins the node to the cluster needs some of that.
-enum { LONGEST_USER_DATA = 13 * 1024 };
+enum { EC2_USER_DATA = 16 * 1024, LONGEST_USER_DATA = 13 * 1024 };
 
 static void refuse_image(Derivation *derivation, Pool *pool) {
     Setting *version = &pool->image_version;
@@ -18,7 +18,8 @@ static void refuse_image(Derivation *derivation, Pool *pool) {
         !(strpbrk(version->text, "0123456789") && text_is_made_of(version->text, ".-")))
         add_help(refuse_value(derivation, version, version->span, "this is not an image's release"),
                  "write it like \"v20260801\", or for Bottlerocket \"v1.50.0\"");
-    if (is(&pool->image, "al2") && is(&pool->arch, "arm64") && pool->accelerator && absent(&pool->image_id))
+    if (is(&pool->image, "al2") && is(&pool->arch, "arm64") && aws_driven_accelerator(pool) &&
+        absent(&pool->image_id))
         refuse_field(derivation, &pool->image, "on Arm machines with GPUs, for which it has no drivers",
                      "use \"al2023\" or \"bottlerocket\"");
     if (!is(&pool->image, "ubuntu"))
@@ -26,7 +27,7 @@ static void refuse_image(Derivation *derivation, Pool *pool) {
     if (pool->is == POOL_KARPENTER)
         refuse_field(derivation, &pool->image, "on a Karpenter pool, since Karpenter cannot boot Ubuntu",
                      "use \"al2023\" or \"bottlerocket\", or another kind of pool");
-    else if (pool->accelerator && absent(&pool->image_id))
+    else if (aws_driven_accelerator(pool) && absent(&pool->image_id))
         refuse_field(derivation, &pool->image, "on accelerated machines, since Ubuntu's image has no drivers",
                      "use \"al2023\" or \"bottlerocket\", or name an image with drivers in image_id");
 }
@@ -128,8 +129,7 @@ static void refuse_toml(Derivation *derivation, Pool *pool) {
                  "Bottlerocket runs no scripts: write settings, such as \"settings.motd = 'hello'\"");
         return;
     }
-    const char *clash =
-        pool->is == POOL_KARPENTER ? NULL : aws_bottlerocket_clash(arena, derivation->cluster, pool);
+    const char *clash = aws_bottlerocket_clash(arena, derivation->cluster, pool);
     if (clash)
         add_help(refuse_value(derivation, user_data, user_data->span,
                               text_format(arena, "%s clashes with the settings that kc adds", clash)),
@@ -139,8 +139,12 @@ static void refuse_toml(Derivation *derivation, Pool *pool) {
 
 static void refuse_user_data(Derivation *derivation, Pool *pool) {
     Setting *user_data = &pool->user_data;
+    if (user_data->state == SETTING_DEFERRED && !broken(&pool->user_data_mode))
+        add_help(refuse_value(derivation, user_data, user_data->span,
+                              "kc cannot escape a deploy-time value that it wraps in user data"),
+                 "fix the value with --set, or write the whole document with user_data_mode = \"replace\"");
     const char *script = aws_user_script(derivation->arena, pool);
-    if (!script)
+    if (!script || broken(&pool->user_data_mode))
         return;
     if (strlen(script) > LONGEST_USER_DATA)
         add_help(
@@ -157,13 +161,50 @@ static void refuse_user_data(Derivation *derivation, Pool *pool) {
                  "write the script alone, and the kubelet's settings in kubelet");
 }
 
+static void refuse_beside_own_document(Derivation *derivation, Pool *pool) {
+    const char *why = "when user_data replaces kc's own";
+    const char *remedy = "set it in user_data";
+    refuse_field(derivation, &pool->kubelet, why, remedy);
+    refuse_field(derivation, &pool->max_pods, why, remedy);
+    refuse_field(derivation, &pool->local_disks, why, remedy);
+    if (is(&pool->image, "bottlerocket"))
+        refuse_field(derivation, &pool->gpu.sharing, why, remedy);
+    if (known(&pool->user_data) && strlen(pool->user_data.text) > EC2_USER_DATA)
+        add_help(
+            refuse_value(derivation, &pool->user_data, pool->user_data.span, "user data has room for 16 KiB"),
+            "have it fetch the rest");
+}
+
+static void refuse_user_data_mode(Derivation *derivation, Pool *pool) {
+    Setting *mode = &pool->user_data_mode;
+    if (!known(mode) || is(mode, "before"))
+        return;
+    const char *script = aws_user_script(derivation->arena, pool);
+    bool eks_joins = !aws_joins_by_itself(pool);
+    if (absent(&pool->user_data))
+        refuse_field(derivation, mode, "without user_data", "add that, or remove it");
+    else if (eks_joins && (is(mode, "replace") || pool->windows))
+        refuse_field(derivation, mode,
+                     "on a managed pool whose image EKS chooses, since EKS then adds its own part last",
+                     "use kind = \"self-managed\", or name the image in image_id");
+    else if (is(mode, "after") && script && !pool->windows &&
+             (is(&pool->image, "bottlerocket") || !text_starts_with(script, "#!")))
+        refuse_field(derivation, mode, "on user data that is not a script", "remove it");
+}
+
 void refuse_aws_pool(Derivation *derivation, Pool *pool) {
     if (!pool->is)
         return;
+    refuse_aws_nodes(derivation, pool);
     refuse_rollout(derivation, pool);
     refuse_image(derivation, pool);
     if (!known(&pool->image))
         return;
+    refuse_user_data_mode(derivation, pool);
+    if (is(&pool->user_data_mode, "replace")) {
+        refuse_beside_own_document(derivation, pool);
+        return;
+    }
     refuse_kubelet(derivation, pool);
     refuse_user_data(derivation, pool);
 }

@@ -33,11 +33,24 @@ Term *aws_service_trust(const Aws *aws, const char *service) {
 
 Role *aws_role(const Aws *aws, const char *key, const char *name, Term *trust) {
     Role *role = NEW(aws->arena, Role);
-    *role = (Role){.key = key, .name = name, .node = resource(aws->graph, "aws_iam_role", "%s", key)};
+    Node *node = resource(aws->graph, "aws_iam_role", "%s", key);
+    *role = (Role){.key = key, .node = node, .arn = ref(node, "arn"), .name = ref(node, "name")};
     set_text(role->node, "name", name);
     set(role->node, "assume_role_policy", aws_policy_text(aws, term_list_of(aws->arena, trust)));
+    set(role->node, "permissions_boundary", lower(aws->lowering, &aws->cluster->boundary));
     aws_tag(aws, role->node, NULL);
     set_text(finder(role->node), "name", name);
+    return role;
+}
+
+Term *aws_last_step(Term *arn) {
+    return arn->kind == TERM_STRING ? term_string(arn->arena, text_last_step(arn->text))
+                                    : term_call(CALL_LAST_STEP, arn);
+}
+
+Role *aws_existing_role(const Aws *aws, const char *key, Term *arn) {
+    Role *role = NEW(aws->arena, Role);
+    *role = (Role){.key = key, .arn = arn, .name = aws_last_step(arn)};
     return role;
 }
 
@@ -66,9 +79,8 @@ static const char *one_word(Arena *arena, const char *text) {
 }
 
 // AWS's own policies have unique names. For the rest, a hash tells accounts and paths apart.
-static const char *policy_word(Arena *arena, const char *arn) {
-    const char *last_step = strrchr(arn, '/');
-    const char *word = one_word(arena, last_step ? last_step : arn);
+const char *aws_arn_word(Arena *arena, const char *arn) {
+    const char *word = one_word(arena, text_last_step(arn));
     if (strstr(arn, ":iam::aws:policy/"))
         return word;
     return text_format(arena, "%s%06x", word, (unsigned)(text_hash(arn, strlen(arn)) & 0xffffff));
@@ -77,7 +89,7 @@ static const char *policy_word(Arena *arena, const char *arn) {
 void aws_attach_all(const Aws *aws, Role *role, const Setting *arns) {
     EACH (const Setting, arn, arns->items) {
         const char *key = item_key(aws->lowering, arn);
-        attach(aws, role, policy_word(aws->arena, key), key, lower(aws->lowering, arn));
+        attach(aws, role, aws_arn_word(aws->arena, key), key, lower(aws->lowering, arn));
     }
 }
 

@@ -5,6 +5,7 @@
 typedef struct {
     Aws *aws;
     Node *internet;
+    Node *ipv6_exit; // the private subnets' way out over IPv6, or NULL
     Node *public_table;
     Map gateways;       // zone to NAT gateway; the first serves the zones that have none
     Map private_tables; // by zone
@@ -21,11 +22,7 @@ static const struct {
 };
 
 const char *aws_route_target(const Route *route) {
-    const char *start = route->via.text;
-    if (route->via.state == SETTING_DEFERRED && route->via.value->kind == VALUE_JOINED_TEXT) {
-        const Value *first = route->via.value->items.items[0];
-        start = first->kind == VALUE_STRING ? first->text : NULL;
-    }
+    const char *start = leading_text(&route->via);
     for (size_t i = 0; i < COUNT_OF(route_targets); i++)
         if (text_starts_with(start, route_targets[i].prefix))
             return route_targets[i].attribute;
@@ -51,6 +48,16 @@ static Node *add_route(Aws *aws, Node *table, const char *key, Term *destination
     return route;
 }
 
+static void add_ipv6_route(Aws *aws, Node *table, const char *attribute, Node *gateway) {
+    if (!gateway || !aws->cluster->network.ipv6_ranges.flag)
+        return;
+    Node *route = resource(aws->graph, "aws_route", "%s_ipv6", table->name);
+    set(route, "route_table_id", ref(table, "id"));
+    set_text(route, "destination_ipv6_cidr_block", "::/0");
+    set(route, attribute, ref(gateway, "id"));
+    list_add(aws->arena, &aws->node_networking, route);
+}
+
 static Node *add_table(Aws *aws, const char *key) {
     Node *table = resource(aws->graph, "aws_route_table", "%s", key);
     set(table, "vpc_id", aws_vpc_id(aws));
@@ -67,6 +74,7 @@ static void lower_public_side(Routing *routing) {
     routing->public_table = add_table(aws, "public");
     Node *route = add_route(aws, routing->public_table, "", term_string(aws->arena, "0.0.0.0/0"));
     set(route, "gateway_id", ref(routing->internet, "id"));
+    add_ipv6_route(aws, routing->public_table, "gateway_id", routing->internet);
 }
 
 static Node *nat_address(const Routing *routing, const char *zone, int64_t number) {
@@ -143,17 +151,33 @@ static Node *private_table(Routing *routing, const char *zone) {
         Node *route = add_route(aws, table, "", term_string(aws->arena, "0.0.0.0/0"));
         set(route, "nat_gateway_id", ref(gateway, "id"));
     }
+    add_ipv6_route(aws, table, "egress_only_gateway_id", routing->ipv6_exit);
     return table;
 }
 
-static void associate(Routing *routing, const Subnet *subnet) {
+// Without NAT the private subnets are meant to have no way out of their own, over IPv6 either.
+static void lower_ipv6_exit(Routing *routing) {
     Aws *aws = routing->aws;
-    section(aws->lowering, "network", &subnet->head);
-    Node *table = subnet->public.flag ? routing->public_table : private_table(routing, subnet->zone.text);
+    if (!aws->cluster->network.ipv6_ranges.flag || routing->gateways.entries.count == 0)
+        return;
+    routing->ipv6_exit = resource(aws->graph, "aws_egress_only_internet_gateway", "this");
+    set(routing->ipv6_exit, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, routing->ipv6_exit, aws_name_tag(aws, aws->name));
+}
+
+static void associate(Aws *aws, const Subnet *subnet, Term *table_id) {
     Node *association = resource(aws->graph, "aws_route_table_association", "%s", subnet->head.label);
     set(association, "subnet_id", aws_subnet_id(aws, subnet));
-    set(association, "route_table_id", ref(table, "id"));
+    set(association, "route_table_id", table_id);
     list_add(aws->arena, &aws->node_networking, association);
+}
+
+static void join_existing_tables(Aws *aws) {
+    EACH (const Subnet, subnet, aws->cluster->network.subnets) {
+        section(aws->lowering, "network", &subnet->head);
+        if (present(&subnet->route_table))
+            associate(aws, subnet, lower(aws->lowering, &subnet->route_table));
+    }
 }
 
 // `internet` is this table's own way there, or NULL.
@@ -185,8 +209,10 @@ static void lower_route(const Routing *routing, const Route *route) {
 
 void aws_lower_routes(Aws *aws) {
     const Network *network = &aws->cluster->network;
-    if (network->existing)
+    if (network->existing) {
+        join_existing_tables(aws);
         return;
+    }
     section(aws->lowering, "network", &network->head);
     Routing routing = {.aws = aws};
     Subnets public_subnets = {0};
@@ -196,8 +222,12 @@ void aws_lower_routes(Aws *aws) {
     if (public_subnets.count > 0)
         lower_public_side(&routing);
     lower_nat(&routing, &public_subnets);
-    EACH (const Subnet, subnet, network->subnets)
-        associate(&routing, subnet);
+    lower_ipv6_exit(&routing);
+    EACH (const Subnet, subnet, network->subnets) {
+        section(aws->lowering, "network", &subnet->head);
+        Node *table = subnet->public.flag ? routing.public_table : private_table(&routing, subnet->zone.text);
+        associate(aws, subnet, ref(table, "id"));
+    }
     EACH (const Route, route, network->routes)
         lower_route(&routing, route);
 }

@@ -8,7 +8,10 @@ static Node *file_firewall(const Aws *aws) {
     Node *group = aws_security_group(aws, "files", "files", "EFS mount targets");
     set(aws_ingress(aws, group, "nodes", NFS_PORT, "NFS from nodes"), "source_security_group_id",
         ref(aws->node_firewall, "id"));
-    if (aws_limits_egress(aws->cluster))
+    if (aws_uses_eks_firewall(aws->cluster))
+        set(aws_ingress(aws, group, "eks", NFS_PORT, "NFS from Fargate and built-in pools"),
+            "source_security_group_id", aws_eks_firewall_id(aws));
+    if (!aws->cluster->network.default_egress.flag)
         set(aws_egress(aws, "files", NFS_PORT, "NFS to EFS"), "source_security_group_id", ref(group, "id"));
     return group;
 }
@@ -46,8 +49,14 @@ static void use_efs(Aws *aws, const Storage *storage, StorageDriver *driver, Nod
 }
 
 static void use_ebs(const Aws *aws, const Storage *storage, StorageDriver *driver) {
-    driver->provisioner = "ebs.csi.aws.com";
-    driver->driver = map_get(&aws->addons, "aws-ebs-csi-driver");
+    if (is(&aws->cluster->mode, "auto") && !is(&storage->driver, "ebs.csi.aws.com")) {
+        driver->provisioner = "ebs.csi.eks.amazonaws.com";
+        driver->node_key = "eks.amazonaws.com/compute-type";
+        driver->node_value = "auto";
+    } else {
+        driver->provisioner = "ebs.csi.aws.com";
+        driver->driver = map_get(&aws->addons, "aws-ebs-csi-driver");
+    }
     set_text(driver->parameters, "type", known(&storage->type) ? storage->type.text : "gp3");
     set_text(driver->parameters, "encrypted", "true");
 }

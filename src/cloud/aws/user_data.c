@@ -80,8 +80,10 @@ static const char *boundary_for(Arena *arena, const char *script) {
     return boundary;
 }
 
-static Term *multipart(Arena *arena, const char *script, Term *own_part) {
-    Term *bodies = term_list_of(arena, script ? user_part(arena, script) : NULL, own_part);
+static Term *multipart(Arena *arena, const char *script, Term *own_part, bool script_last) {
+    Term *theirs = script ? user_part(arena, script) : NULL;
+    Term *bodies =
+        script_last ? term_list_of(arena, own_part, theirs) : term_list_of(arena, theirs, own_part);
     if (bodies->items.count == 0)
         return NULL;
     const char *boundary = boundary_for(arena, script);
@@ -98,6 +100,8 @@ static Term *multipart(Arena *arena, const char *script, Term *own_part) {
 
 static Term *service_range(const Aws *aws) {
     Term *range = lower(aws->lowering, &aws->cluster->network.services);
+    if (aws_is_ipv6(aws->cluster))
+        return ref(aws->eks, "kubernetes_network_config[0].service_ipv6_cidr");
     return range ? range : ref(aws->eks, "kubernetes_network_config[0].service_ipv4_cidr");
 }
 
@@ -114,6 +118,8 @@ static Term *node_config(const Aws *aws, const Pool *pool) {
             set(spec, "kubelet.flags", term_strings(aws->arena, &flags));
     }
     set(spec, "kubelet.config", aws_kubelet_config(aws->lowering, pool));
+    if (pool->local_disks.flag)
+        set_text(spec, "instance.localStorage.strategy", "RAID0");
     if (spec->entries.entries.count == 0)
         return NULL;
     Term *config = term_map(aws->arena);
@@ -150,6 +156,11 @@ static Term *bootstrap_script(const Aws *aws, const Pool *pool) {
     const char *dns = aws_dns_address(arena, aws->cluster);
     if (dns)
         term_append(parts, term_format(arena, " \\\n  --dns-cluster-ip %s", dns));
+    if (aws_is_ipv6(aws->cluster))
+        term_append(parts, term_concat(arena, " \\\n  --ip-family ipv6 --service-ipv6-cidr '{}'",
+                                       service_range(aws)));
+    if (pool->local_disks.flag)
+        term_append(parts, term_string(arena, " \\\n  --local-disks raid0"));
     Term *config = aws_kubelet_config(aws->lowering, pool);
     if (term_get(config, "maxPods"))
         term_append(parts, term_string(arena, " \\\n  --use-max-pods false"));
@@ -183,20 +194,38 @@ static Term *windows_bootstrap(const Aws *aws, const Pool *pool) {
 }
 
 static Term *powershell(const Aws *aws, const Pool *pool, const char *script) {
-    Term *body = term_list_of(aws->arena, term_string(aws->arena, script),
-                              aws_joins_by_itself(pool) ? windows_bootstrap(aws, pool) : NULL);
+    Term *theirs = term_string(aws->arena, script);
+    Term *own = aws_joins_by_itself(pool) ? windows_bootstrap(aws, pool) : NULL;
+    Term *body = is(&pool->user_data_mode, "after") ? term_list_of(aws->arena, own, theirs)
+                                                    : term_list_of(aws->arena, theirs, own);
     if (body->items.count == 0)
         return NULL;
     return term_concat(aws->arena, "<powershell>\n{}</powershell>\n", term_join(aws->arena, body));
 }
 
+// nodeadm, and EKS's own bootstrap, start the kubelet only once every script has ended. So this one leaves
+// the user's to a unit that waits for it.
+static const char *once_kubelet_runs(Arena *arena, const char *script) {
+    const char *end = boundary_for(arena, script);
+    return text_format(arena,
+                       "#!/bin/bash\nset -euo pipefail\nscript=/var/lib/cloud/after-join\n"
+                       "cat >\"$script\" <<'%s'\n%s%s\nchmod 700 \"$script\"\n"
+                       "systemd-run --unit=after-join /bin/bash -c \\\n"
+                       "  \"until systemctl is-active --quiet kubelet; do sleep 2; done; exec $script\"\n",
+                       end, script, end);
+}
+
 Term *aws_user_data(const Aws *aws, const Pool *pool) {
+    if (is(&pool->user_data_mode, "replace"))
+        return lower(aws->lowering, &pool->user_data);
     if (is(&pool->image, "bottlerocket"))
         return aws_bottlerocket_settings(aws, pool);
     const char *script = aws_user_script(aws->arena, pool);
     if (pool->windows)
         return powershell(aws, pool, script);
-    if (is(&pool->image, "al2023"))
-        return multipart(aws->arena, script, node_config(aws, pool));
-    return multipart(aws->arena, script, aws_joins_by_itself(pool) ? bootstrap_script(aws, pool) : NULL);
+    bool after = is(&pool->user_data_mode, "after");
+    if (aws_joins_by_itself(pool) && !is(&pool->image, "al2023"))
+        return multipart(aws->arena, script, bootstrap_script(aws, pool), after);
+    return multipart(aws->arena, after ? once_kubelet_runs(aws->arena, script) : script,
+                     is(&pool->image, "al2023") ? node_config(aws, pool) : NULL, false);
 }

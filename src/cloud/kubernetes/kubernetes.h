@@ -19,7 +19,8 @@ Node *block_object(Lowering *lowering, const Head *block, const char *api_versio
 // The identity's ServiceAccount, made at first use, so link the identity first. NULL unless kc creates it.
 Node *identity_account(Lowering *lowering, const Identity *identity);
 
-// Sets nodeSelector and tolerations in `spec`, so that pods run on the pool and nowhere else.
+// Sets nodeSelector and tolerations in `spec`, so that pods run on the pool and nowhere else. Fargate chooses
+// pods by their labels, so there it sets a chart's podLabels.
 void place_on_pool(Term *spec, const Pool *pool);
 
 // Orders a chart, an add-on or a workload after its identity, and after its pool where that is a NodePool.
@@ -37,16 +38,20 @@ Node *addon_chart(Lowering *lowering, const Addon *addon, Term *own);
 // The values of NVIDIA's device plugin. `maker_key` is Karpenter's label for who made a node's GPUs.
 Term *nvidia_values(Lowering *lowering, const char *maker_key);
 
+// Of a pool with `gpu.sharing`: what its nodes' label nvidia.com/device-plugin.config must be.
+const char *gpu_sharing_name(Arena *arena, const Pool *pool);
+
 // Sets create, name and annotations in a chart's values for its service account.
 void set_service_account(Lowering *lowering, Term *account_values, const Identity *identity);
 
 // What a cloud's CSI driver makes of a storage block.
 typedef struct {
     const char *provisioner;
-    Term *parameters;        // the user's own are merged over them
-    const char *zone_key;    // the node label that per_zone selects by
-    const char *zone_prefix; // before each of the cluster's zones in that label, or NULL
-    Node *driver;            // the classes come after it; or NULL
+    Term *parameters;                  // the user's own are merged over them
+    const char *zone_key;              // the node label that per_zone selects by
+    const char *zone_prefix;           // before each of the cluster's zones in that label, or NULL
+    const char *node_key, *node_value; // a label of the only nodes that the driver serves, or NULL
+    Node *driver;                      // the classes come after it; or NULL
 } StorageDriver;
 
 void lower_storage_classes(Lowering *lowering, const Storage *storage, StorageDriver driver);

@@ -42,7 +42,9 @@ Node *identity_account(Lowering *lowering, const Identity *identity) {
                                  identity->account.namespace, identity->account.name);
     link->account->subject = "identities";
     link->account->origin = (Origin){identity->head.path, identity->head.span};
-    set(link->account, "metadata.annotations", link->annotations);
+    set(link->account, "metadata.labels", lower(lowering, &identity->labels));
+    set(link->account, "metadata.annotations",
+        term_merge(lower(lowering, &identity->annotations), link->annotations));
     return link->account;
 }
 

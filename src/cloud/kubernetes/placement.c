@@ -2,7 +2,7 @@
 #include "cloud/kubernetes/kubernetes.h"
 
 void place_on_pool(Term *spec, const Pool *pool) {
-    term_put(map_at(spec, "nodeSelector"), pool->selector_key,
+    term_put(map_at(spec, pool->is == POOL_FARGATE ? "podLabels" : "nodeSelector"), pool->selector_key,
              term_string(spec->arena, pool->selector_value));
     EACH (const Taint, taint, pool->node_taints) {
         Term *toleration = add_block(spec, "tolerations");

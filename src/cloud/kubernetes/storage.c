@@ -1,6 +1,15 @@
 // Storage classes.
 #include "cloud/kubernetes/kubernetes.h"
 
+// A class has one term, in which every label must match.
+static void require_label(Node *class, const char *key, const char *value) {
+    Term *terms = list_at(class, "allowedTopologies");
+    Term *term = terms->items.count > 0 ? terms->items.items[0] : add_block(class, "allowedTopologies");
+    Term *expression = add_block(term, "matchLabelExpressions");
+    set_text(expression, "key", key);
+    term_append(list_at(expression, "values"), term_string(terms->arena, value));
+}
+
 static Node *storage_class(Lowering *lowering, const Storage *storage, const StorageDriver *driver,
                            const char *name) {
     Arena *arena = lowering->arena;
@@ -17,6 +26,8 @@ static Node *storage_class(Lowering *lowering, const Storage *storage, const Sto
     set_text(node, "volumeBindingMode", "WaitForFirstConsumer");
     if (storage->mount_options.items.count > 0)
         set(node, "mountOptions", lower(lowering, &storage->mount_options));
+    if (driver->node_key)
+        require_label(node, driver->node_key, driver->node_value);
     after(node, driver->driver);
     return node;
 }
@@ -31,9 +42,7 @@ void lower_storage_classes(Lowering *lowering, const Storage *storage, StorageDr
     EACH (const Setting, zone, lowering->cluster->zones.items) {
         Node *node = storage_class(lowering, storage, &driver,
                                    text_format(arena, "%s-%s", storage->head.name.text, zone->text));
-        Term *expression = add_block(add_block(node, "allowedTopologies"), "matchLabelExpressions");
-        set_text(expression, "key", driver.zone_key);
-        term_append(list_at(expression, "values"),
-                    term_format(arena, "%s%s", driver.zone_prefix ? driver.zone_prefix : "", zone->text));
+        require_label(node, driver.zone_key,
+                      text_format(arena, "%s%s", driver.zone_prefix ? driver.zone_prefix : "", zone->text));
     }
 }

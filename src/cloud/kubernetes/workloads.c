@@ -73,7 +73,12 @@ static void place(Lowering *lowering, Node *deployment, Term *pod, Placement run
         set_text(pod, "serviceAccountName", runs.identity->account.name);
     else
         set_bool(pod, "automountServiceAccountToken", false);
-    if (runs.pool) {
+    if (runs.pool && runs.pool->is == POOL_FARGATE) {
+        Term *own = term_map(lowering->arena);
+        place_on_pool(own, runs.pool);
+        Term *metadata = map_at(deployment, "spec.template.metadata");
+        set(metadata, "labels", term_merge(term_get(metadata, "labels"), term_get(own, "podLabels")));
+    } else if (runs.pool) {
         place_on_pool(pod, runs.pool);
     } else {
         term_put(map_at(pod, "nodeSelector"), "kubernetes.io/os", term_string(lowering->arena, "linux"));
