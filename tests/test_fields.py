@@ -26,11 +26,12 @@ CONCERNS = {
 }
 
 # These choose which rows of the table hold, so the programs on either side share no variation.
-CHOOSES_ROWS = {"cluster.cloud", "pool:karpenter.kind", "azure-pool:managed.kind"}
+CHOOSES_ROWS = {"cluster.cloud", "pool:karpenter.kind", "pool:fargate.kind", "azure-pool:managed.kind"}
 
 
 def concerned(variation):
-    in_cluster = variation.key.split(".")[0] in IN_CLUSTER_BLOCKS
+    of_role = variation.row["block"] in ("pool.allow", "pool.deny")
+    in_cluster = variation.key.split(".")[0] in IN_CLUSTER_BLOCKS and not of_role
     return CONCERNS.get(variation.key, CLOUD_TARGETS | ({"k8s"} if in_cluster else set()))
 
 

@@ -22,7 +22,7 @@ KARPENTER = '/pool burst/kind = "karpenter"'
 AUTO = 'mode = "auto"'
 SPOT = 'capacity = "spot"'
 GPU = 'machine = "g6.xlarge"'
-NEW_IN_EXISTING = f'{EXISTING}; cidr = 10.0.64.0/19; zone = "us-east-2b"'
+NEW_IN_EXISTING = EXISTING.replace("/network/subnet spare = absent;", "")
 
 BLOCKS = {
     "network.subnet": ("subnet spare", f'{SUBNETS}; cidr = 10.0.64.0/19; zone = "us-east-2b"'),
@@ -34,13 +34,20 @@ BLOCKS = {
     "identity.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
     "identity.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
     "addon": ("addon karpenter", KARPENTER),
+    "addon.tags": ("addon coredns", ""),
     "pool:fargate": ("pool jobs", 'kind = "fargate"; namespaces = "batch"'),
     "pool.select": ("select reports", 'namespace = "reports"'),
     "pool.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
     "pool.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
     "pool.volume": ("volume scratch", 'device = "/dev/xvdf"; size = 100Gi'),
-    "pool.repair_rule": ("repair_rule kernel", 'condition = "KernelReady"; reason = "SoftLockup"; after = 10m'),
-    "identity_provider": ("identity_provider sso", 'issuer = "https://sso.example.org"; client_id = "cluster"'),
+    "pool.repair_rule": (
+        "repair_rule kernel",
+        'condition = "KernelReady"; reason = "SoftLockup"; after = 10m',
+    ),
+    "identity_provider": (
+        "identity_provider sso",
+        'issuer = "https://sso.example.org"; client_id = "cluster"',
+    ),
 }
 
 NEEDS = {
@@ -73,6 +80,7 @@ NEEDS = {
     "pool:self-managed.gpu.sharing": f"/pool batch/{GPU}",
     "pool:karpenter.gpu.driver": f'/pool burst/{GPU}; /pool burst/image_id = "ami-0123456789abcdef0"',
     "access.node_type": 'level = absent; node_type = "windows"',
+    "pool:fargate.system": 'namespaces = "batch"',
 }
 
 VALUES = {

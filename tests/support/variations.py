@@ -4,7 +4,7 @@ A new row joins by itself, with its `example`. Only one that needs other fields 
 some cloud, needs a line in fields_common.py or in that cloud's fields_CLOUD.py:
 
     BASE    the smallest cluster
-    BLOCKS  for each kind of block, its place and the fields that it cannot do without
+    BLOCKS  for each kind of block, or for one field, its place and the fields that it cannot do without
     NEEDS   what else a field needs in order to have an effect
     VALUES  a value to use in place of the example
 
@@ -79,11 +79,12 @@ def look_up(cloud, table, key):
     return None
 
 
-def block_context(cloud, block):
+def block_context(cloud, block, key):
     """The path of a block of this kind, and the fields that make it and its parents valid."""
     path, context, parts = CLUSTER, {}, block.split(".")
     for depth in range(len(parts) * (block != "cluster")):
-        place, body = look_up(cloud, "BLOCKS", ".".join(parts[: depth + 1])) or (parts[depth], "")
+        own = look_up(cloud, "BLOCKS", key) if depth == len(parts) - 1 else None
+        place, body = own or look_up(cloud, "BLOCKS", ".".join(parts[: depth + 1])) or (parts[depth], "")
         path = place[2:] if place.startswith("//") else f"{path}/{place}"
         context |= items(body, path)
     return path, context
@@ -91,7 +92,7 @@ def block_context(cloud, block):
 
 def variation(cloud, row, block):
     key = f"{block}.{row['name']}"
-    path, context = block_context(cloud, block)
+    path, context = block_context(cloud, block, key)
     context |= items(look_up(cloud, "NEEDS", key) or "", path)
     value = look_up(cloud, "VALUES", key) or row["example"]
     return Variation(cloud, key, row, context, f"{path}/{row['name']}", value)
