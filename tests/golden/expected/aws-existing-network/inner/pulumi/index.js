@@ -91,16 +91,6 @@ const nodesToAnywhereSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to
     cidrBlocks: ["0.0.0.0/0"],
 }, awsOptions);
 
-new aws.ec2.SecurityGroupRule("api_from_network", {
-    securityGroupId: apiSecurityGroup.id,
-    type: "ingress",
-    protocol: "tcp",
-    fromPort: 443,
-    toPort: 443,
-    description: "Clients of the private endpoint",
-    cidrBlocks: [vpc.cidrBlock],
-}, awsOptions);
-
 const s3VpcEndpointService = aws.ec2.getVpcEndpointServiceOutput({
     serviceType: "Gateway",
     filters: [
@@ -236,6 +226,18 @@ const eksCluster = new aws.eks.Cluster("this", {
 const iamOpenidConnectProvider = new aws.iam.OpenIdConnectProvider("this", {
     url: eksCluster.identities[0].oidcs[0].issuer,
     clientIdLists: ["sts.amazonaws.com"],
+}, awsOptions);
+
+// ---- Network, continued ----------------------------------------------------------------------------------
+
+new aws.ec2.SecurityGroupRule("api_from_network", {
+    securityGroupId: apiSecurityGroup.id,
+    type: "ingress",
+    protocol: "tcp",
+    fromPort: 443,
+    toPort: 443,
+    description: "Clients of the private endpoint",
+    cidrBlocks: [vpc.cidrBlock],
 }, awsOptions);
 
 // ---- Access ----------------------------------------------------------------------------------------------

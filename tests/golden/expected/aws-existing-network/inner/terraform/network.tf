@@ -75,16 +75,6 @@ resource "aws_security_group_rule" "nodes_to_anywhere" {
   cidr_blocks       = ["0.0.0.0/0"]
 }
 
-resource "aws_security_group_rule" "api_from_network" {
-  security_group_id = aws_security_group.api.id
-  type              = "ingress"
-  protocol          = "tcp"
-  from_port         = 443
-  to_port           = 443
-  description       = "Clients of the private endpoint"
-  cidr_blocks       = [data.aws_vpc.this.cidr_block]
-}
-
 data "aws_vpc_endpoint_service" "s3" {
   service_type = "Gateway"
 
@@ -159,4 +149,14 @@ resource "aws_vpc_endpoint" "ecr_api" {
   tags = {
     Name = "inner-ecr.api"
   }
+}
+
+resource "aws_security_group_rule" "api_from_network" {
+  security_group_id = aws_security_group.api.id
+  type              = "ingress"
+  protocol          = "tcp"
+  from_port         = 443
+  to_port           = 443
+  description       = "Clients of the private endpoint"
+  cidr_blocks       = [data.aws_vpc.this.cidr_block]
 }

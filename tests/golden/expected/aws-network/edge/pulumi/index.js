@@ -321,7 +321,6 @@ const nodesFromNodesSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_fro
     sourceSecurityGroupId: nodesSecurityGroup.id,
 }, awsOptions);
 
-// With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.
 const nodesToHttpsSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to_https", {
     securityGroupId: nodesSecurityGroup.id,
     type: "egress",
@@ -340,66 +339,6 @@ const nodesToNodesSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to_no
     toPort: 0,
     description: "Nodes and pods",
     sourceSecurityGroupId: nodesSecurityGroup.id,
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_scrape_9100", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "ingress",
-    protocol: "tcp",
-    fromPort: 9100,
-    toPort: 9100,
-    description: "scrape: Monitoring",
-    cidrBlocks: officeRangesInput,
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_scrape_30000to30100", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "ingress",
-    protocol: "tcp",
-    fromPort: 30000,
-    toPort: 30100,
-    description: "scrape: Monitoring",
-    cidrBlocks: officeRangesInput,
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_ping_icmp", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "ingress",
-    protocol: "icmp",
-    fromPort: -1,
-    toPort: -1,
-    description: "office-ping",
-    cidrBlocks: ["192.168.0.0/16"],
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_syslog_514", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "egress",
-    protocol: "udp",
-    fromPort: 514,
-    toPort: 514,
-    description: "syslog",
-    cidrBlocks: ["192.168.7.7/32"],
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_web_80", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "egress",
-    protocol: "tcp",
-    fromPort: 80,
-    toPort: 80,
-    description: "web",
-    cidrBlocks: ["0.0.0.0/0"],
-}, awsOptions);
-
-const firewallBastionAllSecurityGroupRule = new aws.ec2.SecurityGroupRule("firewall_bastion_all", {
-    securityGroupId: apiSecurityGroup.id,
-    type: "ingress",
-    protocol: "-1",
-    fromPort: 0,
-    toPort: 0,
-    description: "bastion",
-    cidrBlocks: ["192.168.1.0/24"],
 }, awsOptions);
 
 const endpointsSecurityGroup = new aws.ec2.SecurityGroup("endpoints", {
@@ -670,6 +609,68 @@ const eksCluster = new aws.eks.Cluster("this", {
         "vpcConfig.subnetIds",
     ],
 });
+
+// ---- Network, continued ----------------------------------------------------------------------------------
+
+new aws.ec2.SecurityGroupRule("firewall_scrape_9100", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "ingress",
+    protocol: "tcp",
+    fromPort: 9100,
+    toPort: 9100,
+    description: "scrape: Monitoring",
+    cidrBlocks: officeRangesInput,
+}, awsOptions);
+
+new aws.ec2.SecurityGroupRule("firewall_scrape_30000to30100", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "ingress",
+    protocol: "tcp",
+    fromPort: 30000,
+    toPort: 30100,
+    description: "scrape: Monitoring",
+    cidrBlocks: officeRangesInput,
+}, awsOptions);
+
+new aws.ec2.SecurityGroupRule("firewall_ping_icmp", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "ingress",
+    protocol: "icmp",
+    fromPort: -1,
+    toPort: -1,
+    description: "office-ping",
+    cidrBlocks: ["192.168.0.0/16"],
+}, awsOptions);
+
+new aws.ec2.SecurityGroupRule("firewall_syslog_514", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "egress",
+    protocol: "udp",
+    fromPort: 514,
+    toPort: 514,
+    description: "syslog",
+    cidrBlocks: ["192.168.7.7/32"],
+}, awsOptions);
+
+new aws.ec2.SecurityGroupRule("firewall_web_80", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "egress",
+    protocol: "tcp",
+    fromPort: 80,
+    toPort: 80,
+    description: "web",
+    cidrBlocks: ["0.0.0.0/0"],
+}, awsOptions);
+
+const firewallBastionAllSecurityGroupRule = new aws.ec2.SecurityGroupRule("firewall_bastion_all", {
+    securityGroupId: apiSecurityGroup.id,
+    type: "ingress",
+    protocol: "-1",
+    fromPort: 0,
+    toPort: 0,
+    description: "bastion",
+    cidrBlocks: ["192.168.1.0/24"],
+}, awsOptions);
 
 // ---- Access ----------------------------------------------------------------------------------------------
 

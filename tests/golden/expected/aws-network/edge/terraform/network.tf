@@ -351,7 +351,6 @@ resource "aws_security_group_rule" "nodes_from_nodes" {
   source_security_group_id = aws_security_group.nodes.id
 }
 
-# With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.
 resource "aws_security_group_rule" "nodes_to_https" {
   security_group_id = aws_security_group.nodes.id
   type              = "egress"
@@ -370,66 +369,6 @@ resource "aws_security_group_rule" "nodes_to_nodes" {
   to_port                  = 0
   description              = "Nodes and pods"
   source_security_group_id = aws_security_group.nodes.id
-}
-
-resource "aws_security_group_rule" "firewall_scrape_9100" {
-  security_group_id = aws_security_group.nodes.id
-  type              = "ingress"
-  protocol          = "tcp"
-  from_port         = 9100
-  to_port           = 9100
-  description       = "scrape: Monitoring"
-  cidr_blocks       = var.office_ranges
-}
-
-resource "aws_security_group_rule" "firewall_scrape_30000to30100" {
-  security_group_id = aws_security_group.nodes.id
-  type              = "ingress"
-  protocol          = "tcp"
-  from_port         = 30000
-  to_port           = 30100
-  description       = "scrape: Monitoring"
-  cidr_blocks       = var.office_ranges
-}
-
-resource "aws_security_group_rule" "firewall_ping_icmp" {
-  security_group_id = aws_security_group.nodes.id
-  type              = "ingress"
-  protocol          = "icmp"
-  from_port         = -1
-  to_port           = -1
-  description       = "office-ping"
-  cidr_blocks       = ["192.168.0.0/16"]
-}
-
-resource "aws_security_group_rule" "firewall_syslog_514" {
-  security_group_id = aws_security_group.nodes.id
-  type              = "egress"
-  protocol          = "udp"
-  from_port         = 514
-  to_port           = 514
-  description       = "syslog"
-  cidr_blocks       = ["192.168.7.7/32"]
-}
-
-resource "aws_security_group_rule" "firewall_web_80" {
-  security_group_id = aws_security_group.nodes.id
-  type              = "egress"
-  protocol          = "tcp"
-  from_port         = 80
-  to_port           = 80
-  description       = "web"
-  cidr_blocks       = ["0.0.0.0/0"]
-}
-
-resource "aws_security_group_rule" "firewall_bastion_all" {
-  security_group_id = aws_security_group.api.id
-  type              = "ingress"
-  protocol          = "-1"
-  from_port         = 0
-  to_port           = 0
-  description       = "bastion"
-  cidr_blocks       = ["192.168.1.0/24"]
 }
 
 resource "aws_security_group" "endpoints" {
@@ -658,4 +597,64 @@ resource "aws_flow_log" "this" {
   tags            = local.tags
 
   depends_on = [aws_iam_role_policy.flow_logs_write]
+}
+
+resource "aws_security_group_rule" "firewall_scrape_9100" {
+  security_group_id = aws_security_group.nodes.id
+  type              = "ingress"
+  protocol          = "tcp"
+  from_port         = 9100
+  to_port           = 9100
+  description       = "scrape: Monitoring"
+  cidr_blocks       = var.office_ranges
+}
+
+resource "aws_security_group_rule" "firewall_scrape_30000to30100" {
+  security_group_id = aws_security_group.nodes.id
+  type              = "ingress"
+  protocol          = "tcp"
+  from_port         = 30000
+  to_port           = 30100
+  description       = "scrape: Monitoring"
+  cidr_blocks       = var.office_ranges
+}
+
+resource "aws_security_group_rule" "firewall_ping_icmp" {
+  security_group_id = aws_security_group.nodes.id
+  type              = "ingress"
+  protocol          = "icmp"
+  from_port         = -1
+  to_port           = -1
+  description       = "office-ping"
+  cidr_blocks       = ["192.168.0.0/16"]
+}
+
+resource "aws_security_group_rule" "firewall_syslog_514" {
+  security_group_id = aws_security_group.nodes.id
+  type              = "egress"
+  protocol          = "udp"
+  from_port         = 514
+  to_port           = 514
+  description       = "syslog"
+  cidr_blocks       = ["192.168.7.7/32"]
+}
+
+resource "aws_security_group_rule" "firewall_web_80" {
+  security_group_id = aws_security_group.nodes.id
+  type              = "egress"
+  protocol          = "tcp"
+  from_port         = 80
+  to_port           = 80
+  description       = "web"
+  cidr_blocks       = ["0.0.0.0/0"]
+}
+
+resource "aws_security_group_rule" "firewall_bastion_all" {
+  security_group_id = aws_security_group.api.id
+  type              = "ingress"
+  protocol          = "-1"
+  from_port         = 0
+  to_port           = 0
+  description       = "bastion"
+  cidr_blocks       = ["192.168.1.0/24"]
 }

@@ -1274,6 +1274,14 @@ new kubernetes.helm.v3.Release("autoscaler", {
     ],
 });
 
+new kubernetes.helm.v3.Release("neuron", {
+    name: "neuron-helm-chart",
+    namespace: "kube-system",
+    chart: "oci://public.ecr.aws/neuron/neuron-helm-chart",
+    version: "1.10.0",
+    values: { devicePlugin: { tolerations: [{ operator: "Exists" }] }, npd: { enabled: false } },
+}, { ...kubernetesOptions, dependsOn: [accessAdminsEksAccessPolicyAssociation, corednsEksAddon] });
+
 // ---- Outputs ---------------------------------------------------------------------------------------------
 
 // The cluster's name

@@ -89,3 +89,26 @@ resource "helm_release" "autoscaler" {
     aws_eks_pod_identity_association.addon_autoscaler,
   ]
 }
+
+resource "helm_release" "neuron" {
+  name       = "neuron-helm-chart"
+  namespace  = "kube-system"
+  repository = "oci://public.ecr.aws/neuron"
+  chart      = "neuron-helm-chart"
+  version    = "1.10.0"
+
+  values = [yamlencode({
+    devicePlugin = {
+      tolerations = [
+        {
+          operator = "Exists"
+        },
+      ]
+    }
+    npd = {
+      enabled = false
+    }
+  })]
+
+  depends_on = [aws_eks_access_policy_association.access_admins, aws_eks_addon.coredns]
+}

@@ -250,45 +250,14 @@ const nodesFromNodesSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_fro
     sourceSecurityGroupId: nodesSecurityGroup.id,
 }, awsOptions);
 
-// With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.
-const nodesToHttpsSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to_https", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "egress",
-    protocol: "tcp",
-    fromPort: 443,
-    toPort: 443,
-    description: "The Kubernetes API, AWS APIs and registries",
-    cidrBlocks: ["0.0.0.0/0"],
-}, awsOptions);
-
-const nodesToNodesSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to_nodes", {
+const nodesToAnywhereSecurityGroupRule = new aws.ec2.SecurityGroupRule("nodes_to_anywhere", {
     securityGroupId: nodesSecurityGroup.id,
     type: "egress",
     protocol: "-1",
     fromPort: 0,
     toPort: 0,
-    description: "Nodes and pods",
-    sourceSecurityGroupId: nodesSecurityGroup.id,
-}, awsOptions);
-
-new aws.ec2.SecurityGroupRule("firewall_agent_protocol_50000", {
-    securityGroupId: nodesSecurityGroup.id,
-    type: "egress",
-    protocol: "tcp",
-    fromPort: 50000,
-    toPort: 50000,
-    description: "agent-protocol",
-    cidrBlocks: [`${controllerPublicIpInput}/32`],
-}, awsOptions);
-
-const firewallControllerHttps443SecurityGroupRule = new aws.ec2.SecurityGroupRule("firewall_controller_https_443", {
-    securityGroupId: apiSecurityGroup.id,
-    type: "ingress",
-    protocol: "tcp",
-    fromPort: 443,
-    toPort: 443,
-    description: "controller-https",
-    cidrBlocks: [`${controllerPrivateIpInput}/32`],
+    description: "Everything",
+    cidrBlocks: ["0.0.0.0/0"],
 }, awsOptions);
 
 // ---- Cluster, continued ----------------------------------------------------------------------------------
@@ -385,6 +354,28 @@ const iamOpenidConnectProvider = new aws.iam.OpenIdConnectProvider("this", {
     url: eksCluster.identities[0].oidcs[0].issuer,
     clientIdLists: ["sts.amazonaws.com"],
     tags: tags,
+}, awsOptions);
+
+// ---- Network, continued ----------------------------------------------------------------------------------
+
+new aws.ec2.SecurityGroupRule("firewall_agent_protocol_50000", {
+    securityGroupId: nodesSecurityGroup.id,
+    type: "egress",
+    protocol: "tcp",
+    fromPort: 50000,
+    toPort: 50000,
+    description: "agent-protocol",
+    cidrBlocks: [`${controllerPublicIpInput}/32`],
+}, awsOptions);
+
+const firewallControllerHttps443SecurityGroupRule = new aws.ec2.SecurityGroupRule("firewall_controller_https_443", {
+    securityGroupId: apiSecurityGroup.id,
+    type: "ingress",
+    protocol: "tcp",
+    fromPort: 443,
+    toPort: 443,
+    description: "controller-https",
+    cidrBlocks: [`${controllerPrivateIpInput}/32`],
 }, awsOptions);
 
 // ---- Access ----------------------------------------------------------------------------------------------
@@ -1311,8 +1302,7 @@ const applicationsEksNodeGroup = new aws.eks.NodeGroup("applications", {
         apiFromNodesSecurityGroupRule,
         nodesFromApiSecurityGroupRule,
         nodesFromNodesSecurityGroupRule,
-        nodesToHttpsSecurityGroupRule,
-        nodesToNodesSecurityGroupRule,
+        nodesToAnywhereSecurityGroupRule,
         spotIamServiceLinkedRole,
         nodeEksAccessEntry,
         vpcCniEksAddon,

@@ -246,25 +246,14 @@ resource "aws_security_group_rule" "nodes_from_nodes" {
   source_security_group_id = aws_security_group.nodes.id
 }
 
-# With an egress firewall, nodes reach only HTTPS, each other and what firewalls name.
-resource "aws_security_group_rule" "nodes_to_https" {
+resource "aws_security_group_rule" "nodes_to_anywhere" {
   security_group_id = aws_security_group.nodes.id
   type              = "egress"
-  protocol          = "tcp"
-  from_port         = 443
-  to_port           = 443
-  description       = "The Kubernetes API, AWS APIs and registries"
+  protocol          = "-1"
+  from_port         = 0
+  to_port           = 0
+  description       = "Everything"
   cidr_blocks       = ["0.0.0.0/0"]
-}
-
-resource "aws_security_group_rule" "nodes_to_nodes" {
-  security_group_id        = aws_security_group.nodes.id
-  type                     = "egress"
-  protocol                 = "-1"
-  from_port                = 0
-  to_port                  = 0
-  description              = "Nodes and pods"
-  source_security_group_id = aws_security_group.nodes.id
 }
 
 resource "aws_security_group_rule" "firewall_agent_protocol_50000" {

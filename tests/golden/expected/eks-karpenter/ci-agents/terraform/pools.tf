@@ -103,8 +103,7 @@ resource "aws_eks_node_group" "applications" {
     aws_security_group_rule.api_from_nodes,
     aws_security_group_rule.nodes_from_api,
     aws_security_group_rule.nodes_from_nodes,
-    aws_security_group_rule.nodes_to_https,
-    aws_security_group_rule.nodes_to_nodes,
+    aws_security_group_rule.nodes_to_anywhere,
   ]
 
   lifecycle {
