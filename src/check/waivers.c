@@ -120,7 +120,10 @@ static void report_unknown_rule(const Waiver *waiver, const Strings *names, Diag
             ? warning_at(diagnostics, "unknown-rule", waiver->comment, "there is no rule \"%s\"",
                          waiver->rule)
             : warning_at(diagnostics, "unknown-rule", waiver->comment, "this waiver names no rule");
-    if (!waiver->rule || !add_suggestion(unknown, waiver->rule, names))
+    const char *meant = waiver->rule ? add_suggestion(unknown, waiver->rule, names) : NULL;
+    if (meant)
+        add_fix(unknown, waiver->name, meant);
+    else
         add_help(unknown, "write `# kc:ignore RULE REASON`; `kc explain` lists the rules");
 }
 

@@ -22,10 +22,11 @@ typedef struct {
     const char *rule;
     Span comment;
     Span covers; // the item below it, or on its line
+    Span name;   // of the rule
 } Waiver;
 
-// NULL if the comment is no waiver.
-const char *waived_rule(Arena *arena, Span comment);
+// Fills in all but `covers`. Its `rule` is NULL if the comment is no waiver.
+Waiver read_waiver(Arena *arena, Span comment);
 
 typedef struct {
     const Block *root; // never NULL; holds `requires` and the `input` and `cluster` blocks, unjudged

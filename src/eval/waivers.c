@@ -53,28 +53,31 @@ static Span covered_span(const Items *items, const Item *owner, Span comment) {
     return next ? next->span : comment;
 }
 
-const char *waived_rule(Arena *arena, Span comment) {
+Waiver read_waiver(Arena *arena, Span comment) {
     const char *start = comment.source->text + comment.start;
     const char *end = comment.source->text + comment.end - (start[1] == '*' && *start == '/' ? 2 : 0);
     const char *at = start + (*start == '#' ? 1 : 2);
     at += strspn(at, " \t");
     if (at >= end || !text_starts_with(at, marker))
-        return NULL;
+        return (Waiver){0};
     at += strlen(marker);
     const char *rest = text_copy(arena, at, (size_t)(end - at));
     if (*rest && !strchr(spaces, *rest))
-        return NULL;
-    rest += strspn(rest, spaces);
-    return text_copy(arena, rest, strcspn(rest, " \t\n:"));
+        return (Waiver){0};
+    size_t gap = strspn(rest, spaces);
+    const char *rule = text_copy(arena, rest + gap, strcspn(rest + gap, " \t\n:"));
+    uint32_t offset = (uint32_t)(at + gap - comment.source->text);
+    return (Waiver){rule, comment, .name = {comment.source, offset, offset + (uint32_t)strlen(rule)}};
 }
 
 void collect_waivers(Arena *arena, const Tree *tree, Program *program) {
     EACH (const Span, comment, tree->comments) {
-        const char *rule = waived_rule(arena, *comment);
-        if (!rule)
+        Waiver read = read_waiver(arena, *comment);
+        if (!read.rule)
             continue;
         Waiver *waiver = NEW(arena, Waiver);
-        *waiver = (Waiver){rule, *comment, covered_span(&tree->body->items, NULL, *comment)};
+        *waiver = read;
+        waiver->covers = covered_span(&tree->body->items, NULL, *comment);
         list_add(arena, &program->waivers, waiver);
     }
 }

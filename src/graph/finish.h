@@ -46,6 +46,7 @@ bool reveals_secret(Term *term);
 
 // As a patch spells it: "aws_vpc.this", "data.aws_vpc.this", "provider.aws", "NodePool.default".
 const char *patch_address(const Node *node);
+bool is_patchable(const Node *node);
 
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
 // The first root has an output of that name for each such value, other than an input, that `in_cluster`

@@ -155,8 +155,12 @@ static void apply_patch(const Patching *patching) {
                             patching->patch->span, patching->diagnostics);
 }
 
+bool is_patchable(const Node *node) {
+    return is_created(node) || node->kind == NODE_LOOKUP || node->kind == NODE_PROVIDER;
+}
+
 static void add_patchable(Map *by_address, Node *node) {
-    if (is_created(node) || node->kind == NODE_LOOKUP || node->kind == NODE_PROVIDER)
+    if (is_patchable(node))
         map_put(node->graph->arena, by_address, patch_address(node), node);
 }
 

@@ -72,9 +72,12 @@ static void add_actions(Fixing *fixing, const Document *program, const Diagnosti
     Span span = diagnostic->span;
     Site site = find_site(arena, request->source, span.start + (span.end > span.start));
     Edits edits = edits_in_help(arena, &site, diagnostic);
+    Strings titles = {0};
     EACH (const Edit, edit, edits)
-        if (mends(request, program, diagnostic, edit))
+        if (!strings_contain(&titles, edit->title) && mends(request, program, diagnostic, edit)) {
+            list_add(arena, &titles, edit->title);
             add_action(fixing, diagnostic, edit, false);
+        }
     const Edit *waiver = waiver_edit(arena, &site, diagnostic);
     if (waiver)
         add_action(fixing, diagnostic, waiver, false);

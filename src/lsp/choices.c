@@ -110,6 +110,32 @@ static void offer_for_field(Menu *menu, const Scene *scene, const FieldSchema *f
     offer_from_catalog(menu, catalog_for(menu->home->schema, field));
 }
 
+static void offer_nodes(Menu *menu, const Graph *graph, bool only_resources) {
+    EACH (const Node, node, graph->nodes)
+        if (only_resources ? node->kind == NODE_RESOURCE : is_patchable(node))
+            offer(menu, (Choice){patch_address(node),
+                                 .detail = node->origin.path
+                                               ? text_format(menu->arena, "made for %s", node->origin.path)
+                                               : NULL});
+}
+
+// What the cluster generates when the block that is being written is left out.
+static void offer_addresses(Menu *menu, const Scene *scene, const Item *block) {
+    const Request *request = scene->request;
+    const Block *cluster = menu->home->cluster;
+    Findings unreported = {.diagnostics.arena = menu->arena};
+    Compilation *compilation = start_compiling(menu->arena, request->workspace, request->document,
+                                               source_with(menu->arena, block->span, ""), &unreported);
+    compilation->request.targets = 0;
+    EACH (const Unit, unit, compilation->units) {
+        if (!cluster || !text_equal(unit->block->label, cluster->label))
+            continue;
+        const Deployment *deployment = compile_cluster(compilation, menu->arena, unit)->deployment;
+        if (deployment)
+            offer_nodes(menu, deployment->graph, text_equal(block->name->text, "adopt"));
+    }
+}
+
 Map choices_at(const Scene *scene, const Site *site) {
     Menu menu = {scene->request->arena, scene->request->workspace->defaults.catalog};
     if (site->role != AT_LABEL && !is_field_value(site))
@@ -119,6 +145,8 @@ Map choices_at(const Scene *scene, const Site *site) {
         menu.home = home;
         if (site->role == AT_LABEL) {
             offer_from_catalog(&menu, text_equal(name, "addon") ? offer_addons : NULL);
+            if (text_among(name, "patch adopt"))
+                offer_addresses(&menu, scene, site_item(site));
             continue;
         }
         EACH_FIELD (row, home->schema)

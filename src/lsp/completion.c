@@ -267,7 +267,7 @@ static void offer_imports(Completing *completing) {
 }
 
 static void offer_rules(Completing *completing) {
-    if (!text_equal(waived_rule(completing->arena, completing->site->span), TYPED))
+    if (!text_equal(read_waiver(completing->arena, completing->site->span).rule, TYPED))
         return;
     for (const Subject *const *subject = subjects; *subject; subject++)
         EACH_RULE (rule, *subject)

@@ -63,7 +63,7 @@ static const char *about_function(Arena *arena, const char *name) {
 }
 
 static const char *about_waiver(Arena *arena, Span comment) {
-    const char *name = waived_rule(arena, comment);
+    const char *name = read_waiver(arena, comment).rule;
     const Rule *rule = name ? find_rule(name) : NULL;
     return rule ? describe_rule(arena, rule) : NULL;
 }

@@ -20,10 +20,25 @@ static void add_labels(const Scene *scene, const Site *site, const ReferenceRoot
     }
 }
 
-static void add_attributes(Arena *arena, const ReferenceRoot *root, Map *members) {
+static bool is_on_cloud(const Scene *scene, const char *attribute) {
+    static const char *const lacking[CLOUD_COUNT] = {
+        [CLOUD_AWS] = "client_id email",
+        [CLOUD_AZURE] = "arn email oidc_provider node_role node_security_group",
+        [CLOUD_GCP] = "arn client_id oidc_provider node_security_group",
+    };
+    EACH (const Home, home, scene->homes)
+        for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
+            if (home->context.clouds & 1U << cloud && !text_among(attribute, lacking[cloud]))
+                return true;
+    return false;
+}
+
+static void add_attributes(const Scene *scene, const ReferenceRoot *root, Map *members) {
+    Arena *arena = scene->request->arena;
     Strings attributes = text_split(arena, root->attributes, " ");
     EACH (const char, attribute, attributes)
-        add_member(arena, members, (Member){attribute, "known only at deploy time"});
+        if (is_on_cloud(scene, attribute))
+            add_member(arena, members, (Member){attribute, "known only at deploy time"});
 }
 
 static void add_keys(const Scene *scene, const Site *site, Map *members) {
@@ -56,7 +71,7 @@ Map members_at(Request *request, const Site *site) {
     if (root && root->labelled && step == 1)
         add_labels(&scene, site, root, &members);
     else if (root && root->attributes && step == 1U + root->labelled)
-        add_attributes(arena, root, &members);
+        add_attributes(&scene, root, &members);
     else if (scene.value && scene.value->kind == VALUE_MAP)
         add_keys(&scene, site, &members);
     return members;

@@ -3,6 +3,7 @@
 #include "check/rule.h"
 #include "syntax/reader.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char NAME_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
@@ -86,38 +87,93 @@ static const Edit *assignment(Arena *arena, const Body *body, const char *field)
                     field + length + strlen(" = "));
 }
 
+static void add_edit(Arena *arena, Edits *edits, const Edit *edit) {
+    if (edit)
+        list_add(arena, edits, edit);
+}
+
 // `before` is the help's text since the last piece of code.
 static const Edit *edit_in_code(Arena *arena, const Body *body, const char *before, const char *code) {
-    const Item *named = item_named(body, code);
-    if (named && text_ends_with(before, "remove "))
-        return removal(arena, named);
-    return text_ends_with(before, "like ") ? NULL : assignment(arena, body, code);
+    if (!text_ends_with(before, "remove "))
+        return text_ends_with(before, "like ") ? NULL : assignment(arena, body, code);
+    const Item *named = item_named(body, text_copy(arena, code, strspn(code, NAME_CHARACTERS)));
+    return named ? removal(arena, named) : NULL;
+}
+
+// A field that the help names may belong to any block around the site; the nearest comes first.
+static void add_field_edits(Arena *arena, Edits *edits, const Site *site, const char *help) {
+    static const char example[] = "add it, like this: ";
+    Strings pieces = text_split(arena, help, "`");
+    for (size_t depth = site->items.count; depth-- > 0;) {
+        const Item *item = site->items.items[depth];
+        if (!item->body)
+            continue;
+        if (item == site_item(site) && text_starts_with(help, example))
+            add_edit(arena, edits, assignment(arena, item->body, help + strlen(example)));
+        for (size_t i = 1; i + 1 < pieces.count; i += 2)
+            add_edit(arena, edits, edit_in_code(arena, item->body, pieces.items[i - 1], pieces.items[i]));
+    }
+}
+
+// The length of the quoted text, the version or the address range at `text`; 0 if there is none.
+static size_t value_length(const char *text) {
+    const char *closing = *text == '"' ? strchr(text + 1, '"') : NULL;
+    if (closing)
+        return (size_t)(closing + 1 - text);
+    size_t length = strspn(text, "0123456789./");
+    return isdigit((unsigned char)*text) && memchr(text, '.', length) ? length : 0;
+}
+
+// The length of whichever of the NULL-ended `phrases` starts `text`, or 0.
+static size_t phrase_length(const char *text, const char *const *phrases) {
+    while (*phrases && !text_starts_with(text, *phrases))
+        phrases++;
+    return *phrases ? strlen(*phrases) : 0;
+}
+
+// The values that the help says to write, as in `use "a", "b" or "c"`, and not those that are only examples.
+static Strings values_in(Arena *arena, const char *help) {
+    static const char *const openings[] = {"use ", "write ", "did you mean ", "here is ", NULL};
+    static const char *const links[] = {" or later, up to ", ", ", " or ", " to ", NULL};
+    Strings values = {0};
+    for (const char *at = help; *at; at++) {
+        size_t lead = phrase_length(at, openings);
+        for (size_t length = 0; lead > 0 && (length = value_length(at + lead)) > 0;) {
+            list_add(arena, &values, text_copy(arena, at + lead, length));
+            lead += length;
+            size_t link = phrase_length(at + lead, links);
+            lead = link ? lead + link : 0;
+        }
+    }
+    return values;
+}
+
+static void add_value_edits(Arena *arena, Edits *edits, Span written, const char *help) {
+    Strings values = values_in(arena, help);
+    EACH (const char, value, values) {
+        bool needs_quotes = is_quoted(written) && *value != '"';
+        add_edit(arena, edits,
+                 new_edit(arena, text_format(arena, "Change to %s", value), written,
+                          needs_quotes ? text_format(arena, "\"%s\"", value) : value));
+    }
 }
 
 Edits edits_in_help(Arena *arena, const Site *site, const Diagnostic *diagnostic) {
-    static const char example[] = "add it, like this: ";
     const char *help = diagnostic->help;
     const Item *item = site_item(site);
     bool says_remove = text_starts_with(help, "remove it") || text_starts_with(help, "remove the waiver");
     Edits edits = {0};
     if (site->role == AT_COMMENT && says_remove)
-        list_add(arena, &edits, new_edit(arena, "Remove the waiver", with_surroundings(site->span), ""));
-    if (!help || !item || site->role == AT_COMMENT || (item->kind != ITEM_FIELD && item->kind != ITEM_BLOCK))
+        add_edit(arena, &edits, new_edit(arena, "Remove the waiver", with_surroundings(site->span), ""));
+    if (!help || !item || site->role == AT_COMMENT)
         return edits;
     if (says_remove && (site->role == AT_FIELD_NAME || site->role == AT_BLOCK_KIND))
-        list_add(arena, &edits, removal(arena, item));
-
-    const Body *body = item->body ? item->body : site_body(site);
-    if (body == site->tree->body)
-        return edits;
-    const Edit *edit =
-        text_starts_with(help, example) ? assignment(arena, body, help + strlen(example)) : NULL;
-    if (edit)
-        list_add(arena, &edits, edit);
-    Strings pieces = text_split(arena, help, "`");
-    for (size_t i = 1; i + 1 < pieces.count; i += 2)
-        if ((edit = edit_in_code(arena, body, pieces.items[i - 1], pieces.items[i])))
-            list_add(arena, &edits, edit);
+        add_edit(arena, &edits, removal(arena, item));
+    // A fix of the diagnostic's own has said this already.
+    bool has_label = site->role == AT_BLOCK_KIND && item->value && item->value->kind == EXPR_TEXT;
+    if (!diagnostic->fix.span.source && (site->role == AT_LITERAL || site->role == AT_LABEL || has_label))
+        add_value_edits(arena, &edits, has_label ? item->value->span : site->span, help);
+    add_field_edits(arena, &edits, site, help);
     return edits;
 }
 

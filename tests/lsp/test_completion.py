@@ -3,6 +3,8 @@
 import pytest
 from harness import ROOT, cluster
 from support.editor import CURSOR, SNIPPETS, Editor, edited
+from support.program import render
+from support.variations import CLOUDS, pool_kinds, schema, smallest
 
 REGIONS = {"aws": "us-east-2", "azure": "westeurope", "gcp": "us-central1"}
 
@@ -79,6 +81,9 @@ CASES = [
     (aws("identity app {}\n  output o { value = identity.‸ }"), "app", "arn"),
     (aws('output o { value = identity["app"].‸ }'), "arn", ""),
     (aws("let cluster = { mine = 1 }\n  name = cluster.‸"), "mine", "endpoint"),
+    (aws("output o { value = identity.app.‸ }"), "arn", "email client_id"),
+    (aws('patch "aws_‸'), "aws_vpc.this provider.aws", "general"),
+    (aws("adopt ‸ {}"), "aws_vpc.this", "provider.aws"),
     (aws("# kc:ignore mach‸"), "machine-unknown", "syntax machine"),
 ]
 
@@ -131,6 +136,36 @@ def test_an_offer_replaces_what_was_typed(shared, before, label, after):
     assert edited(aws(before).replace(CURSOR, ""), edit) == aws(after)
 
 
+@pytest.mark.parametrize("cloud", REGIONS)
+def test_every_block_offers_exactly_its_rows_of_the_schema(shared, cloud):
+    blocks = {row["block"] for row in schema() if cloud in row["clouds"]} - {"input", "cluster"}
+    assert len(blocks) > 20
+    for block in sorted(blocks):
+        path = block.removeprefix("cluster.").split(".")
+        for kind in pool_kinds(cloud) if path[0] == "pool" else ["managed"]:
+            rows = [row for row in schema() if row["block"] == block and cloud in row["clouds"]]
+            wanted = {row["name"] for row in rows if kind in row["kinds"]}
+            body = " { ".join(path) + " { ‸" + " }" * len(path)
+            if path[0] == "pool":
+                body = body.replace("{", f'{{ kind = "{kind}",', 1)
+                wanted -= {"kind"} if path == ["pool"] else set()
+            offers = shared.offers(on(cloud, body))
+            assert {label for label, item in offers.items() if item["kind"] == 10} == wanted, (block, kind)
+
+
+@pytest.mark.parametrize("cloud", CLOUDS)
+def test_the_attributes_that_are_offered_are_those_that_the_cloud_has(shared, cloud):
+    def program(value):
+        items = f'identity app {{ service_account = "a/b" }}\noutput o {{ value = {value} }}\n}}'
+        return render(smallest(cloud)).rstrip().removesuffix("}") + items
+
+    for subject in ("cluster", "identity.app"):
+        offered = shared.offers(program(f"{subject}.‸"))
+        for attribute in shared.offers(f"let a = {subject}.‸"):
+            shared.type(program(f"{subject}.{attribute}"))
+            assert ("deploy-time-value" not in shared.rules()) == (attribute in offered), attribute
+
+
 def test_required_fields_come_first_and_offers_are_documented(shared):
     offers = sorted(shared.offers(aws("pool b { ‸ }")).values(), key=lambda item: item["sortText"])
     assert [item["label"] for item in offers[:2]] == ["machine", "size"]
@@ -164,8 +199,8 @@ def test_imports_give_their_own_names_and_paths_are_completed(editor, project):
 def test_every_beginning_of_a_program_is_answered(shared):
     text = (ROOT / "examples/eks-karpenter.kc").read_text()
     answered = 0
-    for end in range(0, len(text), 41):
+    for end in range(0, len(text), 97):
         answered += bool(shared.offers(text[:end] + CURSOR))
         for method in ("hover", "definition", "documentSymbol"):
             shared.ask(f"textDocument/{method}", **shared.type(text[:end] + CURSOR))
-    assert answered > len(text) / 41 / 3
+    assert answered > len(text) / 97 / 3

@@ -12,18 +12,27 @@ def pool(items):
     return f"pool b {{ {items} }}"
 
 
-def fixes(editor, name="main.kc"):
-    found = editor.diagnostics(name)[0]
-    return {
-        each["title"]: each["edit"]["changes"][editor.uri(name)][0]
-        for each in editor.actions(found["range"], name)
-    }
-
-
 FIXES = [
     ("protct = true", "Change to protect", "protect = true"),
     ("protect: true", "Change to =", "protect = true"),
     ('/* 😀 */ support = "extnded"', "Change to extended", '/* 😀 */ support = "extended"'),
+    (
+        'zones = ["us-east-2a", "us-west-2b"]',
+        'Change to "us-east-2c"',
+        'zones = ["us-east-2a", "us-east-2c"]',
+    ),
+    ('network { cidr = "10.0.0.0/8" }', "Change to 10.0.0.0/16", 'network { cidr = "10.0.0.0/16" }'),
+    (
+        'patch "aws_vpc.ths" { terraform = {} }',
+        'Change to "aws_vpc.this"',
+        'patch "aws_vpc.this" { terraform = {} }',
+    ),
+    ('api { allow = "8.8.8.0/24", private = false }', "Remove private", 'api { allow = "8.8.8.0/24" }'),
+    (
+        "# kc:ignore machine-unknwn new\n" + pool(f"{NEW}, size = 1"),
+        "Change to machine-unknown",
+        "# kc:ignore machine-unknown new\n" + pool(f"{NEW}, size = 1"),
+    ),
     ("addon corends {}", "Change to coredns", "addon coredns {}"),
     ('addon "aws-load-balancer-controller" {}', "Change to load-balancer", 'addon "load-balancer" {}'),
     (SUBNETS.format("10.0.8.0/21"), "Change to 10.0.16.0/21", SUBNETS.format("10.0.16.0/21")),
@@ -85,20 +94,26 @@ FIXES = [
 @pytest.mark.parametrize(("before", "title", "after"), FIXES, ids=[each[1] for each in FIXES])
 def test_fix(shared, before, title, after):
     shared.type(cluster(body=before))
-    assert edited(cluster(body=before), fixes(shared)[title]) == cluster(body=after)
+    assert edited(cluster(body=before), shared.fixes()[title]) == cluster(body=after)
     shared.type(cluster(body=after))
     assert shared.diagnostics() == []
 
 
+def test_an_example_in_the_help_is_not_taken_for_the_value(shared):
+    shared.type(cluster(body=pool('machine = "m7g.large", size = 1, image_id = "wrong"')))
+    assert "ami-0123" in shared.diagnostics()[0]["message"]
+    assert [title for title in shared.fixes() if not title.startswith("Waive")] == []
+
+
 def test_a_range_that_an_expression_makes_is_not_overwritten(shared):
     shared.type(cluster(body=SUBNETS.format("subnet(10.0.0.0/16, 5, 1)")))
-    assert list(fixes(shared)) == ["Waive subnet-overlap here"]
+    assert list(shared.fixes()) == ["Waive subnet-overlap here"]
 
 
 def test_an_edit_that_would_not_mend_the_mistake_is_not_offered(shared):
     shared.type(cluster(body='pool b { os = "linux", arch = "arm64", size = 1 }'))
     assert shared.rules() == ["missing-field"] and "m6i.xlarge" in shared.diagnostics()[0]["message"]
-    assert fixes(shared) == {}
+    assert shared.fixes() == {}
 
 
 def test_fixes_are_for_the_selected_lines_and_the_kinds_asked_for(shared):
@@ -114,4 +129,4 @@ def test_a_template_is_mended_for_the_program_that_uses_it(editor):
     library = 'template t {\r\n  subscription = "a"\r\n}\r\n'
     editor.type(library, "lib.kc")
     editor.type('import "lib.kc"\n' + cluster(body="use t"))
-    assert edited(library, fixes(editor, "lib.kc")["Remove subscription"]) == "template t {\r\n}\r\n"
+    assert edited(library, editor.fixes("lib.kc")["Remove subscription"]) == "template t {\r\n}\r\n"

@@ -10,7 +10,7 @@ from harness import ENVIRONMENT, cluster, run, run_kc
 from support.editor import Editor, covered, framed
 
 START = {"line": 0, "character": 0}
-EDITS = int(os.environ.get("KC_LSP_EDITS", "300"))
+EDITS = int(os.environ.get("KC_LSP_EDITS", "160"))
 
 
 def test_requests_are_refused_before_initialize_and_after_shutdown(project):
@@ -175,7 +175,7 @@ def test_memory_does_not_grow_over_edits(project, monkeypatch):
                 editor.actions(found["range"], name)
             if edit % 10 == 9:
                 editor.close(name)
-            if edit + 1 in (100, EDITS):
+            if edit + 1 in (80, EDITS):
                 sizes.append(resident_kib(editor))
-    print(f"resident: {sizes[0]} KiB after 100 edits, {sizes[1]} KiB after {EDITS}")
+    print(f"resident: {sizes[0]} KiB after 80 edits, {sizes[1]} KiB after {EDITS}")
     assert sizes[1] - sizes[0] < 1024

@@ -154,3 +154,8 @@ class Editor:
 
     def offers(self, text, name="main.kc"):
         return {item["label"]: item for item in self.at_cursor("completion", text, name)["items"]}
+
+    def fixes(self, name="main.kc"):
+        """The edits that are offered for the first diagnostic, by title."""
+        actions = self.actions(self.diagnostics(name)[0]["range"], name)
+        return {each["title"]: each["edit"]["changes"][self.uri(name)][0] for each in actions}
