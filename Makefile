@@ -1,5 +1,6 @@
 # make            builds build/kc
 # make test       runs the tests, under AddressSanitizer and UBSan; TESTS="-k lock" narrows them
+# make coverage   runs them again, and fails if they reach less than 90% of the lines
 # make goldens    rewrites the expected output of the tests; read the diff before you commit it
 # make lint       checks the layout of all code, and runs the linters
 # make format     lays all code out
@@ -36,7 +37,7 @@ COMPILE = $(CC) $(KC_CPPFLAGS) $(CPPFLAGS) $(KC_CFLAGS) $(CFLAGS) -MMD -MP -c -o
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 NEED = CC='$(CC) $(KC_CPPFLAGS) $(CPPFLAGS)' BISON='$(BISON)' FLEX='$(FLEX)' scripts/need.sh
 
-.PHONY: all library clean test test-programs goldens lint format provider-table
+.PHONY: all library clean test test-programs coverage goldens lint format provider-table
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -98,10 +99,20 @@ $(TEST_TOOLS): %: %.o $(BUILD)/libkc.a
 
 test-programs: $(BUILD)/kc $(UNIT_TESTS) $(TEST_TOOLS)
 
+PYTEST = $(PYTHON) -m pytest -n $(JOBS)
+
 test:
 	@PYTHON='$(PYTHON)' $(NEED) pytest git
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' test-programs
-	@KC=$(BUILD)/sanitize/kc $(PYTHON) -m pytest $(TESTS)
+	@KC=$(BUILD)/sanitize/kc $(PYTEST) $(TESTS)
+
+coverage:
+	@PYTHON='$(PYTHON)' $(NEED) pytest git gcovr
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage OPTIMIZE=-O0 SANITIZE=--coverage test-programs
+	@find $(BUILD)/coverage -name '*.gcda' -delete
+	@KC=$(BUILD)/coverage/kc $(PYTEST) $(TESTS)
+	@gcovr -j $(JOBS) --filter src/ --filter backends/ --output $(BUILD)/coverage/lines.txt --print-summary \
+	    --fail-under-line 90 $(BUILD)/coverage
 
 # A run that refreshes ends with status 9, so that it can never stand in for a passing one.
 goldens: $(BUILD)/kc $(TEST_TOOLS)

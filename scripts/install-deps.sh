@@ -1,14 +1,14 @@
 #!/bin/sh
-# Installs, on Debian or Ubuntu, what `make` and `make test` need; with --lint, the linters of C and shell too.
+# Installs, on Debian or Ubuntu, what `make` and `make test` need; with --all, what the other goals need too.
 set -eu
 
 packages="build-essential flex bison libyaml-dev libjansson-dev uthash-dev libcmocka-dev"
-packages="$packages python3-pytest python3-yaml git strace"
+packages="$packages python3-pytest python3-pytest-xdist python3-yaml git strace"
 case "$*" in
 "") ;;
---lint) packages="$packages clang-format clang-tidy shellcheck" ;;
+--all) packages="$packages clang libclang-rt-dev clang-format clang-tidy shellcheck gcovr iproute2 groff-base zsh fish" ;;
 *)
-    echo "usage: $0 [--lint]" >&2
+    echo "usage: $0 [--all]" >&2
     exit 2
     ;;
 esac

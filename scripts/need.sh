@@ -35,9 +35,9 @@ for name in "$@"; do
     uthash) has_header uthash.h || missing uthash uthash-dev uthash ;;
     cmocka) has_header cmocka.h || missing "cmocka for its tests" libcmocka-dev cmocka ;;
     pytest)
-        "${PYTHON:-python3}" -c 'import pytest, yaml' 2>/dev/null ||
-            missing "pytest and PyYAML (make PYTHON=PATH names a Python that has them)" \
-                "python3-pytest python3-yaml" "python, then pip install pytest pyyaml"
+        "${PYTHON:-python3}" -c 'import pytest, xdist, yaml' 2>/dev/null ||
+            missing "pytest, pytest-xdist and PyYAML (make PYTHON=PATH names a Python that has them)" \
+                "python3-pytest python3-pytest-xdist python3-yaml" "python, then pip install pytest pytest-xdist pyyaml"
         ;;
     clang-format | clang-tidy) has_program "$name" || missing "$name" "$name" llvm ;;
     ruff | mypy)
