@@ -58,7 +58,7 @@ static const char *sum_text(Arena *arena, const Supply *supply) {
     return text_join(arena, &terms, "; ");
 }
 
-static void add_remedy(Diagnostic *diagnostic, const Supply *supply) {
+static void add_remedy(Diagnostic *diagnostic, const Supply *supply, const Setting *source) {
     int prefix = prefix_holding(supply, supply->most);
     if (!supply->is_range)
         add_help(diagnostic, "%s", supply->remedy);
@@ -72,6 +72,10 @@ static void add_remedy(Diagnostic *diagnostic, const Supply *supply) {
                  "a /%d holds all %" PRId64 " that the pools need at their largest; or lower their "
                  "`size` or `max_pods`",
                  prefix, supply->most);
+    else if (source && source->cidr.prefix - (supply->setting->cidr.prefix - prefix) >= supply->widest_prefix)
+        add_help(diagnostic,
+                 "it takes a /%d, which kc carves from a /%d; or lower the pools' `size` or `max_pods`",
+                 prefix, source->cidr.prefix - (supply->setting->cidr.prefix - prefix));
     else
         add_help(diagnostic,
                  "it takes a /%d: write larger ranges in `network`, or lower the pools' `size` or `max_pods`",
@@ -107,7 +111,7 @@ static Diagnostic *report_shortage(Check *check, const Supply *supply, const Dem
         certain ? "from the start" : "when the pools are at their largest", sum_text(check->arena, supply));
     if (source && pool)
         add_related(diagnostic, cause, "the largest user");
-    add_remedy(diagnostic, supply);
+    add_remedy(diagnostic, supply, source);
     return diagnostic;
 }
 

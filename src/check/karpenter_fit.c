@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-// Judging a value reads the whole catalogue.
-enum { MOST_VALUES_JUDGED = 100 };
+// Each reads the whole catalogue.
+enum { MOST_VALUES_JUDGED = 100, MOST_CONSTRAINTS_TRIED = 16 };
 
 static bool can_judge(const Check *check, const Pool *pool) {
     EACH (const Requirement, requirement, pool->requirements)
@@ -74,6 +74,16 @@ static bool names_the_unlisted(Arena *arena, const Machines *all, const Constrai
     return machines_admitted(arena, all, constraint).count == 0;
 }
 
+// Whether the constraints up to `last` leave a machine without this one.
+static bool stands_in_the_way(Arena *arena, const Machines *all, const Constraints *constraints,
+                              size_t left_out, size_t last) {
+    Machines choice = *all;
+    for (size_t i = 0; i <= last && last < MOST_CONSTRAINTS_TRIED; i++)
+        if (i != left_out)
+            choice = machines_admitted(arena, &choice, constraints->items[i]);
+    return last < MOST_CONSTRAINTS_TRIED && choice.count > 0;
+}
+
 static void report_none_left(Check *check, const Pool *pool, const Machines *all,
                              const Constraints *constraints, size_t last, size_t before) {
     bool certain = true;
@@ -81,11 +91,12 @@ static void report_none_left(Check *check, const Pool *pool, const Machines *all
     EACH (const Constraint, constraint, *constraints) {
         if (constraint_index <= last)
             certain &= !names_the_unlisted(check->arena, all, constraint);
-        if (constraint_index < last && machines_admitted(check->arena, all, constraint).count < all->count)
+        if (constraint_index < last &&
+            stands_in_the_way(check->arena, all, constraints, constraint_index, last))
             list_add(check->arena, &earlier,
                      constraint->written
                          ? constraint->title
-                         : text_format(check->arena, "%s = \"%s\"", "`arch`", pool->arch.text));
+                         : text_format(check->arena, "`arch`, which is \"%s\" by default", pool->arch.text));
     }
     const Constraint *culprit = constraints->items[last];
     Diagnostic *diagnostic = report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, culprit->span,
@@ -93,7 +104,7 @@ static void report_none_left(Check *check, const Pool *pool, const Machines *all
                                        certain ? "" : " that kc knows", pool->head.label);
     add_label(diagnostic, "this rules out the last %zu", before);
     if (earlier.count > 0)
-        add_help(diagnostic, "loosen this, or %s", text_join(check->arena, &earlier, ", "));
+        add_help(diagnostic, "loosen this, or %s", text_join(check->arena, &earlier, ", or "));
     else
         add_help(diagnostic, "check its values against the cloud's machine types");
 }

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define LOWER_CASE_FORM "use lower-case letters, digits and \"-\", with a letter or digit at each end"
+#define LOWER_CASE_FORM                                                                                      \
+    "keep it short, of lower-case letters, digits and \"-\", with a letter or digit at each end"
 
 typedef const char *(*Problem)(Arena *, const char *);
 

@@ -182,16 +182,17 @@ static void windows_unsupported(Check *check) {
     }
 }
 
-static bool is_id(const char *text, const char *prefix) {
-    const char *digits = text + strlen(prefix);
-    return text_starts_with(text, prefix) && made_of(digits, DIGITS "abcdef");
-}
-
 static void require_id(Check *check, const Setting *id, const char *prefix, const char *what) {
-    if (sound(check, id) && !is_id(id->text, prefix) &&
-        !(text_equal(prefix, "ami-") && text_starts_with(id->text, "resolve:ssm:")))
-        add_help(refuse(check, id, "\"%s\" is not the id of %s", id->text, what),
-                 "write it like \"%s0123456789abcdef0\"", prefix);
+    if (!sound(check, id) || (text_equal(prefix, "ami-") && text_starts_with(id->text, "resolve:ssm:")))
+        return;
+    Diagnostic *diagnostic = NULL;
+    if (!text_starts_with(id->text, prefix))
+        diagnostic = refuse(check, id, "\"%s\" is not the id of %s", id->text, what);
+    else if (!made_of(id->text + strlen(prefix), DIGITS "abcdef"))
+        diagnostic =
+            warn_at(check, id->span, "\"%s\" looks like a placeholder for the id of %s", id->text, what);
+    if (diagnostic)
+        add_help(diagnostic, "write it like \"%s0123456789abcdef0\"", prefix);
 }
 
 static void resource_id(Check *check) {
@@ -215,9 +216,10 @@ static void resource_id(Check *check) {
 }
 
 static const Rule rules[] = {
-    {"resource-id", LEVEL_ERROR, ON_AWS, .check = resource_id,
+    {"resource-id", LEVEL_EITHER, ON_AWS, .check = resource_id,
      .summary = "An id is not of the kind that the field takes",
-     .explanation = "The id of a VPC, a subnet or an image is its prefix and hexadecimal digits. No two "
+     .explanation = "The id of a VPC, a subnet or an image is its prefix and hexadecimal digits; anything "
+                    "else after the prefix is a warning. No two "
                     "subnet blocks may "
                     "name one subnet.",
      .source = "Amazon EC2 User Guide, Resource IDs",
