@@ -188,11 +188,25 @@ static void storage_default_duplicate(Check *check) {
 }
 
 static void chart_repository(Check *check) {
-    EACH (const Chart, chart, check->cluster->charts)
-        if (known(&chart->repository) && !strstr(chart->repository.text, "://"))
-            add_help(warn_at(check, chart->repository.span, "\"%s\" is not the address of a chart repository",
-                             chart->repository.text),
+    EACH (const Chart, chart, check->cluster->charts) {
+        const Setting *repository = &chart->repository;
+        if (known(repository) && !strstr(repository->text, "://"))
+            add_help(warn_at(check, repository->span, "\"%s\" is not the address of a chart repository",
+                             repository->text),
                      "start it with \"https://\" or \"oci://\"");
+        else if (text_starts_with(repository->text, "https://github.com/") &&
+                 !strstr(repository->text, "/raw/") && !strstr(repository->text, "/releases/"))
+            add_help(warn_at(check, repository->span,
+                             "this is a project's source, where Helm finds no index.yaml"),
+                     "use the address that its README gives for `helm repo add`");
+    }
+}
+
+static void chart_version(Check *check) {
+    EACH (const Chart, chart, check->cluster->charts)
+        if (sound(check, &chart->version) && !strpbrk(chart->version.text, DIGITS "*xX"))
+            add_help(refuse(check, &chart->version, "Helm has no version \"%s\"", chart->version.text),
+                     "pin a version like \"1.2.3\"; without `version`, each apply takes the newest");
 }
 
 #define IDENTITY "identity app { service_account = \"shop/app\" }\n"
@@ -245,6 +259,11 @@ static const Rule rules[] = {
                     "that machine.",
      .source = "Helm, The chart repository guide",
      .example = {"chart redis { repository = \"charts.example.org\", version = \"1.0.0\" }",
+                 "chart redis { repository = \"https://charts.example.org\", version = \"1.0.0\" }"}},
+    {"chart-version", LEVEL_ERROR, .check = chart_version, .summary = "A chart's version is a word",
+     .explanation = "Helm takes a version or a range of them. Unlike an image, a chart has no `latest`.",
+     .source = "Helm, helm install --version",
+     .example = {"chart redis { repository = \"https://charts.example.org\", version = \"latest\" }",
                  "chart redis { repository = \"https://charts.example.org\", version = \"1.0.0\" }"}},
     {0},
 };

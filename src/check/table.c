@@ -34,7 +34,9 @@ extern const Subject aws_quota_rules;
 extern const Subject content_rules;
 extern const Subject scheduling_rules;
 extern const Subject adoption_rules;
+extern const Subject crowding_rules;
 extern const Subject object_rules;
+extern const Subject karpenter_object_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 extern const Subject output_rules;
@@ -69,7 +71,9 @@ const Subject *const subjects[] = {
     &content_rules,
     &scheduling_rules,
     &adoption_rules,
+    &crowding_rules,
     &object_rules,
+    &karpenter_object_rules,
     &graph_rules,
     &waiver_rules,
     &output_rules,

@@ -203,6 +203,13 @@ static bool has_bare_gpus(const Cluster *cluster) {
     return false;
 }
 
+static bool has_storage(const Cluster *cluster, const char *driver) {
+    EACH (const Storage, storage, cluster->storage)
+        if (text_equal_ignoring_case(storage->driver.text, driver))
+            return true;
+    return false;
+}
+
 static void addon_missing(Check *check) {
     const Cluster *cluster = check->cluster;
     if (may_be_replaced(cluster))
@@ -218,6 +225,10 @@ static void addon_missing(Check *check) {
         {"karpenter", has_pool_of_kind(cluster, POOL_KARPENTER), true, "the Karpenter pools get no nodes"},
         {"autoscaler", has_autoscaled_pool(cluster), false, "`autoscale` does nothing"},
         {"nvidia", has_bare_gpus(cluster), false, "no pod can ask for a GPU"},
+        {"aws-ebs-csi-driver", has_storage(cluster, "disk"), false,
+         "claims on the disk classes stay pending"},
+        {"aws-efs-csi-driver", has_storage(cluster, "file"), false,
+         "claims on the file classes stay pending"},
     };
     for (size_t i = 0; i < COUNT_OF(addons); i++) {
         const Addon *addon = addons[i].needed ? switched_off(cluster, addons[i].name) : NULL;
@@ -236,7 +247,8 @@ static const Rule rules[] = {
      .summary = "An add-on that the cluster needs is off, with nothing in its place",
      .explanation =
          "kc turns off the copies of vpc-cni, kube-proxy and CoreDNS that EKS would install by itself. Any "
-         "chart or manifest counts as a replacement. It is a warning for the autoscaler and the NVIDIA "
+         "chart or manifest counts as a replacement. It is a warning for the autoscaler, the storage drivers "
+         "and the NVIDIA "
          "device "
          "plugin, and when something else fills the cluster.",
      .source = "Amazon EKS API, CreateCluster (bootstrapSelfManagedAddons)",

@@ -99,8 +99,25 @@ static void check_tags(Check *check, const Setting *tags, bool strict, bool for_
     }
 }
 
+// The cluster's tags go on its roles.
+static void refuse_keys_alike(Check *check, const Setting *tags) {
+    Map seen = {0};
+    EACH (const Setting, tag, tags->items) {
+        const char *key = text_lower(check->arena, tag->key);
+        const Setting *first = map_get(&seen, key);
+        if (first)
+            add_help(refuse_at(check, tag->key_span,
+                               "IAM takes the tags \"%s\" and \"%s\" for one, and refuses both together",
+                               first->key, tag->key),
+                     "remove one of them");
+        else
+            map_put(check->arena, &seen, key, tag);
+    }
+}
+
 static void tag_form(Check *check) {
     const Cluster *cluster = check->cluster;
+    refuse_keys_alike(check, &cluster->tags);
     check_tags(check, &cluster->tags, true, has_pool_of_kind(cluster, POOL_KARPENTER));
     EACH (const Pool, pool, cluster->pools)
         check_tags(check, &pool->tags, pool->is == POOL_MANAGED, pool->is == POOL_KARPENTER);
@@ -181,7 +198,8 @@ static const Rule rules[] = {
      .explanation =
          "A key is up to 128 characters and does not start with `aws:`; a value is up to 256. IAM and EKS "
          "take "
-         "only letters, digits, spaces and `_.:/=+-@`. Karpenter refuses the keys that it sets itself.",
+         "only letters, digits, spaces and `_.:/=+-@`, and IAM ignores the case of keys. Karpenter refuses "
+         "the keys that it sets itself.",
      .source = "Amazon EKS API, TagMap; IAM API, Tag; Karpenter's EC2NodeClass definition",
      .example = {"tags = { owners = \"ann,bo\" }", "tags = { owners = \"ann+bo\" }"}},
     {"tag-count", LEVEL_ERROR, ON_AWS, .check_lowered = tag_count,
