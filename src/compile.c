@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/limits.h"
 #include "cloud/cloud.h"
+#include "model/renames.h"
 
 #include <string.h>
 
@@ -101,6 +102,17 @@ static void evaluate_for_locks(Planner *planner) {
         (fallback ? fallback : attempt_for(planner, NULL))->needed = true;
 }
 
+// A renamed cluster's lock is under an earlier label until its folder has been moved.
+static const Lock *lock_of(Planner *planner, const Attempt *attempt, const Block *block) {
+    const Lock *lock = map_get(&planner->locks, block->label ? block->label : "");
+    Strings labels = lock ? (Strings){0} : former_labels_of(planner->arena, block);
+    EACH (const char, label, labels)
+        lock = map_get(&planner->locks, label) ? map_get(&planner->locks, label) : lock;
+    if (lock && !map_get(&planner->owners, lock->cluster))
+        map_put(planner->arena, &planner->owners, lock->cluster, attempt);
+    return lock;
+}
+
 // A cluster without a lock goes to the first evaluation that has it.
 static void add_units(Planner *planner, const Attempt *attempt) {
     EACH (const Block, block, attempt->evaluation.top->clusters) {
@@ -110,7 +122,7 @@ static void add_units(Planner *planner, const Attempt *attempt) {
             continue;
         map_put(planner->arena, &planner->owners, label, attempt);
         Unit *unit = NEW(planner->arena, Unit);
-        *unit = (Unit){block, &attempt->evaluation, map_get(&planner->locks, label)};
+        *unit = (Unit){block, &attempt->evaluation, lock_of(planner, attempt, block)};
         list_add(planner->arena, &planner->compilation->units, unit);
     }
 }
@@ -253,8 +265,11 @@ static const Deployment *run_stages(Pipeline *pipeline) {
     if (!cluster)
         return NULL;
     pipeline->result->cluster = cluster;
+    bind_renames(arena, diagnostics, unit->evaluation->top, cluster);
     hold_versions(pipeline, cluster);
+    wear_labels(cluster, 0);
     derive_cluster(arena, diagnostics, request->catalog, &pipeline->result->pins, cluster);
+    wear_labels(cluster, PRESENT_LABELS);
     check_cluster(&checking, cluster);
     if (!sound(pipeline))
         return NULL;

@@ -11,7 +11,7 @@ static void add_file(const Project *project, const char *name, Buffer *content) 
 
 // Configuration keys start with the project's name, which must therefore not be a provider's.
 static const char *project_name(const Project *project) {
-    const char *cluster = project->emission->deployment->graph->name;
+    const char *cluster = project->emission->deployment->graph->first_name;
     bool taken = text_among(cluster, "aws azure gcp kubernetes pulumi random tls");
     const char *name =
         text_format(project->arena, "%s%s%s", cluster, taken ? "-cluster" : "", project->root->suffix);

@@ -103,6 +103,14 @@ static Term *encoded_object(const Node *object) {
     return text;
 }
 
+static void write_bundle_moves(Hcl *hcl, const Node *object) {
+    Arena *arena = object->graph->arena;
+    Node release = {object->graph, NODE_CHART, "helm_release", bundle_release_name(arena, object->bundle)};
+    EACH (const char, bundle, object->former_bundles)
+        list_add(arena, &release.former_names, bundle_release_name(arena, bundle));
+    write_moves(hcl, &release);
+}
+
 static void write_bundle(const Module *module, Hcl *hcl, const Install *install) {
     Arena *arena = module->arena;
     Term *values = term_map(arena);
@@ -115,8 +123,8 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     Strings comments = map_keys(arena, &said);
     hcl_open_block(hcl, comments.count ? text_join(arena, &comments, " ") : NULL,
                    "resource \"helm_release\" \"%s\"", bundle_release_name(arena, install->bundle));
-    const char *release =
-        text_shorten(arena, text_format(arena, "kc-%s", install->bundle), LONGEST_RELEASE_NAME);
+    const char *release = text_shorten(
+        arena, text_format(arena, "kc-%s", first_bundle(install->nodes.items[0])), LONGEST_RELEASE_NAME);
     hcl_attribute(hcl, "name", term_string(arena, release));
     hcl_assign(hcl, "namespace", "\"kube-system\"");
     hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
@@ -124,6 +132,7 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     hcl_attribute(hcl, "timeout", term_int(arena, BUNDLE_TIMEOUT_SECONDS));
     write_values(hcl, values, false);
     close_resource(module, hcl, &install->nodes);
+    write_bundle_moves(hcl, install->nodes.items[0]);
 }
 
 // `names` has pairs of words: a key of `map`, and the attribute that takes its value.

@@ -12,6 +12,6 @@ void derive_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catal
                     Cluster *cluster);
 
 // For a cluster without errors. NULL after reporting one.
-Graph *lower_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catalog, const Cluster *cluster);
+Graph *lower_cluster(Arena *arena, Diagnostics *diagnostics, const Catalog *catalog, Cluster *cluster);
 
 #endif

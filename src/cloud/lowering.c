@@ -119,19 +119,19 @@ Term *lower(Lowering *lowering, const Setting *setting) {
     return items;
 }
 
-static void add_key_part(Arena *arena, Buffer *key, const Value *part) {
+static void add_key_part(const Lowering *lowering, Buffer *key, const Value *part) {
     if (part->kind == VALUE_JOINED_TEXT)
         EACH (const Value, inner, part->items)
-            add_key_part(arena, key, inner);
+            add_key_part(lowering, key, inner);
     else
-        buffer_add(key, part->kind == VALUE_REFERENCE ? reference_key(arena, part->reference) : part->text);
+        buffer_add(key, part->kind == VALUE_REFERENCE ? use_key(lowering, part->reference) : part->text);
 }
 
 const char *item_key(Lowering *lowering, const Setting *item) {
     if (item->text)
         return item->text;
     Buffer key = {.arena = lowering->arena};
-    add_key_part(lowering->arena, &key, item->value);
+    add_key_part(lowering, &key, item->value);
     return buffer_text(&key);
 }
 

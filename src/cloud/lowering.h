@@ -40,6 +40,9 @@ Term *lower_reference(Lowering *lowering, const Value *use);
 // Says what "cluster.endpoint" or "subnet.a.id" is. It may come before or after the uses.
 void provide(Lowering *lowering, Term *value, const char *key, ...) PRINTF_LIKE(3, 4);
 
+// The key under which that value is provided. A renamed block provides under the label that it wears.
+const char *use_key(const Lowering *lowering, const Reference *reference);
+
 // Whether the program uses that value, for one that costs a resource.
 bool wanted(const Lowering *lowering, const char *key);
 

@@ -19,8 +19,17 @@ bool wanted(const Lowering *lowering, const char *key) {
     return map_get(&lowering->cluster->references, key) != NULL;
 }
 
+const char *use_key(const Lowering *lowering, const Reference *reference) {
+    const char *kind = text_equal(reference->kind, "subnet") ? "network.subnet" : reference->kind;
+    const Head *block =
+        reference->label ? find_block(lowering->arena, lowering->cluster, kind, reference->label) : NULL;
+    Reference worn = *reference;
+    worn.label = block ? block->label : reference->label;
+    return reference_key(lowering->arena, &worn);
+}
+
 static Term *provided_for(Lowering *lowering, const Value *use) {
-    return map_get(&lowering->provided, reference_key(lowering->arena, use->reference));
+    return map_get(&lowering->provided, use_key(lowering, use->reference));
 }
 
 Term *lower_reference(Lowering *lowering, const Value *use) {

@@ -25,14 +25,6 @@ static Edit *add_edit(Walk *walk, EditKind kind, const BlockPair *pair) {
     return edit;
 }
 
-// A field that differs by cloud has several rows, which share one setting.
-static bool is_first_row(const BlockSchema *schema, const FieldSchema *row) {
-    const FieldSchema *first = schema->fields;
-    while (first->offset != row->offset)
-        first++;
-    return first == row;
-}
-
 static void compare_field(Walk *walk, const BlockPair *pair, const FieldSchema *row) {
     const Setting *old = setting_in(pair->heads[OLD], row);
     const Setting *new = setting_in(pair->heads[NEW], row);
@@ -145,13 +137,6 @@ static void compare_children(Walk *walk, const BlockPair *parent, const ChildSch
     }
 }
 
-static bool is_first_child(const BlockSchema *schema, const ChildSchema *row) {
-    const ChildSchema *first = schema->children;
-    while (first->offset != row->offset)
-        first++;
-    return first == row;
-}
-
 static void compare_block(Walk *walk, const BlockPair *pair) {
     const Head *head = pair->heads[NEW];
     bool renamed = head->label && !text_equal(pair->heads[OLD]->label, head->label);
@@ -161,7 +146,7 @@ static void compare_block(Walk *walk, const BlockPair *pair) {
         if (is_first_row(head->schema, row) && !(renamed && setting_in(head, row) == &head->renamed_from))
             compare_field(walk, pair, row);
     EACH_CHILD (child, head->schema)
-        if (is_first_child(head->schema, child))
+        if (is_first_child_row(head->schema, child))
             compare_children(walk, pair, child);
 }
 

@@ -111,7 +111,8 @@ static void place_the_rest(Inquiry *inquiry) {
         }
         const Causes *causes = map_get(&suspects, path);
         EACH (Cause, cause, *causes)
-            list_add(arena, &cause->effects, effect);
+            if (effect->action != ACTION_MOVE || cause->edit->kind != EDIT_CHANGED || causes->count == 1)
+                list_add(arena, &cause->effects, effect);
     }
 }
 

@@ -191,9 +191,9 @@ static void compare_path(Comparison *comparison, Pair *pair, const char *path, T
         record(comparison, pair, path, transition, row);
 }
 
-// The Helm release that holds an object keeps its first name.
-static const char *release_of(const Node *node) {
-    return node->former_bundles.count > 0 ? node->former_bundles.items[0] : node->bundle;
+static bool stays_in_release(const Node *old, const Node *new) {
+    return text_equal(first_bundle(old), first_bundle(new)) &&
+           (text_equal(old->bundle, new->bundle) || strings_contain(&new->former_bundles, old->bundle));
 }
 
 // What decides where a resource lives, and is no argument of its own.
@@ -213,7 +213,7 @@ static void compare_homes(Comparison *comparison, Pair *pair) {
     if (is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster)
         record(comparison, pair, "state", (Transition){0}, was == IN_CLUSTER_GITOPS ? &arrives : &leaves);
     else if (node->bundle && was != IN_CLUSTER_GITOPS && comparison->target == TARGET_TERRAFORM &&
-             !text_equal(release_of(pair->nodes[OLD]), release_of(node)))
+             !stays_in_release(pair->nodes[OLD], node))
         record(comparison, pair, "release", (Transition){0}, &other_release);
 }
 
@@ -222,7 +222,8 @@ static void compare_pair(Comparison *comparison, Pair *pair) {
     const Term *old = settled_arguments(&comparison->settlers[OLD], pair->nodes[OLD]);
     const Term *new = settled_arguments(&comparison->settlers[NEW], node);
     Transition whole = {old, new, old, new};
-    if (!text_equal(pair->nodes[OLD]->name, node->name))
+    if (!text_equal(pair->nodes[OLD]->name, node->name) ||
+        strings_contain(&node->former_bundles, pair->nodes[OLD]->bundle))
         add_whole(comparison, node, ACTION_MOVE,
                   (Verdict){IMPACT_NONE, "only its address in the state changes"});
     if (node_lifecycle(pair->nodes[OLD], comparison->target).protect !=

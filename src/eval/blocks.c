@@ -45,7 +45,7 @@ static void evaluate_field(Evaluator *ev, const Item *item, Block *block) {
         map_put(ev->arena, &block->fields, name->text, new_field(ev, name->text, name->span, value));
 }
 
-static bool is_well_formed_label(const char *label) {
+bool is_well_formed_label(const char *label) {
     const char *allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
     return *label && *label != '_' && *label != '-' && label[strspn(label, allowed)] == '\0';
 }

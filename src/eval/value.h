@@ -72,6 +72,8 @@ typedef struct Block {
     bool incomplete; // an item in it, or its label, failed: what seems to be missing may not be
 } Block;
 
+bool is_well_formed_label(const char *label);
+
 // "a string", "a list", "a deploy-time value"..., for messages.
 const char *value_description(const Value *value);
 

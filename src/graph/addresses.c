@@ -86,9 +86,8 @@ void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {
     }
     EACH (const Node, node, *nodes)
         EACH (const char, name, node->former_names)
-            claim(
-                &claims, node, address_under(node, name),
-                "a name in renamed_from must be out of use: apply the rename first, then use the name again");
+            claim(&claims, node, address_under(node, name),
+                  "a label in renamed_from must stay out of use: give the other block another");
 }
 
 void report_unknown_address(Diagnostics *diagnostics, const char *rule, const char *written, Span span,

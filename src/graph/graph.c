@@ -5,7 +5,7 @@
 Graph *graph_new(Arena *arena, const char *name) {
     Graph *graph = NEW(arena, Graph);
     graph->arena = arena;
-    graph->name = name;
+    graph->name = graph->first_name = name;
     return graph;
 }
 
@@ -99,6 +99,10 @@ Node *finder(Node *node) {
     node->finder->subject = node->subject;
     node->finder->origin = node->origin;
     return node->finder;
+}
+
+const char *first_bundle(const Node *object) {
+    return object->former_bundles.count > 0 ? object->former_bundles.items[0] : object->bundle;
 }
 
 Term *ref(Node *node, const char *path) {

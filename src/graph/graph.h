@@ -65,7 +65,7 @@ struct Node {
     // Objects of one bundle are installed together where a backend needs a Helm release for them. A DNS
     // label.
     const char *bundle;
-    Strings former_bundles; // oldest first; the release keeps the name of the first
+    Strings former_bundles; // oldest first
 
     // A lookup, outside the graph, that finds this resource by name and has the same attributes. A separate
     // in-cluster root uses it; without one, the value travels as an output and an input.
@@ -97,7 +97,8 @@ typedef enum { IN_CLUSTER_TOGETHER, IN_CLUSTER_SEPARATE, IN_CLUSTER_GITOPS } InC
 
 struct Graph {
     Arena *arena;
-    const char *name; // the cluster's label
+    const char *name;       // the cluster's label
+    const char *first_name; // its label before any rename, for what state remembers
     InCluster in_cluster;
     bool left_out[TARGET_COUNT]; // of the cluster's `targets`
     Nodes nodes;
@@ -137,6 +138,9 @@ Node *object(Graph *graph, const char *bundle, const char *api_version, const ch
 
 // Makes and returns `node->finder`, a lookup of the same type and name.
 Node *finder(Node *node);
+
+// The bundle that an object was first in, which its Helm release is still named after.
+const char *first_bundle(const Node *object);
 
 Term *ref(Node *node, const char *path);
 void after(Node *node, Node *earlier); // does nothing with NULL

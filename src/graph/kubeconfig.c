@@ -22,7 +22,7 @@ static Term *add_named(Term *config, const char *list, const char *name, const c
 
 Term *connection_kubeconfig(const Node *connection) {
     const Term *arguments = connection->arguments;
-    const char *name = connection->graph->name;
+    const char *name = connection->graph->first_name;
     Term *config = term_map(connection->graph->arena);
     set_text(config, "apiVersion", "v1");
     set_text(config, "kind", "Config");

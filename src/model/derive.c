@@ -56,7 +56,7 @@ void *resolve_name(Derivation *derivation, const char *kind, const char *label, 
     EACH_ENTRY (entry, cluster->blocks) {
         const Head *other = entry->value;
         if (text_equal(other->schema->kind, kind))
-            list_add(derivation->arena, &labels, other->label);
+            list_add(derivation->arena, &labels, other->block ? other->block->label : other->label);
     }
     report_dangling(derivation, kind, label, span, &labels);
     return NULL;

@@ -355,6 +355,7 @@ typedef struct {
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
     Cloud on;
     const Inputs *inputs;
+    LIST(Head) renamed;  // the blocks that have renamed_from, the cluster too
     Map blocks;          // path to Head, for the written labelled blocks and the carved subnets
     Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
     const Region *place; // NULL when `region` is broken

@@ -1,5 +1,104 @@
 #include "model/renames.h"
 
+// The cluster is lowered once more for each.
+enum { MOST_FORMER_LABELS = 16 };
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Cluster *cluster;
+} Renaming;
+
+// Labels that differ only in letter case, or in `-` against `_`, give one address.
+static const char *label_key(Arena *arena, const char *label) {
+    return kubernetes_name(arena, label);
+}
+
+static bool is_free(const Renaming *renaming, Map *users, const Head *head, const Setting *label) {
+    Diagnostics *diagnostics = renaming->diagnostics;
+    const char *kind = head->schema->kind;
+    if (!is_well_formed_label(label->text)) {
+        add_help(
+            error_at(diagnostics, "field-value", label->span, "\"%s\" cannot have been a label", label->text),
+            "write the label that this %s had, such as \"old\", and not its address or its name in the cloud",
+            kind);
+        return false;
+    }
+    const char *key = label_key(renaming->arena, label->text);
+    const Span *user = map_get(users, key);
+    bool respelt = user == &head->block->label_span && head->renamed_from.items.count == 1 &&
+                   !text_equal(label->text, head->label);
+    map_put(renaming->arena, users, key, &label->span);
+    if (!user || respelt)
+        return true;
+    Diagnostic *error =
+        error_at(diagnostics, "duplicate", label->span, "the label \"%s\" is still in use", label->text);
+    add_related(error, *user, "it is used here");
+    add_help(error,
+             "a renamed %s keeps the names that it got from its first label, so no other can have that "
+             "label: choose another, or remove it from renamed_from",
+             kind);
+    return false;
+}
+
+// `users` maps each label among the block's siblings to the span that uses it.
+static void bind_rename(const Renaming *renaming, Map *users, Head *head) {
+    Setting *labels = &head->renamed_from;
+    if (!wholly_known(labels) || !head->label)
+        return;
+    bool sound = labels->items.count <= MOST_FORMER_LABELS;
+    if (!sound)
+        add_help(error_at(renaming->diagnostics, "limit", labels->span,
+                          "renamed_from has more than the limit of %d labels", MOST_FORMER_LABELS),
+                 "keep the first, and those that some state may still have");
+    EACH (const Setting, label, labels->items)
+        sound = sound && is_free(renaming, users, head, label);
+    if (sound)
+        list_add(renaming->arena, &renaming->cluster->renamed, head);
+    else
+        break_setting(labels);
+}
+
+static void note_user(Arena *arena, Map *users, const Block *block) {
+    if (block && block->label)
+        map_put(arena, users, label_key(arena, block->label), &block->label_span);
+}
+
+static void bind_children(const Renaming *renaming, const Head *parent) {
+    EACH_CHILD (child, parent->schema) {
+        if (!is_first_child_row(parent->schema, child))
+            continue;
+        Heads siblings = children_in(renaming->arena, parent, child);
+        Map users = {0};
+        EACH (Head, head, siblings) {
+            if (known(&head->renamed_from) && users.entries.count == 0)
+                EACH (const Head, sibling, siblings)
+                    note_user(renaming->arena, &users, sibling->block);
+            bind_rename(renaming, &users, head);
+            if (head->block && head->block->blocks.count > 0)
+                bind_children(renaming, head);
+        }
+    }
+}
+
+void bind_renames(Arena *arena, Diagnostics *diagnostics, const TopLevel *top, Cluster *cluster) {
+    Renaming renaming = {arena, diagnostics, cluster};
+    Map users = {0};
+    if (known(&cluster->head.renamed_from)) {
+        EACH (const Block, block, top->clusters)
+            note_user(arena, &users, block);
+        note_user(arena, &users, cluster->head.block);
+    }
+    bind_rename(&renaming, &users, &cluster->head);
+    bind_children(&renaming, &cluster->head);
+}
+
+void wear_labels(Cluster *cluster, size_t renames) {
+    EACH (Head, head, cluster->renamed)
+        head->label = renames < head->renamed_from.items.count ? head->renamed_from.items.items[renames]->text
+                                                               : head->block->label;
+}
+
 Strings former_labels_of(Arena *arena, const Block *block) {
     const Field *field = map_get(&block->fields, "renamed_from");
     Strings labels = {0};

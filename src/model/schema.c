@@ -68,3 +68,17 @@ const char *field_type_text(Arena *arena, const FieldSchema *field) {
         return text_format(arena, "%s, or a list of them", scalar);
     return field->flags & FIELD_MAP ? text_format(arena, "a map of %s", scalar) : scalar;
 }
+
+bool is_first_row(const BlockSchema *schema, const FieldSchema *row) {
+    const FieldSchema *first = schema->fields;
+    while (first->offset != row->offset)
+        first++;
+    return first == row;
+}
+
+bool is_first_child_row(const BlockSchema *schema, const ChildSchema *row) {
+    const ChildSchema *first = schema->children;
+    while (first->offset != row->offset)
+        first++;
+    return first == row;
+}

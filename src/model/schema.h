@@ -95,6 +95,10 @@ typedef LIST(Head) Heads;
 
 Setting *setting_in(const Head *block, const FieldSchema *field);
 
+// What differs by cloud has several rows for one member, and a walk of a bound block takes only the first.
+bool is_first_row(const BlockSchema *schema, const FieldSchema *row);
+bool is_first_child_row(const BlockSchema *schema, const ChildSchema *row);
+
 // The blocks that `child` describes: one if it is unlabelled.
 Heads children_in(Arena *arena, const Head *block, const ChildSchema *child);
 void add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added); // a labelled one

@@ -198,6 +198,7 @@ static const FieldSchema cluster_fields[] = {
     {FIELD(Cluster, autoscaler_profile, TYPE_WORD), .words = "balanced optimize-utilization",
      .example = "\"optimize-utilization\"",
      .doc = "Whether the cluster autoscaler keeps spare room, or removes nodes sooner (`\"balanced\"`)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

@@ -25,6 +25,7 @@ static const FieldSchema access_fields[] = {
     {FIELD(Access, node_type, TYPE_WORD), .clouds = ON_AWS, .words = "linux windows fargate hybrid",
      .example = "\"linux\"",
      .doc = "Lets nodes that kc does not make join with this role, in place of any other access."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -61,6 +62,7 @@ static const FieldSchema grant_fields[] = {
     {FIELD(Grant, scope, TYPE_TEXT), .flags = FIELD_LATE, .example = "network.id",
      .doc = "What the role holds for (the cluster's resource group or project)."},
     {NAME_FIELD, .clouds = ON_AZURE, .doc = "The role assignment's GUID."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -107,6 +109,7 @@ static const FieldSchema identity_fields[] = {
      .doc = "Labels for the service account that kc creates."},
     {FIELD(Identity, annotations, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
      .example = "{ owner = \"shop\" }", .doc = "Annotations for the service account that kc creates."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -139,6 +142,7 @@ static const FieldSchema identity_provider_fields[] = {
     {FIELD(IdentityProvider, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
      .example = "{ owner = \"security\" }", .doc = "Cloud tags, over the cluster's."},
     {NAME_FIELD, .doc = "Its name in the cloud (the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

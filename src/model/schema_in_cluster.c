@@ -47,6 +47,7 @@ static const FieldSchema chart_fields[] = {
     {FIELD(Chart, identity, TYPE_BLOCK_NAME), .words = "identity", .example = "\"app\"",
      .doc = "Sets the value `serviceAccount` for this identity."},
     {NAME_FIELD, .doc = "The name of the release (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -71,6 +72,7 @@ static const FieldSchema storage_fields[] = {
     {FIELD(Storage, parameters, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE, .example = "{ iops = 4000 }",
      .doc = "Merged over the driver's parameters."},
     {NAME_FIELD, .doc = "The name of the class (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -84,6 +86,7 @@ static const FieldSchema secret_fields[] = {
      .example = "{ endpoint = cluster.endpoint }",
      .doc = "Its keys. Text written here is in the generated files, so take secrets from secret inputs."},
     {NAME_FIELD, .doc = "Its name (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -116,6 +119,7 @@ static const FieldSchema workload_fields[] = {
     {FIELD(Workload, writable_root, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Lets it write anywhere. Otherwise only `/tmp` is writable."},
     {NAME_FIELD, .doc = "The name of the Deployment (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -131,6 +135,7 @@ static const FieldSchema manifest_fields[] = {
     {FIELD(Manifest, file, TYPE_DOCUMENTS), .example = "\"objects.yaml\"",
      .doc = "A YAML file with any number of objects."},
     {NAME_FIELD, .doc = "The name of an `object` that has no `metadata.name` (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

@@ -27,6 +27,7 @@ static const FieldSchema subnet_fields[] = {
     {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .clouds = ON_AWS, .most = 255, .example = "200",
      .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
             "starts)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -49,6 +50,7 @@ static const FieldSchema route_fields[] = {
     {FIELD(Route, priority, TYPE_INTEGER), .clouds = ON_GCP, .most = 65535, .example = "900",
      .doc = "Lower wins."},
     {NAME_FIELD, .clouds = ON_AZURE | ON_GCP, .doc = "Its name in the cloud (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -229,6 +231,7 @@ static const FieldSchema firewall_fields[] = {
     {FIELD(Firewall, logging, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
      .doc = "Logs the connections that it allows."},
     {NAME_FIELD, .doc = "Its name in the cloud (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 
@@ -260,6 +263,7 @@ static const FieldSchema address_fields[] = {
     {FIELD(Address, protect, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Refuses to delete it."},
     {NAME_FIELD, .doc = "Its name in the cloud (from the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

@@ -314,6 +314,7 @@ static const FieldSchema pool_fields[] = {
     {FIELD(Pool, boundary, TYPE_TEXT), .clouds = ON_AWS, .kinds = POOL_FARGATE, .flags = FIELD_LATE,
      .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
      .doc = "Gives it a pod execution role of its own, with this permissions boundary."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

@@ -7,6 +7,10 @@
 #define FIELD_AS(name_, Block, member, type_) .name = name_, .offset = offsetof(Block, member), .type = type_
 #define FIELD(Block, member, type_) FIELD_AS(#member, Block, member, type_)
 #define NAME_FIELD FIELD(Head, name, TYPE_TEXT), .example = "\"custom\""
+#define RENAMED_FROM_FIELD                                                                                   \
+    FIELD(Head, renamed_from, TYPE_TEXT),                                                                    \
+        .flags = FIELD_LIST, .example = "\"earlier\"",                                                       \
+        .doc = "Its earlier labels, oldest first. Its state moves, and its names in the cloud stay."
 #define CHILD(Block, member, schema_) .schema = &(schema_), .offset = offsetof(Block, member)
 
 #define PRESET_NAMES "ebs-csi efs-csi load-balancer autoscaler external-dns cert-manager"

@@ -283,6 +283,20 @@ static void index_old_files(Planner *planner) {
     }
 }
 
+// A new folder would have no state, and applying it would build a second cluster under the first one's names.
+static bool is_in_its_folder(const Planner *planner) {
+    const Unit *unit = planner->compiled->unit;
+    if (!unit->lock || text_equal(unit->lock->cluster, unit->block->label))
+        return true;
+    Arena *arena = planner->arena;
+    const char *old = path_below(arena, planner->plan->output_folder, unit->lock->cluster);
+    add_help(error_at(planner->diagnostics, "output-clash", unit->block->label_span,
+                      "cluster \"%s\" is still in the folder of its earlier label", unit->block->label),
+             "move it, with its state and your own files: git mv %s %s", text_shell_word(arena, old),
+             text_shell_word(arena, planner->plan->folder));
+    return false;
+}
+
 const Plan *plan_output(Arena *arena, Diagnostics *diagnostics, const Owner *owner,
                         const CompiledCluster *compiled) {
     const OutputFolder *output = owner->folder;
@@ -297,6 +311,7 @@ const Plan *plan_output(Arena *arena, Diagnostics *diagnostics, const Owner *own
                        .plan = plan,
                        .found = {.arena = arena}};
     if (output->failure || !usable(&planner, output->path, output->kind, ENTRY_FOLDER) ||
+        !is_in_its_folder(&planner) ||
         !claim_cluster(arena, diagnostics, owner, unit->block->label, unit->block->label_span))
         return plan;
     EntryKind kind = output->kind == ENTRY_MISSING ? ENTRY_MISSING : entry_kind(plan->folder);
