@@ -61,15 +61,25 @@ const char *describe_root(Arena *arena, const ReferenceRoot *root) {
                        text_replace(arena, root->attributes, " ", "`, `"));
 }
 
+static size_t comments_before(const Tree *tree, uint32_t offset) {
+    size_t low = 0;
+    for (size_t high = tree->comments.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (tree->comments.items[middle]->start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 // The comments that have the lines right above `item` to themselves, without their marks.
 static const char *comment_above(Arena *arena, const Tree *tree, const Item *item) {
     const Source *source = tree->source;
     const char *text = "";
     uint32_t line = source_position(source, item->span.start).line;
-    for (size_t i = tree->comments.count; i-- > 0;) {
+    for (size_t i = comments_before(tree, item->span.start); i-- > 0;) {
         Span comment = *tree->comments.items[i];
-        if (comment.start > item->span.start)
-            continue;
         const char *start = source->text + source_line(source, line > 1 ? --line : line).start;
         if (start + strspn(start, " \t") != source->text + comment.start ||
             text_starts_with(source->text + comment.start, "/*"))

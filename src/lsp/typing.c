@@ -10,6 +10,9 @@ static const char *const string_ends[] = {"", "\"", "}", "}\"", ")}", ")}\""};
 static const char *const item_ends[] = {"",  " = 0;", " {};",  "]",     ")",    ")]",   "])",
                                         "}", "]}",    ") {};", "] {};", " : 0", " : 0]"};
 
+// Each try parses the file, so a large one gets only the likeliest.
+enum { LARGE_FILE_BYTES = 128 * 1024, LIKELIEST_ITEM_ENDS = 4 };
+
 static bool is_name_character(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '-';
 }
@@ -66,7 +69,8 @@ static bool try_ending(Arena *arena, Typing *typing, const char *ending) {
 
 Typing find_typing(Arena *arena, const Source *source, uint32_t offset) {
     Typing typing = {.word = word_at(source, offset)};
-    for (size_t item = 0; item < COUNT_OF(item_ends); item++)
+    size_t count = source->length > LARGE_FILE_BYTES ? LIKELIEST_ITEM_ENDS : COUNT_OF(item_ends);
+    for (size_t item = 0; item < count; item++)
         for (size_t string = 0; string < COUNT_OF(string_ends); string++)
             if (try_ending(arena, &typing, text_format(arena, "%s%s", string_ends[string], item_ends[item])))
                 return typing;

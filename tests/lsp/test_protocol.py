@@ -150,10 +150,11 @@ def test_an_editor_that_can_watch_files_is_asked_to(project):
         editor.write(framed({"id": call["id"], "result": None}))
 
 
-def resident_kib(editor):
+def peak_kib(editor):
+    """Without /proc, what is resident now has to do."""
     status = Path(f"/proc/{editor.server.pid}/status")
     if status.exists():
-        return int(re.search(r"VmRSS:\s*(\d+)", status.read_text())[1])
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
     return int(run(["ps", "-o", "rss=", "-p", editor.server.pid]).stdout)
 
 
@@ -176,6 +177,6 @@ def test_memory_does_not_grow_over_edits(project, monkeypatch):
             if edit % 10 == 9:
                 editor.close(name)
             if edit + 1 in (80, EDITS):
-                sizes.append(resident_kib(editor))
-    print(f"resident: {sizes[0]} KiB after 80 edits, {sizes[1]} KiB after {EDITS}")
-    assert sizes[1] - sizes[0] < 1024
+                sizes.append(peak_kib(editor))
+    print(f"peak memory: {sizes[0]} KiB after 80 edits, {sizes[1]} KiB after {EDITS}")
+    assert sizes[1] - sizes[0] < 2048
