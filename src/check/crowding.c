@@ -61,7 +61,7 @@ static void pool_overbooked(Check *check) {
     const Cluster *cluster = check->cluster;
     if (cluster->workloads.count < 2 || doubted(check, &cluster->pools))
         return;
-    const Schedule *schedule = plan_schedule(check->arena, check->catalog, cluster);
+    const Schedule *schedule = schedule_of(check);
     bool other_nodes = has_unlisted_nodes(cluster);
     Map bookings = {0};
     EACH (const Tenant, tenant, schedule->tenants) {
@@ -85,7 +85,7 @@ static void pool_overbooked(Check *check) {
 
 #define APPS(size)                                                                                           \
     "pool general { size = " size " }\nfor name in [\"web\", \"api\"] {\n  workload \"${name}\" { image = "  \
-                                  "\"example.org/${name}:1.0\", cpu = 900m, replicas = 5 }\n}"
+    "\"example.org/${name}:1.0\", cpu = 900m, replicas = 5 }\n}"
 
 static const Rule rules[] = {
     {"pool-overbooked", LEVEL_WARNING, .check = pool_overbooked,

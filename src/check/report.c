@@ -122,3 +122,9 @@ Severity error_unless_patched(const Check *check, const char *type) {
             return SEVERITY_WARNING;
     return SEVERITY_ERROR;
 }
+
+const Schedule *schedule_of(Check *check) {
+    if (!check->schedule)
+        check->schedule = plan_schedule(check->arena, check->catalog, check->cluster);
+    return check->schedule;
+}

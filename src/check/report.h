@@ -5,6 +5,7 @@
 
 #include "check/check.h"
 #include "check/rule.h"
+#include "check/sums/schedule.h"
 
 struct Check {
     Arena *arena;
@@ -15,8 +16,9 @@ struct Check {
     const Deployment *deployment; // for `check_lowered`
     const Rule *rule;             // the one that is running
     SkippedChecks *skipped;
-    Map doubted; // by address
-    Map refused; // by rule and place
+    Map doubted;              // by address
+    Map refused;              // by rule and place
+    const Schedule *schedule; // see schedule_of
 };
 
 // An error or a warning of the running rule. `refuse` also doubts the setting.
@@ -32,6 +34,9 @@ bool doubted(const Check *check, const void *part);
 bool sound(const Check *check, const Setting *setting);        // known, and not doubted
 bool wholly_sound(const Check *check, const Setting *setting); // and so is every item
 bool mistaken(const Check *check, const Setting *setting);     // it or an item is broken or doubted
+
+// Planned once, for all the rules that need it.
+const Schedule *schedule_of(Check *check);
 
 // A warning where a patch to a resource whose address starts with `type` may have mended the fault.
 Severity error_unless_patched(const Check *check, const char *type);

@@ -21,8 +21,8 @@ typedef struct {
 } Judge;
 
 static Judge judge_of(Check *check) {
-    Judge judge = {check, plan_schedule(check->arena, check->catalog, check->cluster),
-                   check->cluster->head.incomplete, has_unlisted_nodes(check->cluster)};
+    Judge judge = {check, schedule_of(check), check->cluster->head.incomplete,
+                   has_unlisted_nodes(check->cluster)};
     EACH (const Pool, pool, check->cluster->pools)
         judge.any_pool_mistaken |= pool_is_mistaken(check, pool);
     return judge;
