@@ -128,13 +128,15 @@ int private_space(Cidr cidr) {
 
 const char *unused_private_range(Check *check, int prefix) {
     const Network *network = &check->cluster->network;
-    const Setting *lists[] = {&network->cidr, &network->pods, &network->services, &network->control_plane,
-                              &network->peers};
+    const Setting *lists[] = {&network->cidr,          &network->pods,  &network->services,
+                              &network->control_plane, &network->peers, &network->private_apis.address};
     Settings used = {0};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         add_values(check->arena, &used, lists[i]);
-    EACH (const Subnet, subnet, network->subnets)
+    EACH (const Subnet, subnet, network->subnets) {
         add_values(check->arena, &used, &subnet->cidr);
+        add_values(check->arena, &used, &subnet->pods);
+    }
 
     // Docker's bridge, and two ranges that AKS keeps.
     const Cidr avoided[] = {CIDR(172, 17, 0, 0, 16), CIDR(172, 30, 0, 0, 15)};

@@ -10,15 +10,20 @@ extern const Subject model_rules;
 extern const Subject cidr_rules;
 extern const Subject zone_rules;
 extern const Subject vpc_rules;
+extern const Subject gcp_range_rules;
 extern const Subject network_rules;
+extern const Subject gcp_layout_rules;
 extern const Subject spread_rules;
 extern const Subject version_rules;
 extern const Subject pool_rules;
 extern const Subject label_rules;
 extern const Subject name_rules;
 extern const Subject aws_name_rules;
+extern const Subject gcp_name_rules;
 extern const Subject aws_image_rules;
 extern const Subject aws_node_rules;
+extern const Subject gcp_pool_rules;
+extern const Subject gcp_machine_rules;
 extern const Subject aws_kubelet_rules;
 extern const Subject aws_addon_rules;
 extern const Subject aws_value_rules;
@@ -31,7 +36,10 @@ extern const Subject aws_access_rules;
 extern const Subject aws_statement_rules;
 extern const Subject aws_policy_rules;
 extern const Subject aws_quota_rules;
+extern const Subject gcp_reach_rules;
+extern const Subject gcp_iam_rules;
 extern const Subject content_rules;
+extern const Subject gcp_autopilot_rules;
 extern const Subject scheduling_rules;
 extern const Subject adoption_rules;
 extern const Subject crowding_rules;
@@ -47,15 +55,20 @@ const Subject *const subjects[] = {
     &cidr_rules,
     &zone_rules,
     &vpc_rules,
+    &gcp_range_rules,
     &network_rules,
+    &gcp_layout_rules,
     &spread_rules,
     &version_rules,
     &pool_rules,
     &label_rules,
     &name_rules,
     &aws_name_rules,
+    &gcp_name_rules,
     &aws_image_rules,
     &aws_node_rules,
+    &gcp_pool_rules,
+    &gcp_machine_rules,
     &aws_kubelet_rules,
     &aws_addon_rules,
     &aws_value_rules,
@@ -68,7 +81,10 @@ const Subject *const subjects[] = {
     &aws_statement_rules,
     &aws_policy_rules,
     &aws_quota_rules,
+    &gcp_reach_rules,
+    &gcp_iam_rules,
     &content_rules,
+    &gcp_autopilot_rules,
     &scheduling_rules,
     &adoption_rules,
     &crowding_rules,

@@ -13,6 +13,8 @@ static Settings written_zones(const Check *check) {
     Settings zones = {0};
     if (cluster->zones.written && cluster->zones.items.count > 0)
         add_values(check->arena, &named, &cluster->zones);
+    if (cluster->zonal.text)
+        add_values(check->arena, &named, &cluster->zonal);
     EACH (const Subnet, subnet, cluster->network.subnets)
         add_values(check->arena, &named, &subnet->zone);
     EACH (const Pool, pool, cluster->pools)

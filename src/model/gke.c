@@ -66,10 +66,11 @@ int64_t gke_starting_nodes(const Pool *pool) {
 }
 
 int64_t gke_nodes_of(const Pool *pool, const Setting *amount) {
+    int64_t number = amount->number < INT32_MAX ? amount->number : INT32_MAX;
     if (!amount->flag)
-        return amount->number;
+        return number;
     int64_t in_zone = pool->size.max > 0 ? divide_up(pool->size.max, zone_count(pool)) : 1;
-    return divide_up(in_zone * amount->number, 100);
+    return divide_up(in_zone * number, 100);
 }
 
 // https://docs.cloud.google.com/compute/docs/gpus
@@ -134,4 +135,32 @@ const char *gke_account_project(Arena *arena, const char *email) {
     if (!at || !text_ends_with(at, domain))
         return NULL;
     return text_copy(arena, at + 1, strlen(at + 1) - strlen(domain));
+}
+
+static const char *own_name(const Cluster *cluster) {
+    return known(&cluster->head.name) ? cluster->head.name.text : "cluster";
+}
+
+const char *gcp_name(Arena *arena, const Cluster *cluster, const char *suffix) {
+    const char *name = text_format(arena, "%s-%s", own_name(cluster), kubernetes_name(arena, suffix));
+    return text_shorten(arena, name, GCP_LONGEST_NAME);
+}
+
+// One project may hold a cluster of this name in every region.
+const char *gcp_global_name(Arena *arena, const Cluster *cluster, const char *suffix, size_t limit) {
+    const char *name = text_format(arena, "%s%s%s-%s", own_name(cluster), suffix ? "-" : "",
+                                   suffix ? kubernetes_name(arena, suffix) : "",
+                                   cluster->place ? cluster->place->name : "region");
+    return text_shorten(arena, name, limit);
+}
+
+const char *gcp_own_tag(Arena *arena, const Cluster *cluster) {
+    return gcp_global_name(arena, cluster, "nodes", GCP_LONGEST_NAME);
+}
+
+int64_t gke_pod_block(int64_t max_pods) {
+    int64_t block = 2;
+    while (block < 2 * max_pods)
+        block *= 2;
+    return block;
 }

@@ -7,6 +7,12 @@
 #define GKE_DISK_DRIVER "pd.csi.storage.gke.io"
 #define GKE_FILE_DRIVER "filestore.csi.storage.gke.io"
 
+// Derived names: in the region, and in the whole project.
+enum { GCP_LONGEST_NAME = 63, GCP_LONGEST_ACCOUNT = 30 };
+const char *gcp_name(Arena *arena, const Cluster *cluster, const char *suffix);
+const char *gcp_global_name(Arena *arena, const Cluster *cluster, const char *suffix, size_t limit);
+const char *gcp_own_tag(Arena *arena, const Cluster *cluster); // the network tag of every node
+
 bool is_autopilot(const Cluster *cluster);
 bool gke_shares_network(const Cluster *cluster);
 const char *gke_zone(const Cluster *cluster); // of a zonal control plane, or NULL
@@ -17,6 +23,9 @@ Subnet *gke_api_subnet(const Network *network); // where the private endpoint is
 
 // The attribute of a route that takes this next hop, or NULL if kc cannot tell.
 const char *gke_next_hop(Arena *arena, const Setting *via);
+
+enum { GKE_DEFAULT_PODS = 110 };
+int64_t gke_pod_block(int64_t max_pods); // the addresses that a node takes of the pod range
 
 // `desired`, rounded up to the same number in each zone.
 int64_t gke_starting_nodes(const Pool *pool);

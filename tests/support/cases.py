@@ -8,8 +8,9 @@ A file starts with kc source, which defines `template smallest` and whatever els
     quiet: ITEMS                no diagnostic
     emits /REGEX/: ITEMS        no diagnostic, and the Terraform matches; `never` is the opposite
 
-ITEMS are laid over the smallest cluster, and go on in indented lines. `<<wrong|right>>` marks where the twins
-differ. The diagnostic must touch a wrong side, or else start at `^^`. `x{64}` is 64 of that letter.
+ITEMS are laid over the smallest cluster unless they start with a `use`, and go on in indented lines.
+`<<wrong|right>>` marks where the twins differ.
+The diagnostic must touch a wrong side, or else start at `^^`. `x{64}` is 64 of that letter.
 """
 
 import re
@@ -32,7 +33,8 @@ class Case:
     @property
     def marked(self):
         items = re.sub(r"x\{(\d+)\}", lambda count: "x" * int(count[1]), self.items)
-        return f"{self.preamble}cluster demo {{\n  use smallest\n  {items}\n}}\n"
+        base = "" if items.startswith("use ") else "use smallest"
+        return f"{self.preamble}cluster demo {{\n  {base}\n  {items}\n}}\n"
 
     @property
     def wrong(self):

@@ -3,6 +3,7 @@
 
 static void (*const cloud_budgets[CLOUD_COUNT])(Chooser *, Supplies *) = {
     [CLOUD_AWS] = add_aws_budget,
+    [CLOUD_GCP] = add_gcp_budget,
 };
 
 Supplies address_budget(Arena *arena, const Catalog *catalog, const Cluster *cluster) {

@@ -4,6 +4,7 @@
 #include "check/sums/aws_cni.h"
 #include "check/sums/budget.h"
 #include "check/walk.h"
+#include "model/gke.h"
 
 enum { MIB = 1024 * 1024, EVICTION_MIB = 100, LEAST_RESERVED_MIB = 255, RESERVED_MIB_PER_POD = 11 };
 
@@ -34,6 +35,8 @@ static void measure_machine(const Planner *planner, Host *host, const Machine *m
     int64_t pods = known(&pool->max_pods) ? pool->max_pods.number : -1;
     if (aws)
         pods = cni_pods_per_node(planner->cni, pool, machine);
+    else if (planner->chooser.cluster->on == CLOUD_GCP && absent(&pool->max_pods))
+        pods = GKE_DEFAULT_PODS;
     keep_larger(&host->pods, pods < 0 ? -1 : pods > host->daemons ? pods - host->daemons : 0);
 
     bool reserves = absent(&pool->kubelet); // else its settings may keep less

@@ -2,7 +2,6 @@
 #include "cloud/gcp/gcp.h"
 #include "cloud/kubernetes/kubernetes.h"
 #include "graph/kubeconfig.h"
-#include "model/gke.h"
 
 #include <string.h>
 

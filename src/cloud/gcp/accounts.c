@@ -1,6 +1,5 @@
 // Service accounts: the nodes' own, and those that pods act as through workload identity.
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 Term *gcp_member(Term *email) {
     return term_concat(email->arena, "serviceAccount:{}", email);

@@ -2,7 +2,6 @@
 #include "cloud/gcp/addons.h"
 
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 static const GkeAddon addons[] = {
     {"backup", "addons_config.gke_backup_agent_config.enabled", "gkebackup", AUTOPILOT_FREE},

@@ -1,7 +1,6 @@
 // The control plane.
 #include "base/quantity.h"
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 static Term *shouted(Arena *arena, const char *word) {
     return term_string(arena, text_upper(arena, text_replace(arena, word, "-", "_")));

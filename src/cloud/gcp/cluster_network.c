@@ -1,6 +1,5 @@
 // The cluster's place in the network: its ranges, its data plane, and who may reach its API.
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 static void set_ranges(const Gcp *gcp, const Subnet *main) {
     const Network *network = &gcp->cluster->network;

@@ -3,7 +3,6 @@
 
 #include "cloud/gcp/entry.h"
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 static void derive_control_plane(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;

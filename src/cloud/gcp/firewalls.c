@@ -19,7 +19,7 @@ static void lower_firewall(Gcp *gcp, const Firewall *firewall) {
     set_text(rule, "direction", ingress ? "INGRESS" : "EGRESS");
     set(rule, "priority", lower(lowering, &firewall->priority));
     set(rule, ingress ? "source_ranges" : "destination_ranges", lower(lowering, &firewall->cidrs));
-    set(rule, "target_tags", term_words(gcp->arena, gcp_own_tag(gcp)));
+    set(rule, "target_tags", term_words(gcp->arena, gcp_own_tag(gcp->arena, gcp->cluster)));
     Term *allow = add_block(rule, "allow");
     set_text(allow, "protocol", firewall->protocol.text);
     EACH (const Setting, ports, firewall->ports.items)

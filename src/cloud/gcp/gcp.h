@@ -3,6 +3,7 @@
 #define KC_CLOUD_GCP_GCP_H
 
 #include "cloud/lowering.h"
+#include "model/gke.h"
 
 #define GCP_CA "master_auth[0].cluster_ca_certificate"
 #define GCP_SCOPE "https://www.googleapis.com/auth/cloud-platform" // IAM alone then limits the nodes
@@ -19,8 +20,9 @@ typedef struct {
     Node *project_facts;  // the lookup, once made
     Map grants;           // what has been granted, to the Node that grants it
 
-    Term *network;      // its id
-    Map subnets;        // label to the Term of its id
+    Term *network; // its id
+    Map subnets;   // label to the Term of its id
+    size_t node_subnets;
     Term *node_account; // its email
     Term *secrets_key;  // or NULL
     Node *gke;
@@ -29,11 +31,7 @@ typedef struct {
 } Gcp;
 
 // names.c
-enum { GCP_LONGEST_NAME = 63, GCP_LONGEST_ACCOUNT = 30 };
-const char *gcp_name(Arena *arena, const Cluster *cluster, const char *suffix);
-const char *gcp_global_name(Arena *arena, const Cluster *cluster, const char *suffix, size_t limit);
 Term *gcp_node_tags(const Gcp *gcp);
-const char *gcp_own_tag(const Gcp *gcp);
 Term *gcp_with_suffix(const Gcp *gcp, const char *label, const char *name); // "NAME-x7k2"
 
 // project.c

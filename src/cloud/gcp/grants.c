@@ -1,7 +1,6 @@
 // Roles. Each kind of scope has a resource of its own, and each resource adds one member to one role, so that
 // nothing else in the scope's policy is touched.
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 // The network, its subnets and their secondary ranges, and what a Shared VPC must allow.
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 #include <string.h>
 
@@ -132,6 +131,7 @@ void gcp_lower_network(Gcp *gcp) {
         section(gcp->lowering, "network", &subnet->head);
         Term *id = subnet->existing ? existing_subnet_id(gcp, subnet) : create_subnet(gcp, subnet);
         map_put(gcp->arena, &gcp->subnets, subnet->head.label, id);
+        gcp->node_subnets += (subnet->purposes & FOR_NODES) != 0;
         provide(gcp->lowering, id, "subnet.%s.id", subnet->head.label);
     }
     if (gke_shares_network(gcp->cluster))

@@ -1,7 +1,6 @@
 // Node pools.
 #include "cloud/gcp/gcp.h"
 #include "cloud/gcp/kubelet.h"
-#include "model/gke.h"
 
 void gcp_set_node_basics(const Gcp *gcp, Term *config, bool shielded) {
     set(config, "service_account", gcp->node_account);
@@ -43,14 +42,9 @@ static Term *held_version(const Gcp *gcp, const Pool *pool) {
 }
 
 static void set_upgrades(const Gcp *gcp, Node *node, const Pool *pool) {
-    bool held = pool->version.written && is(&gcp->cluster->channel, "none");
-    if (held) {
+    bool held = pool->version.written;
+    if (held)
         set(node, "version", held_version(gcp, pool));
-    } else if (pool->version.written) {
-        node->comment = "The release channel upgrades the pool, so its version is only where it starts.";
-        set_text(node, "version", pool->version.text);
-        ignore_changes(node, "version");
-    }
     set_bool(node, "management.auto_repair", pool->repair.flag);
     set_bool(node, "management.auto_upgrade", !held);
     set_text(node, "upgrade_settings.strategy", "SURGE");
@@ -63,7 +57,8 @@ static void set_placement(const Gcp *gcp, Node *node, const Pool *pool) {
     set(node, "node_locations", lower(gcp->lowering, &pool->zones));
     set(node, "max_pods_per_node", lower(gcp->lowering, &pool->max_pods));
     set_bool(node, "network_config.enable_private_nodes", !pool->public.flag);
-    if (subnet != gke_main_subnet(&gcp->cluster->network)) {
+    // Among several, GKE would choose by itself.
+    if (gcp->node_subnets > 1) {
         set(node, "network_config.subnetwork", gcp_subnet_id(gcp, subnet));
         set(node, "network_config.pod_range", gcp_pod_range(gcp, subnet));
     }

@@ -4,7 +4,6 @@
 #include "cloud/gcp/defaults.h"
 #include "cloud/gcp/gcp.h"
 #include "cloud/gcp/kubelet.h"
-#include "model/gke.h"
 
 static void refuse_false(Derivation *derivation, Setting *setting, const char *why) {
     if (known(setting) && !setting->flag)

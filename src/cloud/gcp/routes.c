@@ -1,6 +1,5 @@
 // The ways out of the network: routes, and Cloud NAT.
 #include "cloud/gcp/gcp.h"
-#include "model/gke.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
 // What the Persistent Disk and Filestore drivers make of a storage block.
 #include "cloud/gcp/gcp.h"
 #include "cloud/kubernetes/kubernetes.h"
-#include "model/gke.h"
 
 static void use_filestore(const Gcp *gcp, const Storage *storage, StorageDriver *driver) {
     driver->provisioner = GKE_FILE_DRIVER;

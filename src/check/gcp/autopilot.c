@@ -1,0 +1,241 @@
+// Rules for what Autopilot admits.
+#include "base/quantity.h"
+#include "check/report.h"
+#include "check/walk.h"
+#include "model/gke.h"
+
+#include <inttypes.h>
+
+// Quantities are in thousandths.
+static const int64_t MIB = 1000LL << 20, GIB = 1000LL << 30, CORE = 1000;
+
+static void check_most(Check *check, const Setting *request, int64_t most, const char *most_text) {
+    if (sound(check, request) && request->number > most)
+        add_help(refuse(check, request, "Autopilot gives a general-purpose pod at most %s of %s", most_text,
+                        request->field->name),
+                 "write `%s = %s` or less; a larger pod needs a manifest that selects a compute class",
+                 request->field->name, most_text);
+}
+
+static const Value *pod_spec(Arena *arena, const ManifestObject *object) {
+    if (text_equal(object->kind, "Pod"))
+        return value_at(arena, object->value, "spec");
+    if (text_equal(object->kind, "CronJob"))
+        return value_at(arena, object->value, "spec.jobTemplate.spec.template.spec");
+    bool has_template = text_among(object->kind, "Deployment StatefulSet DaemonSet ReplicaSet Job");
+    return has_template ? value_at(arena, object->value, "spec.template.spec") : NULL;
+}
+
+static const Value *list_in(Arena *arena, const Value *value, const char *path) {
+    static const Value empty = {.kind = VALUE_LIST};
+    const Value *list = value_at(arena, value, path);
+    return list && list->kind == VALUE_LIST ? list : &empty;
+}
+
+static int64_t total_request(Arena *arena, const Value *spec, const char *resource) {
+    int64_t total = 0;
+    EACH (const Value, container, list_in(arena, spec, "containers")->items) {
+        const Value *request =
+            value_at(arena, container, text_format(arena, "resources.requests.%s", resource));
+        const char *text = request && request->kind == VALUE_INTEGER
+                               ? text_format(arena, "%" PRId64, request->integer)
+                               : value_spelling(request);
+        int64_t amount;
+        if (text && quantity_parse(text, &amount))
+            total = amount > INT64_MAX - total ? INT64_MAX : total + amount;
+    }
+    return total;
+}
+
+// A pod that selects its nodes may be asking for another compute class, with other limits.
+static void check_manifest_requests(Check *check, const Value *spec) {
+    Arena *arena = check->arena;
+    if (!spec || value_at(arena, spec, "nodeSelector") || value_at(arena, spec, "affinity"))
+        return;
+    if (total_request(arena, spec, "cpu") > 30 * CORE || total_request(arena, spec, "memory") > 110 * GIB ||
+        total_request(arena, spec, "ephemeral-storage") > 10 * GIB)
+        add_help(refuse_at(check, value_at(arena, spec, "containers")->span,
+                           "Autopilot gives a general-purpose pod at most 30 CPUs, 110Gi of memory and 10Gi "
+                           "of ephemeral storage"),
+                 "ask for less, or select a compute class with the label cloud.google.com/compute-class");
+}
+
+static void gke_autopilot_request(Check *check) {
+    if (!is_autopilot(check->cluster))
+        return;
+    EACH (const Workload, workload, check->cluster->workloads) {
+        check_most(check, &workload->cpu, 30 * CORE, "30");
+        check_most(check, &workload->memory, 110 * GIB, "110Gi");
+        check_most(check, &workload->ephemeral_storage, 10 * GIB, "10Gi");
+    }
+    EACH (const Manifest, manifest, check->cluster->manifests)
+        EACH (const ManifestObject, object, manifest->objects)
+            check_manifest_requests(check, pod_spec(check->arena, object));
+}
+
+static int64_t at_least(int64_t amount, int64_t least) {
+    return amount > least ? amount : least;
+}
+
+// Between 1 and 6.5 GiB for each CPU, and no less than 50m and 52Mi.
+static void check_ratio(Check *check, const Workload *workload) {
+    const Setting *cpu = &workload->cpu;
+    const Setting *memory = &workload->memory;
+    if (!sound(check, cpu) || mistaken(check, memory))
+        return;
+    int64_t mib = known(memory) ? (memory->number + MIB - 1) / MIB : 0;
+    int64_t least_cpu = at_least((mib * 1000 + 6655) / 6656, 50);
+    int64_t least_mib = at_least((cpu->number * 1024 + 999) / 1000, 52);
+    if (cpu->written && cpu->number < least_cpu)
+        add_help(warn_at(check, cpu->span,
+                         "Autopilot raises this request to %" PRId64 "m of CPU, and bills for that",
+                         least_cpu),
+                 "write `cpu = %" PRId64 "m`, or ask for less memory", least_cpu);
+    else if (known(memory) && cpu->written && mib < least_mib)
+        add_help(warn_at(check, memory->span,
+                         "Autopilot raises this request to %" PRId64 "Mi of memory, and bills for that",
+                         least_mib),
+                 "write `memory = %" PRId64 "Mi`, or ask for less CPU", least_mib);
+}
+
+static void gke_autopilot_ratio(Check *check) {
+    EACH (const Workload, workload, check->cluster->workloads)
+        if (is_autopilot(check->cluster))
+            check_ratio(check, workload);
+}
+
+static void deny(Check *check, Span span, const char *what) {
+    add_help(refuse_at(check, span, "Autopilot admits no %s", what),
+             "remove it, or use mode = \"standard\"; waive this for a workload on Google's allowlist");
+}
+
+static void deny_if_true(Check *check, const Value *value, const char *path, const char *what) {
+    const Value *flag = value_at(check->arena, value, path);
+    if (flag && flag->kind == VALUE_BOOL && flag->boolean)
+        deny(check, flag->span, what);
+}
+
+static void check_container(Check *check, const Value *container) {
+    static const char allowed[] =
+        "SETPCAP MKNOD AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID "
+        "NET_BIND_SERVICE SYS_CHROOT SETFCAP SYS_PTRACE NET_RAW";
+    deny_if_true(check, container, "securityContext.privileged", "privileged container");
+    EACH (const Value, capability,
+          list_in(check->arena, container, "securityContext.capabilities.add")->items) {
+        const char *name = value_spelling(capability);
+        bool patched_in = text_equal(name, "NET_ADMIN") &&
+                          error_unless_patched(check, "google_container_cluster.") == SEVERITY_WARNING;
+        if (name && !text_among(name, allowed) && !patched_in)
+            deny(check, capability->span, text_format(check->arena, "capability %s", name));
+    }
+}
+
+static bool mounts_to_write(Arena *arena, const Value *spec, const char *volume) {
+    EACH (const Value, container, list_in(arena, spec, "containers")->items)
+        EACH (const Value, mount, list_in(arena, container, "volumeMounts")->items) {
+            const Value *read_only = value_at(arena, mount, "readOnly");
+            if (text_equal(value_spelling(value_at(arena, mount, "name")), volume) &&
+                (!read_only || (read_only->kind == VALUE_BOOL && !read_only->boolean)))
+                return true;
+        }
+    return false;
+}
+
+static void check_pod(Check *check, const Value *spec) {
+    Arena *arena = check->arena;
+    deny_if_true(check, spec, "hostNetwork", "pod on the host's network");
+    deny_if_true(check, spec, "hostPID", "pod in the host's namespaces");
+    deny_if_true(check, spec, "hostIPC", "pod in the host's namespaces");
+    EACH (const Value, container, list_in(arena, spec, "initContainers")->items)
+        check_container(check, container);
+    EACH (const Value, container, list_in(arena, spec, "containers")->items)
+        check_container(check, container);
+    EACH (const Value, volume, list_in(arena, spec, "volumes")->items) {
+        const Value *path = value_at(arena, volume, "hostPath.path");
+        const char *text = value_spelling(path);
+        if (text && (!text_starts_with(text, "/var/log") ||
+                     mounts_to_write(arena, spec, value_spelling(value_at(arena, volume, "name")))))
+            deny(check, path->span, "hostPath volume but a read-only one under /var/log");
+    }
+    const Value *selector = value_at(arena, spec, "nodeSelector");
+    const Field *label = selector && selector->kind == VALUE_MAP
+                             ? map_get(&selector->fields, "iam.gke.io/gke-metadata-server-enabled")
+                             : NULL;
+    if (label)
+        deny(check, label->name_span, "such selector: every node has the metadata server");
+}
+
+static void check_namespace(Check *check, const char *namespace, Span span) {
+    if (text_equal(namespace, "kube-system"))
+        add_help(refuse_at(check, span, "Autopilot lets nothing be made in kube-system"),
+                 "use a namespace of your own");
+}
+
+static void check_object(Check *check, const ManifestObject *object) {
+    const Value *spec = pod_spec(check->arena, object);
+    const Value *namespace = value_at(check->arena, object->value, "metadata.namespace");
+    const Value *addresses = list_in(check->arena, object->value, "spec.externalIPs");
+    if (spec)
+        check_pod(check, spec);
+    if (namespace && (spec || text_among(object->kind, "Secret ServiceAccount Service")))
+        check_namespace(check, object->namespace, namespace->span);
+    if (text_equal(object->kind, "Service") && addresses->items.count > 0)
+        deny(check, addresses->span, "Service with externalIPs");
+}
+
+static void gke_autopilot_pod(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (!is_autopilot(cluster))
+        return;
+    EACH (const Workload, workload, cluster->workloads)
+        if (workload->namespace.written)
+            check_namespace(check, workload->namespace.text, workload->namespace.span);
+    EACH (const Chart, chart, cluster->charts)
+        if (chart->namespace.written)
+            check_namespace(check, chart->namespace.text, chart->namespace.span);
+    EACH (const Secret, secret, cluster->secrets)
+        check_namespace(check, secret->namespace.text, secret->namespace.span);
+    EACH (const Identity, identity, cluster->identities)
+        check_namespace(check, identity->account.namespace, identity->service_account.span);
+    EACH (const Access, access, cluster->access)
+        check_namespace(check, access->account.namespace, access->service_account.span);
+    EACH (const Manifest, manifest, cluster->manifests)
+        EACH (const ManifestObject, object, manifest->objects)
+            check_object(check, object);
+}
+
+#define AUTOPILOT(fields)                                                                                    \
+    "cluster demo {\n  cloud   = \"gcp\"\n  project = \"demo-project\"\n  region  = \"us-central1\"\n  "     \
+    "version = 1.35\n"                                                                                       \
+    "  mode    = \"auto\"\n\n  workload api { image = \"example/api:1.0\", " fields " }\n}"
+#define REQUESTS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/autopilot-resource-requests"
+
+static const Rule rules[] = {
+    {"gke-autopilot-request", LEVEL_ERROR, ON_GCP, .check = gke_autopilot_request,
+     .summary = "A pod asks for more than Autopilot gives",
+     .explanation =
+         "A general-purpose pod gets at most 30 CPUs, 110 GiB of memory and 10 GiB of ephemeral storage. "
+         "Autopilot refuses a larger one, after the cluster has been made.",
+     .source = REQUESTS,
+     .example = {AUTOPILOT("ephemeral_storage = 20Gi"), AUTOPILOT("ephemeral_storage = 10Gi"),
+                 .whole = true}},
+    {"gke-autopilot-ratio", LEVEL_WARNING, ON_GCP, .check = gke_autopilot_ratio,
+     .summary = "Autopilot will raise a request, and bill for it",
+     .explanation = "A pod has 1 to 6.5 GiB of memory for each CPU, and at least 50m and 52Mi. Autopilot "
+                    "raises whichever falls short.",
+     .source = REQUESTS,
+     .example = {AUTOPILOT("cpu = 4, memory = 1Gi"), AUTOPILOT("cpu = 4, memory = 4Gi"), .whole = true}},
+    {"gke-autopilot-pod", LEVEL_ERROR, ON_GCP, .check = gke_autopilot_pod,
+     .summary = "Autopilot does not admit the object",
+     .explanation =
+         "Autopilot refuses privileged containers, most added capabilities, the host's network, namespaces "
+         "and "
+         "files, Services with `externalIPs`, and anything in `kube-system`. kc reads workloads and "
+         "manifests, "
+         "but cannot see into a chart. `NET_ADMIN` needs `allow_net_admin`, which a patch can set.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/autopilot-security",
+     .example = {AUTOPILOT("namespace = \"kube-system\""), AUTOPILOT("namespace = \"shop\""), .whole = true}},
+    {0},
+};
+
+const Subject gcp_autopilot_rules = {"Autopilot", rules};

@@ -1,0 +1,238 @@
+// Rules for members, roles, accounts and keys on Google Cloud.
+#include "check/report.h"
+#include "check/spelling.h"
+#include "model/gke.h"
+
+#include <string.h>
+
+#define NODE_ROLE "roles/container.defaultNodeServiceAccount"
+#define KEY_FORM "projects/*/locations/*/keyRings/*/cryptoKeys/*"
+
+typedef LIST(const Grant) Grants;
+
+static Grants all_grants(Check *check) {
+    Grants grants = {0};
+    EACH (const Grant, grant, check->cluster->grants)
+        list_add(check->arena, &grants, grant);
+    EACH (const Identity, identity, check->cluster->identities)
+        EACH (const Grant, grant, identity->grants)
+            list_add(check->arena, &grants, grant);
+    return grants;
+}
+
+static bool is_email(const char *text) {
+    const char *at = strchr(text, '@');
+    return at && at > text && strchr(at, '.') && !strchr(at + 1, '@') && !strpbrk(text, " \t\n/");
+}
+
+static bool is_member(Arena *arena, const char *member) {
+    const char *rest = strchr(member, ':');
+    if (!rest)
+        return text_among(member, "allUsers allAuthenticatedUsers");
+    const char *kind = text_copy(arena, member, (size_t)(rest++ - member));
+    if (text_equal(kind, "serviceAccount"))
+        return (is_email(rest) && text_ends_with(rest, ".gserviceaccount.com")) ||
+               strstr(rest, ".svc.id.goog[");
+    if (text_among(kind, "user group"))
+        return is_email(rest) && !text_ends_with(rest, ".gserviceaccount.com");
+    return *rest &&
+           text_among(kind, "domain principal principalSet projectOwner projectEditor projectViewer");
+}
+
+static void check_member(Check *check, const Setting *member) {
+    if (!sound(check, member) || is_member(check->arena, member->text))
+        return;
+    const char *colon = strchr(member->text, ':');
+    const char *email = colon ? colon + 1 : member->text;
+    Diagnostic *diagnostic = refuse(check, member, "\"%s\" is not a Google member", member->text);
+    if (is_email(email) && text_ends_with(email, ".gserviceaccount.com")) {
+        const char *meant = text_format(check->arena, "serviceAccount:%s", email);
+        add_help(diagnostic, "a service account is \"%s\"", meant);
+        add_respelling(diagnostic, member->span, member->text, meant);
+    } else {
+        email = is_email(email) ? email : "EMAIL";
+        add_help(diagnostic,
+                 "say what it is: \"user:%s\", \"group:%s\", or \"serviceAccount:\" and an account's email",
+                 email, email);
+    }
+}
+
+static void check_account(Check *check, const Setting *account) {
+    if (sound(check, account) &&
+        !(is_email(account->text) && text_ends_with(account->text, ".gserviceaccount.com") &&
+          !text_starts_with(account->text, "serviceAccount:")))
+        add_help(refuse(check, account, "\"%s\" is not a service account's email", account->text),
+                 "write the email alone: \"NAME@PROJECT.iam.gserviceaccount.com\"");
+}
+
+static void gke_member(Check *check) {
+    const Cluster *cluster = check->cluster;
+    EACH (const Access, access, cluster->access)
+        check_member(check, &access->principal);
+    EACH (const Grant, grant, cluster->grants)
+        if (!is(&grant->to, "cluster") && !is(&grant->to, "nodes"))
+            check_member(check, &grant->to);
+    EACH (const Identity, identity, cluster->identities)
+        check_account(check, &identity->id);
+    EACH (const Pool, pool, cluster->pools)
+        check_account(check, &pool->node_role);
+    check_account(check, &cluster->node_account);
+    const Setting *group = &cluster->rbac_group;
+    if (sound(check, group) &&
+        !(text_starts_with(group->text, "gke-security-groups@") && is_email(group->text)))
+        add_help(refuse(check, group, "GKE takes only a group named gke-security-groups"),
+                 "write \"gke-security-groups@DOMAIN\", and make your groups members of it");
+}
+
+static void gke_role(Check *check) {
+    Grants grants = all_grants(check);
+    EACH (const Grant, grant, grants) {
+        const char *role = grant->role.text;
+        if (!sound(check, &grant->role))
+            continue;
+        bool has_form = matches_form(role, "roles/*") || matches_form(role, "projects/*/roles/*") ||
+                        matches_form(role, "organizations/*/roles/*");
+        if (has_form && text_is_made_of(role, "/._-:"))
+            continue;
+        Diagnostic *diagnostic = refuse(check, &grant->role, "\"%s\" is not the id of a role", role);
+        add_help(diagnostic,
+                 "write \"roles/SERVICE.ROLE\", or \"projects/PROJECT/roles/NAME\" for a custom one");
+        if (strchr(role, '.') && text_is_made_of(role, "."))
+            add_respelling(diagnostic, grant->role.span, role, text_format(check->arena, "roles/%s", role));
+    }
+}
+
+static void warn_if_public(Check *check, const Setting *member) {
+    if (sound(check, member) && text_among(member->text, "allUsers allAuthenticatedUsers"))
+        add_help(warn_at(check, member->span, "%s is everyone with %s", member->text,
+                         is(member, "allUsers") ? "an internet connection" : "a Google account"),
+                 "name a group, or \"domain:DOMAIN\"");
+}
+
+static void gke_role_too_wide(Check *check) {
+    static const char escalating[] =
+        "roles/resourcemanager.projectIamAdmin roles/iam.securityAdmin roles/iam.serviceAccountAdmin "
+        "roles/iam.serviceAccountKeyAdmin roles/iam.serviceAccountTokenCreator roles/iam.serviceAccountUser";
+    EACH (const Access, access, check->cluster->access)
+        warn_if_public(check, &access->principal);
+    Grants grants = all_grants(check);
+    EACH (const Grant, grant, grants) {
+        warn_if_public(check, &grant->to);
+        const char *scope = setting_outline(check->arena, &grant->scope);
+        bool whole = absent(&grant->scope) || (known(&grant->scope) && !strchr(scope, '/')) ||
+                     matches_form(scope, "*/*");
+        if (!whole || !sound(check, &grant->role))
+            continue;
+        if (text_among(grant->role.text, "roles/owner roles/editor"))
+            add_help(warn_at(check, grant->role.span, "%s may change nearly everything in the project",
+                             grant->role.text),
+                     "grant the predefined roles of the services that it uses");
+        else if (text_among(grant->role.text, escalating))
+            add_help(warn_at(check, grant->role.span,
+                             "on a whole project, %s lets its holder take on any other role there",
+                             grant->role.text),
+                     "give it a `scope`, such as \"projects/PROJECT/serviceAccounts/EMAIL\"");
+    }
+}
+
+static bool grants_node_role(const Cluster *cluster, const Setting *account) {
+    EACH (const Grant, grant, cluster->grants) {
+        bool to_it = is(&grant->to, "nodes")
+                         ? account == &cluster->node_account
+                         : !known(&grant->to) || text_ends_with(grant->to.text, account->text);
+        if (to_it && (!known(&grant->role) || is(&grant->role, NODE_ROLE)))
+            return true;
+    }
+    return false;
+}
+
+static void check_node_account(Check *check, const Setting *account) {
+    if (!sound(check, account))
+        return;
+    if (text_ends_with(account->text, "-compute@developer.gserviceaccount.com"))
+        add_help(warn_at(check, account->span,
+                         "the default Compute Engine account is shared, and often an editor of the project"),
+                 "remove this, and the nodes get an account with only what they need");
+    else if (!grants_node_role(check->cluster, account))
+        add_help(warn_at(check, account->span, "nothing here gives this account the role that nodes need"),
+                 "add `grant nodes { to = \"%s\", role = \"" NODE_ROLE
+                 "\" }`, or waive this if it has the role",
+                 account == &check->cluster->node_account
+                     ? "nodes"
+                     : text_format(check->arena, "serviceAccount:%s", account->text));
+}
+
+static void gke_node_account(Check *check) {
+    check_node_account(check, &check->cluster->node_account);
+    Map seen = {0};
+    EACH (const Pool, pool, check->cluster->pools) {
+        const char *email = pool->node_role.text;
+        if (!email || map_get(&seen, email) || is(&check->cluster->node_account, email))
+            continue;
+        map_put(check->arena, &seen, email, pool);
+        check_node_account(check, &pool->node_role);
+    }
+}
+
+static void check_key(Check *check, const Setting *key, bool may_be_wider) {
+    const Setting *region = &check->cluster->region;
+    if (!sound(check, key) || !key->text)
+        return;
+    const char *location = gke_path_part(check->arena, key->text, "locations");
+    if (!matches_form(key->text, KEY_FORM))
+        add_help(refuse(check, key, "this is not the id of a Cloud KMS key"),
+                 "write \"" KEY_FORM "\", with no version after it");
+    else if (sound(check, region) && !is(region, location) && !(may_be_wider && !strchr(location, '-')))
+        add_help(refuse(check, key, "the key is in %s, and the cluster in %s", location, region->text),
+                 "use a key whose ring is in %s", region->text);
+}
+
+static void gke_key(Check *check) {
+    check_key(check, &check->cluster->encryption, false);
+    EACH (const Pool, pool, check->cluster->pools)
+        check_key(check, &pool->disk.key, true);
+}
+
+#define TEAM(member) "access team { principal = \"" member "\", level = \"view\" }"
+#define GRANT(role) "grant images { to = \"nodes\", role = \"" role "\" }"
+#define OWN_ACCOUNT "node_account = \"nodes@demo-project.iam.gserviceaccount.com\""
+#define KEY_IN(place)                                                                                        \
+    "encryption = \"projects/demo-project/locations/" place "/keyRings/gke/cryptoKeys/secrets\""
+
+static const Rule rules[] = {
+    {"gke-member", LEVEL_ERROR, ON_GCP, .check = gke_member,
+     .summary = "A principal or an account is misspelt",
+     .explanation =
+         "A principal starts with its kind, such as `user:`, `group:` or `serviceAccount:`. `node_account`, "
+         "`node_role` and an identity's `id` are a service account's email alone.",
+     .source = "https://docs.cloud.google.com/iam/docs/principal-identifiers",
+     .example = {TEAM("team@example.org"), TEAM("group:team@example.org")}},
+    {"gke-role", LEVEL_ERROR, ON_GCP, .check = gke_role, .summary = "A role is not named by its id",
+     .explanation = "IAM takes `roles/...`, or the whole path of a custom role, and not the title that the "
+                    "console shows.",
+     .source = "https://docs.cloud.google.com/iam/docs/roles-overview",
+     .example = {GRANT("Storage Object Viewer"), GRANT("roles/storage.objectViewer")}},
+    {"gke-role-too-wide", LEVEL_WARNING, ON_GCP, .check = gke_role_too_wide,
+     .summary = "A grant gives away the project",
+     .explanation =
+         "Owner, editor, and roles that set policies or act as any service account are as good as every "
+         "role. `allUsers` and `allAuthenticatedUsers` are the whole world.",
+     .source = "https://docs.cloud.google.com/iam/docs/best-practices-service-accounts",
+     .example = {GRANT("roles/editor"), GRANT("roles/storage.objectViewer")}},
+    {"gke-node-account", LEVEL_WARNING, ON_GCP, .check = gke_node_account,
+     .summary = "The nodes' account may have too little, or too much",
+     .explanation =
+         "Without `" NODE_ROLE "`, nodes send no logs or metrics. kc leaves an existing account alone, and "
+         "cannot see its roles.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/security/configure-node-service-accounts",
+     .example = {OWN_ACCOUNT, OWN_ACCOUNT "\n" GRANT(NODE_ROLE)}},
+    {"gke-key", LEVEL_ERROR, ON_GCP, .check = gke_key, .summary = "GKE cannot use the key",
+     .explanation =
+         "A key is named by its whole id. That of secrets is in the cluster's region; that of a disk may "
+         "also be global or multi-regional.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/encrypting-secrets",
+     .example = {KEY_IN("global"), KEY_IN("us-central1")}},
+    {0},
+};
+
+const Subject gcp_iam_rules = {"IAM on Google Cloud", rules};

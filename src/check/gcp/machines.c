@@ -1,0 +1,310 @@
+// Rules for what Compute Engine's machines take: regions, disks and GPUs.
+#include "check/report.h"
+#include "model/gke.h"
+#include "model/schema.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Machine *machine_of(const Check *check, const Pool *pool) {
+    bool usable = pool->machines.count == 1 && !mistaken(check, &pool->machine);
+    return usable && pool->machines.items[0]->family ? pool->machines.items[0] : NULL;
+}
+
+// The most that any processor platform of the series allows.
+static const char *custom_problem(Arena *arena, const Machine *machine) {
+    static const struct {
+        const char *series;
+        int64_t most_vcpus, least_mib, most_mib; // of memory, for each vCPU
+    } bounds[] = {{"e2", 32, 512, 8192},
+                  {"n1", 96, 922, 6656},
+                  {"n2", 128, 512, 8192},
+                  {"n2d", 96, 512, 8192},
+                  {"n4", 80, 2048, 8192}};
+    if (!text_among(machine->family, "e2 n1 n2 n2d n4 n4a n4d g2"))
+        return "this series has no custom types";
+    if (machine->memory_mib % 256 != 0)
+        return "memory comes in steps of 256 MiB";
+    if (machine->vcpus % 2 != 0 && !(machine->vcpus == 1 && text_equal(machine->family, "n1")) &&
+        !text_equal(machine->family, "n4a"))
+        return "vCPUs come in pairs";
+    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+        if (!text_equal(bounds[i].series, machine->family))
+            continue;
+        if (machine->vcpus > bounds[i].most_vcpus)
+            return text_format(arena, "this series has up to %" PRId64 " vCPUs", bounds[i].most_vcpus);
+        if (machine->memory_mib < machine->vcpus * bounds[i].least_mib ||
+            (machine->memory_mib > machine->vcpus * bounds[i].most_mib &&
+             !text_ends_with(machine->name, "-ext")))
+            return text_format(arena, "each vCPU takes %" PRId64 " to %" PRId64 " MiB", bounds[i].least_mib,
+                               bounds[i].most_mib);
+    }
+    return NULL;
+}
+
+static void gke_machine_type(Check *check) {
+    const Setting *region = &check->cluster->region;
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine = machine_of(check, pool);
+        if (!machine || !machine->listed)
+            continue;
+        const char *problem = strstr(machine->name, "custom-") ? custom_problem(check->arena, machine) : NULL;
+        if (problem)
+            add_help(warn_at(check, pool->machine.span, "%s is no custom type that kc knows: %s",
+                             machine->name, problem),
+                     "write SERIES-custom-VCPUS-MIB, such as \"n2-custom-4-8192\"");
+        else if (machine->deprecated)
+            add_help(warn_at(check, pool->machine.span, "%s is deprecated", machine->name),
+                     "use a current type of that size");
+        else if (sound(check, region) && check->cluster->place->listed &&
+                 !machine_is_offered(machine, region->text))
+            add_help(warn_at(check, pool->machine.span, "%s is not known to be offered in %s", machine->name,
+                             region->text),
+                     "choose another series or region; if it is there now, waive this or use --catalog");
+        else if (text_equal(machine->name, "f1-micro") && !pool->windows)
+            add_help(warn_at(check, pool->machine.span, "f1-micro has too little memory for a node"),
+                     "use e2-small or larger");
+    }
+}
+
+// Compute Engine's page on each series, and its refusals: "TYPE disk type cannot be used by MACHINE machine
+// type".
+static bool takes_disk(const Machine *machine, const char *type) {
+    if (text_starts_with(type, "hyperdisk-balanced"))
+        return !text_among(machine->family, "e2 n1 n2 n2d t2d t2a c2 c2d f1 g1");
+    if (text_equal(type, "pd-standard") && text_among(machine->family, "c3 c3d g2 a3 h3 m3 z3"))
+        return false;
+    return !text_starts_with(type, "pd-") ||
+           !text_among(machine->family, "c4 c4a c4d n4 n4a n4d m4 x4 a4 a4x g4 h4d");
+}
+
+static const char *suitable_disk(const Machine *machine) {
+    return takes_disk(machine, "pd-balanced") ? "pd-balanced" : "hyperdisk-balanced";
+}
+
+static void check_speed(Check *check, const Setting *speed, int64_t least, int64_t most) {
+    if (sound(check, speed) && (speed->number < least || speed->number > most))
+        add_help(refuse(check, speed, "this Hyperdisk takes %s of %" PRId64 " to %" PRId64,
+                        speed->field->name, least, most),
+                 "write `%s = %" PRId64 "`", speed->field->name, speed->number < least ? least : most);
+}
+
+static void check_hyperdisk(Check *check, const Disk *disk) {
+    enum { LEAST_IOPS = 3000, MOST_IOPS = 160000, IOPS_PER_GIB = 500, LEAST_MIB = 140, MOST_MIB = 2400 };
+    int64_t iops = sound(check, &disk->size) ? disk->size.number * IOPS_PER_GIB : MOST_IOPS;
+    check_speed(check, &disk->iops, LEAST_IOPS, iops < MOST_IOPS ? iops : MOST_IOPS);
+    int64_t mib = sound(check, &disk->iops) ? disk->iops.number / 4 : MOST_MIB;
+    check_speed(check, &disk->throughput, LEAST_MIB, mib < MOST_MIB ? mib : MOST_MIB);
+}
+
+static void gke_boot_disk(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Disk *disk = &pool->disk;
+        const Machine *machine = machine_of(check, pool);
+        if (sound(check, &disk->size) && disk->size.number < 10)
+            add_help(refuse(check, &disk->size, "a boot disk has at least 10 GiB"),
+                     "write `size = 50`, or remove it");
+        if (!machine || !sound(check, &disk->type) || takes_disk(machine, disk->type.text))
+            check_hyperdisk(check, disk);
+        else if (disk->type.written)
+            add_help(
+                refuse(check, &disk->type, "%s cannot boot from a %s disk", machine->name, disk->type.text),
+                "write `type = \"%s\"`, or remove it and GKE picks one that suits", suitable_disk(machine));
+        else
+            add_help(refuse_at(check, written_or(&disk->iops, disk->throughput.span),
+                               "only a Hyperdisk's speed can be set, and %s cannot boot from one",
+                               machine->name),
+                     "remove `iops` and `throughput`, or use a series such as N4 or C4");
+    }
+}
+
+static const Machine *refusing_all(const Check *check, const char *type) {
+    const Machine *machine = NULL;
+    EACH (const Pool, pool, check->cluster->pools)
+        if (!(machine = machine_of(check, pool)) || takes_disk(machine, type))
+            return NULL;
+    return machine;
+}
+
+static void gke_storage_type(Check *check) {
+    static const char types[] =
+        "pd-balanced pd-ssd pd-standard pd-extreme hyperdisk-balanced hyperdisk-extreme "
+        "hyperdisk-throughput hyperdisk-ml hyperdisk-balanced-high-availability dynamic";
+    static const char tiers[] =
+        "standard premium basic_hdd basic_ssd zonal regional enterprise high_scale_ssd";
+    EACH (const Storage, storage, check->cluster->storage) {
+        const Setting *type = &storage->type;
+        bool disk = gke_stores_on_disk(storage);
+        if ((!disk && !gke_stores_on_filestore(storage)) || mistaken(check, type) ||
+            setting_entry(&storage->parameters, "type"))
+            continue;
+        Strings names = text_split(check->arena, disk ? types : tiers, " ");
+        const char *name = known(type) ? type->text : "pd-balanced";
+        const Machine *machine = disk ? refusing_all(check, name) : NULL;
+        if (known(type) && !strings_contain(&names, text_lower(check->arena, name))) {
+            Diagnostic *diagnostic = warn_at(check, type->span, "kc knows no %s \"%s\"",
+                                             disk ? "disk type" : "Filestore tier", name);
+            add_help(diagnostic, "use %s", text_alternatives(check->arena, &names));
+            add_suggestion(diagnostic, name, &names);
+        } else if (machine) {
+            add_help(warn_at(check, written_or(type, storage->head.span),
+                             "no pool's machines can attach a %s disk", name),
+                     "write `type = \"%s\"`", suitable_disk(machine));
+        }
+    }
+}
+
+static const struct {
+    const char *type, *series;
+    const char *counts; // on N1; elsewhere the machine decides
+} gpus[] = {
+    {"nvidia-tesla-t4", "N1", "1 2 4"},
+    {"nvidia-tesla-t4-vws", "N1", "1 2 4"},
+    {"nvidia-tesla-p4", "N1", "1 2 4"},
+    {"nvidia-tesla-p4-vws", "N1", "1 2 4"},
+    {"nvidia-tesla-p100", "N1", "1 2 4"},
+    {"nvidia-tesla-p100-vws", "N1", "1 2 4"},
+    {"nvidia-tesla-v100", "N1", "1 2 4 8"},
+    {"nvidia-l4", .series = "G2"},
+    {"nvidia-l4-vws", .series = "G2"},
+    {"nvidia-tesla-a100", .series = "A2 Standard"},
+    {"nvidia-a100-80gb", .series = "A2 Ultra"},
+    {"nvidia-h100-80gb", .series = "A3 High"},
+    {"nvidia-h100-mega-80gb", .series = "A3 Mega"},
+    {"nvidia-h200-141gb", .series = "A3 Ultra"},
+    {"nvidia-b200", .series = "A4"},
+    {"nvidia-gb200", .series = "A4X"},
+    {"nvidia-gb300", .series = "A4X Max"},
+    {"nvidia-rtx-pro-6000", .series = "G4"},
+    {"nvidia-rtx-pro-6000-vws", .series = "G4"},
+};
+
+static void check_gpu_count(Check *check, const Gpu *gpu, const Machine *machine, const char *counts) {
+    if (!gpu->count.written || !sound(check, &gpu->count))
+        return;
+    if (counts && !text_among(text_format(check->arena, "%" PRId64, gpu->count.number), counts))
+        add_help(refuse(check, &gpu->count, "a node cannot have %" PRId64 " of %s", gpu->count.number,
+                        gpu->type.text),
+                 "use one of %s", text_replace(check->arena, counts, " ", ", "));
+    else if (!counts && machine->gpus > 0 && gpu->count.number != machine->gpus)
+        add_help(refuse(check, &gpu->count, "%s comes with %" PRId64 " GPU%s", machine->name, machine->gpus,
+                        plural(machine->gpus)),
+                 "remove `count`, or choose the machine type that has as many");
+}
+
+static void check_gpu_type(Check *check, const Pool *pool, const Machine *machine) {
+    const Gpu *gpu = &pool->gpu;
+    const char *own = gke_own_gpu(machine);
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(gpus); i++) {
+        list_add(check->arena, &names, gpus[i].type);
+        if (!is(&gpu->type, gpus[i].type))
+            continue;
+        bool fits =
+            gpus[i].counts ? text_equal(machine->family, "n1") : own && text_starts_with(gpu->type.text, own);
+        if (!fits)
+            add_help(refuse(check, &gpu->type, "%s needs an %s machine, and the pool has %s", gpu->type.text,
+                            gpus[i].series, machine->name),
+                     "%s",
+                     own ? "remove `type`, which follows from `machine`, or change the machine"
+                         : "change the pool's `machine` to that series");
+        else if (strstr(gpu->type.text, "p100"))
+            add_help(warn_at(check, gpu->type.span, "support for P100 GPUs ended on 2026-09-15"),
+                     "use nvidia-tesla-t4, or a G2 machine");
+        else
+            check_gpu_count(check, gpu, machine, gpus[i].counts);
+        return;
+    }
+    Diagnostic *diagnostic = warn_at(check, gpu->type.span, "kc knows no GPU \"%s\"", gpu->type.text);
+    add_help(diagnostic,
+             "use a name from `gcloud compute accelerator-types list`, such as \"nvidia-tesla-t4\"");
+    add_suggestion(diagnostic, gpu->type.text, &names);
+}
+
+static void gke_gpu(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine = machine_of(check, pool);
+        if (!machine || !sound(check, &pool->gpu.type) || pool->windows)
+            continue;
+        check_gpu_type(check, pool, machine);
+        if (text_equal(machine->family, "g4") && sound(check, &pool->version) &&
+            pool->version.version.minor < 34)
+            add_help(refuse(check, &pool->machine, "G4 machines need GKE 1.34, and the pool runs %s",
+                            pool->version.text),
+                     "upgrade first, or use G2 machines");
+        if (is(&pool->gpu.driver, "latest") && is(&pool->image, "ubuntu"))
+            add_help(refuse(check, &pool->gpu.driver,
+                            "GKE installs the latest driver only on Container-Optimized OS"),
+                     "write `driver = \"default\"`, or use image = \"cos\"");
+    }
+}
+
+// The counts that N2 and its like take depend on their vCPUs too, so only those that none takes are refused.
+static void gke_local_disks(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine = machine_of(check, pool);
+        const Setting *count = &pool->local_disks;
+        if (!machine || !sound(check, count) || pool->windows || gke_has_own_ssds(machine))
+            continue;
+        bool in_steps = text_among(machine->family, "n2 n2d c2 c2d");
+        bool usual = text_among(count->text, "1 2 4 8 16 24");
+        if (text_among(machine->family, "e2 t2a t2d n4 n4a n4d f1 g1"))
+            add_help(refuse(check, count, "%s takes no local SSD", machine->name),
+                     "remove it, or use a series such as N2");
+        else if (text_among(machine->family, "c3 c3d c4 c4a c4d"))
+            add_help(refuse(check, count, "%s takes no local SSD", machine->name),
+                     "remove it, and use a type that ends in \"-lssd\", which comes with them");
+        else if (!usual && (in_steps || (text_equal(machine->family, "n1") && count->number > 8)))
+            add_help(refuse(check, count, "%s cannot have %s local SSDs", machine->name, count->text),
+                     "use 1, 2, 4, 8, 16 or 24; larger machines need the larger counts");
+    }
+}
+
+#define N4_WITH(type) "pool general {\n  machine = \"n4-standard-4\"\n  disk { type = \"" type "\" }\n}"
+#define T4_ON(machine)                                                                                       \
+    "pool ml {\n  machine = \"" machine "\"\n  size    = 0..3\n  gpu { type = \"nvidia-tesla-t4\" }\n}"
+#define N4 "pool general { machine = \"n4-standard-4\" }\n"
+
+static const Rule rules[] = {
+    {"gke-machine-type", LEVEL_WARNING, ON_GCP, .check = gke_machine_type,
+     .summary = "The machine type may not be had here",
+     .explanation =
+         "The catalogue says that it is deprecated, missing from the region, too small for a node, or a "
+         "custom shape that its series does not make. The catalogue ages, so this only warns.",
+     .source = "The catalogue; https://docs.cloud.google.com/compute/docs/general-purpose-machines",
+     .example = {"pool general { machine = \"n2-custom-4-8000\" }",
+                 "pool general { machine = \"n2-custom-4-8192\" }"}},
+    {"gke-boot-disk", LEVEL_ERROR, ON_GCP, .check = gke_boot_disk,
+     .summary = "The machine cannot boot from this disk",
+     .explanation =
+         "A boot disk has 10 GiB or more. Fourth-generation machines take only Hyperdisk, first- and "
+         "second-generation ones only persistent disks, and third-generation ones no `pd-standard`. With no "
+         "`type`, GKE picks one that suits.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke; Compute Engine's "
+               "own refusals",
+     .example = {N4_WITH("pd-balanced"), N4_WITH("hyperdisk-balanced")}},
+    {"gke-storage-type", LEVEL_WARNING, ON_GCP, .check = gke_storage_type,
+     .summary = "A storage class would make volumes that no node can use",
+     .explanation =
+         "The class is accepted, and its claims or their pods then wait for ever. A disk class is "
+         "`pd-balanced` unless `type` says otherwise, and fourth-generation machines cannot attach that.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/hyperdisk",
+     .example = {N4 "storage fast { type = \"pd-ssd\" }",
+                 N4 "storage fast { type = \"hyperdisk-balanced\" }"}},
+    {"gke-gpu", LEVEL_EITHER, ON_GCP, .check = gke_gpu, .summary = "The GPU does not fit the machine",
+     .explanation =
+         "T4, P4 and V100 GPUs are attached to N1 machines. Every other kind comes with its own series, in "
+         "a number that the machine type fixes, and kc derives both. An unknown or retired GPU is a warning.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus",
+     .example = {T4_ON("e2-standard-8"), T4_ON("n1-standard-8")}},
+    {"gke-local-disks", LEVEL_ERROR, ON_GCP, .check = gke_local_disks,
+     .summary = "The machine cannot have these local SSDs",
+     .explanation =
+         "E2, Tau and N4 machines take none, and the C3 and C4 series only in their `-lssd` types.",
+     .source = "https://docs.cloud.google.com/compute/docs/disks/local-ssd",
+     .example = {"pool general { local_disks = 1 }",
+                 "pool general { machine = \"n2-standard-4\", local_disks = 1 }"}},
+    {0},
+};
+
+const Subject gcp_machine_rules = {"Machines on Google Cloud", rules};

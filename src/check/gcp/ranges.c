@@ -1,0 +1,297 @@
+// Rules for the ranges of a GKE cluster's network.
+#include "check/ranges.h"
+
+#include "check/walk.h"
+#include "model/gke.h"
+
+enum { CONTROL_PLANE_PREFIX = 28, MOST_MORE_SUBNETS = 8 };
+
+// The primary and secondary ranges. A subnet that kc carves is the network's `cidr`.
+static Ranges subnet_ranges(Check *check) {
+    const Network *network = &check->cluster->network;
+    Ranges ranges = {0};
+    EACH (const Subnet, subnet, network->subnets) {
+        if (subnet->head.written)
+            add_ranges(check, &ranges, &subnet->cidr, block_title(check->arena, &subnet->head));
+        else
+            add_ranges(check, &ranges, network->cidr.items.items[0], "the nodes' subnet");
+        add_ranges(check, &ranges, &subnet->pods,
+                   text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
+    }
+    add_ranges(check, &ranges, &network->pods, "the pod range");
+    add_ranges(check, &ranges, &network->services, "the service range");
+    return ranges;
+}
+
+static const char *range_problem(Arena *arena, Cidr cidr) {
+    const Cidr prohibited[] = {CIDR(0, 0, 0, 0, 8),         CIDR(127, 0, 0, 0, 8),
+                               CIDR(169, 254, 0, 0, 16),    CIDR(224, 0, 0, 0, 4),
+                               CIDR(199, 36, 153, 4, 30),   CIDR(199, 36, 153, 8, 30),
+                               CIDR(255, 255, 255, 255, 32)};
+    const Cidr private[] = {CIDR(10, 0, 0, 0, 8), CIDR(172, 16, 0, 0, 12), CIDR(192, 168, 0, 0, 16),
+                            CIDR(100, 64, 0, 0, 10)};
+    if (cidr.prefix > 29 || cidr.prefix < 4)
+        return "is outside the sizes of a subnet's range, /4 to /29";
+    for (size_t i = 0; i < COUNT_OF(prohibited); i++)
+        if (cidr_overlaps(cidr, prohibited[i]))
+            return text_format(arena, "touches %s, which Google Cloud keeps",
+                               cidr_text(arena, prohibited[i]));
+    for (size_t i = 0; i < COUNT_OF(private); i++)
+        if (cidr_overlaps(cidr, private[i]) && !cidr_contains(private[i], cidr))
+            return text_format(arena, "holds both the private %s and public addresses",
+                               cidr_text(arena, private[i]));
+    return NULL;
+}
+
+static void offer_range(Check *check, Diagnostic *diagnostic, const Setting *range, int prefix) {
+    const char *unused = unused_private_range(check, prefix);
+    if (unused)
+        add_help(diagnostic, "`%s = %s` overlaps nothing here", range->field->name, unused);
+    else
+        add_help(diagnostic, "choose a private range that overlaps nothing here");
+}
+
+static void gke_range_invalid(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    EACH (const Range, range, ranges) {
+        const Setting *setting = range->setting;
+        const char *problem = range_problem(check->arena, setting->cidr);
+        int prefix = setting->cidr.prefix;
+        if (problem)
+            offer_range(check, refuse(check, setting, "%s (%s) %s", range->title, setting->text, problem),
+                        setting,
+                        prefix < 16   ? 16
+                        : prefix > 20 ? 20
+                                      : prefix);
+    }
+}
+
+static void gke_range_risky(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    add_ranges(check, &ranges, &check->cluster->network.control_plane, "the control plane's range");
+    EACH (const Range, range, ranges) {
+        const Setting *setting = range->setting;
+        bool docker = cidr_overlaps(setting->cidr, CIDR(172, 17, 0, 0, 16));
+        bool auto_mode =
+            !check->cluster->network.existing && cidr_overlaps(setting->cidr, CIDR(10, 128, 0, 0, 9));
+        if (docker || auto_mode)
+            offer_range(
+                check,
+                warn_at(check, setting->span, "%s (%s) overlaps %s", range->title, setting->text,
+                        docker ? "172.17.0.0/16, which Docker's bridge uses"
+                               : "10.128.0.0/9, so the network can never be peered with an auto-mode one"),
+                setting, setting->cidr.prefix);
+    }
+}
+
+static void check_service_range(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *range = &network->services;
+    const Subnet *main = gke_main_subnet(network);
+    int smallest = main && main->existing ? 27 : 28;
+    if (sound(check, range) && (range->cidr.prefix < 16 || range->cidr.prefix > smallest))
+        offer_range(check,
+                    refuse(check, range, "the service range is a /%d, and GKE takes /16 to /%d",
+                           range->cidr.prefix, smallest),
+                    range, 20);
+}
+
+// The first pool has a node in each of the control plane's zones, with GKE's default number of pods.
+static void gke_pod_range_small(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *range = &cluster->network.pods;
+    if (!sound(check, range) || range->cidr.prefix <= 21)
+        return;
+    size_t nodes = gke_zone(cluster) ? 1 : cluster->zones.items.count;
+    size_t needed = nodes * (size_t)gke_pod_block(GKE_DEFAULT_PODS);
+    if (!is_autopilot(cluster) && needed > cidr_size(range->cidr)) {
+        offer_range(
+            check,
+            refuse(check, range,
+                   "the pod range is too small for the first pool, which GKE makes with every cluster: "
+                   "%zu node%s x 256 = %zu addresses, and a /%d has %zu",
+                   nodes, plural((int64_t)nodes), needed, range->cidr.prefix, (size_t)cidr_size(range->cidr)),
+            range, 16);
+    } else {
+        offer_range(check,
+                    warn_at(check, range->span,
+                            "the pod range is a /%d, and GKE advises a /21 at the least: it cannot grow",
+                            range->cidr.prefix),
+                    range, 16);
+    }
+}
+
+static void gke_range_size(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *control_plane = &network->control_plane;
+    if (sound(check, control_plane) && control_plane->cidr.prefix != CONTROL_PLANE_PREFIX)
+        add_help(
+            refuse(check, control_plane, "the control plane's range is a /%d, and must be a /28",
+                   control_plane->cidr.prefix),
+            "write %s, or remove it: the endpoint then lies in the nodes' subnet",
+            cidr_text(check->arena, cidr_network((Cidr){control_plane->cidr.address, CONTROL_PLANE_PREFIX})));
+    check_service_range(check);
+    EACH (const Subnet, subnet, network->subnets)
+        if (sound(check, &subnet->pods) && subnet->pods.cidr.prefix > 24)
+            offer_range(check,
+                        refuse(check, &subnet->pods,
+                               "this pod range is a /%d, and GKE needs a /24 at the least",
+                               subnet->pods.cidr.prefix),
+                        &subnet->pods, 16);
+}
+
+// Overlaps among the subnets, the pods and the services are the shared rules' to report.
+static void keep_apart(Check *check, Ranges *taken, const Setting *setting, const char *title) {
+    if (!sound(check, setting))
+        return;
+    Range range = {setting, title, 0};
+    EACH (const Range, other, *taken) {
+        if (other->setting == setting || !sound(check, other->setting) ||
+            !cidr_overlaps(other->setting->cidr, setting->cidr))
+            continue;
+        Diagnostic *diagnostic = report_overlap(check, SEVERITY_ERROR, &range, other);
+        if (setting->field->type == TYPE_ADDRESS)
+            add_help(diagnostic, "give `private_apis` an `address` that lies outside every range");
+        else
+            offer_range(check, diagnostic, setting, setting->cidr.prefix);
+        return;
+    }
+    add_ranges(check, taken, setting, title);
+}
+
+static void gke_range_overlap(Check *check) {
+    const Network *network = &check->cluster->network;
+    Ranges taken = subnet_ranges(check);
+    keep_apart(check, &taken, &network->control_plane, "the control plane's range");
+    add_ranges(check, &taken, &network->peers, "a peered network");
+    EACH (const Subnet, subnet, network->subnets)
+        if (subnet_index <= 2 * (size_t)MOST_MORE_SUBNETS)
+            keep_apart(check, &taken, &subnet->pods,
+                       text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
+    keep_apart(check, &taken, &network->private_apis.address, "the Private Service Connect address");
+}
+
+static void gke_secondary_range(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Subnet *main = gke_main_subnet(network);
+    if (sound(check, &network->pod_range) && is(&network->service_range, network->pod_range.text))
+        add_help(refuse(check, &network->service_range, "pods and services name the same secondary range"),
+                 "name another, or remove `services`: GKE then uses a range of its own");
+    if (!main || !main->existing || !gke_shares_network(check->cluster) || !absent(&network->pod_range) ||
+        network->subnets_unsure || mistaken(check, &network->pods) || !known(&network->project) ||
+        !known(&check->cluster->project))
+        return;
+    add_help(refuse_at(check, written_or(&network->pods, network->head.span),
+                       "in a Shared VPC, GKE cannot make a secondary range for the pods"),
+             "have one added to the subnet, and name it: pods = \"NAME\"");
+    doubt(check, &network->pods);
+}
+
+static void gke_subnet(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Subnet *main = gke_main_subnet(&cluster->network);
+    size_t more = 0;
+    EACH (const Subnet, subnet, cluster->network.subnets) {
+        const char *region =
+            sound(check, &subnet->id) ? gke_path_part(check->arena, subnet->id.text, "regions") : NULL;
+        if (region && sound(check, &cluster->region) && !is(&cluster->region, region))
+            add_help(refuse(check, &subnet->id, "subnet \"%s\" is in %s, and the cluster in %s",
+                            subnet->head.label, region, cluster->region.text),
+                     "name a subnet of %s", cluster->region.text);
+        if (subnet == main || !(subnet->purposes & FOR_NODES) || cluster->network.subnets_unsure)
+            continue;
+        if (++more == MOST_MORE_SUBNETS + 1)
+            add_help(
+                refuse_at(check, subnet->head.span, "a cluster takes 8 subnets for nodes beside its own"),
+                "use fewer and larger ones");
+        else if (more == 1 && is(&cluster->network.ip_family, "dual"))
+            add_help(
+                refuse_at(check, subnet->head.span, "a further subnet gives its nodes no IPv6 addresses"),
+                "keep to one subnet for nodes, or remove `ip_family`");
+    }
+}
+
+static void gke_route(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    Ranges outermost = outermost_ranges(check->arena, &ranges);
+    EACH (const Route, route, check->cluster->network.routes) {
+        const Range *range = sound(check, &route->to) ? find_overlap(&outermost, route->to.cidr) : NULL;
+        if (range && cidr_contains(range->setting->cidr, route->to.cidr))
+            add_help(refuse(check, &route->to, "the route's destination lies inside %s (%s)", range->title,
+                            range->setting->text),
+                     "remove the route: the network reaches its own ranges, and no route may override that");
+    }
+}
+
+#define SUBNETS "https://docs.cloud.google.com/vpc/docs/subnets"
+#define ALIAS_IPS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/alias-ips"
+#define SHARED "network {\n  project = \"demo-host\"\n  id      = \"shared\"\n"
+#define IN_REGION(region)                                                                                    \
+    "network {\n  subnet main { id = \"projects/demo-project/regions/" region "/subnetworks/nodes\" }\n}"
+
+static const Rule form_rules[] = {
+    {"gke-range-invalid", LEVEL_ERROR, ON_GCP, .check = gke_range_invalid,
+     .summary = "Google Cloud refuses the range in a subnet",
+     .explanation =
+         "Primary and secondary ranges run from /4 to /29, are wholly private or wholly public, and keep "
+         "clear of loopback, link-local and multicast space and of the addresses of Google's APIs.",
+     .source = SUBNETS, .example = {"network { pods = 172.0.0.0/10 }", "network { pods = 172.20.0.0/14 }"}},
+    {"gke-range-size", LEVEL_ERROR, ON_GCP, .check = gke_range_size,
+     .summary = "A range is not of a size that GKE takes",
+     .explanation =
+         "The control plane's range is a /28. Services take a /16 to a /28, or to a /27 where GKE makes the "
+         "range. A further subnet's pods take a /24 or more.",
+     .source = ALIAS_IPS,
+     .example = {"network { control_plane = 172.16.0.0/24 }", "network { control_plane = 172.16.0.0/28 }"}},
+    {"gke-secondary-range", LEVEL_ERROR, ON_GCP, .check = gke_secondary_range,
+     .summary = "Pods have no secondary range of their own",
+     .explanation =
+         "Pods and services each need their own secondary range. GKE can add one to a subnet of the "
+         "cluster's project, but not to that of a Shared VPC.",
+     .source = ALIAS_IPS,
+     .example = {SHARED "  subnet main { id = \"nodes\" }\n}",
+                 SHARED "  pods    = \"pods\"\n  subnet main { id = \"nodes\" }\n}"}},
+    {"gke-subnet", LEVEL_ERROR, ON_GCP, .check = gke_subnet, .summary = "The cluster cannot use a subnet",
+     .explanation =
+         "Subnets are in the cluster's region. Beside its own, a cluster takes up to 8 for nodes, and "
+         "those have no IPv6.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/multi-subnet-cluster",
+     .example = {IN_REGION("us-east1"), IN_REGION("us-central1")}},
+    {0},
+};
+
+static const Rule layout_rules[] = {
+    {"gke-range-overlap", LEVEL_ERROR, ON_GCP, .check = gke_range_overlap,
+     .summary = "One of GKE's own ranges overlaps another",
+     .explanation =
+         "The control plane's range, a further subnet's pod range and the Private Service Connect address "
+         "must each lie apart from every other range of the network and its peers.",
+     .source = SUBNETS,
+     .example = {"network { control_plane = 10.0.0.0/28 }", "network { control_plane = 172.16.0.0/28 }"}},
+    {"gke-pod-range-small", LEVEL_EITHER, ON_GCP, .check = gke_pod_range_small,
+     .summary = "The pod range is smaller than a /21",
+     .explanation =
+         "A node takes twice its `max_pods`, rounded up to a power of two: a /24 by default. It is an error "
+         "if the pool that GKE makes with every Standard cluster, one node in each zone, does not fit. kc "
+         "removes that pool, but only once it exists.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/flexible-pod-cidr",
+     .example = {"network { pods = 10.4.0.0/24 }", "network { pods = 10.4.0.0/20 }"}},
+    {"gke-range-risky", LEVEL_WARNING, ON_GCP, .check = gke_range_risky,
+     .summary = "A range is one that others use",
+     .explanation =
+         "Docker's bridge takes 172.17.0.0/16 on machines that then cannot reach the cluster. Auto-mode "
+         "networks, such as every project's `default`, take 10.128.0.0/9, and cannot be peered with a "
+         "network that overlaps it.",
+     .source = SUBNETS, .example = {"network { pods = 172.17.0.0/16 }", "network { pods = 172.18.0.0/16 }"}},
+    {"gke-route", LEVEL_ERROR, ON_GCP, .check = gke_route,
+     .summary = "A route leads into one of the network's own ranges",
+     .explanation =
+         "Google Cloud refuses a static route whose destination is a subnet's range, or a part of one.",
+     .source = "https://docs.cloud.google.com/vpc/docs/routes",
+     .example = {"network {\n  route office { to = 10.0.8.0/24, via = \"10.0.0.9\" }\n}",
+                 "network {\n  route office { to = 10.1.8.0/24, via = \"10.0.0.9\" }\n}"}},
+    {0},
+};
+
+const Subject gcp_range_rules = {"Ranges on Google Cloud", form_rules};
+const Subject gcp_layout_rules = {"Network layout on Google Cloud", layout_rules};
