@@ -93,7 +93,8 @@ static Term *result_of(Function function, Term *arguments) {
         return literal ? term_string(arena, text_last_step(items[0]->text)) : NULL;
     case CALL_BASE64_DECODE:
     case CALL_IPV6_SUBNET:
-        return NULL; // only ever of what a cloud gives back
+    case CALL_BLOCK_EACH:
+        return NULL; // only ever of deploy-time values
     case CALL_REPLACE:
         return literal
                    ? term_string(arena, text_replace(arena, items[0]->text, items[1]->text, items[2]->text))

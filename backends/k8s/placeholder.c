@@ -127,7 +127,8 @@ static void add_call_filter(Filter *filter, const Term *call) {
         add_filters(filter, call, "(", "", " | split(\"/\") | last)");
         break;
     case CALL_IPV6_SUBNET:
-        assert(!"only a subnet's own range is carved, and that is no Kubernetes object");
+    case CALL_BLOCK_EACH:
+        assert(!"these are only in a cloud's resources, and never in a Kubernetes object");
         break;
     case CALL_REPLACE:
         buffer_add_char(&filter->out, '(');

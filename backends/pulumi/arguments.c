@@ -5,8 +5,16 @@
 
 static Js *members(Project *project, const Node *node, const char *path, const Term *block);
 
+static Js *block_for_each(Project *project, const Node *node, const char *path, const Term *call) {
+    PathFacts facts;
+    provider_path(node, path_join(project->arena, path, call->items.items[1]->text), &facts);
+    return objects_of(project, call->items.items[0], facts.pulumi_name);
+}
+
 // Finishing has made each block a map or a list of maps, as Terraform has it.
 static Js *blocks(Project *project, const Node *node, const char *path, const Term *value, bool as_array) {
+    if (value->kind == TERM_CALL)
+        return block_for_each(project, node, path, value);
     if (!as_array)
         return members(project, node, path, value->kind == TERM_LIST ? value->items.items[0] : value);
     Js *array = js_array(project->arena);

@@ -244,6 +244,12 @@ static Expression replacement(Project *project, const Term *call) {
                        buffer_text(&code), TEXT_TYPE);
 }
 
+Js *objects_of(Project *project, const Term *texts, const char *key) {
+    Expression list = expression(project, texts, (PulumiType){.element = PULUMI_STRING, .array = true});
+    const char *code = text_format(project->arena, "@.map((%s) => ({ %s }))", key, key);
+    return transformed(project, list, "list", code, (PulumiType){.element = PULUMI_OBJECT, .array = true}).js;
+}
+
 static Expression call_expression(Project *project, const Term *call, PulumiType wanted) {
     switch (call->function) {
     case CALL_CONCAT:

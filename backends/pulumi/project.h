@@ -67,6 +67,7 @@ static const PulumiType TEXT_TYPE = {.element = PULUMI_STRING};
 
 // The term, converted where Pulumi wants another type than it has.
 Expression expression(Project *project, const Term *term, PulumiType wanted);
+Js *objects_of(Project *project, const Term *texts, const char *key); // { key: text } for each
 
 Expression as_secret(Project *project, Expression value);
 

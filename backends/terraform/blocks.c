@@ -36,6 +36,15 @@ static void write_nested(Hcl *hcl, const Node *node, const char *path, const cha
         hcl_open_block(hcl, NULL, "%s", name);
         write_members(hcl, node, path, value);
         hcl_close_block(hcl);
+    } else if (value->kind == TERM_CALL) {
+        Arena *arena = hcl->out.arena;
+        hcl_open_block(hcl, NULL, "dynamic \"%s\"", name);
+        hcl_attribute(hcl, "for_each", value->items.items[0]);
+        hcl_open_block(hcl, NULL, "content");
+        hcl_attribute(hcl, value->items.items[1]->text,
+                      hcl_verbatim(arena, text_format(arena, "%s.value", name)));
+        hcl_close_block(hcl);
+        hcl_close_block(hcl);
     }
 }
 

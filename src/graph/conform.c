@@ -219,12 +219,15 @@ static Term *conform_block(const Conforming *conforming, Place block, Term *base
 // A list replaces the blocks that are there; a map is merged into the only one.
 static Term *conform_blocks(const Conforming *conforming, Place place, bool repeats, Term *base,
                             Term *value) {
-    if (value->kind == TERM_MAP && base && base->kind == TERM_LIST && base->items.count > 1) {
+    if (value->kind == TERM_CALL && value->function == CALL_BLOCK_EACH)
+        return value;
+    bool several = base && (base->kind == TERM_CALL || (base->kind == TERM_LIST && base->items.count > 1));
+    if (value->kind == TERM_MAP && several) {
         complain(conforming, place, "is given several times, so it is unclear which one to change",
                  "give the whole list: [{ ... }, { ... }]");
         return NULL;
     }
-    if (base && base->kind == TERM_LIST)
+    if (base && base->kind != TERM_MAP)
         base = value->kind == TERM_MAP && base->items.count > 0 ? base->items.items[0] : NULL;
     Term *given = value->kind == TERM_LIST ? value : term_list_of(conforming->arena, value);
     if (!repeats && given->items.count > 1) {

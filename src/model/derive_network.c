@@ -84,7 +84,7 @@ static void derive_subnets(Derivation *derivation) {
     EACH (Subnet, subnet, network->subnets) {
         if (subnet->head.incomplete || broken(&subnet->id))
             continue;
-        bool added = derivation->cluster->on == CLOUD_AWS && network->id.written && !subnet->existing;
+        bool added = network->id.written && !subnet->existing;
         if (added)
             require_field(derivation, &subnet->head, &subnet->cidr, "so that kc can create it, or \"id\"");
         else if (subnet->existing != network->existing)

@@ -8,10 +8,7 @@ pool general/machine = "e2-standard-4"; pool general/size = 2..6
 
 MAIN = "/network/subnet main/cidr = 10.0.0.0/19"
 SECOND = f"{MAIN}; /network/subnet more/cidr = 10.0.32.0/19; /network/subnet more/pods = 10.32.0.0/16"
-EXISTING = """
-/network/subnet spare = absent; /network/subnet main = absent
-/network/id = "shared"; /network/subnet a/id = "nodes"; /network/pods = "pods"
-"""
+EXISTING = '/network/id = "shared"; /network/subnet main/id = "nodes"; /network/pods = "pods"'
 KEY = '"projects/example-prod/locations/us-central1/keyRings/disks/cryptoKeys/boot"'
 HYPERDISK = '/pool apps/machine = "c4-standard-4"'
 
@@ -30,10 +27,10 @@ BLOCKS = {
 }
 
 NEEDS = {
-    "cluster.mode": "pool general = absent",
     "network.id": EXISTING,
     "network.project": EXISTING,
-    "network.subnet.id": f'{EXISTING}; /network/subnet spare/id = "more"; /network/subnet spare/pods = "more-pods"; /network/subnet spare/cidr = 10.0.64.0/19',
+    "network.subnet.id": f'{EXISTING}; id = "more"; pods = "more-pods"',
+    "network.default_route": "private_apis/",
     "network.subnet.purpose": 'purpose = "api"; pods = absent',
     "pool.arch": 'machine = "zz9-standard-4"; /workload api/image = "api:1"; /workload api/pool = "apps"',
     "pool.desired": "size = 2..9",
@@ -44,6 +41,7 @@ NEEDS = {
 }
 
 VALUES = {
+    "cluster.mode": '"auto"; /pool general = absent',
     "cluster.region": '"europe-west1"',
     "maintenance.duration": "16h",
     "network.id": '"other"',

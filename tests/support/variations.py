@@ -6,7 +6,7 @@ some cloud, needs a line in fields_common.py or in that cloud's fields_CLOUD.py:
     BASE    the smallest cluster
     BLOCKS  for each kind of block, or for one field, its place and the fields that it cannot do without
     NEEDS   what else a field needs in order to have an effect
-    VALUES  a value to use in place of the example
+    VALUES  a value to use in place of the example; after a `; /`, what must change with it
 
 Keys are `block.field`; for a pool, `pool:KIND.field` is tried first.
 """
@@ -43,7 +43,8 @@ class Variation:
 
     @property
     def after(self):
-        return overlay(self.before, {self.path: self.value})
+        value, _, also = self.value.partition("; /")
+        return overlay(self.before, {self.path: value}, items(also))
 
     def __str__(self):
         return f"{self.cloud}-{self.key}"

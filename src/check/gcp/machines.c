@@ -218,6 +218,14 @@ static void check_gpu_type(Check *check, const Pool *pool, const Machine *machin
     Diagnostic *diagnostic = warn_at(check, gpu->type.span, "kc knows no GPU \"%s\"", gpu->type.text);
     add_help(diagnostic,
              "use a name from `gcloud compute accelerator-types list`, such as \"nvidia-tesla-t4\"");
+    const char *model = strrchr(gpu->type.text, '-');
+    const char *ending = model ? model : text_format(check->arena, "-%s", gpu->type.text);
+    EACH (const char, name, names) {
+        if (!text_ends_with(name, text_lower(check->arena, ending)))
+            continue;
+        add_help(diagnostic, "did you mean \"%s\"?", name);
+        return;
+    }
     add_suggestion(diagnostic, gpu->type.text, &names);
 }
 

@@ -27,21 +27,12 @@ static void gke_pool_size(Check *check) {
     }
 }
 
-static void check_zone_list(Check *check, const Setting *zones) {
-    if (zones->written && sound(check, zones) && zones->items.count == 0)
-        add_help(refuse(check, zones, "every node on Google Cloud is in a zone"),
-                 "remove `zones`, or name at least one");
-}
-
-static void gke_zones(Check *check) {
+static void gke_zonal(Check *check) {
     const Cluster *cluster = check->cluster;
     const Setting *zonal = &cluster->zonal;
-    check_zone_list(check, &cluster->zones);
-    EACH (const Pool, pool, cluster->pools)
-        check_zone_list(check, &pool->zones);
     if (sound(check, zonal) && zonal->text && cluster->zones.written &&
         wholly_sound(check, &cluster->zones) && !is(&cluster->zones, zonal->text))
-        add_help(refuse(check, zonal, "the control plane's zone is not one of the cluster's"),
+        add_help(warn_at(check, zonal->span, "the control plane's zone is not one of the cluster's"),
                  "name one of `zones`, or add this one to them");
 }
 
@@ -229,10 +220,12 @@ static void gke_maintenance_window(Check *check) {
 #define POOLS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/"
 
 static const Rule rules[] = {
-    {"gke-zones", LEVEL_ERROR, ON_GCP, .check = gke_zones,
-     .summary = "Nodes or the control plane have no zone",
-     .explanation = "Every node is in a zone, and a zonal control plane is in one of the cluster's.",
-     .source = "terraform-provider-google, google_container_cluster", .example = {"zones = []", "zones = 1"}},
+    {"gke-zonal", LEVEL_WARNING, ON_GCP, .check = gke_zonal,
+     .summary = "A zonal control plane is in none of the nodes' zones",
+     .explanation =
+         "The cluster then fails with either zone, and the pool that GKE makes first starts outside `zones`.",
+     .example = {"zones = [\"us-central1-a\"]\nzonal = \"us-central1-b\"",
+                 "zones = [\"us-central1-a\"]\nzonal = \"us-central1-a\""}},
     {"gke-pool-size", LEVEL_ERROR, ON_GCP, .check = gke_pool_size,
      .summary = "A pool is larger than GKE allows",
      .explanation = "A pool has at most 1000 nodes in each of its zones.",

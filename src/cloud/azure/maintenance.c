@@ -1,5 +1,6 @@
 // When AKS may upgrade by itself. It has three schedules: for Kubernetes, for node images, and for its own
 // weekly releases. The first two take one day of the week or all of them.
+#include "base/quantity.h"
 #include "cloud/azure/azure.h"
 #include "cloud/azure/defaults.h"
 
@@ -8,20 +9,14 @@ enum { HOUR = 3600, DAY_HOURS = 24, WEEK_DAYS = 7, SHORTEST_HOURS = 4 };
 static const char *const week[WEEK_DAYS] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                             "Friday", "Saturday", "Sunday"};
 
-// In seconds after midnight; -1 unless it is HH:MM.
-static int64_t start_of(Arena *arena, const Setting *start) {
-    Strings parts = text_split(arena, start->text, ":");
-    int64_t hour = 0;
-    int64_t minute = 0;
-    bool reads = parts.count == 2 && text_is_made_of(start->text, ":") &&
-                 text_to_integer(parts.items[0], &hour) && text_to_integer(parts.items[1], &minute);
-    return reads && hour < DAY_HOURS && minute < 60 ? hour * HOUR + minute * 60 : -1;
+static int64_t start_of(const Setting *start) {
+    return (int64_t)minute_of_day(start->text) * 60;
 }
 
 void refuse_azure_maintenance(Derivation *derivation) {
     Maintenance *window = &derivation->cluster->maintenance;
     Setting *duration = &window->duration;
-    if (known(&window->start) && start_of(derivation->arena, &window->start) < 0)
+    if (known(&window->start) && start_of(&window->start) < 0)
         add_help(refuse_value(derivation, &window->start, window->start.span, "this is not a time of day"),
                  "write HH:MM in UTC, such as \"02:00\"");
     if (known(duration) && (duration->number % HOUR != 0 || duration->number / HOUR < SHORTEST_HOURS ||
@@ -39,7 +34,7 @@ static bool opens_on(const Azure *azure, int day) {
 // `day` is NULL for every day.
 static void set_schedule(const Azure *azure, const char *block, const char *day) {
     const Maintenance *window = &azure->cluster->maintenance;
-    int start = (int)start_of(azure->arena, &window->start);
+    int start = (int)start_of(&window->start);
     Term *schedule = map_at(azure->aks, block);
     set_text(schedule, "frequency", day ? "Weekly" : "Daily");
     set_int(schedule, "interval", 1);
@@ -52,7 +47,7 @@ static void set_schedule(const Azure *azure, const char *block, const char *day)
 // The whole hours that lie inside a window, which may have opened the day before.
 static void set_release_hours(const Azure *azure) {
     const Maintenance *window = &azure->cluster->maintenance;
-    int64_t start = start_of(azure->arena, &window->start);
+    int64_t start = start_of(&window->start);
     int64_t first = (start + HOUR - 1) / HOUR;
     int64_t end = (start + window->duration.number) / HOUR;
     for (int day = 0; day < WEEK_DAYS; day++) {

@@ -30,6 +30,12 @@ static void set_allowed(const Gcp *gcp) {
                                                                  : "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16");
     Term *config = map_at(gcp->gke, "master_authorized_networks_config");
     set_bool(config, "gcp_public_cidrs_access_enabled", false);
+    if (ranges->kind != TERM_LIST) {
+        Term *blocks = term_call(CALL_BLOCK_EACH, ranges);
+        term_append(blocks, term_string(gcp->arena, "cidr_block"));
+        set(config, "cidr_blocks", blocks);
+        return;
+    }
     EACH (Term, range, ranges->items)
         set(add_block(config, "cidr_blocks"), "cidr_block", range);
 }

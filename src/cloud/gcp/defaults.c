@@ -10,6 +10,7 @@ static void derive_control_plane(Derivation *derivation) {
     default_text(&cluster->channel, is(&cluster->support, "extended") ? "extended" : "regular");
     if (is(&cluster->channel, "extended"))
         default_text(&cluster->support, "extended");
+    refuse_no_zones(derivation, &cluster->zones);
     default_flag(&cluster->vertical_autoscaling, is_autopilot(cluster));
     if (absent(&cluster->zones) && cluster->zonal.text && !is_autopilot(cluster)) {
         add_item(derivation->arena, &cluster->zones, cluster->zonal.text)->span = cluster->zonal.span;

@@ -10,6 +10,7 @@ void derive_gcp_pools(Derivation *derivation);
 // Accepted fields that Google Cloud cannot honour together.
 void refuse_gcp(Derivation *derivation);
 void refuse_gcp_network(Derivation *derivation);
+void refuse_no_zones(Derivation *derivation, Setting *zones);
 void refuse_gcp_pool(Derivation *derivation, Pool *pool);
 
 #endif

@@ -43,9 +43,9 @@ static void refuse_maintenance(Derivation *derivation, Maintenance *maintenance)
     enum { DAY = 24 * 60 * 60 };
     Setting *duration = &maintenance->duration;
     if (known(&maintenance->start) && minute_of_day(maintenance->start.text) < 0)
-        add_help(
-            refuse_value(derivation, &maintenance->start, maintenance->start.span, "this is no time of day"),
-            "write hours and minutes in UTC, such as \"02:00\"");
+        add_help(refuse_value(derivation, &maintenance->start, maintenance->start.span,
+                              "this is not a time of day"),
+                 "write HH:MM in UTC, such as \"02:00\"");
     if (known(duration) && (duration->number > 7 * DAY || duration->number % 60 != 0))
         add_help(refuse_value(derivation, duration, duration->span,
                               "a weekly window lasts whole minutes, and at most a week"),
@@ -106,7 +106,14 @@ static void refuse_list(Derivation *derivation, Setting *list, const char *messa
         add_help(refuse_value(derivation, list, list->items.items[1]->span, message), "%s", remedy);
 }
 
+void refuse_no_zones(Derivation *derivation, Setting *zones) {
+    if (zones->written && known(zones) && zones->items.count == 0 && zones->number == 0)
+        add_help(refuse_value(derivation, zones, zones->span, "every node on Google Cloud is in a zone"),
+                 "remove zones, or name at least one");
+}
+
 void refuse_gcp_pool(Derivation *derivation, Pool *pool) {
+    refuse_no_zones(derivation, &pool->zones);
     refuse_list(derivation, &pool->machine, "a GKE pool has one machine type", "make a pool for each");
     refuse_list(derivation, &pool->subnets, "a GKE pool has one subnet, which spans the region",
                 "make a pool for each");
