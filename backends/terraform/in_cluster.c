@@ -126,7 +126,10 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     const char *release = text_shorten(
         arena, text_format(arena, "kc-%s", first_bundle(install->nodes.items[0])), LONGEST_RELEASE_NAME);
     hcl_attribute(hcl, "name", term_string(arena, release));
-    hcl_assign(hcl, "namespace", "\"kube-system\"");
+    const char *own = install->nodes.items[0]->graph->own_namespace;
+    hcl_attribute(hcl, "namespace", term_string(arena, own ? own : "kube-system"));
+    if (own)
+        hcl_assign(hcl, "create_namespace", "true");
     hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
     hcl_assign(hcl, "wait", "true");
     hcl_attribute(hcl, "timeout", term_int(arena, BUNDLE_TIMEOUT_SECONDS));

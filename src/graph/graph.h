@@ -105,6 +105,8 @@ struct Graph {
     LIST(Patch) patches;
     LIST(const Adoption) adoptions;
     StateBackend backend;
+    // Where a backend keeps its own records in the cluster, making it if need be. NULL for kube-system.
+    const char *own_namespace;
     bool child_module; // the Terraform output is one
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
 

@@ -21,6 +21,12 @@ static void set_ranges(const Gcp *gcp, const Subnet *main) {
     }
 }
 
+// GKE takes no bare address, which is what address.NAME.ip and cluster.egress_ips give.
+static Term *as_range(Term *range) {
+    bool reserved = range->kind == TERM_REFERENCE && range->node && text_equal(range->path, "address");
+    return reserved ? term_concat(range->arena, "{}/32", range) : range;
+}
+
 // Spelt out even when open: the provider keeps the last list when the block goes away.
 static void set_allowed(const Gcp *gcp) {
     const Api *api = &gcp->cluster->api;
@@ -37,7 +43,7 @@ static void set_allowed(const Gcp *gcp) {
         return;
     }
     EACH (Term, range, ranges->items)
-        set(add_block(config, "cidr_blocks"), "cidr_block", range);
+        set(add_block(config, "cidr_blocks"), "cidr_block", as_range(range));
 }
 
 static void set_endpoints(const Gcp *gcp, const Subnet *main) {

@@ -26,6 +26,9 @@ void lower_gcp(Lowering *lowering) {
         .region = cluster->region.text,
         .project = lower(lowering, &cluster->project),
     };
+    // Autopilot lets nothing be made in kube-system.
+    if (is_autopilot(cluster))
+        gcp.graph->own_namespace = "kc-system";
     lower_provider(&gcp);
     gcp_lower_network(&gcp);
     gcp_lower_routes(&gcp);
