@@ -51,6 +51,7 @@ BLOCKS = {
 }
 
 NEEDS = {
+    "network.nat.gateways=none": '/network/route out/to = 0.0.0.0/0; /network/route out/via = "tgw-0a1b2c3d4e5f60719"',
     "network.id": EXISTING,
     "network.subnet.id": f'{EXISTING}; id = "subnet-0a1b2c3d4e5f60003"',
     "pool.arch": 'machine = "zz9.large"',

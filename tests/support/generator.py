@@ -1,26 +1,47 @@
 """Seeded, valid programs that between them cover pairs of options.
 
 Options come from the schema table: each field's variation, each of its words, and a deploy-time value where it
-takes one. A program takes a random sample of them, and keeps those that kc accepts together. A refusal must
-be a diagnostic about the program: a crash or an internal error fails here.
+takes one. A program takes a random sample of them, and keeps those that kc accepts together. Chance leaves some
+pairs out, so `completing` makes programs for just those. A refusal must be a diagnostic about the program: a
+crash or an internal error fails here.
 """
 
 import functools
+import itertools
 import json
 import random
 import re
 import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import run_kc
 
-from .program import overlay, render
-from .variations import FILES, smallest, variations
+from .program import CLUSTER, items, overlay, render
+from .variations import FILES, look_up, smallest, variations
 
-OPTIONS_TRIED = 60
+OPTIONS_TRIED = 80
 
-# Every program must have all three outputs, and be judged as the cloud that it was made for.
+# Every program must have all three outputs, and be judged as the cloud that it was made for. Adoptions need what
+# exists outside it, and a pool's kind comes with its block.
 LEFT_ALONE = {"cluster.targets", "cluster.cloud", "input.terraform"}
+
+# What a word needs beside its field's own context, by a pattern of the option's name. For one cloud, NEEDS
+# takes the name itself.
+WORD_NEEDS = {
+    r"firewall\.protocol=(all|icmp)": "ports = absent",
+    r".*\.disk\.type=io\d": "iops = 1000",
+    r".*\.operator=(Gt|Lt)e?": 'values = ["2"]',
+    r".*\.image=al2": "/version = 1.32",
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    path: str
+    value: str
+    context: dict  # all else that it lays over a program
 
 
 def deferred(variation):
@@ -30,58 +51,147 @@ def deferred(variation):
         "number" if variation.row["number"] else "list" if "late-list" in variation.row["flags"] else "string"
     )
     default = f"[{variation.value}]" if kind == "list" else variation.value
-    return {
-        f"input {name}/type": f'"{kind}"',
-        f"input {name}/default": default,
-        variation.path: f"input.{name}",
-    }
+    declaration = {f"input {name}/type": f'"{kind}"', f"input {name}/default": default}
+    return Option(variation.path, f"input.{name}", variation.context | declaration)
+
+
+def with_word(variation, word):
+    name = f"{variation.key}={word}"
+    needs = [text for pattern, text in WORD_NEEDS.items() if re.fullmatch(pattern, name)]
+    needs.append(look_up(variation.cloud, "NEEDS", name) or "")
+    block = variation.path.rpartition("/")[0]
+    return Option(variation.path, f'"{word}"', variation.context | items(";".join(needs), block))
 
 
 @functools.cache
 def options(cloud):
-    """By name, the path that an option sets and all that it lays over a program."""
     found = {}
     for each in variations(cloud):
-        if each.key in LEFT_ALONE or each.row["block"] in ("patch", "adopt", "terraform"):
-            continue  # these make the outputs differ on purpose, or need what exists outside them
-        changes = {each.key: {each.path: each.value}}
+        if each.key in LEFT_ALONE or re.match(r"adopt\.|pool:[\w-]+\.kind$", each.key):
+            continue
+        found[each.key] = Option(each.path, each.value, each.context)
         for word in each.row["words"]:
             if f'"{word}"' != each.value:
-                changes[f"{each.key}={word}"] = {each.path: f'"{word}"'}
+                found[f"{each.key}={word}"] = with_word(each, word)
         if "late" in each.row["flags"] and re.fullmatch(r'"[^"]*"|[\d./]+', each.value):
-            changes[f"{each.key}=input"] = deferred(each)
-        found |= {name: (each.path, each.context | change) for name, change in changes.items()}
+            found[f"{each.key}=input"] = deferred(each)
     return found
 
 
-def accepted(folder, program):
-    (folder / "cluster.kc").write_text(render(program))
-    done = run_kc("check", "--format", "json", "cluster.kc", cwd=folder, status=None)
-    found = json.loads(done.stdout)["diagnostics"]
-    assert not any(each["rule"] == "internal" for each in found), f"{found}\n{render(program)}"
-    return done.returncode == 0
+@functools.cache
+def workshop():
+    folder = tempfile.TemporaryDirectory(prefix="kc-generator-")
+    for file, text in FILES.items():
+        Path(folder.name, file).write_text(text)
+    return folder
 
 
-def choose(cloud, seed):
-    """A program, and the names of the options that it holds."""
-    chance = random.Random(f"{cloud} {seed}")
-    program, taken = smallest(cloud), {}
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for file, text in FILES.items():
-            (folder / file).write_text(text)
-        for key in chance.sample(sorted(options(cloud)), OPTIONS_TRIED):
-            own, option = options(cloud)[key]
-            if own in taken:
-                continue
+def accepted(drafts):
+    """Those that kc accepts. One run checks them all."""
+    sources = {f"{number}.kc": draft for number, draft in enumerate(drafts) if draft}
+    if not sources:
+        return []
+    for file, draft in sources.items():
+        Path(workshop().name, file).write_text(
+            render(draft.program).replace(CLUSTER, CLUSTER + file[:-3] * (len(sources) > 1), 1)
+        )
+    done = run_kc("check", "--format", "json", *sources, cwd=workshop().name, status=None)
+    errors = [each for each in json.loads(done.stdout)["diagnostics"] if each["severity"] == "error"]
+    for each in errors:
+        assert each["rule"] != "internal", f"{each}\n{Path(workshop().name, each['file']).read_text()}"
+    refused = {each["file"] for each in errors}
+    assert refused <= sources.keys(), errors
+    return [draft for file, draft in sources.items() if file not in refused]
+
+
+@dataclass(frozen=True)
+class Draft:
+    cloud: str
+    program: dict
+    chosen: dict = field(default_factory=dict)  # by path
+
+    def with_options(self, names):
+        """None if that would lose an earlier choice."""
+        program, chosen = self.program, dict(self.chosen)
+        for option in (options(self.cloud)[name] for name in names):
+            if chosen.setdefault(option.path, option.value) != option.value:
+                return None
             # An option's context gives way to the choices already made.
-            candidate = overlay(program, {path: value for path, value in option.items() if path not in taken})
-            if accepted(folder, candidate):
-                program = candidate
-                taken[own] = key
-    return program, [key for path, key in taken.items() if path in program]
+            context = {path: value for path, value in option.context.items() if path not in chosen}
+            program = overlay(program, context, {option.path: option.value})
+        kept = all(program.get(path) == value for path, value in chosen.items())
+        return Draft(self.cloud, program, chosen) if kept else None
+
+    def with_any_of(self, names):
+        """Takes as many of the options as it can. Most go together, so it tries several at once."""
+        for whole in accepted([self.with_options(names)]):
+            return whole
+        half = len(names) // 2
+        return self.with_any_of(names[:half]).with_any_of(names[half:]) if half else self
+
+    @property
+    def pairs(self):
+        held = (
+            name for name, each in options(self.cloud).items() if self.chosen.get(each.path) == each.value
+        )
+        return set(itertools.combinations(sorted(held), 2))
+
+    @property
+    def files(self):
+        return FILES | {"cluster.kc": render(self.program)}
+
+
+def empty_draft(cloud):
+    return Draft(cloud, smallest(cloud))
+
+
+def grown(draft, names):
+    for start in range(0, len(names), 8):
+        draft = draft.with_any_of(names[start : start + 8])
+    return draft
+
+
+@functools.cache
+def draft_of(cloud, seed):
+    names = sorted(options(cloud))
+    chosen = random.Random(f"{cloud} {seed}").sample(names, min(OPTIONS_TRIED, len(names)))
+    return grown(empty_draft(cloud), chosen)
 
 
 def generate(cloud, seed):
     """The files of one program, by name. The program is cluster.kc."""
-    return FILES | {"cluster.kc": render(choose(cloud, seed)[0])}
+    return draft_of(cloud, seed).files
+
+
+def smallest_with(cloud, groups):
+    """For each group of options that kc accepts in the smallest cluster, that draft."""
+    found = {}
+    for start in range(0, len(groups), 500):
+        drafts = {group: empty_draft(cloud).with_options(group) for group in groups[start : start + 500]}
+        good = set(map(id, accepted(drafts.values())))
+        found |= {group: draft for group, draft in drafts.items() if id(draft) in good}
+    return found
+
+
+def usable_options(cloud):
+    return {name for (name,) in smallest_with(cloud, [(name,) for name in options(cloud)])}
+
+
+def all_pairs(cloud):
+    """Of the usable options that are of different fields."""
+    pairs = itertools.combinations(sorted(usable_options(cloud)), 2)
+    return {(one, other) for one, other in pairs if options(cloud)[one].path != options(cloud)[other].path}
+
+
+def completing(cloud, missing):
+    """Programs that hold the missing pairs, and the pairs that kc refuses even in the smallest cluster."""
+    starts = smallest_with(cloud, sorted(missing))
+    left, drafts = set(starts), []
+    while left:
+        wanted = Counter(name for pair in sorted(left) for name in pair)
+        first = max(sorted(left), key=lambda pair: wanted[pair[0]] + wanted[pair[1]])
+        partners = {name for pair in left if first[0] in pair or first[1] in pair for name in pair}
+        names = sorted(wanted, key=lambda name: (name not in partners, -wanted[name]))
+        drafts.append(grown(starts[first], names[: 2 * OPTIONS_TRIED]))
+        left -= drafts[-1].pairs
+    return drafts, missing - starts.keys()

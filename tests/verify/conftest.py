@@ -1,8 +1,11 @@
-"""Gives each judge its programs, as a tuple of clusters, because the tools are slow to start.
+"""Gives each judge its programs, as a tuple of one cloud's clusters, because the tools are slow to start.
 
-A test that takes `batch` sees every program. One that takes `sample` sees every example and golden, and one in
-ten of the generated programs. A batch is of one cloud, and one worker takes all of a sample's tests, so that they
-share its plan.
+    batch    every program
+    sample   every example and golden, and one in ten of the generated programs
+    planned  the same, for judges that read `plans_of`: one worker takes them all, so they share the plan
+    each     a single program of the sample, in a long run; otherwise see FOREMOST
+
+A test marked `cloud("aws")` sees only that cloud, and one marked `long` runs only with --long.
 """
 
 import fnmatch
@@ -13,8 +16,11 @@ from support.variations import CLOUDS as GENERATED_CLOUDS
 from verify.clouds import CLOUDS
 from verify.programs import cloud_of, clusters_of, generated_name
 
-BATCH_SIZES = {"batch": 50, "sample": 25}
-THINNING = {"batch": 1, "sample": 10}
+# How many programs at once, and one in how many of the generated ones.
+FIXTURES = {"batch": (50, 1), "sample": (25, 10), "planned": (25, 10), "each": (1, 100)}
+
+# The slowest judges see only these in a short run: the examples with the most to apply and to install.
+FOREMOST = {"eks-karpenter", "aks-private", "gke-autopilot"}
 
 
 def pytest_addoption(parser):
@@ -24,46 +30,74 @@ def pytest_addoption(parser):
     )
     parser.addoption("--count", type=int, default=3, help="how many programs to generate for each cloud")
     parser.addoption("--seed", type=int, default=1, help="the first generated program")
-    parser.addoption("--long", action="store_true", help="let the slowest judges see the whole sample too")
+    parser.addoption(
+        "--long", action="store_true", help="let the slowest judges see every example and golden"
+    )
 
 
-def program_names(options, cloud, thinning):
+def pytest_configure(config):
+    config.addinivalue_line("markers", "cloud(name): judges only this cloud's programs")
+
+
+def program_names(options, cloud, fixture):
     if options.program:
         named = [
             name for each in options.program for name in fnmatch.filter(golden_sources(), each) or [each]
         ]
-        return [name for name in named if cloud_of(name) == cloud]
-    seeds = range(options.seed, options.seed + -(-options.count // thinning))
-    generated = [generated_name(cloud, seed) for seed in seeds if cloud in GENERATED_CLOUDS]
-    return [name for name in golden_sources() if cloud_of(name) == cloud] + generated
+    elif fixture == "each" and not options.long:
+        named = sorted(FOREMOST)
+    else:
+        seeds = range(options.seed, options.seed + -(-options.count // FIXTURES[fixture][1]))
+        named = [
+            *golden_sources(),
+            *(generated_name(cloud, seed) for seed in seeds if cloud in GENERATED_CLOUDS),
+        ]
+    return [name for name in named if cloud_of(name) == cloud]
 
 
-def batches(options, fixture):
-    size = BATCH_SIZES[fixture]
-    for cloud in options.cloud or CLOUDS:
-        names = program_names(options, cloud, THINNING[fixture])
-        for start in range(0, len(names), size):
-            label = f"{cloud}-{start // size + 1}"
-            yield pytest.param(
-                names[start : start + size], id=label, marks=pytest.mark.xdist_group(fixture + label)
-            )
+def batches(options, cloud, fixture):
+    size = FIXTURES[fixture][0]
+    names = program_names(options, cloud, fixture)
+    for start in range(0, len(names), size):
+        label = names[start] if size == 1 else f"{cloud}-{start // size + 1}"
+        # Generating is slow, so one worker does it for a cloud, and remembers.
+        group = {"batch": f"batch-{cloud}", "planned": f"planned-{label}"}.get(fixture)
+        marks = [pytest.mark.xdist_group(group)] if group else []
+        yield pytest.param(names[start : start + size], id=label, marks=marks)
 
 
 def pytest_generate_tests(metafunc):
-    for fixture in set(BATCH_SIZES) & set(metafunc.fixturenames):
-        metafunc.parametrize(fixture, list(batches(metafunc.config.option, fixture)), indirect=True)
+    options, only = metafunc.config.option, metafunc.definition.get_closest_marker("cloud")
+    clouds = [cloud for cloud in options.cloud or CLOUDS if not only or cloud in only.args]
+    for fixture in FIXTURES.keys() & set(metafunc.fixturenames):
+        given = [batch for cloud in clouds for batch in batches(options, cloud, fixture)]
+        metafunc.parametrize(fixture, given or [None], indirect=True)
+    if "generated_cloud" in metafunc.fixturenames:
+        named = [cloud for cloud in clouds if cloud in GENERATED_CLOUDS and not options.program]
+        given = [pytest.param(cloud, marks=pytest.mark.xdist_group(f"batch-{cloud}")) for cloud in named]
+        metafunc.parametrize("generated_cloud", given or [None])
+
+
+def is_wanted(item, options):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    programs = [parameters[name] for name in [*FIXTURES, "generated_cloud"] if name in parameters]
+    if item.get_closest_marker("long") and not options.long:
+        return False
+    return all(programs) if programs else not (options.program or options.cloud)
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.option.long:
-        items[:] = [item for item in items if not item.get_closest_marker("long")]
-    if config.option.program or config.option.cloud:
-        items[:] = [item for item in items if set(BATCH_SIZES) & set(item.fixturenames)]
+    items[:] = [item for item in items if is_wanted(item, config.option)]
 
 
 def clusters_in(request):
     return tuple(cluster for name in request.param for cluster in clusters_of(name))
 
 
-batch = pytest.fixture(clusters_in, name="batch")
-sample = pytest.fixture(clusters_in, name="sample")
+batch, sample, planned, each = (pytest.fixture(clusters_in, name=name) for name in FIXTURES)
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        for _, figures in report.user_properties:
+            terminalreporter.write_line(figures)

@@ -95,6 +95,13 @@ class Block:
             for name, text in block.attributes.items():
                 block.attributes[name] = substitute(pattern, replacement, text)
 
+    def ignore_changes(self, paths):
+        if paths and not self.each("lifecycle"):
+            self.blocks.append(Block("lifecycle"))
+        for lifecycle in self.each("lifecycle") if paths else []:
+            rest = lifecycle.attributes.get("ignore_changes", "[]")[1:]
+            lifecycle.attributes["ignore_changes"] = f"[{', '.join(paths)}, {rest}"
+
     def body(self):
         lines = [f"{name} = {text}\n" for name, text in self.attributes.items()]
         for block in self.blocks:

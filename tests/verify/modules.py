@@ -40,6 +40,7 @@ class Module:
             if expression in text:
                 text = text.replace(expression, f"var.{name}") + f'variable "{name}" {{\ntype = {kind}\n}}\n'
         self.written = parse(text)
+        self._make_child(folder / "README.md")
         self.tree = copy.deepcopy(self.written)
         self.resources = {block.address: block for block in self.written.each("resource", "data")}
         self.inputs = {
@@ -48,6 +49,33 @@ class Module:
             if "default" not in block.attributes
         }
         self.stand_ins = {}  # by address, then by path
+
+    def _make_child(self, readme):
+        """A child has no backend. Here it does have its own providers: those that its README gives the root."""
+        for settings in self.written.each("terraform"):
+            settings.blocks = settings.each("required_providers")
+        for name, body in re.findall(r"(?s)### (\w+)\n\n```hcl\n(.*?)```", readme.read_text()):
+            body = re.sub(r"module\.[\w-]+\.kubernetes_connection_*", "local.connection", body)
+            self.written.blocks += parse(f'provider "{name}" {{\n{body}}}\n').blocks
+        for output in self.written.each("output"):
+            if "of the calling root" in output.attributes.get("description", ""):
+                self.written.blocks.remove(output)
+                self.written.blocks.append(Block("locals", [], {"connection": output.attributes["value"]}))
+
+    def imports(self):
+        """Terraform reads these only in the root."""
+        blocks = self.tree.each("import")
+        return [
+            Block("import", [], {"to": f"module.{self.name}.{each.attributes['to']}", "id": '"id"'})
+            for each in blocks
+        ]
+
+    def value_of(self, expression):
+        """Of a literal, or of an input."""
+        if not expression.startswith("var."):
+            return json.loads(expression)
+        (variable,) = (each for each in self.written.each("variable") if each.labels == [expression[4:]])
+        return self.inputs.get(expression[4:]) or json.loads(variable.attributes["default"])
 
     def _input_value(self, variable, text):
         name = variable.labels[0]
@@ -58,7 +86,12 @@ class Module:
 
     @property
     def providers(self):
-        return list(self.written.each("terraform")[0].each("required_providers")[0].attributes)
+        return [
+            name
+            for each in self.written.walk()
+            if each.kind == "required_providers"
+            for name in each.attributes
+        ]
 
     def stand_in_for(self, address, path):
         value = stand_in(
@@ -69,6 +102,7 @@ class Module:
 
     def offline(self):
         """Signs in to no cloud, fetches no chart, and leaves look-ups to an apply that never comes."""
+        self.tree.blocks = [block for block in self.tree.blocks if block.kind != "import"]
         self.tree.blocks.append(Block("resource", LATER.split(".")))
         for block in self.tree.blocks:
             if block.address == f"provider.{self.cloud.PROVIDER}":
@@ -132,7 +166,9 @@ class Module:
 
     def write(self, folder):
         shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns("*.tf"), dirs_exist_ok=True)
-        (folder / "main.tf").write_text(self.tree.body())
+        (folder / "main.tf").write_text(
+            Block("", blocks=[each for each in self.tree.blocks if each.kind != "import"]).body()
+        )
 
     def lifecycle(self, address):
         """Whether it is protected, whether it is created first, and the paths that it ignores."""

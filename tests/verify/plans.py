@@ -25,6 +25,12 @@ def helm_values(release):
     return functools.reduce(merged, map(load_yaml, release.get("values") or []), {})
 
 
+def identity_of(kubernetes_object):
+    metadata = kubernetes_object["metadata"]
+    group = kubernetes_object["apiVersion"].rpartition("/")[0]
+    return group, kubernetes_object["kind"], metadata.get("namespace", ""), metadata["name"]
+
+
 def secret_object(secret):
     (metadata,) = secret["metadata"]
     given = {
@@ -68,7 +74,7 @@ class Plan:
         return found + [(f"kubernetes_secret_v1.{name}", secret_object(secret)) for name, secret in secrets]
 
 
-def plan_together(modules):
+def plan_together(modules, edges=True):
     batch = Batch([module.offline().with_known_values() for module in modules]).plan()
     shown = batch.shown()
     plans = {}
@@ -79,9 +85,8 @@ def plan_together(modules):
         _, name, address = change["address"].split(".", 2)
         if address != LATER:
             plans[name].values[address] = change["change"]["after"] | plans[name].values.get(address, {})
-    for name, later, earlier in re.findall(
-        r'"module\.(\w+)\.(\S+)" -> "module\.\w+\.(\S+)"', batch.run("graph")
-    ):
+    graph = batch.run("graph") if edges else ""
+    for name, later, earlier in re.findall(r'"module\.(\w+)\.(\S+)" -> "module\.\w+\.(\S+)"', graph):
         plans[name].edges[later].add(earlier)
     return list(plans.values())
 

@@ -38,6 +38,11 @@ class Cluster:
         (cloud,) = set(re.findall(r'\bcloud\s*=\s*"(\w+)"', self.source.read_text().lower()))
         return cloud
 
+    @property
+    def patches(self):
+        """The addresses at which the outputs differ on purpose."""
+        return set(re.findall(r'\bpatch +"(.*?)"', self.source.read_text()))
+
     def with_fault(self, pattern, old, new):
         """A copy in which `new` replaces `old`, a regular expression, once in the files that match."""
         copy = replace(self, folder=scratch("fault") / self.folder.name)

@@ -77,13 +77,13 @@ class Server:
             )
         atexit.register(self.stop)
 
-    def wait_for(self, condition):
+    def wait_for(self, condition, pause=0.1):
         """Gives the condition's first true result."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (result := condition()):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise TimeoutError(f"gave up on {self.tool}:\n{self.log.read_text()[-4000:]}")
-            time.sleep(0.1)
+            time.sleep(pause)
         return result
 
     def stop(self):

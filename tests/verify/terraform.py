@@ -10,7 +10,7 @@ import re
 from verify.clouds import CLOUDS
 from verify.hcl import Block, literal
 from verify.servers import Server
-from verify.tools import PLUGINS, run_tool, scratch
+from verify.tools import PLUGINS, require_none, run_tool, scratch
 
 REGISTRIES = {"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"}
 QUIET = dict.fromkeys(["TF_LOG", "TF_LOG_SDK", "TF_LOG_PROVIDER", "TF_LOG_PROVIDER_AWS"], "error")
@@ -46,6 +46,7 @@ class Batch:
         for module in modules:
             module.write(self.folder / module.name)
             inputs = {name: literal(value) for name, value in module.inputs.items()}
+            root.blocks += module.imports()
             root.blocks.append(Block("module", [module.name], {"source": f'"./{module.name}"'} | inputs))
             root.blocks.append(
                 Block("output", [module.name], {"value": f"module.{module.name}", "sensitive": "true"})
@@ -59,6 +60,20 @@ class Batch:
     def plan(self):
         # One step at a time, because each module configures the one process that its provider has.
         self.run("plan", "-no-color", "-parallelism=1", "-out=plan")
+        return self
+
+    def apply(self):
+        """It runs many steps at once, because the providers mostly wait. So give it one module a provider."""
+        lines = self.run("apply", "-json", "-auto-approve", "-parallelism=40", allow=(0, 1)).splitlines()
+        found = [
+            each["diagnostic"]
+            for each in map(json.loads, lines)
+            if each["@level"] == "error" and "diagnostic" in each
+        ]
+        require_none(f"{each.get('address')}: {each['summary']}: {each['detail']}" for each in found)
+        assert any(json.loads(line).get("changes", {}).get("operation") == "apply" for line in lines), lines[
+            -5:
+        ]
         return self
 
     def shown(self):

@@ -15,7 +15,10 @@ PLUGINS = TOOLS / "conda/plugins"
 PULUMI_MODULES = TOOLS / "pulumi/node_modules"
 HERE = Path(__file__).resolve().parent
 
-ELSEWHERE = {"tsc": TOOLS / "typescript/node_modules/.bin/tsc", "node": shutil.which("node") or "node"}
+ELSEWHERE = {
+    "tsc": TOOLS / "typescript/node_modules/.bin/tsc",
+}
+ELSEWHERE |= {name: shutil.which(name) or name for name in ("node", "sh", "bash")}
 
 
 class Rejected(AssertionError):
@@ -108,5 +111,5 @@ def run_tool(tool, *arguments, cwd=None, env=None, stdin="", allow=(0,)):
     )
     if done.returncode not in allow:
         words = " ".join(map(str, arguments[:2]))
-        raise Rejected(f"{tool} {words} in {cwd or '.'}:\n{done.stdout[-6000:]}{done.stderr[-6000:]}")
+        raise Rejected(f"{tool} {words} in {cwd or '.'}:\n{done.stdout[-2000:]}{done.stderr[-6000:]}")
     return done.stdout

@@ -9,7 +9,8 @@
 # With PROGRAM or CLOUD, the tests that plant faults are left out. KC_KEEP=1 keeps the tools' folders.
 # Without make: KC=build/kc tests/verify/run.sh --program=aws-iam --cloud=aws -k validate
 # docs/verification.md says what the judges prove.
-WORKERS ?= 2
+# More than the cores, because an apply mostly waits.
+WORKERS ?= 3
 VERIFY = KC='$(BUILD)/kc' KC_TOOLS='$(KC_TOOLS)' tests/verify/run.sh -n $(WORKERS) \
     $(PROGRAM:%='--program=%') $(CLOUD:%=--cloud=%) $(SEED:%=--seed=%) $(TESTS)
 

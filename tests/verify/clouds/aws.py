@@ -26,12 +26,14 @@ STAND_INS = [
     (r"security_group(\.|_)id", "sg-{hex}"),
     (r"subnet(\.|_)id|^var.*subnet|vpc_zone_identifier", "subnet-{hex}"),
     (r"vpc(\.|_)id|^var\.vpc\b", "vpc-{hex}"),
+    (r"^var.*peering_connection_id", "pcx-{hex}"),
+    (r"^var.*transit_gateway_id", "tgw-{hex}"),
     (r"route_tables?\.id", "rtb-{hex}"),
     (r"availability_zone", "us-east-2a"),
     (r"account_id", "111122223333"),
     (r"partition\.partition", "aws"),
 ]
-PULUMI_TYPES = {"data.aws_eip": "ec2/getElasticIp"}
+PULUMI_TYPES = {"aws_autoscaling_group_tag": "autoscaling/Tag", "data.aws_eip": "ec2/getElasticIp"}
 PULUMI_NAMES = {}
 
 
@@ -69,11 +71,14 @@ def managed_node(plan, name, group):
     return Node(name, labels, boot.taints | taints_of(group["taint"]))
 
 
-def self_managed_node(plan, name, group):
+def template_for(plan, group):
     (launch,) = group["mixed_instances_policy"][0]["launch_template"]
-    template = template_of(plan, launch["launch_template_specification"][0]["launch_template_id"])
-    boot = read_user_data(template["user_data"])
-    machine = launch["override"][0]["instance_type"]
+    return template_of(plan, launch["launch_template_specification"][0]["launch_template_id"])
+
+
+def self_managed_node(plan, name, group):
+    boot = read_user_data(template_for(plan, group)["user_data"])
+    machine = group["mixed_instances_policy"][0]["launch_template"][0]["override"][0]["instance_type"]
     return Node(name, platform(boot.windows, is_arm(machine)) | boot.labels, boot.taints)
 
 

@@ -1,0 +1,85 @@
+"""A real apply on moto, a mock of AWS, and then a second plan that is empty."""
+
+import json
+
+import pytest
+from verify.account import Account
+from verify.modules import is_chart, modules_of, type_name
+from verify.programs import specimen
+from verify.terraform import Batch
+from verify.tools import Rejected, require_none
+
+# moto has no API or no data for these, so they are planned and never applied.
+UNSUPPORTED = {
+    "aws_eks_addon",
+    "aws_eks_access_entry",
+    "aws_eks_access_policy_association",
+    "aws_eks_pod_identity_association",
+    "aws_autoscaling_group_tag",
+    "data.aws_ami",
+    "data.aws_vpc_endpoint_service",
+    "data.aws_ssm_parameter",
+}
+# It forgets or invents these, so the second plan leaves them out.
+FORGOTTEN = {
+    "aws_eks_cluster": ["access_config", "upgrade_policy"],
+    "aws_autoscaling_group": ["capacity_reservation_specification", "default_instance_warmup"],
+    "aws_eks_node_group": ["remote_access", "update_config"],
+    "aws_launch_template": ["tag_specifications"],
+}
+
+
+def is_unsupported(block):
+    return (
+        is_chart(block) or block.address.startswith("kubernetes_") or type_name(block.address) in UNSUPPORTED
+    )
+
+
+def applied(cluster, unwanted=is_unsupported):
+    module = modules_of([cluster])[0].offline().without(unwanted)
+    module.tree.blocks = [
+        each for each in module.tree.blocks if each.address not in ("provider.helm", "provider.kubernetes")
+    ]
+    for block in module.tree.each("resource"):
+        block.ignore_changes(FORGOTTEN.get(block.labels[0], []))
+    for disk in (each for each in module.tree.walk() if each.kind == "ebs"):
+        disk.attributes.setdefault("volume_size", "4")  # EC2 takes it from the image, and moto has none
+    (provider,) = module.tree.each("provider")
+    Account(module.value_of(provider.attributes["region"])).provide_for(module)
+    return Batch([module]).apply()
+
+
+def second_plan_faults(batch):
+    for each in batch.plan().shown()["resource_changes"]:
+        before, after = each["change"]["before"] or {}, each["change"]["after"] or {}
+        if each["change"]["actions"] not in (["no-op"], ["read"]):
+            changed = {
+                key: (before.get(key), value) for key, value in after.items() if before.get(key) != value
+            }
+            yield f"the second plan changes {each['address']}: {json.dumps(changed)}"
+
+
+@pytest.mark.cloud("aws")
+def test_apply(each):
+    for cluster in each:
+        if cluster.roots("terraform"):
+            require_none(second_plan_faults(applied(cluster)))
+
+
+def only_roles(block):
+    return not block.address.startswith(("aws_iam_role.node", "aws_iam_role_policy_attachment.node"))
+
+
+def test_a_misspelt_managed_policy_is_caught():
+    with pytest.raises(Rejected, match="NoSuchEntity"):
+        applied(
+            specimen().with_fault("terraform/iam.tf", "EKSWorkerNodePolicy", "EKSWorkerPolicy"), only_roles
+        )
+
+
+def test_a_value_that_never_settles_is_caught():
+    restless = specimen().with_fault(
+        "terraform/iam.tf", '"aws_iam_role" "node" {', "\\g<0>\ndescription = uuid()"
+    )
+    with pytest.raises(Rejected, match="changes .*aws_iam_role.node"):
+        require_none(second_plan_faults(applied(restless, only_roles)))
