@@ -52,3 +52,8 @@ const char *nearest_name(const char *name, const Strings *candidates) {
     }
     return nearest;
 }
+
+bool is_one_slip_from(const char *name, const char *other) {
+    return strlen(name) <= LONGEST_NAME && strlen(other) <= LONGEST_NAME &&
+           edit_distance(name, strlen(name), other, strlen(other)) <= 1;
+}

@@ -7,4 +7,6 @@
 // NULL if none is near enough to be a slip of the hand. Letter case, and `-` against `_`, cost nothing.
 const char *nearest_name(const char *name, const Strings *candidates);
 
+bool is_one_slip_from(const char *name, const char *other); // or none
+
 #endif

@@ -164,7 +164,11 @@ static const Rule rules[] = {
                     "five addresses of each "
                     "subnet, and EKS needs six in each subnet of the control plane. A Karpenter pool is "
                     "estimated from its CPU "
-                    "limit.",
+                    "limit.\n\n"
+                    "On Azure a node takes one address of its subnet and a /24 of the overlay's pod range, "
+                    "or with the flat plugin one more address for each of `max_pods`, or sixteen at a time "
+                    "of a pod subnet. AKS counts the pod range and the load balancer's outbound ports with "
+                    "each pool at the autoscaler's limit, so a shortage there is an error.",
      .source = "amazon-vpc-cni-k8s, README.md; Amazon EKS User Guide, VPC and subnet requirements",
      .example = {WITH_B("10.0.64.0/24"), WITH_B("10.0.64.0/19")}},
     {0},

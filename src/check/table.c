@@ -8,10 +8,13 @@
 extern const Subject language_rules;
 extern const Subject model_rules;
 extern const Subject cidr_rules;
+extern const Subject azure_region_rules;
 extern const Subject zone_rules;
 extern const Subject vpc_rules;
+extern const Subject azure_range_rules;
 extern const Subject gcp_range_rules;
 extern const Subject network_rules;
+extern const Subject azure_layout_rules;
 extern const Subject gcp_layout_rules;
 extern const Subject spread_rules;
 extern const Subject version_rules;
@@ -19,6 +22,8 @@ extern const Subject pool_rules;
 extern const Subject label_rules;
 extern const Subject name_rules;
 extern const Subject aws_name_rules;
+extern const Subject azure_name_rules;
+extern const Subject azure_id_rules;
 extern const Subject gcp_name_rules;
 extern const Subject aws_image_rules;
 extern const Subject aws_node_rules;
@@ -27,6 +32,9 @@ extern const Subject gcp_machine_rules;
 extern const Subject aws_kubelet_rules;
 extern const Subject aws_addon_rules;
 extern const Subject aws_value_rules;
+extern const Subject azure_node_rules;
+extern const Subject azure_feature_rules;
+extern const Subject azure_reach_rules;
 extern const Subject karpenter_rules;
 extern const Subject karpenter_fit_rules;
 extern const Subject capacity_rules;
@@ -36,6 +44,7 @@ extern const Subject aws_access_rules;
 extern const Subject aws_statement_rules;
 extern const Subject aws_policy_rules;
 extern const Subject aws_quota_rules;
+extern const Subject azure_access_rules;
 extern const Subject gcp_reach_rules;
 extern const Subject gcp_iam_rules;
 extern const Subject content_rules;
@@ -53,10 +62,13 @@ const Subject *const subjects[] = {
     &language_rules,
     &model_rules,
     &cidr_rules,
+    &azure_region_rules,
     &zone_rules,
     &vpc_rules,
+    &azure_range_rules,
     &gcp_range_rules,
     &network_rules,
+    &azure_layout_rules,
     &gcp_layout_rules,
     &spread_rules,
     &version_rules,
@@ -64,6 +76,8 @@ const Subject *const subjects[] = {
     &label_rules,
     &name_rules,
     &aws_name_rules,
+    &azure_name_rules,
+    &azure_id_rules,
     &gcp_name_rules,
     &aws_image_rules,
     &aws_node_rules,
@@ -72,6 +86,9 @@ const Subject *const subjects[] = {
     &aws_kubelet_rules,
     &aws_addon_rules,
     &aws_value_rules,
+    &azure_node_rules,
+    &azure_feature_rules,
+    &azure_reach_rules,
     &karpenter_rules,
     &karpenter_fit_rules,
     &capacity_rules,
@@ -81,6 +98,7 @@ const Subject *const subjects[] = {
     &aws_statement_rules,
     &aws_policy_rules,
     &aws_quota_rules,
+    &azure_access_rules,
     &gcp_reach_rules,
     &gcp_iam_rules,
     &content_rules,

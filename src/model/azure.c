@@ -41,3 +41,34 @@ const char *azure_fit_pool_name(Arena *arena, const Pool *pool, const char *name
     return text_format(arena, "%.*s%03x", (int)(limit - HASH_DIGITS), name,
                        (unsigned)((hash ^ hash >> 32) & 0xfff));
 }
+
+static void add_shape(Buffer *shape, const Value *value) {
+    if (value->kind == VALUE_JOINED_TEXT)
+        EACH (const Value, part, value->items)
+            add_shape(shape, part);
+    else
+        buffer_add(shape, value->kind == VALUE_STRING ? value->text : "?");
+}
+
+Strings azure_id_steps(Arena *arena, const Setting *id) {
+    Buffer shape = {.arena = arena};
+    if (known(id))
+        buffer_add(&shape, id->text);
+    else if (present(id))
+        add_shape(&shape, id->value);
+    return text_split(arena, buffer_text(&shape), "/");
+}
+
+const Subnet *azure_api_subnet(const Network *network) {
+    EACH (const Subnet, subnet, network->subnets)
+        if (subnet->purposes & FOR_API)
+            return subnet;
+    return NULL;
+}
+
+int64_t azure_max_pods(const Network *network, const Pool *pool) {
+    enum { IN_OVERLAY = 250, IN_POD_SUBNET = 110, IN_NODE_SUBNET = 30 };
+    if (known(&pool->max_pods))
+        return pool->max_pods.number;
+    return !is(&network->plugin, "flat") ? IN_OVERLAY : pool->pod_subnet ? IN_POD_SUBNET : IN_NODE_SUBNET;
+}

@@ -13,6 +13,14 @@ enum { AZURE_SUFFIX_ROOM = 7 };
 
 bool is_guid(const char *text);
 
+// The steps of "/subscriptions/S/resourceGroups/GROUP/providers/Microsoft.X/KIND/NAME/...".
+enum { ID_SUBSCRIPTION = 2, ID_GROUP = 4, ID_KIND = 7, ID_NAME = 8 };
+
+// The steps of a resource id, with "?" for what is known only at deploy time.
+Strings azure_id_steps(Arena *arena, const Setting *id);
+
+const Subnet *azure_api_subnet(const Network *network); // or NULL
+int64_t azure_max_pods(const Network *network, const Pool *pool);
 bool azure_uses_entra(const Cluster *cluster);
 bool azure_channel_moves_minor(const Cluster *cluster);
 const char *azure_storage_driver(const Storage *storage); // its CSI name; NULL if that is broken

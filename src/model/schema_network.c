@@ -160,8 +160,9 @@ static const FieldSchema network_fields[] = {
     {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_AWS, .words = "ipv4 ipv6", .fallback = "ipv4",
      .example = "\"ipv6\"",
      .doc = "The addresses of pods and services. Nodes have IPv4 addresses either way."},
-    {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_GCP, .words = "ipv4 dual", .fallback = "ipv4",
-     .example = "\"dual\"", .doc = "`\"dual\"` gives nodes, pods and services internal IPv6 addresses too."},
+    {FIELD(Network, ip_family, TYPE_WORD), .clouds = ON_AZURE | ON_GCP, .words = "ipv4 dual",
+     .fallback = "ipv4", .example = "\"dual\"",
+     .doc = "`\"dual\"` gives nodes, pods and services internal IPv6 addresses too."},
     {FIELD(Network, ipv6_ranges, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
      .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
             "is `\"ipv6\"`)."},

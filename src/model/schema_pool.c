@@ -37,7 +37,7 @@ static const FieldSchema gpu_fields[] = {
      .fallback = "default", .example = "\"none\"",
      .doc =
          "`\"none\"` gives the nodes no driver and no device plugin, for an operator that brings its own."},
-    {FIELD(Gpu, sharing, TYPE_INTEGER), .clouds = ON_AWS | ON_GCP, .least = 2, .most = 48, .example = "4",
+    {FIELD(Gpu, sharing, TYPE_INTEGER), .least = 2, .most = 48, .example = "4",
      .doc = "How many containers take turns on each GPU (one has it alone)."},
     {0},
 };

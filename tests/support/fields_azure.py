@@ -35,6 +35,7 @@ NEEDS = {
     "network.subnet.id": BY_ID,
     "network.subnet.network": BY_NAME,
     "network.subnet.resource_group": BY_NAME,
+    "network.ip_family": 'egress = "load-balancer"',
     "api.private_dns": "public = false",
     "pool.arch": 'machine = "Standard_Z4_v9"',
     "pool:karpenter.arch": 'arch = "amd64"',

@@ -3,6 +3,7 @@
 
 static void (*const cloud_budgets[CLOUD_COUNT])(Chooser *, Supplies *) = {
     [CLOUD_AWS] = add_aws_budget,
+    [CLOUD_AZURE] = add_azure_budget,
     [CLOUD_GCP] = add_gcp_budget,
 };
 

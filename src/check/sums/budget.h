@@ -47,6 +47,7 @@ int64_t most_nodes(const Pool *pool);
 int64_t amount_of_nodes(const Setting *amount, int64_t nodes, int64_t otherwise);
 
 void add_aws_budget(Chooser *chooser, Supplies *supplies);
+void add_azure_budget(Chooser *chooser, Supplies *supplies);
 void add_gcp_budget(Chooser *chooser, Supplies *supplies);
 
 #endif

@@ -4,6 +4,7 @@
 #include "check/sums/aws_cni.h"
 #include "check/sums/budget.h"
 #include "check/walk.h"
+#include "model/azure.h"
 #include "model/gke.h"
 
 enum { MIB = 1024 * 1024, EVICTION_MIB = 100, LEAST_RESERVED_MIB = 255, RESERVED_MIB_PER_POD = 11 };
@@ -16,8 +17,7 @@ typedef struct {
     Map hosts; // by the pool's label
 } Planner;
 
-// EKS and GKE keep 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. AKS
-// keeps more.
+// EKS and GKE keep 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest.
 static int64_t reserved_millicores(int64_t vcpus) {
     if (vcpus <= 2)
         return vcpus == 2 ? 70 : 60;
@@ -27,6 +27,22 @@ static int64_t reserved_millicores(int64_t vcpus) {
 static void keep_larger(int64_t *kept, int64_t figure) {
     if (*kept >= 0 && (figure < 0 || figure > *kept))
         *kept = figure;
+}
+
+// AKS keeps 60m of one core, 100m of two, 140m of four and 10m of each further one; and 50 MB and 20 MB a
+// pod, up to a quarter of the memory (AKS, "Node resource reservations").
+static void measure_aks_machine(const Planner *planner, Host *host, const Machine *machine) {
+    int64_t pods = azure_max_pods(&planner->chooser.cluster->network, host->pool);
+    int64_t cores = machine->vcpus;
+    int64_t bytes = machine->memory_mib * MIB;
+    int64_t for_pods = (20 * pods + 50) * 1000 * 1000;
+    bool sized = machine->listed && cores > 0 && bytes > 0;
+    keep_larger(&host->pods, pods);
+    keep_larger(&host->millicores,
+                sized ? cores * 1000 - (cores <= 2 ? 20 + 40 * cores : 100 + 10 * cores) : -1);
+    keep_larger(&host->memory_bytes,
+                sized ? bytes - (for_pods < bytes / 4 ? for_pods : bytes / 4) - (int64_t)EVICTION_MIB * MIB
+                      : -1);
 }
 
 static void measure_machine(const Planner *planner, Host *host, const Machine *machine) {
@@ -74,7 +90,10 @@ static void measure_host(Planner *planner, Host *host) {
     EACH (const Machine, machine, machines) {
         if (host->total_millicores >= 0 && machine->vcpus * 1000 > host->total_millicores)
             continue;
-        measure_machine(planner, host, machine);
+        if (planner->chooser.cluster->on == CLOUD_AZURE)
+            measure_aks_machine(planner, host, machine);
+        else
+            measure_machine(planner, host, machine);
         measured++;
     }
     if (measured == 0)

@@ -26,6 +26,7 @@ typedef struct {
     Nodes egress_ips; // the public addresses that kc makes for outbound traffic
     Map subnets;      // label to resource or lookup
     Map assignments;  // "principal role scope" to Node
+    Map ipv6_ranges;  // those that subnets have taken
     Map pool_names;   // those that are taken, temporary ones too
 
     // Milestones. Destroy runs them backwards, so what comes after one can use it to the end.
@@ -46,11 +47,6 @@ Node *azure_random_name(const Azure *azure, const char *key, int length);
 
 // ids.c
 
-// The steps of "/subscriptions/S/resourceGroups/GROUP/providers/Microsoft.X/KIND/NAME/...".
-enum { ID_GROUP = 4, ID_KIND = 7, ID_NAME = 8 };
-
-// The steps of a resource id, with "?" for what is known only at deploy time.
-Strings azure_id_steps(Arena *arena, const Setting *id);
 bool azure_id_is_of(Arena *arena, const Setting *id, const char *kind); // and shows its group and name
 
 // Steps `first` to `last` of an id that shows them.

@@ -37,6 +37,8 @@ static void set_network(const Azure *azure, Node *aks) {
         set_text(profile, "network_data_plane", "cilium");
     if (!is(&network->network_policy, "none"))
         set_text(profile, "network_policy", network->network_policy.text);
+    if (is(&network->ip_family, "dual"))
+        set(profile, "ip_versions", term_words(azure->arena, "IPv4 IPv6"));
     set_text(profile, "pod_cidr", network->pods.text);
     set_text(profile, "service_cidr", network->services.text);
     set_text(profile, "dns_service_ip", address_text(azure->arena, network->dns_ip.cidr.address));
@@ -46,11 +48,10 @@ static void set_network(const Azure *azure, Node *aks) {
 static void set_api(const Azure *azure, Node *aks) {
     const Api *api = &azure->cluster->api;
     set(aks, "api_server_access_profile.authorized_ip_ranges", azure_allowed_ranges(azure));
-    EACH (const Subnet, subnet, azure->cluster->network.subnets) {
-        if (subnet->purposes & FOR_API) {
-            set_bool(aks, "api_server_access_profile.virtual_network_integration_enabled", true);
-            set(aks, "api_server_access_profile.subnet_id", azure_subnet_id(azure, subnet));
-        }
+    const Subnet *subnet = azure_api_subnet(&azure->cluster->network);
+    if (subnet) {
+        set_bool(aks, "api_server_access_profile.virtual_network_integration_enabled", true);
+        set(aks, "api_server_access_profile.subnet_id", azure_subnet_id(azure, subnet));
     }
     if (api->public.flag)
         return;

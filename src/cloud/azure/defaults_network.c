@@ -67,7 +67,7 @@ static bool leaves_by_route(const Network *network) {
     return false;
 }
 
-// Only the load balancer shares out ports by the node, so asking for that chooses it.
+// Only the load balancer shares out ports by the node, or carries IPv6, so asking for those chooses it.
 static void derive_egress(Network *network) {
     Nat *nat = &network->nat;
     if (broken(&nat->gateways) && absent(&network->egress))
@@ -76,13 +76,18 @@ static void derive_egress(Network *network) {
         default_text(&network->egress, "nat");
     if (leaves_by_route(network))
         default_text(&network->egress, "route");
-    bool no_gateway = network->existing || is(&nat->gateways, "none") || nat->ports_per_node.written;
+    bool no_gateway = network->existing || is(&nat->gateways, "none") || nat->ports_per_node.written ||
+                      is(&network->ip_family, "dual");
     default_text(&network->egress, no_gateway ? "load-balancer" : "nat");
 }
 
 void derive_azure_network(Derivation *derivation) {
     Arena *arena = derivation->arena;
     Network *network = &derivation->cluster->network;
+    // Azure takes a region's display name too: "East US 2".
+    Setting *region = &derivation->cluster->region;
+    if (known(region))
+        region->text = text_lower(arena, text_replace(arena, region->text, " ", ""));
     derive_network(derivation);
     if (!network->existing && network->subnets.count == 0 && !network->subnets_unsure)
         carve_node_subnet(derivation);

@@ -1,6 +1,7 @@
 // Deriving on Azure: pools' names, subnets and marks, and which of them is the default pool.
 #include "cloud/azure/defaults.h"
 
+#include "cloud/kubernetes/kubernetes.h"
 #include "model/azure.h"
 
 #include <ctype.h>
@@ -51,6 +52,7 @@ static void derive_karpenter(Derivation *derivation, Pool *pool) {
             category->text = text_upper(derivation->arena, category->text);
     const Requirement *family = find_requirement(pool, "karpenter.azure.com/sku-family");
     bool asks_for_gpus = is(&pool->categories, "N") || pool->limits.gpu.number > 0 ||
+                         (pool->machines.count == 0 && known(&pool->gpu.sharing)) ||
                          (family && is(&family->operator_, "In") && is(&family->values, "N"));
     if (!pool->accelerator && asks_for_gpus)
         pool->accelerator = "nvidia";
@@ -172,6 +174,9 @@ void derive_azure_pools(Derivation *derivation) {
             derive_managed(derivation, pool);
         else if (pool->is == POOL_KARPENTER)
             derive_karpenter(derivation, pool);
+        if (known(&pool->gpu.sharing))
+            imply_label(derivation, pool, "nvidia.com/device-plugin.config",
+                        gpu_sharing_name(derivation->arena, pool));
     }
     choose_default_pool(derivation);
 }

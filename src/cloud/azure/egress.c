@@ -87,7 +87,9 @@ static void lower_routes(Azure *azure) {
 void azure_lower_egress(Azure *azure) {
     const Network *network = &azure->cluster->network;
     section(azure->lowering, "network", &network->nat.head);
-    bool static_addresses = known(&network->nat.addresses) || wanted(azure->lowering, "cluster.egress_ips");
+    bool static_addresses =
+        known(&network->nat.addresses) ||
+        (wanted(azure->lowering, "cluster.egress_ips") && !is(&network->ip_family, "dual"));
     if (is(&network->egress, "nat") || (is(&network->egress, "load-balancer") && static_addresses))
         lower_egress_ips(azure);
     if (is(&network->egress, "nat"))
@@ -108,6 +110,8 @@ void azure_set_egress(const Azure *azure, Term *profile) {
     Term *balancer = map_at(profile, "load_balancer_profile");
     if (azure->egress_ips.count == 0)
         set_int(balancer, "managed_outbound_ip_count", 1);
+    if (is(&network->ip_family, "dual"))
+        set_int(balancer, "managed_outbound_ipv6_count", 1);
     EACH (Node, address, azure->egress_ips)
         term_append(list_at(balancer, "outbound_ip_address_ids"), ref(address, "id"));
     set(balancer, "outbound_ports_allocated", lower(azure->lowering, &network->nat.ports_per_node));

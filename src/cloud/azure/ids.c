@@ -1,23 +1,6 @@
 // Azure's resource ids. The provider looks resources up by group and name, so kc takes ids apart.
 #include "cloud/azure/azure.h"
 
-static void add_shape(Buffer *shape, const Value *value) {
-    if (value->kind == VALUE_JOINED_TEXT)
-        EACH (const Value, part, value->items)
-            add_shape(shape, part);
-    else
-        buffer_add(shape, value->kind == VALUE_STRING ? value->text : "?");
-}
-
-Strings azure_id_steps(Arena *arena, const Setting *id) {
-    Buffer shape = {.arena = arena};
-    if (known(id))
-        buffer_add(&shape, id->text);
-    else if (present(id))
-        add_shape(&shape, id->value);
-    return text_split(arena, buffer_text(&shape), "/");
-}
-
 bool azure_id_is_of(Arena *arena, const Setting *id, const char *kind) {
     Strings steps = azure_id_steps(arena, id);
     return steps.count > ID_NAME && !*steps.items[0] && text_equal_ignoring_case(steps.items[ID_KIND], kind);

@@ -1,6 +1,8 @@
 // The virtual network and its subnets, made or found.
 #include "cloud/azure/azure.h"
 
+#include <string.h>
+
 enum { LONGEST_NETWORK_NAME = 63 };
 
 // The first subnet that tells which network it is in.
@@ -80,7 +82,26 @@ static void delegate_to_aks(const Azure *azure, Node *subnet) {
         term_words(azure->arena, "Microsoft.Network/virtualNetworks/subnets/join/action"));
 }
 
-static Node *create_subnet(const Azure *azure, const Subnet *subnet) {
+// A unique local /48 (RFC 4193) from the cluster's name and region, so that networks can be peered.
+static const char *ipv6_prefix(const Azure *azure) {
+    const char *seed = text_format(azure->arena, "%s %s", azure->name, azure->region);
+    uint64_t hash = text_hash(seed, strlen(seed));
+    return text_format(azure->arena, "fd%02x:%x:%x", (unsigned)(hash >> 32 & 0xff),
+                       (unsigned)(hash >> 16 & 0xffff) | 0x1000, (unsigned)(hash & 0xffff) | 0x1000);
+}
+
+// The label picks the /64, so that adding a subnet moves no other.
+static Term *ipv6_subnet(Azure *azure, const Subnet *subnet) {
+    uint64_t slot = text_hash(subnet->head.label, strlen(subnet->head.label));
+    const char *range = NULL;
+    do
+        range = text_format(azure->arena, "%s:%x::/64", ipv6_prefix(azure), (unsigned)(slot++ % 0xffff) + 1);
+    while (map_get(&azure->ipv6_ranges, range) && azure->ipv6_ranges.entries.count < 0xffff);
+    map_put(azure->arena, &azure->ipv6_ranges, range, subnet);
+    return term_string(azure->arena, range);
+}
+
+static Node *create_subnet(Azure *azure, const Subnet *subnet) {
     const Network *network = &azure->cluster->network;
     Node *node = resource(azure->graph, "azurerm_subnet", "%s", subnet->head.label);
     set_text(node, "name", subnet->head.name.text);
@@ -91,6 +112,8 @@ static Node *create_subnet(const Azure *azure, const Subnet *subnet) {
         network->existing ? azure_id_part(azure, &network->id, ID_NAME, ID_NAME)
                           : ref(azure->network, "name"));
     term_append(list_at(node, "address_prefixes"), lower(azure->lowering, &subnet->cidr));
+    if (is(&network->ip_family, "dual"))
+        term_append(list_at(node, "address_prefixes"), ipv6_subnet(azure, subnet));
     set_bool(node, "default_outbound_access_enabled", false);
     if (subnet->purposes & (FOR_PODS | FOR_API))
         delegate_to_aks(azure, node);
@@ -112,6 +135,9 @@ void azure_lower_network(Azure *azure) {
         azure->network = resource(azure->graph, "azurerm_virtual_network", "this");
         azure_place(azure, azure->network, azure_name(azure, "network", LONGEST_NETWORK_NAME));
         set(azure->network, "address_space", lower(azure->lowering, &network->cidr));
+        if (is(&network->ip_family, "dual"))
+            term_append(list_at(azure->network, "address_space"),
+                        term_format(azure->arena, "%s::/48", ipv6_prefix(azure)));
         azure_tag(azure, azure->network);
     }
     if (wanted(azure->lowering, "network.id"))

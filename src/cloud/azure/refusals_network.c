@@ -43,11 +43,40 @@ static void refuse_egress(Derivation *derivation) {
                      "use egress = \"nat\"");
 }
 
+static void refuse_dual_stack(Derivation *derivation) {
+    Cluster *cluster = derivation->cluster;
+    Network *network = &cluster->network;
+    const char *why = "in a dual-stack cluster, whose outbound addresses AKS manages";
+    if (!is(&network->ip_family, "dual"))
+        return;
+    if (is(&network->egress, "nat"))
+        refuse_field(derivation, network->egress.written ? &network->egress : &network->nat.gateways,
+                     "in a dual-stack cluster, since this NAT gateway carries only IPv4", "remove it");
+    else
+        refuse_field(derivation, &network->nat.addresses, why, "remove it");
+    EACH (Subnet, subnet, network->subnets)
+        if (network->existing && !subnet->existing && !network->subnets_unsure)
+            refuse_field(derivation, &subnet->cidr,
+                         "in an existing dual-stack network, whose IPv6 ranges kc does not know",
+                         "create the subnet where the network is defined, and name it here");
+}
+
 static bool creates_subnets(const Network *network) {
     EACH (const Subnet, subnet, network->subnets)
         if (!subnet->existing)
             return true;
     return network->subnets_unsure;
+}
+
+static void refuse_added_subnets(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    if (present(&network->id) && !network->subnets_unsure && creates_subnets(network) &&
+        !azure_id_is_of(derivation->arena, &network->id, "virtualNetworks"))
+        add_help(
+            refuse_value(derivation, &network->id, network->id.span,
+                         "to add subnets to it, kc must read the network's group and name from its id"),
+            "write it with inputs for whole parts if need be: "
+            "\"/subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.Network/virtualNetworks/NAME\"");
 }
 
 static void refuse_route(Derivation *derivation, Route *route) {
@@ -76,6 +105,8 @@ void refuse_azure_network(Derivation *derivation) {
     EACH (Subnet, subnet, network->subnets)
         refuse_purpose(derivation, subnet, &api);
     refuse_egress(derivation);
+    refuse_dual_stack(derivation);
+    refuse_added_subnets(derivation);
     EACH (Route, route, network->routes)
         refuse_route(derivation, route);
     EACH (Firewall, firewall, cluster->firewalls)

@@ -38,9 +38,6 @@ static void refuse_managed(Derivation *derivation, Pool *pool) {
         add_help(refuse_value(derivation, drain, drain->span,
                               "AKS waits from 1 minute to 24 hours, in whole minutes"),
                  "write it like 45m");
-    if (!pool->accelerator && pool->machines.count > 0)
-        refuse_field(derivation, &pool->gpu.driver, "on machines without GPUs",
-                     "remove it, or use an N-series machine");
 }
 
 static void refuse_karpenter(Derivation *derivation, Pool *pool) {
@@ -51,14 +48,31 @@ static void refuse_karpenter(Derivation *derivation, Pool *pool) {
     }
 }
 
+static void refuse_gpu(Derivation *derivation, Pool *pool) {
+    Gpu *gpu = &pool->gpu;
+    if (!pool->accelerator && pool->machines.count > 0 && pool->machines.items[0]->listed) {
+        const char *remedy = "remove it, or use an N-series machine";
+        if (!refuse_field(derivation, &gpu->sharing, "on machines without GPUs", remedy))
+            refuse_field(derivation, &gpu->driver, "on machines without GPUs", remedy);
+    } else if (!broken(&pool->machine) &&
+               (pool->windows || is(&gpu->driver, "none") || !text_equal(pool->accelerator, "nvidia") ||
+                !enabled_addon(derivation->cluster, "nvidia"))) {
+        refuse_field(derivation, &gpu->sharing, "on nodes that do not run NVIDIA's device plugin",
+                     "remove it");
+    }
+}
+
 void refuse_azure_pool(Derivation *derivation, Pool *pool) {
-    const Network *network = &derivation->cluster->network;
     if (pool->is == POOL_MANAGED)
         refuse_managed(derivation, pool);
     else if (pool->is == POOL_KARPENTER)
         refuse_karpenter(derivation, pool);
+    refuse_gpu(derivation, pool);
     if (known(&pool->image))
         refuse_azure_kubelet(derivation, pool);
-    if (pool->node_subnets.count == 0 && !network->subnets_unsure)
+    if (pool->node_subnets.count == 0 && !derivation->cluster->network.subnets_unsure &&
+        absent(&pool->subnets)) {
         require_field(derivation, &pool->head, &pool->subnets, "while no subnet has the purpose \"nodes\"");
+        derivation->cluster->network.subnets_unsure = true;
+    }
 }

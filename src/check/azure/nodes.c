@@ -1,0 +1,278 @@
+// Rules for AKS's nodes: their numbers, machines, disks and images.
+#include "check/report.h"
+#include "check/sums/budget.h"
+#include "check/walk.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_NODES = 1000, MOST_POOLS = 100, SMALLEST_DISK = 30, LARGEST_DISK = 2048, GIB = 1024 };
+enum { FEWEST_PODS = 10, MOST_PODS = 250, MOST_WINDOWS_PODS = 110, SYSTEM_PODS = 30 };
+
+static void pool_count(Check *check) {
+    size_t managed = 0;
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (pool->is == POOL_MANAGED && ++managed == MOST_POOLS + 1)
+            add_help(refuse_at(check, pool->head.span, "this is node pool %zu; an AKS cluster has at most %d",
+                               managed, MOST_POOLS),
+                     "merge some pools, or use kind = \"karpenter\"");
+        if (!sound(check, &pool->size))
+            continue;
+        if (pool->size.max > MOST_NODES)
+            add_help(refuse(check, &pool->size, "an AKS node pool has at most %d nodes, not %" PRId64,
+                            MOST_NODES, pool->size.max),
+                     "spread them over several pools");
+        else if (pool->size.max == 0 && pool->autoscale.flag)
+            add_help(
+                refuse(check, &pool->size, "a pool that autoscales must be able to have at least 1 node"),
+                "write `size = 0..1`, or remove `autoscale`");
+    }
+}
+
+static void check_places(Check *check, const Pool *pool) {
+    const Setting *pods = &pool->max_pods;
+    int64_t nodes =
+        mistaken(check, &pool->size) || mistaken(check, &pool->desired) ? -1 : starting_nodes(pool);
+    if (pool != check->cluster->default_pool || nodes <= 0 || nodes * pods->number >= SYSTEM_PODS)
+        return;
+    add_help(refuse(check, pods,
+                    "the system pool needs room for %d pods, and has %" PRId64 " node%s x %" PRId64
+                    " = %" PRId64,
+                    SYSTEM_PODS, nodes, plural(nodes), pods->number, nodes * pods->number),
+             "write `max_pods = %" PRId64 "` or more, or add nodes", (SYSTEM_PODS + nodes - 1) / nodes);
+}
+
+static void max_pods(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Setting *pods = &pool->max_pods;
+        if (!sound(check, pods))
+            continue;
+        if (pods->number < FEWEST_PODS || pods->number > MOST_PODS)
+            add_help(refuse(check, pods, "max_pods is %" PRId64 "; AKS takes %d to %d", pods->number,
+                            FEWEST_PODS, MOST_PODS),
+                     "write `max_pods = %d`", pods->number > MOST_PODS ? MOST_PODS : SYSTEM_PODS);
+        else if (pool->windows && pods->number > MOST_WINDOWS_PODS)
+            add_help(warn_at(check, pods->span, "AKS advises at most %d pods on a Windows node",
+                             MOST_WINDOWS_PODS),
+                     "write `max_pods = %d`", MOST_WINDOWS_PODS);
+        else
+            check_places(check, pool);
+    }
+}
+
+// NULL unless the catalogue has the one machine of this managed pool.
+static const Machine *machine_of(const Check *check, const Pool *pool) {
+    bool one = pool->is == POOL_MANAGED && pool->machines.count == 1 && !mistaken(check, &pool->machine);
+    return one && pool->machines.items[0]->listed ? pool->machines.items[0] : NULL;
+}
+
+static bool is_below(const Machine *machine, int64_t vcpus, int64_t gib) {
+    return (machine->vcpus > 0 && machine->vcpus < vcpus) ||
+           (machine->memory_mib > 0 && machine->memory_mib < gib * GIB);
+}
+
+static void node_size(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine = machine_of(check, pool);
+        bool system = pool == check->cluster->default_pool;
+        int least = system ? 4 : 2;
+        if (machine && system && text_equal(machine->category, "B"))
+            add_help(warn_at(check, pool->machine.span,
+                             "AKS does not support B-series machines in the system pool"),
+                     "use one that is not burstable, such as \"Standard_D4ds_v5\"");
+        else if (machine && is_below(machine, least, least))
+            add_help(warn_at(check, pool->machine.span,
+                             "%s has %" PRId64
+                             " vCPU and %g GiB; AKS asks for %d vCPU and %d GiB in a %s pool",
+                             machine->name, machine->vcpus, (double)machine->memory_mib / GIB, least, least,
+                             system ? "system" : "user"),
+                     "use a larger one, such as \"Standard_D%dds_v5\"", least);
+        if (system && sound(check, &pool->size) && pool->size.min == 1)
+            add_help(warn_at(check, pool->size.span,
+                             "with 1 node in the system pool, the cluster's DNS goes down with it"),
+                     "give it at least 2 nodes");
+    }
+}
+
+static void machine_unsupported(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine =
+            pool->is == POOL_MANAGED && pool->machines.count == 1 ? pool->machines.items[0] : NULL;
+        if (machine && is(&check->cluster->network.plugin, "overlay") &&
+            text_starts_with(machine->name, "Standard_DC") && text_ends_with(machine->name, "_v2"))
+            add_help(refuse(check, &pool->machine, "the overlay plugin does not run on DCsv2 machines"),
+                     "use the DCasv5 series, or `plugin = \"flat\"`");
+    }
+}
+
+static void disk_size(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Setting *size = &pool->disk.size;
+        if (sound(check, size) && (size->number < SMALLEST_DISK || size->number > LARGEST_DISK))
+            add_help(refuse(check, size, "the disk is %" PRId64 " GiB; an OS disk on AKS has %d to %d",
+                            size->number, SMALLEST_DISK, LARGEST_DISK),
+                     "write `size = %dGi`", size->number < SMALLEST_DISK ? SMALLEST_DISK : LARGEST_DISK);
+    }
+}
+
+// The same machine with a local disk has a "d" among its letters: Standard_D4ds_v5 for Standard_D4s_v5.
+static const Machine *twin_with_disk(const Check *check, const Machine *machine) {
+    const char *name = machine->name;
+    for (size_t at = strlen("Standard_"); at < strlen(name); at++) {
+        const char *spelt = text_format(check->arena, "%.*sd%s", (int)at, name, name + at);
+        const Machine *twin = find_machine(check->arena, check->catalog, CLOUD_AZURE, spelt);
+        if (twin->listed && twin->ephemeral_gib >= SMALLEST_DISK)
+            return twin;
+    }
+    return NULL;
+}
+
+static void report_no_local_disk(Check *check, const Pool *pool, const Machine *machine) {
+    const Machine *twin = twin_with_disk(check, machine);
+    bool certain = machine->ephemeral_gib == 0 || !machine->ephemeral_is_old;
+    Diagnostic *diagnostic =
+        report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, pool->machine.span,
+                  "%s has no local disk that can hold an ephemeral OS disk", machine->name);
+    add_related(diagnostic, pool->disk.type.span, "asked for here");
+    if (twin)
+        add_help(diagnostic, "write `machine = \"%s\"`, or remove the disk's `type`", twin->name);
+    else
+        add_help(diagnostic, "choose a machine with a local disk, or remove the disk's `type`");
+}
+
+static void ephemeral_disk(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Machine *machine = machine_of(check, pool);
+        const Setting *size = &pool->disk.size;
+        if (!machine || !is(&pool->disk.type, "ephemeral") || machine->ephemeral_gib < 0)
+            continue;
+        if (machine->ephemeral_gib < SMALLEST_DISK)
+            report_no_local_disk(check, pool, machine);
+        else if (sound(check, size) && size->number > machine->ephemeral_gib)
+            add_help(report_at(check, machine->ephemeral_is_old ? SEVERITY_WARNING : SEVERITY_ERROR,
+                               size->span,
+                               "the ephemeral disk is %" PRId64 " GiB, and %s has room for %" PRId64,
+                               size->number, machine->name, machine->ephemeral_gib),
+                     "write `size = %" PRId64 "Gi`, or use a larger machine or a managed disk",
+                     machine->ephemeral_gib);
+    }
+}
+
+static void image_retired(Check *check) {
+    enum { LAST_OF_2019 = 32, LAST_OF_2022 = 36 };
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Setting *version = pool->version.written ? &pool->version : &check->cluster->version;
+        if (!pool->windows || !sound(check, &pool->image) || !sound(check, version) ||
+            pool->is != POOL_MANAGED)
+            continue;
+        bool old = is(&pool->image, "windows2019");
+        Span span = written_or(&pool->image, pool->os.span);
+        const char *remedy =
+            old ? "write `image = \"windows2022\"`"
+                : "give the pool `version = 1.36`: the provider cannot name a newer image yet";
+        if (version->version.minor > (old ? LAST_OF_2019 : LAST_OF_2022))
+            add_help(refuse_at(check, span,
+                               "%s is retired: AKS has it up to Kubernetes 1.%d, and the pool runs %s",
+                               pool->image.text, old ? LAST_OF_2019 : LAST_OF_2022, version->text),
+                     "%s", remedy);
+        else if (old)
+            add_help(
+                warn_at(check, span, "windows2019 is retired: AKS has not supported it since 2026-03-01"),
+                "%s", remedy);
+    }
+}
+
+static void spot_price(Check *check) {
+    enum { MOST_DECIMALS = 5 };
+    EACH (const Pool, pool, check->cluster->pools) {
+        const Setting *price = &pool->max_price;
+        if (!sound(check, price))
+            continue;
+        const char *point = strchr(price->text, '.');
+        if (!strpbrk(price->text, "123456789") || (point && strlen(point + 1) > MOST_DECIMALS))
+            add_help(refuse(check, price, "a Spot price is above zero, and has at most %d decimals",
+                            MOST_DECIMALS),
+                     "round it; without `max_price`, the limit is the on-demand price");
+    }
+}
+
+static void image_collection(Check *check) {
+    enum { USUAL_HIGH = 85, USUAL_LOW = 80 };
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (!sound(check, &pool->kubelet) || !known(&pool->image))
+            continue;
+        const Value *high = value_at(check->arena, pool->kubelet.value, "imageGCHighThresholdPercent");
+        const Value *low = value_at(check->arena, pool->kubelet.value, "imageGCLowThresholdPercent");
+        bool has_high = high && high->kind == VALUE_INTEGER;
+        bool has_low = low && low->kind == VALUE_INTEGER;
+        int64_t from = has_high ? high->integer : USUAL_HIGH;
+        int64_t down_to = has_low ? low->integer : USUAL_LOW;
+        if ((has_high || has_low) && from <= down_to)
+            add_help(refuse_at(check, has_high ? high->span : low->span,
+                               "images are collected from %" PRId64 "%% of the disk down to %" PRId64
+                               "%%, which is not lower",
+                               from, down_to),
+                     "set imageGCLowThresholdPercent below imageGCHighThresholdPercent");
+    }
+}
+
+#define APPS(fields) "pool apps { size = 1, " fields " }"
+#define D4 "machine = \"Standard_D4ds_v5\", "
+
+static const Rule rules[] = {
+    {"aks-pool-count", LEVEL_ERROR, ON_AZURE, .check = pool_count,
+     .summary = "AKS takes fewer pools, or fewer nodes in one",
+     .explanation = "A cluster has up to 100 node pools of up to 1,000 nodes each.",
+     .source = "AKS, Quotas, SKUs and regions",
+     .example = {"pool general { size = 2..1001 }", "pool general { size = 2..900 }"}},
+    {"aks-max-pods", LEVEL_EITHER, ON_AZURE, .check = max_pods,
+     .summary = "AKS refuses this number of pods on a node",
+     .explanation =
+         "A node takes 10 to 250 pods, and the system pool 30 in all. More than 110 on Windows is a warning.",
+     .source = "AKS, IP address planning",
+     .example = {"pool general { max_pods = 14 }", "pool general { max_pods = 15 }"}},
+    {"aks-node-size", LEVEL_WARNING, ON_AZURE, .check = node_size,
+     .summary = "A pool is smaller than AKS asks for",
+     .explanation =
+         "The system pool should have two nodes of 4 vCPU and 4 GiB that are not burstable, and other "
+         "pools 2 vCPU and 2 GiB. AKS does not always enforce this.",
+     .source = "AKS, Manage system node pools; AKS, Quotas, SKUs and regions",
+     .example = {"pool general { machine = \"Standard_B4ms\" }",
+                 "pool general { machine = \"Standard_D4ds_v5\" }"}},
+    {"aks-machine-unsupported", LEVEL_ERROR, ON_AZURE, .check = machine_unsupported,
+     .summary = "The network plugin does not run on this machine",
+     .explanation = "Azure CNI Overlay does not support the DCsv2 series.",
+     .source = "AKS, Azure CNI Overlay",
+     .example = {APPS("machine = \"Standard_DC4s_v2\""), APPS("machine = \"Standard_DC4as_v5\"")}},
+    {"aks-disk-size", LEVEL_ERROR, ON_AZURE, .check = disk_size,
+     .summary = "AKS refuses an OS disk of this size", .explanation = "It has 30 to 2,048 GiB.",
+     .source = "The AKSNodeClass CRD; AKS, Storage options",
+     .example = {"pool general { disk { size = 29Gi } }", "pool general { disk { size = 30Gi } }"}},
+    {"aks-ephemeral-disk", LEVEL_EITHER, ON_AZURE, .check = ephemeral_disk,
+     .summary = "The ephemeral disk does not fit the machine",
+     .explanation =
+         "It lives on the machine's cache, temporary or NVMe disk, and some machines have none. It is a "
+         "warning where the catalogue's figure is old.",
+     .source = "AKS, Storage options; the catalogue",
+     .example = {APPS("machine = \"Standard_D4s_v5\", disk { type = \"ephemeral\" }"),
+                 APPS(D4 "disk { type = \"ephemeral\" }")}},
+    {"aks-image-retired", LEVEL_EITHER, ON_AZURE, .check = image_retired,
+     .summary = "AKS has retired this Windows image",
+     .explanation = "Server 2019 ends with Kubernetes 1.32, and before that is unsupported, which warns. "
+                    "Server 2022 ends with 1.36.",
+     .source = "AKS, Upgrade the OS version",
+     .example = {APPS(D4 "image = \"windows2019\""), APPS(D4 "image = \"windows2022\"")}},
+    {"aks-spot-price", LEVEL_ERROR, ON_AZURE, .check = spot_price, .summary = "AKS refuses this Spot price",
+     .explanation = "It is positive, with up to five decimals.", .source = "AKS, Add a Spot node pool",
+     .example = {APPS(D4 "capacity = \"spot\", max_price = 0.123456"),
+                 APPS(D4 "capacity = \"spot\", max_price = 0.12345")}},
+    {"aks-image-collection", LEVEL_ERROR, ON_AZURE, .check = image_collection,
+     .summary = "The kubelet's thresholds for collecting images are the wrong way round",
+     .explanation = "The low one, 80 unless it is set, must be below the high one, 85 unless it is set.",
+     .source = "AKS, Custom node configuration",
+     .example = {"pool general { kubelet = { imageGCHighThresholdPercent = 80 } }",
+                 "pool general { kubelet = { imageGCHighThresholdPercent = 81 } }"}},
+    {0},
+};
+
+const Subject azure_node_rules = {"Nodes on Azure", rules};
