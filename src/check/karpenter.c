@@ -120,6 +120,12 @@ static void requirement_typo(Check *check) {
                 add_help(warn_at(check, requirement->head.span,
                                  "no machine has the label \"%s\", so this filters nothing", key),
                          "did you mean \"%s\"?", meant);
+            else if (key_is_under(key, check->cluster->on == CLOUD_AWS ? "karpenter.azure.com"
+                                                                       : "karpenter.k8s.aws"))
+                add_help(
+                    warn_at(check, requirement->head.span,
+                            "\"%s\" is a label of another cloud's Karpenter, so this filters nothing", key),
+                    "use `categories`, `min_generation` or `machine`, which mean the same on every cloud");
         }
     }
 }

@@ -52,7 +52,12 @@ static void machine_unknown(Check *check) {
                                              name->text, cloud_title(cluster->on));
             if (names.count == 0)
                 names = machine_names(check->arena, check->catalog, cluster->on);
-            if (suggestions++ >= MOST_SUGGESTIONS || !add_suggestion(diagnostic, name->text, &names))
+            // People often leave out the word that Azure's names start with.
+            const Machine *in_full = find_machine(check->arena, check->catalog, cluster->on,
+                                                  text_format(check->arena, "Standard_%s", name->text));
+            if (in_full->listed)
+                add_help(diagnostic, "did you mean \"%s\"?", in_full->name);
+            else if (suggestions++ >= MOST_SUGGESTIONS || !add_suggestion(diagnostic, name->text, &names))
                 add_help(diagnostic,
                          "if it is newer than kc, waive this or give newer tables with --catalog");
         }

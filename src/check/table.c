@@ -36,6 +36,7 @@ extern const Subject azure_node_rules;
 extern const Subject azure_feature_rules;
 extern const Subject azure_reach_rules;
 extern const Subject karpenter_rules;
+extern const Subject azure_karpenter_rules;
 extern const Subject karpenter_fit_rules;
 extern const Subject capacity_rules;
 extern const Subject aws_route_rules;
@@ -90,6 +91,7 @@ const Subject *const subjects[] = {
     &azure_feature_rules,
     &azure_reach_rules,
     &karpenter_rules,
+    &azure_karpenter_rules,
     &karpenter_fit_rules,
     &capacity_rules,
     &aws_route_rules,

@@ -23,7 +23,7 @@ BLOCKS = {
     "pool:managed": ("pool apps", 'machine = "Standard_D4ds_v5"; size = 2'),
     "pool:managed.gpu": ("gpu", '/pool apps/machine = "Standard_NC4as_T4_v3"'),
     "access": ("access team", 'principal = "22222222-2222-3333-4444-555555555555"; level = "view"'),
-    "grant": ("grant pull", 'to = "cluster"; role = "AcrPull"'),
+    "grant": ("grant pull", 'to = "cluster"; role = "Network Contributor"'),
     "identity.grant": ("grant pull", 'role = "AcrPull"'),
     "addon": ("addon nvidia", '/pool gpu/machine = "Standard_NC4as_T4_v3"; /pool gpu/size = 1'),
     "address.dns": ("dns", 'zone = "example.org"; resource_group = "dns"'),

@@ -136,6 +136,14 @@ static void grant_broad(Check *check) {
     each_grant(check, judge_breadth);
 }
 
+static void pull_role(Check *check) {
+    EACH (const Grant, grant, check->cluster->grants)
+        if (is(&grant->to, "cluster") && text_equal_ignoring_case(grant->role.text, "AcrPull"))
+            add_help(warn_at(check, grant->to.span,
+                             "the control plane pulls no images, so this role lets no pod start"),
+                     "write `to = \"nodes\"`");
+}
+
 static void credential_count(Check *check) {
     Map counts = {0};
     EACH (const Identity, identity, check->cluster->identities) {
@@ -193,6 +201,11 @@ static const Rule rules[] = {
          "subscription can change the cluster itself. Every pod can use the nodes' identity.",
      .source = "Azure, Best practices for RBAC",
      .example = {GRANT("role = \"Owner\""), GRANT("role = \"AcrPull\"")}},
+    {"aks-pull-role", LEVEL_WARNING, ON_AZURE, .check = pull_role,
+     .summary = "The role to pull images goes to the control plane",
+     .explanation = "The kubelets pull images, with an identity of their own.",
+     .source = "AKS, Managed identities",
+     .example = {"grant images { to = \"cluster\", role = \"AcrPull\" }", GRANT("role = \"AcrPull\"")}},
     {"azure-credential-count", LEVEL_ERROR, ON_AZURE, .check = credential_count,
      .summary = "Too many service accounts share one managed identity",
      .explanation = "It takes 20 federated credentials.", .source = "AKS, Workload identity",

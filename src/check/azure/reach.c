@@ -48,6 +48,17 @@ static void api_allow_private(Check *check) {
                      "list the public addresses that callers come from, or write `public = false`");
 }
 
+static void api_locks_out_nodes(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *allow = &check->cluster->api.allow;
+    if (wholly_sound(check, allow) && is(allow, "0.0.0.0/32") && !azure_api_subnet(network) &&
+        (is(&network->egress, "route") || is(&network->egress, "existing-nat")))
+        add_help(
+            refuse(check, allow,
+                   "0.0.0.0/32 lets in only the load balancer's address, and the nodes leave by another"),
+            "list the public address of the firewall or NAT gateway that they leave by");
+}
+
 static void public_nodes_locked_out(Check *check) {
     const Cluster *cluster = check->cluster;
     const Setting *allow = &cluster->api.allow;
@@ -147,8 +158,24 @@ static void report_repeated_range(Check *check, const Range *blamed, const Range
              "remove the one that lies inside the other");
 }
 
+static void check_ports(Check *check, const Setting *ports) {
+    enum { PORTS = 65536 };
+    bool *taken = ports->items.count > 1 ? arena_alloc(check->arena, PORTS * sizeof(bool)) : NULL;
+    EACH (const Setting, range, ports->items) {
+        for (int64_t port = range->min; taken && sound(check, range) && port <= range->max; port++) {
+            if (taken[port]) {
+                add_help(refuse(check, range, "the firewall lists port %" PRId64 " twice", port),
+                         "list each port once");
+                return;
+            }
+            taken[port] = true;
+        }
+    }
+}
+
 static void firewall_overlap(Check *check) {
     EACH (const Firewall, firewall, check->cluster->firewalls) {
+        check_ports(check, &firewall->ports);
         Ranges ranges = {0};
         add_ranges(check, &ranges, &firewall->cidrs, "a range of the firewall");
         each_overlap(check, &ranges, report_repeated_range, NULL);
@@ -166,6 +193,7 @@ static void firewall_egress(Check *check) {
     }
 }
 
+#define ROUTED "network { route out { to = 0.0.0.0/0, via = \"10.0.200.4\" } }\n"
 #define TWO_FIREWALLS(priority)                                                                              \
     "firewall a { ports = 22, cidrs = 10.8.0.0/24, priority = 200 }\n"                                       \
     "firewall b { ports = 80, cidrs = 10.8.0.0/24, priority = " priority " }"
@@ -186,6 +214,12 @@ static const Rule rules[] = {
      .explanation = "Callers arrive from their public addresses, even those in the cluster's own network.",
      .source = "AKS, API server authorized IP ranges",
      .example = {"api { allow = 10.8.0.0/24 }", "api { allow = 20.8.0.0/24 }"}},
+    {"aks-api-locks-out-nodes", LEVEL_ERROR, ON_AZURE, .check = api_locks_out_nodes,
+     .summary = "The API does not let in the address that the nodes leave by",
+     .explanation = "With a route or a NAT gateway that kc does not make, `allow` must list its public "
+                    "address. kc can tell that it does not only when the list is 0.0.0.0/32.",
+     .source = "AKS, API server authorized IP ranges",
+     .example = {ROUTED "api { allow = 0.0.0.0/32 }", ROUTED "api { allow = 20.1.2.3 }"}},
     {"aks-public-nodes", LEVEL_EITHER, ON_AZURE, .check = public_nodes_locked_out,
      .summary = "The API does not let in nodes that have public addresses",
      .explanation =
@@ -217,8 +251,8 @@ static const Rule rules[] = {
      .explanation = "Azure refuses the second.", .source = "Azure Virtual Network, network security groups",
      .example = {TWO_FIREWALLS("200"), TWO_FIREWALLS("201")}},
     {"azure-firewall-overlap", LEVEL_ERROR, ON_AZURE, .check = firewall_overlap,
-     .summary = "A firewall's ranges overlap",
-     .explanation = "Azure refuses a security rule in which one range holds another.",
+     .summary = "A firewall's ranges or ports overlap",
+     .explanation = "Azure refuses a security rule in which two ranges, of addresses or of ports, overlap.",
      .source = "Azure Virtual Network, network security groups",
      .example = {"firewall ssh { ports = 22, cidrs = [10.8.0.0/16, 10.8.1.0/24] }",
                  "firewall ssh { ports = 22, cidrs = [10.8.0.0/16, 10.9.1.0/24] }"}},

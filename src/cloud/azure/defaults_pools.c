@@ -46,15 +46,31 @@ static void expect_cilium(Derivation *derivation, Pool *pool) {
     list_add(derivation->arena, &pool->node_startup_taints, taint);
 }
 
+static bool requires_gpus(const Requirement *requirement) {
+    const char *key = requirement->head.label;
+    if (is(&requirement->operator_, "NotIn") || is(&requirement->operator_, "DoesNotExist") ||
+        is(&requirement->values, "amd"))
+        return false;
+    EACH (const Setting, value, requirement->values.items)
+        if (text_starts_with(value->text, "Standard_N"))
+            return true;
+    return text_starts_with(key, "karpenter.azure.com/sku-gpu-") ||
+           (text_equal(key, "karpenter.azure.com/sku-family") && is(&requirement->values, "N"));
+}
+
+static bool asks_for_gpus(const Pool *pool) {
+    EACH (const Requirement, requirement, pool->requirements)
+        if (requires_gpus(requirement))
+            return true;
+    return is(&pool->categories, "N") || pool->limits.gpu.number > 0 ||
+           (pool->machines.count == 0 && known(&pool->gpu.sharing));
+}
+
 static void derive_karpenter(Derivation *derivation, Pool *pool) {
     EACH (Setting, category, pool->categories.items)
         if (known(category))
             category->text = text_upper(derivation->arena, category->text);
-    const Requirement *family = find_requirement(pool, "karpenter.azure.com/sku-family");
-    bool asks_for_gpus = is(&pool->categories, "N") || pool->limits.gpu.number > 0 ||
-                         (pool->machines.count == 0 && known(&pool->gpu.sharing)) ||
-                         (family && is(&family->operator_, "In") && is(&family->values, "N"));
-    if (!pool->accelerator && asks_for_gpus)
+    if (!pool->accelerator && asks_for_gpus(pool))
         pool->accelerator = "nvidia";
     if (is(&derivation->cluster->network.network_policy, "cilium"))
         expect_cilium(derivation, pool);
