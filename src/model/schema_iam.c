@@ -2,9 +2,11 @@
 #include "model/schema_rows.h"
 
 static const FieldSchema access_fields[] = {
-    {FIELD(Access, principal, TYPE_TEXT), .flags = FIELD_LATE,
-     .example = "\"arn:aws:iam::111122223333:role/auditors\"",
-     .doc = "An IAM ARN, an Entra object id, or a Google member."},
+    {FIELD(Access, principal, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
+     .example = "\"33333333-2222-3333-4444-555555555555\"",
+     .doc = "The Entra object id of a user, a group or a service principal."},
+    {FIELD(Access, principal, TYPE_TEXT), .clouds = ON_AWS | ON_GCP, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/auditors\"", .doc = "An IAM ARN, or a Google member."},
     {FIELD(Access, service_account, TYPE_SERVICE_ACCOUNT), .example = "\"kube-system/automation\"",
      .doc = "In place of a principal, a service account to make. `access.NAME.token` is its token."},
     {FIELD(Access, level, TYPE_WORD), .words = "admin edit view", .example = "\"edit\"",

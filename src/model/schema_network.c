@@ -1,6 +1,10 @@
 // The schema table: the network, the API endpoint, firewalls and addresses.
 #include "model/schema_rows.h"
 
+#define AZURE_NETWORK_ID                                                                                     \
+    "/subscriptions/00000000-1111-2222-3333-444444444444/resourceGroups/shared/providers/Microsoft.Network/" \
+    "virtualNetworks/hub"
+
 static const FieldSchema subnet_fields[] = {
     {FIELD(Subnet, cidr, TYPE_CIDR), .example = "10.0.192.0/20",
      .doc = "Its range. Of an existing subnet, only a fact for the checks."},
@@ -112,8 +116,11 @@ static const FieldSchema network_fields[] = {
     {FIELD(Network, cidr, TYPE_CIDR), .flags = FIELD_LIST, .example = "10.42.0.0/16",
      .doc = "The ranges of the network to create (10.0.0.0/16). Of an existing network, only a fact for the "
             "checks."},
-    {FIELD(Network, id, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"vpc-0a1b2c3d4e5f60009\"",
-     .doc = "The id of an existing network to use."},
+    {FIELD(Network, id, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
+     .example = "\"" AZURE_NETWORK_ID "\"",
+     .doc = "The id of an existing virtual network. Subnets that name no existing one are created in it."},
+    {FIELD(Network, id, TYPE_TEXT), .clouds = ON_AWS | ON_GCP, .flags = FIELD_LATE,
+     .example = "\"vpc-0a1b2c3d4e5f60009\"", .doc = "The id of an existing network to use."},
     {FIELD(Network, project, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE, .example = "\"example-host\"",
      .doc = "The host project of a Shared VPC."},
     {FIELD(Network, pods, TYPE_CIDR), .clouds = ON_GCP, .flags = FIELD_OR_NAME, .example = "100.64.0.0/16",

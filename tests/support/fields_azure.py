@@ -47,13 +47,11 @@ NEEDS = {
 
 VALUES = {
     "cluster.region": '"westeurope"',
-    "network.id": f'"{NETWORK}/hub"',
     "network.subnet.id": f'"{NETWORK}/hub/subnets/second"',
     "network.subnet.purpose": '"api"',
     "pool.machine": '"Standard_D8ds_v5"',
     "pool.subnets": '"b"',
     "pool.categories": '["D", "E"]',
-    "access.principal": '"33333333-2222-3333-4444-555555555555"',
     "identity.id": f'"{IDENTITY}"',
     "grant.name": '"44444444-2222-3333-4444-555555555555"',
     "identity.grant.name": '"44444444-2222-3333-4444-555555555555"',
