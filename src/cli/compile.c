@@ -20,7 +20,29 @@ typedef struct {
     Strings written;    // a line for each of the first clusters that changed
     Strings moved;      // a line for each version
     Strings next_steps; // for the first cluster that changed
+    Strings untracked;  // with --tracked: the folders that hold a generated file which git lacks
 } Outcome;
+
+static void note_untracked(Run *run, Arena *arena, const Plan *plan, const CompiledCluster *compiled,
+                           Outcome *outcome) {
+    const char *folder = path_between(arena, ".", plan->folder);
+    bool tracked = map_get(&run->tracked, path_below(arena, folder, LOCK_NAME));
+    EACH (const OutputFile, file, compiled->files)
+        tracked = tracked && map_get(&run->tracked, path_below(arena, folder, file->path));
+    if (!tracked)
+        list_add(run->arena, &outcome->untracked,
+                 text_format(run->arena, "%s", text_shell_word(arena, folder)));
+}
+
+// pre-commit notices the files that a hook changes, but not those that it adds.
+static Status require_tracked(const Run *run, const Outcome *outcome, Status status) {
+    if (status != STATUS_FINE || outcome->untracked.count == 0)
+        return status;
+    complain(run->invocation, "git does not track every generated file",
+             text_format(run->arena, "run `git add %s`, and mend any .gitignore that keeps one out",
+                         text_join(run->arena, &outcome->untracked, " ")));
+    return STATUS_PROBLEM;
+}
 
 static const Plan *plan_cluster(Run *run, Arena *arena, const Owner *owner, const CompiledCluster *compiled,
                                 Outcome *outcome) {
@@ -31,6 +53,8 @@ static const Plan *plan_cluster(Run *run, Arena *arena, const Owner *owner, cons
     run_add_diagnostics(run, &found);
     if (plan->failure)
         run_complain(run, plan->failure, NULL);
+    if (flag_given(run->invocation, "tracked"))
+        note_untracked(run, arena, plan, compiled, outcome);
     size_t count = plan->changes.count + (plan->lock != NULL);
     if (plan->failure || error_count(&found) > 0 || count == 0)
         return NULL;
@@ -112,7 +136,8 @@ static void say_written(const Run *run, const Outcome *outcome) {
         EACH (const char, line, outcome->written)
             say(run->invocation, "%s", line);
     EACH (const char, step, outcome->next_steps)
-        say(run->invocation, "%s", step);
+        if (!flag_given(run->invocation, "tracked"))
+            say(run->invocation, "%s", step);
 }
 
 // Prints the diagnostics, and gives the status that they lead to.
@@ -141,7 +166,7 @@ static Status write_files(Run *run) {
         return complain(run->invocation, failure, "mend that, then compile again");
     if (status == STATUS_FINE && report_format(run->invocation) == FORMAT_TEXT)
         say_written(run, &outcome);
-    return status;
+    return require_tracked(run, &outcome, status);
 }
 
 static void print_diff(const Run *run, Arena *arena, const Change *change) {
@@ -192,11 +217,11 @@ static Status compare_files(Run *run) {
     (void)fflush(stdout);
     Status status = conclude(run, "");
     if (status != STATUS_FINE || report_format(run->invocation) != FORMAT_TEXT)
-        return status;
+        return require_tracked(run, &outcome, status);
     say_moved(run, &outcome, "Would move");
     if (outcome.changed_files == 0) {
         say_up_to_date(run);
-        return STATUS_FINE;
+        return require_tracked(run, &outcome, STATUS_FINE);
     }
     say(run->invocation, "%s would change: run `kc compile` without --check.",
         counted(run->arena, outcome.changed_files, "file"));

@@ -22,7 +22,7 @@ typedef struct {
     Diagnostics old_diagnostics;
     Map folders;          // OutputFolders, by path
     Map seen[SIDE_COUNT]; // the sources that have been taken
-    Map labels;           // of either side
+    Map labels, inputs;   // of either side
     Map chosen;           // those that --cluster means
     Candidates sides[SIDE_COUNT];
     Differences differences;
@@ -41,6 +41,18 @@ static Locks disk_locks(Diff *diff, const char *source) {
     return locks_for(diff->arena, &owner);
 }
 
+// Any one source may lack the input.
+static FixedInputs as_optional(Arena *arena, const FixedInputs *given) {
+    FixedInputs inputs = {0};
+    EACH (const FixedInput, input, *given) {
+        FixedInput *copy = NEW(arena, FixedInput);
+        *copy = *input;
+        copy->optional = true;
+        list_add(arena, &inputs, copy);
+    }
+    return inputs;
+}
+
 // The flags say what the new side is to be. The old one takes only the values that its locks lack.
 static void keep_to_locks(Arena *arena, CompileRequest *request) {
     FixedInputs given = request->fixed;
@@ -51,11 +63,8 @@ static void keep_to_locks(Arena *arena, CompileRequest *request) {
         bool held = false;
         EACH (const Lock, lock, request->locks)
             held |= map_get(&lock->values, input->name) != NULL;
-        FixedInput *copy = NEW(arena, FixedInput);
-        *copy = *input;
-        copy->optional = true;
         if (!held)
-            list_add(arena, &request->fixed, copy);
+            list_add(arena, &request->fixed, input);
     }
 }
 
@@ -77,6 +86,9 @@ static bool is_chosen(Diff *diff, const Block *block) {
 }
 
 static void add_candidates(Diff *diff, Side side, Compilation *compilation, const char *folder) {
+    EACH (const Evaluation, evaluation, compilation->evaluations)
+        EACH (const Input, input, evaluation->top->inputs)
+            map_put(diff->arena, &diff->inputs, input->head.label, input);
     EACH (const Unit, unit, compilation->units) {
         Candidate *candidate = NEW(diff->arena, Candidate);
         *candidate = (Candidate){compilation, unit, folder};
@@ -105,6 +117,7 @@ static void add_source(Diff *diff, Side side, const char *path, const char *top,
     CompileRequest request = diff->run.request;
     request.files = files_for(diff, side, path);
     request.locks = locks;
+    request.fixed = as_optional(arena, &request.fixed);
     if (side == OLD) {
         request.diagnostics = &diff->old_diagnostics;
         keep_to_locks(arena, &request);
@@ -218,6 +231,10 @@ static Status conclude(Diff *diff) {
     Strings chosen = flag_values(invocation, "cluster");
     EACH (const char, name, chosen)
         run_require_name(&diff->run, &diff->labels, "cluster", name);
+    EACH (const FixedInput, input, diff->run.request.fixed)
+        run_require_name(&diff->run, &diff->inputs, "input", input->name);
+    EACH (const char, name, diff->run.request.unset)
+        run_require_name(&diff->run, &diff->inputs, "input", name);
     if (diff->run.troubled)
         return STATUS_TROUBLE;
     print_differences(invocation, &diff->differences);

@@ -1,6 +1,7 @@
 // Takes the sources on the command line through the compiler, one at a time.
 #include "cli/run.h"
 
+#include "base/git.h"
 #include "base/suggest.h"
 #include "catalog/load.h"
 #include "cli/sources.h"
@@ -25,6 +26,8 @@ const Flag BACKEND_FLAGS[] = {
     {"target", "NAME", .repeats = true, .choices = TARGET_NAMES,
      .help = "only this target, of those that the cluster has"},
     {"update", .help = "move the versions that kc.lock holds to this release's"},
+    {"tracked", .help = "in a folder, only the sources that git tracks; `kc compile` then exits 1 until git "
+                        "tracks their output too"},
     {0},
 };
 
@@ -133,6 +136,19 @@ static TargetSet chosen_targets(const Invocation *invocation) {
     return targets;
 }
 
+static void keep_tracked_sources(Run *run) {
+    if (!git_tracked_files(run->arena, &run->tracked))
+        run_complain(run, "--tracked needs git, and a working folder inside its work tree", NULL);
+    Strings all = run->sources;
+    run->sources = (Strings){0};
+    EACH (const char, path, all) {
+        const char *folder = path_between(run->arena, ".", path_parent(run->arena, path));
+        if (map_get(&run->tracked, path_below(run->arena, folder, path_name(path))) ||
+            strings_contain(&run->invocation->operands, path))
+            list_add(run->arena, &run->sources, path);
+    }
+}
+
 bool run_start(Run *run, const Invocation *invocation) {
     Arena *arena = invocation->arena;
     const char *today = flag_value(invocation, "today");
@@ -147,6 +163,8 @@ bool run_start(Run *run, const Invocation *invocation) {
     if (root && entry_kind(path_below(arena, root, ".")) != ENTRY_FOLDER)
         run_complain(run, text_format(arena, "--root %s is not a folder", root), NULL);
     bool found = find_sources(invocation, &run->sources);
+    if (flag_given(invocation, "tracked"))
+        keep_tracked_sources(run);
     read_values(run);
     read_catalog(run);
     if (run->troubled)

@@ -10,7 +10,7 @@
 // --output, --cluster, --set, --unset, --set-file, --root and --catalog.
 extern const Flag SOURCE_FLAGS[];
 
-// --target and --update.
+// --target, --update and --tracked.
 extern const Flag BACKEND_FLAGS[];
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     Diagnostics diagnostics;
     CompileRequest request; // as the flags have it; each source adds its `files` and `locks`
     Strings sources;
+    Map tracked;          // with --tracked: the files of git's index, from the working folder
     size_t cluster_count; // how many have been compiled
     bool failed;          // there has been an error so far
     bool troubled;        // kc has complained of something else, so the status is STATUS_TROUBLE

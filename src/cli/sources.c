@@ -70,7 +70,7 @@ bool find_sources(const Invocation *invocation, Strings *paths) {
         }
         search.found = 0;
         search_folder(&search, folder);
-        if (search.found == 0) {
+        if (search.found == 0 && !flag_given(invocation, "tracked")) {
             complain(invocation, text_format(arena, "there is no .kc file below %s", operand), NULL);
             search.complete = false;
         }

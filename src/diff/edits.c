@@ -3,6 +3,8 @@
 
 #include "model/schema.h"
 
+#include <string.h>
+
 // Every added block is held against every removed one, so only this many are.
 enum { MOST_RENAME_CANDIDATES = 50 };
 
@@ -25,6 +27,10 @@ static Edit *add_edit(Walk *walk, EditKind kind, const BlockPair *pair) {
     return edit;
 }
 
+static bool holds_secret(const char *display) {
+    return display && strstr(display, "kind = \"Secret\"");
+}
+
 static void compare_field(Walk *walk, const BlockPair *pair, const FieldSchema *row) {
     const Setting *old = setting_in(pair->heads[OLD], row);
     const Setting *new = setting_in(pair->heads[NEW], row);
@@ -35,7 +41,9 @@ static void compare_field(Walk *walk, const BlockPair *pair, const FieldSchema *
     if (before == after || (text_equal(before, after) && old->written == new->written))
         return;
     Edit *edit = add_edit(walk, EDIT_CHANGED, pair);
-    bool hidden = text_equal(pair->heads[NEW]->schema->kind, "secret") && text_equal(row->name, "data");
+    bool hidden = (text_equal(pair->heads[NEW]->schema->kind, "secret") && text_equal(row->name, "data")) ||
+                  holds_secret(before) || holds_secret(after);
+    edit->reads_file = row->type == TYPE_DOCUMENTS;
     edit->field = row->name;
     edit->path = pair->parent ? text_format(walk->arena, "%s.%s", edit->path, row->name) : row->name;
     edit->values[OLD] = hidden && before ? "(hidden)" : before;
@@ -189,7 +197,7 @@ static const Block *put_in_place(Arena *arena, const BlockPair *pair, Side side,
 
 const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side) {
     const Head *other = edit->block->heads[side == OLD ? NEW : OLD];
-    if (edit->kind == EDIT_RENAMED)
+    if (edit->kind == EDIT_RENAMED || edit->reads_file)
         return NULL;
     if (!edit->field)
         return put_in_place(arena, edit->block, side, other ? copy_without(arena, other, NULL, NULL) : NULL);

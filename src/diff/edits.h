@@ -26,13 +26,15 @@ typedef struct {
     const char *values[SIDE_COUNT]; // a field's values or a block's labels; NULL where absent
     Span span;                      // in the new source
     const char *help;               // or NULL
+    bool reads_file;                // its values are those of the file that it names
 } Edit;
 
 typedef LIST(Edit) Edits;
 
 Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new);
 
-// The cluster's block as it is on `side`, but with this one edit as the other side has it. NULL for a rename.
+// The cluster's block as it is on `side`, but with this one edit as the other side has it. NULL for a rename,
+// and for a file's content.
 const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side);
 
 // How alike two blocks of one kind are, in percent of the fields that either writes.

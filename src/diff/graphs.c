@@ -200,9 +200,9 @@ static bool stays_in_release(const Node *old, const Node *new) {
 static void compare_homes(Comparison *comparison, Pair *pair) {
     static const ImpactRow elsewhere = {.verdict = {IMPACT_REPLACES}};
     static const ImpactRow other_release = {.verdict = {IMPACT_REPLACES, "it goes to another Helm release"}};
-    static const ImpactRow leaves = {
-        .verdict = {IMPACT_REMOVES, "it leaves the state that holds it, so an apply uninstalls it unless you "
-                                    "first take it out of that state"}};
+    static const Verdict leaves = {IMPACT_REMOVES,
+                                   "it leaves the state that holds it, so an apply uninstalls it unless you "
+                                   "first take it out of that state"};
     static const ImpactRow arrives = {
         .verdict = {IMPACT_UNKNOWN,
                     "it is in no state yet: import it if it is installed, or the apply fails"}};
@@ -210,8 +210,11 @@ static void compare_homes(Comparison *comparison, Pair *pair) {
     InCluster was = comparison->graphs[OLD]->in_cluster;
     if (node->kind == NODE_RESOURCE && map_get(&comparison->moved_providers, provider_name(node)))
         record(comparison, pair, "provider", (Transition){0}, &elsewhere);
-    if (is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster)
-        record(comparison, pair, "state", (Transition){0}, was == IN_CLUSTER_GITOPS ? &arrives : &leaves);
+    bool changes_hands = is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster;
+    if (changes_hands && was == IN_CLUSTER_GITOPS)
+        record(comparison, pair, "state", (Transition){0}, &arrives);
+    else if (changes_hands)
+        add_whole(comparison, node, ACTION_DELETE, leaves);
     else if (node->bundle && was != IN_CLUSTER_GITOPS && comparison->target == TARGET_TERRAFORM &&
              !stays_in_release(pair->nodes[OLD], node))
         record(comparison, pair, "release", (Transition){0}, &other_release);

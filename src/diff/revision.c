@@ -1,25 +1,13 @@
 // One `git ls-tree` lists the revision, and one `git cat-file --batch` then serves every file of it.
 #include "diff/revision.h"
 
+#include "base/git.h"
 #include "base/limits.h"
 #include "output/disk.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-extern char **environ;
-
-typedef struct {
-    pid_t process;
-    FILE *requests, *answers;
-} Git;
 
 struct Revision {
     Arena *arena;
@@ -31,66 +19,18 @@ struct Revision {
     Map parsed;  // an output folder to its Locks, by source; the ownerless ones are under ""
 };
 
-static bool open_pipe(int ends[2]) {
-    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
-}
-
-// Its complaints go to standard error as they are. False, with errno set, if it cannot be started.
-static bool start_git(Git *git, const char *const *arguments) {
-    int in[2];
-    int out[2];
-    posix_spawn_file_actions_t actions;
-    if (!open_pipe(in) || !open_pipe(out) || posix_spawn_file_actions_init(&actions) != 0)
-        return false;
-    (void)posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
-    (void)posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-    int error = posix_spawnp(&git->process, "git", &actions, NULL, (char *const *)arguments, environ);
-    (void)posix_spawn_file_actions_destroy(&actions);
-    (void)close(in[0]);
-    (void)close(out[1]);
-    if (error) {
-        (void)close(in[1]);
-        (void)close(out[0]);
-        errno = error;
-        return false;
-    }
-    git->requests = fdopen(in[1], "w");
-    git->answers = fdopen(out[0], "r");
-    if (!git->requests || !git->answers)
-        out_of_memory();
-    return true;
-}
-
-static bool end_git(const Git *git) {
-    int status = 0;
-    (void)fclose(git->requests);
-    (void)fclose(git->answers);
-    return waitpid(git->process, &status, 0) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-}
-
-// Up to `end`, without it; NULL when git has no more to say.
-static char *read_until(Arena *arena, const Git *git, char end) {
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&line, &capacity, end, git->answers);
-    char *text = length > 0 ? text_copy(arena, line, (size_t)length - 1) : NULL;
-    free(line);
-    return text;
-}
-
 static const char *find_commit(Revision *revision, const char *folder, const char *name) {
     Arena *arena = revision->arena;
     const char *wanted = text_format(arena, "%s^{commit}", name);
     Git git;
     if (*name == '-')
         return text_format(arena, "\"%s\" is no revision", name);
-    if (!start_git(&git, (const char *[]){"git", "-C", folder, "rev-parse", "--show-toplevel", "--verify",
+    if (!git_start(&git, (const char *[]){"git", "-C", folder, "rev-parse", "--show-toplevel", "--verify",
                                           "--quiet", wanted, NULL}))
         return text_format(arena, "cannot run git: %s", strerror(errno));
-    revision->top = read_until(arena, &git, '\n');
-    revision->commit = read_until(arena, &git, '\n');
-    if (end_git(&git) && revision->commit)
+    revision->top = git_read_until(arena, &git, '\n');
+    revision->commit = git_read_until(arena, &git, '\n');
+    if (git_end(&git) && revision->commit)
         return NULL;
     return revision->top ? text_format(arena, "git has no commit \"%s\"", name)
                          : text_format(arena, "git finds no work tree at %s", folder);
@@ -112,14 +52,14 @@ static void note_path(Revision *revision, const char *listed) {
 
 static bool list_paths(Revision *revision) {
     Git git;
-    if (!start_git(&git, (const char *[]){"git", "-C", revision->top, "ls-tree", "-r", "-z", "--name-only",
+    if (!git_start(&git, (const char *[]){"git", "-C", revision->top, "ls-tree", "-r", "-z", "--name-only",
                                           revision->commit, NULL}))
         return false;
     Arena *scratch = arena_new();
-    for (const char *path; (path = read_until(scratch, &git, '\0'));)
+    for (const char *path; (path = git_read_until(scratch, &git, '\0'));)
         note_path(revision, path);
     arena_free(scratch);
-    return end_git(&git);
+    return git_end(&git);
 }
 
 Revision *open_revision(Arena *arena, const char *folder, const char *name, const char **problem) {
@@ -128,7 +68,7 @@ Revision *open_revision(Arena *arena, const char *folder, const char *name, cons
     if ((*problem = find_commit(revision, folder, name)))
         return NULL;
     if (!list_paths(revision) ||
-        !start_git(&revision->reader, (const char *[]){"git", "-C", revision->top, "cat-file", "--batch",
+        !git_start(&revision->reader, (const char *[]){"git", "-C", revision->top, "cat-file", "--batch",
                                                        "--follow-symlinks", NULL})) {
         *problem = text_format(arena, "git cannot read the commit \"%s\"", name);
         return NULL;
@@ -139,7 +79,7 @@ Revision *open_revision(Arena *arena, const char *folder, const char *name, cons
 }
 
 void close_revision(Revision *revision) {
-    (void)end_git(&revision->reader);
+    (void)git_end(&revision->reader);
     (void)signal(SIGPIPE, SIG_DFL);
 }
 
@@ -168,7 +108,7 @@ static FileContent read_object(const Revision *revision, Arena *arena, const cha
     if (strpbrk(path, "\r\n") || fprintf(git->requests, "%s:%s\n", revision->commit, path) < 0 ||
         fflush(git->requests) != 0)
         return refusal("git cannot read it");
-    const char *head = read_until(arena, git, '\n');
+    const char *head = git_read_until(arena, git, '\n');
     int64_t size = 0;
     if (!head || !strrchr(head, ' ') || !text_to_integer(strrchr(head, ' ') + 1, &size))
         return refusal("no such file");

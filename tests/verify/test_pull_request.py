@@ -1,0 +1,184 @@
+"""A whole pull request with the real pre-commit and git, and the CI recipes of docs/pull-requests.md."""
+
+import json
+import re
+import shutil
+
+import pytest
+import yaml
+from harness import KC, ROOT, cluster, run
+from verify.tools import Rejected, command_of, run_tool, scratch, sealed_environment
+
+SHIPPED = [".pre-commit-hooks.yaml", "action.yml", "scripts/github-review.sh"]
+BLOCKS = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (ROOT / "docs/pull-requests.md").read_text())
+SOURCE = 'import "../lib.kc"\n' + cluster(
+    body='pool web { machine = machine, size = yaml("sizes.yaml").web }'
+)
+
+
+def documented(mark):
+    (text,) = [text for _, text in BLOCKS if mark in text]
+    return text
+
+
+class Repository:
+    def __init__(self):
+        self.path = scratch("repository")
+        author = {
+            f"GIT_{role}_{part}": "you" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
+        }
+        sealed = sealed_environment()
+        self.environment = sealed | author | {"PATH": f"{KC.parent}:{sealed['PATH']}"}
+        self.shell("git init -q -b main")
+
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(text)
+
+    def shell(self, script, status=0, **variables):
+        done = run(["sh", "-ec", f"exec 2>&1; {script}"], cwd=self.path, env=self.environment | variables)
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+
+def with_shipped_files():
+    repository = Repository()
+    for name in SHIPPED:
+        (repository.path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, repository.path / name)
+    repository.shell("git add . && git commit -qm kc && git tag v0.1.0")
+    return repository
+
+
+def with_a_cluster():
+    repository = Repository()
+    repository.write(".gitattributes", documented("eol=lf"))
+    repository.write("lib.kc", 'let machine = "m6i.large"\n')
+    repository.write("prod/sizes.yaml", "web: 2\n")
+    repository.write("prod/cluster.kc", SOURCE)
+    return repository
+
+
+def test_a_whole_pull_request():
+    command_of("pre-commit")
+    work = with_a_cluster()
+    config = documented("repos:").replace(
+        "https://github.com/OWNER/kc", f"file://{with_shipped_files().path}"
+    )
+    work.write(".pre-commit-config.yaml", config + "      - id: kc-check\n")
+    work.write("draft.kc", "clust")
+    work.shell("pre-commit install && git add . && git rm -q --cached draft.kc")
+
+    # The first commit is refused for its layout and its untracked output, the second for the latter alone.
+    assert re.search(r"kc fmt\.+Failed", work.shell("git commit -m first", status=1))
+    refusal = work.shell("git commit -am first", status=1)
+    assert re.search(r"kc fmt\.+Passed\nkc compile\.+Failed(?s:.*)git add prod/generated/demo", refusal)
+    work.shell("git add prod && git commit -m first && git switch -qc change")
+
+    # Neither edit touches the source of the cluster.
+    for name, text in (("lib.kc", 'let machine = "m6i.xlarge"\n'), ("prod/sizes.yaml", "web: 3\n")):
+        work.write(name, text)
+        work.shell("kc compile --check prod > ../stale.diff", status=1)
+        work.shell("git apply --check ../stale.diff")
+        assert "files were modified by this hook" in work.shell("git commit -am change", status=1)
+        work.shell("git commit -am change && kc compile --check prod")
+
+    changes = json.loads(work.shell("kc diff --base main --format json prod"))["changes"]
+    assert [(each["path"], each["impact"]) for each in changes] == [
+        ("pool.web.machine", "replaces-pool"),
+        ("pool.web.size", "in-place"),
+    ]
+    work.write("lib.kc", "let machine = 1..2\n")
+    assert re.search(r"kc check\.+Failed", work.shell("git commit -am broken", status=1))
+
+
+@pytest.fixture(scope="module")
+def origin():
+    """`change` replaces a pool, `main` has moved on since, and `merge` is the two together."""
+    work = with_a_cluster()
+    work.shell("kc compile . && git add . && git commit -qm first && git tag first && git switch -qc change")
+    work.write("lib.kc", 'let machine = "m6i.xlarge"\n')
+    work.shell("kc compile . && git commit -qam change && git switch -q main")
+    work.write("other/cluster.kc", cluster("other"))
+    work.shell(
+        "kc compile . && git add . && git commit -qm other && git switch -qc merge && git merge -qm merge change"
+    )
+    return work
+
+
+def run_action(origin, branch, status, edit="true", event_base="first", **inputs):
+    """As a runner would, in a shallow clone. Gives the log, the summary and the outputs."""
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    values = {name: each["default"] for name, each in action["inputs"].items()} | inputs
+    runner, out = Repository(), scratch("runner")
+    runner.shell(f"git remote add origin file://{origin.path}; git fetch -q --depth=1 origin {branch}")
+    variables = {
+        "GITHUB_SHA": runner.shell(f"git checkout -q FETCH_HEAD; {edit}; git rev-parse HEAD").strip(),
+        "GITHUB_REF": "refs/pull/1/merge" if branch == "merge" else f"refs/heads/{branch}",
+        "GITHUB_ACTION_PATH": str(ROOT),
+        "GITHUB_STEP_SUMMARY": str(out / "summary"),
+        "GITHUB_OUTPUT": str(out / "output"),
+    }
+    base = origin.shell(f"git rev-parse {event_base}").strip()
+    build, review = action["runs"]["steps"]
+    for name, expression in review["env"].items():
+        given = re.fullmatch(r"\$\{\{ inputs\.([\w-]+) \}\}", expression)
+        variables[name] = values[given[1]] if given else base
+    log = runner.shell(f"touch {out}/output; {build['run']}\n{review['run']}", status, **variables)
+    return log, (out / "summary").read_text(), (out / "output").read_text()
+
+
+@pytest.mark.parametrize("branch", ["merge", "change"])
+def test_the_action_reports_this_change_alone(origin, branch):
+    log, summary, output = run_action(origin, branch, 0)
+    assert "::warning title=replaces-pool,file=prod/cluster.kc,line=8::" in log
+    assert summary.startswith("### Impact: replaces-pool (1 change)\n")
+    assert output == "impact=replaces-pool\n"
+
+
+def test_the_action_fails_on_an_impact(origin):
+    assert "replaces-pool" in run_action(origin, "merge", 1, **{"fail-on": "rolls-nodes", "base": "main"})[1]
+
+
+def test_the_action_fails_on_stale_output(origin):
+    log, summary, _ = run_action(
+        origin, "merge", 1, edit="echo 'web: 5' > prod/sizes.yaml", paths="prod\nother\n"
+    )
+    assert re.search(r"::error file=prod/generated/demo/terraform/pools.tf,.*output-stale", log)
+    assert "pool.web.size" in summary
+
+
+def test_the_action_takes_a_first_push(origin):
+    assert "no earlier revision" in run_action(origin, "change", 0, event_base="0" * 40)[1]
+
+
+def test_the_gitlab_recipe(origin):
+    script = "\n".join(yaml.safe_load(documented("merge_request_event"))["clusters"]["script"])
+    runner = Repository()
+    runner.shell(f"git fetch -q file://{origin.path} change; git checkout -q FETCH_HEAD")
+    runner.shell(script, CI_MERGE_REQUEST_DIFF_BASE_SHA=origin.shell("git rev-parse first").strip())
+    assert (runner.path / "kc-diff.md").read_text().startswith("### Impact: replaces-pool")
+
+
+def lint(workflow):
+    repository = with_shipped_files()
+    repository.write(".github/workflows/clusters.yml", workflow)
+    run_tool("actionlint", cwd=repository.path)
+
+
+WORKFLOW = documented("runs-on").replace("OWNER/kc@v0.1.0", "./")
+
+
+def test_actionlint_accepts_the_workflow():
+    lint(WORKFLOW)
+    with pytest.raises(Rejected, match='input "fail-at" is not defined'):
+        lint(WORKFLOW.replace("fail-on", "fail-at"))
+
+
+def test_actionlint_accepts_the_steps():
+    """It reads no action's steps, so they are given to it as those of a workflow with the same inputs."""
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    inputs = {name: each | {"type": "string"} for name, each in action["inputs"].items()}
+    outputs = {name: each["value"] for name, each in action["outputs"].items()}
+    job = {"runs-on": "ubuntu-latest", "outputs": outputs, "steps": action["runs"]["steps"]}
+    lint(yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}))
