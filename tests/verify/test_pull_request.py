@@ -53,7 +53,7 @@ def with_shipped_files():
 def with_a_cluster():
     repository = Repository()
     repository.write(".gitattributes", documented("eol=lf"))
-    repository.write("lib.kc", 'let machine = "m6i.large"\n')
+    repository.write("lib.kc", 'let machine="m6i.large"\n')
     repository.write("prod/sizes.yaml", "web: 2\n")
     repository.write("prod/cluster.kc", SOURCE)
     return repository
@@ -78,8 +78,8 @@ def test_a_whole_pull_request():
     # Neither edit touches the source of the cluster.
     for name, text in (("lib.kc", 'let machine = "m6i.xlarge"\n'), ("prod/sizes.yaml", "web: 3\n")):
         work.write(name, text)
-        work.shell("kc compile --check prod > ../stale.diff", status=1)
-        work.shell("git apply --check ../stale.diff")
+        work.shell("kc compile --check prod > .git/stale.diff", status=1)
+        work.shell("git apply --check .git/stale.diff")
         assert "files were modified by this hook" in work.shell("git commit -am change", status=1)
         work.shell("git commit -am change && kc compile --check prod")
 
