@@ -230,7 +230,8 @@ static void karpenter_budget(Check *check) {
 static void image_floats(Check *check) {
     EACH (const Pool, pool, check->cluster->pools)
         if (pool->is == POOL_KARPENTER && !pool->windows && sound(check, &pool->image) &&
-            absent(&pool->image_version) && absent(&pool->image_id) && !pool->head.incomplete)
+            absent(&pool->image_version) && absent(&pool->image_id) && absent(&pool->node_class.images) &&
+            pool->node_class.create.flag && !pool->head.incomplete)
             add_help(
                 warn_at(
                     check, pool->head.span,

@@ -27,7 +27,7 @@ typedef struct {
 
     // Private to this folder and kubernetes/.
     Node *tags; // the local that holds the cluster's tags, or NULL
-    Map provided, links, namespaces, node_pools;
+    Map provided, links, namespaces, node_pools, node_classes;
     LIST(struct Promise) promises;
 } Lowering;
 

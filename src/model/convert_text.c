@@ -260,7 +260,7 @@ static bool read_bool(const Converter *converter, Setting *setting) {
 }
 
 static bool read_plain_text(const Converter *converter, Setting *setting) {
-    if (*setting->text || setting->field->flags & FIELD_MAP)
+    if (*setting->text || setting->field->flags & (FIELD_MAP | FIELD_EMPTY_TEXT))
         return true;
     Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
                                  "%s cannot be empty text", setting->field->name);

@@ -63,8 +63,13 @@ static void derive_release(Derivation *derivation, Addon *addon) {
             refuse_field(derivation, &addon->namespace, why, "remove it, or install a chart of your own");
         refuse_field(derivation, &addon->head.name, why, "remove it");
         default_text(&addon->head.name, facts->name);
+        if (addon->latest.flag && present(&addon->version))
+            refuse_field(derivation, &addon->latest, "beside version", "keep one of them");
         return;
     }
+    if (addon->latest.flag)
+        refuse_field(derivation, &addon->latest, "on a chart",
+                     "remove it; `kc compile --update` moves a chart on");
     default_text(&addon->head.name, facts->chart);
     if (known(&addon->version) && (*addon->version.text == 'v' || *addon->version.text == 'V'))
         addon->version.text++;

@@ -81,6 +81,9 @@ static void derive_pool(Derivation *derivation, Pool *pool, const char *linux_im
                         const char *windows_image) {
     Arena *arena = derivation->arena;
     const Setting *cluster_version = &derivation->cluster->version;
+    EACH (Requirement, requirement, pool->requirements)
+        if (known(&requirement->key))
+            requirement->head.label = requirement->key.text;
     follow_requirement(arena, pool, "kubernetes.io/os", &pool->os);
     follow_requirement(arena, pool, "kubernetes.io/arch", &pool->arch);
     follow_requirement(arena, pool, "karpenter.sh/capacity-type", &pool->capacity);

@@ -137,9 +137,19 @@ typedef struct {
 } Gpu;
 
 typedef struct {
-    Head head; // its label is the key
-    Setting operator_, values, min_values;
+    Head head; // after deriving, its label is the key
+    Setting operator_, values, min_values, key;
 } Requirement;
+
+typedef struct {
+    Head head;
+    Setting annotations, labels, spec;
+} KarpenterObject;
+
+typedef struct {
+    KarpenterObject object;
+    Setting create, role, subnets, security_groups, images;
+} NodeClass;
 
 typedef struct {
     Head head;
@@ -175,6 +185,8 @@ typedef struct {
     Disk disk;
     Gpu gpu;
     Limits limits;
+    KarpenterObject node_pool;
+    NodeClass node_class;
     LIST(Requirement) requirements;
     LIST(Budget) budgets;
     // derived; so are os, arch (absent where Karpenter may choose), image, version, desired, autoscale, zones
@@ -232,7 +244,7 @@ typedef struct {
 
 typedef struct Addon {
     Head head;
-    Setting version, pool, values, namespace, via, identity, enabled, tags;
+    Setting version, pool, values, namespace, via, identity, enabled, tags, latest;
     // derived
     const AddonFacts *facts;
     Placement runs;
@@ -309,6 +321,13 @@ typedef struct {
 } IdentityProvider;
 
 typedef struct {
+    Head head;
+    Setting type, role, policies, boundary, access_policies, tags;
+    Setting namespace, identity_center, identity_center_region, admins, editors, viewers, endpoints;
+    Statements allows, denies;
+} Capability;
+
+typedef struct {
     Head head; // its label is the address
     Setting from, id;
 } AdoptBlock;
@@ -329,11 +348,13 @@ typedef struct {
         support;
     Setting channel, unique_suffix, encryption, logs, log_retention, protect, oidc, spot_role, fleet;
     Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
+    Setting aws_auth, cluster_policies;
     Setting assume_role, cluster_role, node_role, boundary, builtin_pools, zonal_shift, autoscaler_profile;
     Setting zonal, rbac_group;
     Setting dns_prefix, node_resource_group, cluster_identity, local_accounts;
     Maintenance maintenance;
     LIST(IdentityProvider) identity_providers;
+    LIST(Capability) capabilities;
     Network network;
     Api api;
     LIST(Pool) pools;

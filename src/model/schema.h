@@ -42,6 +42,7 @@ enum {
     FIELD_MAY_BE_EMPTY = 1 << 5, // "" or [] means something; an empty list is otherwise an error
     FIELD_CHECKS_ONLY = 1 << 6,  // it feeds the checks, and changes no output
     FIELD_OR_NAME = 1 << 7,      // a CIDR may be the name of a range instead: flag
+    FIELD_EMPTY_TEXT = 1 << 8,   // an item of a list may be ""
 };
 
 // A field that differs by cloud or pool kind has several rows; the first that fits holds.

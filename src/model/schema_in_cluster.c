@@ -4,6 +4,8 @@
 static const FieldSchema addon_fields[] = {
     {FIELD(Addon, version, TYPE_RELEASE), .clouds = ON_AWS | ON_AZURE, .example = "1.13.0",
      .doc = "The version of its chart (held in `kc.lock`), or of the managed add-on (the cloud's default)."},
+    {FIELD(Addon, latest, TYPE_BOOL), .clouds = ON_AWS, .fallback = "false", .example = "true",
+     .doc = "In place of `version`, starts a managed add-on on its newest version. It then stays there."},
     {FIELD(Addon, pool, TYPE_BLOCK_NAME), .clouds = ON_AWS, .words = "pool", .example = "\"general\"",
      .doc = "Where its controllers run (the `system` pool). Its DaemonSets run wherever they are needed."},
     {FIELD(Addon, values, TYPE_OBJECT), .clouds = ON_AWS | ON_AZURE, .flags = FIELD_LATE,

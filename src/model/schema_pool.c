@@ -58,10 +58,12 @@ static const FieldSchema requirement_fields[] = {
     {FIELD_AS("operator", Requirement, operator_, TYPE_WORD),
      .words = "In NotIn Exists DoesNotExist Gt Lt Gte Lte", .fallback = "In", .example = "\"NotIn\"",
      .doc = "How the label is compared."},
-    {FIELD(Requirement, values, TYPE_TEXT), .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY,
+    {FIELD(Requirement, values, TYPE_TEXT), .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY | FIELD_EMPTY_TEXT,
      .example = "[\"4\", \"8\", \"16\"]", .doc = "What it is compared with."},
     {FIELD(Requirement, min_values, TYPE_INTEGER), .least = 1, .most = 50, .example = "2",
      .doc = "How many different values a launch must be free to choose from."},
+    {FIELD(Requirement, key, TYPE_TEXT), .example = "\"example.org/size\"",
+     .doc = "The label, for a second requirement on one that has a block already (the block's own label)."},
     {0},
 };
 
@@ -327,6 +329,8 @@ static const ChildSchema pool_children[] = {
     {CHILD(Pool, limits, limits_schema), .kinds = POOL_KARPENTER},
     {CHILD(Pool, requirements, requirement_schema), .kinds = POOL_KARPENTER},
     {CHILD(Pool, budgets, budget_schema), .kinds = POOL_KARPENTER},
+    {CHILD(Pool, node_pool, node_pool_schema), .clouds = ON_AWS, .kinds = POOL_KARPENTER},
+    {CHILD(Pool, node_class, node_class_schema), .clouds = ON_AWS, .kinds = POOL_KARPENTER},
     {CHILD(Pool, ssh, ssh_schema), .clouds = ON_AWS},
     {CHILD(Pool, volumes, volume_schema), .clouds = ON_AWS},
     {CHILD(Pool, on_demand, on_demand_schema), .clouds = ON_AWS, .kinds = POOL_SELF_MANAGED},

@@ -18,9 +18,9 @@
 enum { GROUPS = POOL_MANAGED | POOL_SELF_MANAGED };
 
 extern const BlockSchema network_schema, api_schema, firewall_schema, address_schema;
-extern const BlockSchema pool_schema;
+extern const BlockSchema pool_schema, node_pool_schema, node_class_schema;
 extern const BlockSchema ssh_schema, volume_schema, on_demand_schema, repair_rule_schema, selector_schema;
-extern const BlockSchema allow_schema, deny_schema, identity_provider_schema;
+extern const BlockSchema allow_schema, deny_schema, identity_provider_schema, capability_schema;
 extern const BlockSchema terraform_schema, adopt_schema;
 extern const BlockSchema access_schema, identity_schema, grant_schema;
 extern const BlockSchema addon_schema, chart_schema, storage_schema, secret_schema, workload_schema,

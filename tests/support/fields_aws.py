@@ -22,6 +22,8 @@ KARPENTER = '/pool burst/kind = "karpenter"'
 AUTO = 'mode = "auto"'
 SPOT = 'capacity = "spot"'
 GPU = 'machine = "g6.xlarge"'
+ARGO = 'type = "argocd"; identity_center = "arn:aws:sso:::instance/ssoins-0a1b2c3d4e5f6001"'
+ARGO_FIELDS = "namespace identity_center identity_center_region admins editors viewers endpoints"
 NEW_IN_EXISTING = EXISTING.replace("/network/subnet spare = absent;", "")
 
 BLOCKS = {
@@ -35,6 +37,10 @@ BLOCKS = {
     "identity.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
     "addon": ("addon karpenter", KARPENTER),
     "addon.tags": ("addon coredns", ""),
+    "addon.latest": ("addon coredns", ""),
+    "capability": ("capability tools", 'type = "ack"'),
+    "capability.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
+    "capability.deny": ("deny erase", 'actions = "s3:DeleteObject"; resources = "arn:aws:s3:::files/*"'),
     "pool:fargate": ("pool jobs", 'kind = "fargate"; namespaces = "batch"'),
     "pool.select": ("select reports", 'namespace = "reports"'),
     "pool.allow": ("allow read", 'actions = "s3:GetObject"; resources = "arn:aws:s3:::files/*"'),
@@ -81,6 +87,8 @@ NEEDS = {
     "pool:self-managed.gpu.sharing": f"/pool batch/{GPU}",
     "pool:karpenter.gpu.driver": f'/pool burst/{GPU}; /pool burst/image_id = "ami-0123456789abcdef0"',
     "access.node_type": 'level = absent; node_type = "windows"',
+    "pool:karpenter.node_class.create": 'name = "shared"',
+    **{f"capability.{field}": ARGO for field in ARGO_FIELDS.split()},
     "pool:fargate.system": 'namespaces = "batch"',
 }
 

@@ -12,7 +12,8 @@ static bool has_known_version(const Check *check, const Pool *pool) {
 
 static void image_retired(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
-        if (!is(&pool->image, "al2") || !absent(&pool->image_id) || !has_known_version(check, pool))
+        if (!is(&pool->image, "al2") || !absent(&pool->image_id) || !absent(&pool->node_class.images) ||
+            !has_known_version(check, pool))
             continue;
         const char *help = "use \"al2023\" or \"bottlerocket\"";
         if (pool->version.version.minor >= 33)

@@ -9,10 +9,11 @@ static const char *access_policy(const Access *access) {
     return is(&access->level, "edit") ? "AmazonEKSEditPolicy" : "AmazonEKSViewPolicy";
 }
 
-Node *aws_access_policy(const Aws *aws, Node *entry, const char *key, const char *policy, Term *namespaces) {
+Node *aws_access_policy(const Aws *aws, Term *principal, const char *key, const char *policy,
+                        Term *namespaces) {
     Node *grant = resource(aws->graph, "aws_eks_access_policy_association", "%s", key);
     set(grant, "cluster_name", ref(aws->eks, "name"));
-    set(grant, "principal_arn", ref(entry, "principal_arn"));
+    set(grant, "principal_arn", principal);
     set(grant, "policy_arn",
         term_format(aws->arena, "arn:%s:eks::aws:cluster-access-policy/%s", aws->partition,
                     text_last_step(policy)));
@@ -53,7 +54,8 @@ static Nodes lower_entry(const Aws *aws, const Access *access) {
         bool of_level = policy_index == 0 && present(&access->level);
         const char *key = of_level ? entry->name : text_format(aws->arena, "%s_%s", entry->name, policy);
         list_add(aws->arena, &last,
-                 aws_access_policy(aws, entry, key, policy, lower(aws->lowering, &access->namespaces)));
+                 aws_access_policy(aws, ref(entry, "principal_arn"), key, policy,
+                                   lower(aws->lowering, &access->namespaces)));
     }
     if (last.count == 0)
         list_add(aws->arena, &last, entry);

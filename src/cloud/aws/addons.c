@@ -50,6 +50,13 @@ static Term *managed_values(const Aws *aws, const Addon *addon) {
 
 // EKS spells versions "v1.2.3-eksbuild.1".
 static Term *managed_version(const Aws *aws, const Addon *addon) {
+    if (addon->latest.flag) {
+        Node *newest = lookup(aws->graph, "aws_eks_addon_version", "%s", addon->facts->name);
+        set_text(newest, "addon_name", addon->facts->name);
+        set_text(newest, "kubernetes_version", aws->cluster->version.text);
+        set_bool(newest, "most_recent", true);
+        return ref(newest, "version");
+    }
     const char *version = addon->version.text;
     return version ? term_format(aws->arena, "%s%s", *version == 'v' ? "" : "v", version) : NULL;
 }
@@ -60,6 +67,8 @@ static Node *lower_managed(Aws *aws, const Addon *addon) {
     set(node, "cluster_name", ref(aws->eks, "name"));
     set_text(node, "addon_name", addon->facts->name);
     set(node, "addon_version", managed_version(aws, addon));
+    if (addon->latest.flag)
+        ignore_changes(node, "addon_version"); // or each new release would change the plan
     set_text(node, "resolve_conflicts_on_create", "OVERWRITE");
     set_text(node, "resolve_conflicts_on_update", "OVERWRITE");
     if (addon->runs.identity) {

@@ -50,7 +50,7 @@ static void set_storage(const Aws *aws, Term *spec, const Disk *disk) {
 
 void aws_lower_auto_pool(Aws *aws, const Pool *pool, const Nodes *before) {
     const Role *role = aws_node_role(aws, pool);
-    Term *spec = map_at(lower_node_pool(aws->lowering, pool, &flavour, before), "spec");
+    Term *spec = term_map(aws->arena);
     set(spec, "role", role->name);
     aws_select_subnets(aws, list_at(spec, "subnetSelectorTerms"), &pool->node_subnets);
     aws_select_firewalls(aws, list_at(spec, "securityGroupSelectorTerms"), pool);
@@ -59,9 +59,12 @@ void aws_lower_auto_pool(Aws *aws, const Pool *pool, const Nodes *before) {
         aws_select_subnets(aws, list_at(spec, "podSubnetSelectorTerms"), &subnets);
         aws_select_firewalls(aws, list_at(spec, "podSecurityGroupSelectorTerms"), pool);
     }
-    set_bool(spec, "advancedNetworking.associatePublicIPAddress", aws_pool_is_public(pool));
+    if (aws_knows_if_public(pool))
+        set_bool(spec, "advancedNetworking.associatePublicIPAddress", aws_pool_is_public(pool));
     set_storage(aws, spec, &pool->disk);
     set(spec, "tags", spelt_tags(aws->lowering, lower(aws->lowering, &pool->tags)));
+    aws_apply_node_class(aws, spec, pool);
+    lower_node_pool(aws->lowering, pool, &flavour, before, spec);
 }
 
 // The vpc-cni add-on, where there is one, writes the same ConfigMap.

@@ -109,7 +109,8 @@ bool aws_adds_to_role(const Pool *pool);
 
 // Gives an access entry one of EKS's policies, by name or ARN: in `namespaces`, or everywhere if that is
 // NULL.
-Node *aws_access_policy(const Aws *aws, Node *entry, const char *key, const char *policy, Term *namespaces);
+Node *aws_access_policy(const Aws *aws, Term *principal, const char *key, const char *policy,
+                        Term *namespaces);
 
 // identities.c
 
@@ -175,6 +176,9 @@ const char *aws_autoscaler_group_tag(const Cluster *cluster);
 
 // karpenter.c
 
+bool aws_knows_if_public(const Pool *pool);
+void aws_apply_node_class(const Aws *aws, Term *spec, const Pool *pool); // its role and selectors
+void aws_add_class_roles(Aws *aws, Term *arns); // the roles that `node_class` blocks name
 bool aws_has_karpenter(const Cluster *cluster); // whether kc, the user or Auto Mode runs it
 void aws_select_subnets(const Aws *aws, Term *selectors, const Subnets *subnets);
 void aws_select_firewalls(const Aws *aws, Term *selectors, const Pool *pool);
@@ -214,6 +218,7 @@ void aws_lower_logs(Aws *aws, Nodes *before_cluster);
 void aws_lower_cluster(Aws *aws, const Nodes *before_cluster);
 void aws_lower_access(Aws *aws);
 void aws_lower_identity_providers(Aws *aws);
+void aws_lower_capabilities(Aws *aws);
 void aws_lower_node_roles(Aws *aws);
 void aws_lower_interruptions(Aws *aws);
 void aws_lower_identities(Aws *aws);

@@ -40,6 +40,7 @@ static Role *cluster_role(Aws *aws, Term *key) {
         aws_attach_own(aws, role, "windows", "AmazonEKSVPCResourceController");
     if (is(&aws->cluster->mode, "auto"))
         aws_permit_auto_mode(aws, role);
+    aws_attach_all(aws, role, &aws->cluster->cluster_policies);
     if (key) {
         Term *use = aws_allow(aws, "kms:Encrypt kms:Decrypt kms:ListGrants kms:DescribeKey", key);
         aws_inline_policy(aws, role, "encryption", term_list_of(aws->arena, use));
@@ -74,9 +75,9 @@ static void set_network(const Aws *aws, Node *eks) {
 }
 
 // A change to either flag would replace the cluster, and EKS does not report them.
-static void set_bootstrap(Node *eks) {
+static void set_bootstrap(const Cluster *cluster, Node *eks) {
     set_bool(eks, "bootstrap_self_managed_addons", false);
-    set_text(eks, "access_config.authentication_mode", "API");
+    set_text(eks, "access_config.authentication_mode", cluster->aws_auth.flag ? "API_AND_CONFIG_MAP" : "API");
     set_bool(eks, "access_config.bootstrap_cluster_creator_admin_permissions", false);
     ignore_changes(eks, "bootstrap_self_managed_addons");
     ignore_changes(eks, "access_config.bootstrap_cluster_creator_admin_permissions");
@@ -98,7 +99,7 @@ static void lower_control_plane(Aws *aws, const Nodes *before_cluster) {
         Strings logs = setting_texts(aws->arena, &cluster->logs);
         set(eks, "enabled_cluster_log_types", term_strings(aws->arena, &logs));
     }
-    set_bootstrap(eks);
+    set_bootstrap(cluster, eks);
     set_network(aws, eks);
     if (key) {
         set(eks, "encryption_config.resources", term_words(aws->arena, "secrets"));

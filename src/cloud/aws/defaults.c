@@ -169,6 +169,7 @@ void derive_aws(Derivation *derivation) {
     derive_contents(derivation);
     derive_fargate(derivation);
     derive_identities(derivation);
+    derive_capabilities(derivation);
     EACH (IdentityProvider, provider, cluster->identity_providers)
         default_text(&provider->head.name, provider->head.label);
     EACH (Subnet, subnet, cluster->network.subnets)

@@ -8,4 +8,6 @@ void derive_auto_mode(Derivation *derivation);
 void derive_auto_pool(Derivation *derivation, Pool *pool);
 void derive_fargate(Derivation *derivation); // once everything is placed
 
+void derive_capabilities(Derivation *derivation);
+
 #endif

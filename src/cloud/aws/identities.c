@@ -84,6 +84,8 @@ void aws_grant_preset(Aws *aws, Role *role, const char *preset) {
         if (node_role->karpenter_passes)
             term_append(scope.node_role_arns, node_role->arn);
     }
+    if (text_equal(preset, "karpenter"))
+        aws_add_class_roles(aws, scope.node_role_arns);
     Term *statements = preset_statements(aws->arena, preset, &scope);
     allow_volume_keys(aws, preset, statements);
     aws_inline_policy(aws, role, preset, statements);

@@ -182,6 +182,11 @@ static const char *karpenter_family(Arena *arena, const Pool *pool) {
 }
 
 void aws_select_image(const Aws *aws, const Pool *pool, Term *node_class_spec) {
+    if (present(&pool->node_class.images)) {
+        set_text(node_class_spec, "amiFamily", karpenter_family(aws->arena, pool));
+        set(node_class_spec, "amiSelectorTerms", lower(aws->lowering, &pool->node_class.images));
+        return;
+    }
     const char *release = release_of(aws->arena, pool);
     bool by_alias = absent(&pool->image_id) && !(release && pool->windows) && !is_full_windows(pool);
     if (!by_alias)

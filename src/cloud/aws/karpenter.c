@@ -136,6 +136,15 @@ static Term *add_disk(const Aws *aws, Term *spec, const Disk *disk, const char *
     return ebs;
 }
 
+// Karpenter's own default, which a class that was written by hand most often relies on. Spelling it out would
+// change the class's hash, and so replace its nodes.
+static bool has_karpenters_disk(const Pool *pool) {
+    const Disk *disk = &pool->disk;
+    return pool->node_class.object.head.written && disk->size.number == (pool->windows ? 50 : 20) &&
+           is(&disk->type, "gp3") && disk->encrypted.flag && absent(&disk->iops) &&
+           absent(&disk->throughput) && absent(&disk->key) && pool->volumes.count == 0;
+}
+
 static void set_disks(const Aws *aws, Term *spec, const Pool *pool) {
     Devices devices = aws_devices(pool);
     if (devices.system)
@@ -144,8 +153,6 @@ static void set_disks(const Aws *aws, Term *spec, const Pool *pool) {
     EACH (const Volume, volume, pool->volumes)
         set(add_disk(aws, spec, &volume->disk, volume->device.text), "snapshotID",
             lower(aws->lowering, &volume->snapshot));
-    if (pool->local_disks.flag)
-        set_text(spec, "instanceStorePolicy", "RAID0");
 }
 
 void aws_select_subnets(const Aws *aws, Term *selectors, const Subnets *subnets) {
@@ -170,16 +177,51 @@ void aws_select_firewalls(const Aws *aws, Term *selectors, const Pool *pool) {
     }
 }
 
+// Of subnets that Karpenter finds by itself, each decides unless the pool says.
+bool aws_knows_if_public(const Pool *pool) {
+    return absent(&pool->node_class.subnets) || pool->public.written;
+}
+
+void aws_apply_node_class(const Aws *aws, Term *spec, const Pool *pool) {
+    const NodeClass *class = &pool->node_class;
+    set(spec, "role", lower(aws->lowering, &class->role));
+    set(spec, "subnetSelectorTerms", lower(aws->lowering, &class->subnets));
+    set(spec, "securityGroupSelectorTerms", lower(aws->lowering, &class->security_groups));
+}
+
+// The name leaves out the role's path, which may be any.
+void aws_add_class_roles(Aws *aws, Term *arns) {
+    Strings seen = {0};
+    EACH (const Pool, pool, aws->cluster->pools) {
+        const Setting *role = &pool->node_class.role;
+        if (!present(role) || (known(role) && strings_contain(&seen, role->text)))
+            continue;
+        if (known(role))
+            list_add(aws->arena, &seen, role->text);
+        Term *start = term_format(aws->arena, "arn:%s:iam::", aws->partition);
+        term_append(arns, term_concat(aws->arena, "{}{}:role/{}", start, aws_account_id(aws),
+                                      lower(aws->lowering, role)));
+        term_append(arns, term_concat(aws->arena, "{}{}:role/*/{}", start, aws_account_id(aws),
+                                      lower(aws->lowering, role)));
+    }
+}
+
 // A profile, not a role: Karpenter then needs no way to IAM, and leaves no profile of its own behind.
 static void fill_node_class(Aws *aws, Term *spec, const Pool *pool) {
-    set(spec, "instanceProfile",
-        present(&pool->instance_profile) ? aws_last_step(lower(aws->lowering, &pool->instance_profile))
-                                         : ref(aws_instance_profile(aws, pool), "name"));
+    if (absent(&pool->node_class.role))
+        set(spec, "instanceProfile",
+            present(&pool->instance_profile) ? aws_last_step(lower(aws->lowering, &pool->instance_profile))
+                                             : ref(aws_instance_profile(aws, pool), "name"));
     aws_select_image(aws, pool, spec);
     aws_select_subnets(aws, list_at(spec, "subnetSelectorTerms"), &pool->node_subnets);
     aws_select_firewalls(aws, list_at(spec, "securityGroupSelectorTerms"), pool);
-    set_bool(spec, "associatePublicIPAddress", aws_pool_is_public(pool));
-    set_disks(aws, spec, pool);
+    aws_apply_node_class(aws, spec, pool);
+    if (aws_knows_if_public(pool))
+        set_bool(spec, "associatePublicIPAddress", aws_pool_is_public(pool));
+    if (!has_karpenters_disk(pool))
+        set_disks(aws, spec, pool);
+    if (pool->local_disks.flag)
+        set_text(spec, "instanceStorePolicy", "RAID0");
     set_text(spec, "metadataOptions.httpTokens", pool->metadata_v1.flag ? "optional" : "required");
     set_int(spec, "metadataOptions.httpPutResponseHopLimit", pool->metadata_hops.number);
     set(spec, "detailedMonitoring", lower(aws->lowering, &pool->detailed_monitoring));
@@ -202,10 +244,13 @@ static void lower_pool(Aws *aws, const Pool *pool, Node *controller) {
         EACH (Node, node, aws->running)
             list_add(aws->arena, &before, node);
     section(aws->lowering, "karpenter", &pool->head);
-    if (pool->auto_mode)
+    if (pool->auto_mode) {
         aws_lower_auto_pool(aws, pool, &before);
-    else
-        fill_node_class(aws, map_at(lower_node_pool(aws->lowering, pool, &flavour, &before), "spec"), pool);
+        return;
+    }
+    Term *spec = term_map(aws->arena);
+    fill_node_class(aws, spec, pool);
+    lower_node_pool(aws->lowering, pool, &flavour, &before, spec);
 }
 
 void aws_lower_karpenter(Aws *aws) {

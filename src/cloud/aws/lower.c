@@ -55,6 +55,7 @@ void lower_aws(Lowering *lowering) {
     aws_lower_addons(&aws, false);
     aws_lower_karpenter(&aws);
     aws_lower_addons(&aws, true);
+    aws_lower_capabilities(&aws);
     aws_lower_storage(&aws);
 
     // Without the VPC CNI, no node is ready until the user's own chart has brought another.

@@ -50,8 +50,9 @@ static void admit(const Aws *aws, Role *role, const Sort *sort) {
     after_all(entry, &role->granted);
     list_add(aws->arena, &role->granted, entry);
     if (sort == &auto_nodes)
-        list_add(aws->arena, &role->granted,
-                 aws_access_policy(aws, entry, role->key, "AmazonEKSAutoNodePolicy", NULL));
+        list_add(
+            aws->arena, &role->granted,
+            aws_access_policy(aws, ref(entry, "principal_arn"), role->key, "AmazonEKSAutoNodePolicy", NULL));
 }
 
 // EKS itself gives this role its access entry, so kc's own pools cannot share it.

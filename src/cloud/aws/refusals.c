@@ -11,7 +11,7 @@ enum { MOST_NAT_ADDRESSES = 8, LONGEST_DESCRIPTION = 255 };
 
 static void refuse_logs(Derivation *derivation) {
     static const char periods[] =
-        "1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1096 1827 2192 2557 2922 3288 3653";
+        "0 1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1096 1827 2192 2557 2922 3288 3653";
     Cluster *cluster = derivation->cluster;
     Setting *retention = &cluster->log_retention;
     const Setting *flow_logs = &cluster->network.flow_logs;

@@ -6,6 +6,7 @@
 
 void refuse_aws_pool(Derivation *derivation, Pool *pool);
 void refuse_aws_nodes(Derivation *derivation, Pool *pool);
+void refuse_node_class(Derivation *derivation, Pool *pool);
 void refuse_aws_cluster(Derivation *derivation);
 
 // `existing` is the field that would name an existing role for them.

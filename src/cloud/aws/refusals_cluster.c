@@ -56,6 +56,9 @@ void refuse_aws_cluster(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;
     Setting *default_egress = &cluster->network.default_egress;
     refuse_subnets(derivation);
+    if (present(&cluster->cluster_role))
+        refuse_field(derivation, &cluster->cluster_policies, "on an existing role",
+                     "attach them where that role is defined");
     if (is(&cluster->mode, "auto"))
         refuse_in_auto_mode(derivation);
     if (!default_egress->flag && aws_uses_eks_firewall(cluster))

@@ -195,6 +195,7 @@ static void refuse_user_data_mode(Derivation *derivation, Pool *pool) {
 void refuse_aws_pool(Derivation *derivation, Pool *pool) {
     if (!pool->is)
         return;
+    refuse_node_class(derivation, pool);
     refuse_aws_nodes(derivation, pool);
     refuse_rollout(derivation, pool);
     refuse_image(derivation, pool);

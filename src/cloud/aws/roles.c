@@ -24,7 +24,7 @@ Term *aws_service_trust(const Aws *aws, const char *service) {
     Term *principal = term_format(aws->arena, "%s.amazonaws.com", service);
     if (text_equal(service, "ec2") && text_equal(aws->partition, "aws-cn"))
         principal = term_concat(aws->arena, "{}.cn", principal);
-    bool tags_sessions = text_among(service, "eks pods.eks");
+    bool tags_sessions = text_among(service, "eks pods.eks capabilities.eks");
     Term *statement =
         aws_allow(aws, tags_sessions ? "sts:AssumeRole sts:TagSession" : "sts:AssumeRole", NULL);
     set(statement, "Principal.Service", principal);

@@ -6,7 +6,7 @@
 static void lower_pool(Azure *azure, const Pool *pool, const KarpenterFlavour *flavour) {
     Lowering *lowering = azure->lowering;
     section(lowering, "karpenter", &pool->head);
-    Term *spec = map_at(lower_node_pool(lowering, pool, flavour, &(Nodes){0}), "spec");
+    Term *spec = term_map(azure->arena);
     set_text(spec, "imageFamily", is(&pool->image, "azurelinux") ? "AzureLinux" : "Ubuntu");
     // Karpenter's own choice is the default pool's subnet, which needs no deploy-time value.
     const Subnet *subnet = pool->node_subnets.items[0];
@@ -18,6 +18,7 @@ static void lower_pool(Azure *azure, const Pool *pool, const KarpenterFlavour *f
     if (is(&pool->gpu.driver, "none"))
         set_text(spec, "gpu.mode", "None");
     set(spec, "tags", spelt_tags(lowering, lower(lowering, &pool->tags)));
+    lower_node_pool(lowering, pool, flavour, &(Nodes){0}, spec);
 }
 
 void azure_lower_karpenter(Azure *azure) {

@@ -63,10 +63,15 @@ typedef struct {
     const char *zone_prefix; // before each zone in topology.kubernetes.io/zone, or NULL
 } KarpenterFlavour;
 
-// Makes the pool's NodePool, and its node class, whose spec the cloud fills in. Both come after `controller`.
-// Returns the node class.
-Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour,
-                      const Nodes *controller);
+// Makes the pool's NodePool, and its node class with the spec that the cloud has derived. Both come after
+// `controller`.
+void lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour,
+                     const Nodes *controller, Term *class_spec);
+
+// Parts of lower_node_pool. The class is NULL if kc does not create it.
+Node *lower_node_class(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour, Term *spec);
+const char *node_class_name(const Pool *pool);
+void describe_object(Lowering *lowering, Node *object, const KarpenterObject *block);
 
 // [{key, value, effect}], as Kubernetes spells them, without the automatic ones.
 Term *taint_terms(Arena *arena, const Taints *taints);

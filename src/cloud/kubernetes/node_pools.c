@@ -21,9 +21,17 @@ static void require_setting(Lowering *lowering, Term *spec, const Pool *pool, co
     require(spec, key, "In", values->kind == TERM_LIST ? values : term_list_of(lowering->arena, values));
 }
 
+// Every node has these labels, so asking that one exists only lifts kc's default.
+static bool asks_nothing(const Requirement *requirement) {
+    return is(&requirement->operator_, "Exists") && absent(&requirement->min_values) &&
+           text_among(requirement->head.label,
+                      "kubernetes.io/os kubernetes.io/arch karpenter.sh/capacity-type");
+}
+
 static void add_requirements(Lowering *lowering, Term *spec, const Pool *pool,
                              const KarpenterFlavour *flavour) {
     Arena *arena = lowering->arena;
+    list_at(spec, "requirements");
     require_setting(lowering, spec, pool, "kubernetes.io/os", &pool->os);
     require_setting(lowering, spec, pool, "kubernetes.io/arch", &pool->arch);
     require_setting(lowering, spec, pool, "karpenter.sh/capacity-type", &pool->capacity);
@@ -40,6 +48,8 @@ static void add_requirements(Lowering *lowering, Term *spec, const Pool *pool,
     if (zones->items.count > 0 && (pool->zones.written || flavour->zone_prefix))
         require(spec, "topology.kubernetes.io/zone", "In", zones);
     EACH (const Requirement, written, pool->requirements) {
+        if (asks_nothing(written))
+            continue;
         Term *requirement =
             require(spec, written->head.label, written->operator_.text, lower(lowering, &written->values));
         set(requirement, "minValues", lower(lowering, &written->min_values));
@@ -65,15 +75,15 @@ static void set_taints(Term *spec, const char *key, const Taints *taints) {
         set(spec, key, terms);
 }
 
-Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour,
-                      const Nodes *controller) {
+void lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavour *flavour,
+                     const Nodes *controller, Term *class_spec) {
     Arena *arena = lowering->arena;
-    const char *name = pool->head.name.text;
-    Node *class =
-        block_object(lowering, &pool->head, flavour->class_api_version, flavour->class_kind, NULL, name);
-    after_all(class, controller);
-    Node *node_pool = block_object(lowering, &pool->head, "karpenter.sh/v1", "NodePool", NULL, name);
+    Node *class = lower_node_class(lowering, pool, flavour, class_spec);
+    Node *node_pool =
+        block_object(lowering, &pool->head, "karpenter.sh/v1", "NodePool", NULL, pool->head.name.text);
+    after_all(class ? class : node_pool, controller);
     after(node_pool, class);
+    describe_object(lowering, node_pool, &pool->node_pool);
     map_put(arena, &lowering->node_pools, pool->head.label, node_pool);
 
     set(node_pool, "spec.weight", lower(lowering, &pool->weight));
@@ -82,7 +92,7 @@ Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavo
     Term *spec = map_at(node_pool, "spec.template.spec");
     set_text(spec, "nodeClassRef.group", text_split(arena, flavour->class_api_version, "/").items[0]);
     set_text(spec, "nodeClassRef.kind", flavour->class_kind);
-    set_text(spec, "nodeClassRef.name", name);
+    set_text(spec, "nodeClassRef.name", node_class_name(pool));
     add_requirements(lowering, spec, pool, flavour);
     set_taints(spec, "taints", &pool->node_taints);
     set_taints(spec, "startupTaints", &pool->node_startup_taints);
@@ -95,5 +105,5 @@ Node *lower_node_pool(Lowering *lowering, const Pool *pool, const KarpenterFlavo
         term_put(map_at(node_pool, "spec.limits"), "nvidia.com/gpu",
                  term_string(arena, pool->limits.gpu.text));
     set_disruption(lowering, map_at(node_pool, "spec.disruption"), pool);
-    return class;
+    set(node_pool, "spec", term_merge(map_at(node_pool, "spec"), lower(lowering, &pool->node_pool.spec)));
 }
