@@ -58,6 +58,7 @@ extern const Subject karpenter_object_rules;
 extern const Subject graph_rules;
 extern const Subject waiver_rules;
 extern const Subject output_rules;
+extern const Subject import_rules;
 
 const Subject *const subjects[] = {
     &language_rules,
@@ -113,6 +114,7 @@ const Subject *const subjects[] = {
     &graph_rules,
     &waiver_rules,
     &output_rules,
+    &import_rules,
     NULL,
 };
 // clang-format on

@@ -9,6 +9,7 @@ extern const Command diff_command;
 extern const Command show_command;
 extern const Command fmt_command;
 extern const Command init_command;
+extern const Command import_command;
 extern const Command completion_command;
 extern const Command explain_command;
 extern const Command lsp_command;
@@ -20,6 +21,7 @@ const Command *const commands[] = {
     &show_command,
     &fmt_command,
     &init_command,
+    &import_command,
     &explain_command,
     &completion_command,
     &lsp_command,

@@ -1,6 +1,5 @@
 // kc fmt: rewrites sources in the one layout.
 #include "base/files.h"
-#include "base/limits.h"
 #include "cli/report.h"
 #include "cli/sources.h"
 #include "output/disk.h"
@@ -10,28 +9,12 @@
 
 #include <string.h>
 
-static const char STANDARD_INPUT[] = "<stdin>";
-
 typedef struct {
     const Invocation *invocation;
     bool check;
     size_t changed, declined;
     bool troubled;
 } Formatting;
-
-static FileContent read_standard_input(Arena *arena) {
-    Buffer bytes = {.arena = arena};
-    char piece[BUFSIZ];
-    for (size_t count = 0;
-         bytes.length <= MAX_FILE_BYTES && (count = fread(piece, 1, sizeof piece, stdin)) > 0;)
-        buffer_add_bytes(&bytes, piece, count);
-    if (ferror(stdin))
-        return (FileContent){.problem = "it is closed, or is not a stream"};
-    if (bytes.length > MAX_FILE_BYTES)
-        return (FileContent){.problem = "it is larger than the limit of 16 MiB",
-                             .remedy = "split it into smaller files"};
-    return (FileContent){.bytes = buffer_text(&bytes), .length = bytes.length};
-}
 
 // A file that git checked out with CRLF keeps it.
 static const char *with_line_endings_of(Arena *arena, const char *text, FileContent original) {

@@ -127,6 +127,11 @@ static const char *todays_date(Arena *arena) {
                        day - (153 * month + 2) / 5 + 1);
 }
 
+const char *today_of(const Invocation *invocation) {
+    const char *given = flag_value(invocation, "today");
+    return given ? given : todays_date(invocation->arena);
+}
+
 static TargetSet chosen_targets(const Invocation *invocation) {
     Strings names = flag_values(invocation, "target");
     TargetSet targets = 0;
@@ -151,11 +156,10 @@ static void keep_tracked_sources(Run *run) {
 
 bool run_start(Run *run, const Invocation *invocation) {
     Arena *arena = invocation->arena;
-    const char *today = flag_value(invocation, "today");
     *run = (Run){.invocation = invocation, .arena = arena, .diagnostics = {.arena = arena}};
     run->request = (CompileRequest){.diagnostics = &run->diagnostics,
                                     .catalog = builtin_catalog(arena),
-                                    .today = today ? today : todays_date(arena),
+                                    .today = today_of(invocation),
                                     .unset = flag_values(invocation, "unset"),
                                     .targets = chosen_targets(invocation),
                                     .update = flag_given(invocation, "update")};

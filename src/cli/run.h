@@ -33,6 +33,8 @@ typedef struct {
 typedef void (*ClusterVisitor)(Run *run, Arena *arena, const Owner *owner, const CompiledCluster *compiled,
                                void *context);
 
+const char *today_of(const Invocation *invocation); // --today, or the clock's date
+
 // Reads the flags and finds the sources. False after a complaint about the flags.
 bool run_start(Run *run, const Invocation *invocation);
 

@@ -1,6 +1,7 @@
 // Turns operands into source files.
 #include "cli/sources.h"
 
+#include "base/limits.h"
 #include "cli/terminal.h"
 #include "output/disk.h"
 #include "output/lock.h"
@@ -85,4 +86,20 @@ bool holds_sources(const Invocation *invocation, const char *operand) {
         return entry_kind(operand) != ENTRY_MISSING;
     search_folder(&search, operand);
     return search.found > 0;
+}
+
+const char STANDARD_INPUT[] = "<stdin>";
+
+FileContent read_standard_input(Arena *arena) {
+    Buffer bytes = {.arena = arena};
+    char piece[BUFSIZ];
+    for (size_t count = 0;
+         bytes.length <= MAX_FILE_BYTES && (count = fread(piece, 1, sizeof piece, stdin)) > 0;)
+        buffer_add_bytes(&bytes, piece, count);
+    if (ferror(stdin))
+        return (FileContent){.problem = "it is closed, or is not a stream"};
+    if (bytes.length > MAX_FILE_BYTES)
+        return (FileContent){.problem = "it is larger than the limit of 16 MiB",
+                             .remedy = "split it into smaller files"};
+    return (FileContent){.bytes = buffer_text(&bytes), .length = bytes.length};
 }

@@ -1,0 +1,238 @@
+// Add-ons: those that a ClusterConfig lists, those that eksctl adds unasked, and Karpenter.
+#include "import/eksctl/eksctl.h"
+
+#include <string.h>
+
+typedef struct {
+    Eksctl *eksctl;
+    const Catalog *catalog;
+    Map blocks; // by name
+    bool prefers_pod_identity;
+} Addons;
+
+static Draft *add_addon(Addons *addons, const char *name, Key *origin) {
+    Draft *addon = draft_block(addons->eksctl->cluster, "addon", name, origin);
+    map_put(addons->eksctl->arena, &addons->blocks, name, addon);
+    return addon;
+}
+
+// The block for the service account that the add-on runs as, or NULL.
+static Draft *identity_for(const Eksctl *eksctl, const AddonFacts *facts) {
+    const char *account = text_format(eksctl->arena, "%s/%s", facts->namespace, facts->service_account);
+    EACH (Draft, block, eksctl->cluster->items) {
+        const Draft *field =
+            text_equal(block->name, "identity") ? draft_find(block, "service_account") : NULL;
+        if (field && text_equal(field->value->text, account))
+            return block;
+    }
+    return NULL;
+}
+
+// With OIDC, eksctl gives an add-on its usual permissions through IRSA.
+static void give_usual_role(Addons *addons, Draft *addon, const AddonFacts *facts, bool pod_identity) {
+    Eksctl *eksctl = addons->eksctl;
+    if (!facts->needs_identity || identity_for(eksctl, facts))
+        return;
+    if (eksctl->oidc && !pod_identity && !addons->prefers_pod_identity)
+        draft_text(addon, "via", "irsa", NULL);
+    else
+        eksctl->uses_pod_identity = true;
+}
+
+static bool has_irsa_settings(Key *key) {
+    Keys switches = key_entries(key_at(key, "wellKnownPolicies"));
+    bool any = key_at(key, "serviceAccountRoleARN") || key_at(key, "attachPolicyARNs") ||
+               key_at(key, "attachPolicy");
+    EACH (Key, each, switches)
+        any |= key_enabled(each);
+    return any;
+}
+
+static void leave_role(Key *key, const char *reason) {
+    static const char *const names[] = {"serviceAccountRoleARN", "attachPolicyARNs", "attachPolicy",
+                                        "wellKnownPolicies"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        key_leave(key_at(key, names[i]), "%s", reason);
+}
+
+static void import_irsa_role(const Eksctl *eksctl, Key *key, const AddonFacts *facts) {
+    Draft *identity = draft_block(eksctl->cluster, "identity", facts->name, NULL);
+    draft_text(identity, "service_account",
+               text_format(eksctl->arena, "%s/%s", facts->namespace, facts->service_account), NULL);
+    draft_text(identity, "via", "irsa", NULL);
+    if (draft_set(identity, "id", as_text(key_at(key, "serviceAccountRoleARN"))))
+        return;
+    draft_set(identity, "boundary", as_text(key_at(key, "permissionsBoundary")));
+    import_permissions(eksctl, identity, key, "attachPolicyARNs", "attachPolicy");
+}
+
+static void import_role(Addons *addons, Draft *addon, Key *key, const AddonFacts *facts) {
+    Eksctl *eksctl = addons->eksctl;
+    Keys associations = key_items(key_at(key, "podIdentityAssociations"));
+    Key *usual = key_at(key, "useDefaultPodIdentityAssociations");
+    EACH (Key, association, associations)
+        import_association(eksctl, association, facts->namespace);
+    if (!has_irsa_settings(key)) {
+        key_agrees_if(usual, "true false");
+        give_usual_role(addons, addon, facts, key_is(usual, "true"));
+    } else if (!facts->service_account) {
+        leave_role(key, "kc knows of no permissions that this add-on needs");
+    } else if (identity_for(eksctl, facts)) {
+        leave_role(key, "the add-on's service account has a role already, which it uses");
+    } else if (!eksctl->oidc) {
+        leave_role(key, "eksctl ignores it without iam.withOIDC; kc gives the add-on its usual permissions");
+        give_usual_role(addons, addon, facts, true);
+    } else {
+        import_irsa_role(eksctl, key, facts);
+    }
+    key_agrees_if(usual, "false");
+}
+
+static void import_release(const Site *site, Draft *addon, Key *key) {
+    Key *version = key_at(key, "version");
+    if (key_is(version, "latest"))
+        draft_code(addon, "latest", "true", version);
+    else if (site->version_moved)
+        key_retire(version,
+                   "it was chosen for a retired Kubernetes; the nearest that works is EKS's default");
+    else if (key_text(version) && !strstr(version->text, "-eksbuild."))
+        key_leave(
+            version,
+            "eksctl looks up the build that matches; write the whole version, such as \"v1.2.3-eksbuild.1\"");
+    else
+        draft_set(addon, "version", as_text(version));
+    Key *conflicts = key_at(key, "resolveConflicts");
+    if (key_is(conflicts, "overwrite"))
+        key_agrees(conflicts);
+    else
+        key_leave(conflicts, "kc's add-ons overwrite changes that were made inside the cluster");
+}
+
+static void import_values(Draft *addon, Key *text) {
+    Key *values = key_parsed(text);
+    if (!values) {
+        key_leave(text, "this is not a map in JSON or YAML");
+        return;
+    }
+    Phrase *data = as_data(values);
+    data->keys = (Keys){0}; // those are in no document
+    draft_set(addon, "values", phrase_citing(data, text));
+}
+
+static void import_addon(Addons *addons, Key *key) {
+    Eksctl *eksctl = addons->eksctl;
+    Key *name = key_at(key, "name");
+    const AddonFacts *facts = key_text(name) ? find_addon(eksctl->arena, addons->catalog, CLOUD_AWS,
+                                                          text_lower(eksctl->arena, name->text))
+                                             : NULL;
+    if (!facts || facts->chart || map_get(&addons->blocks, facts->name)) {
+        key_leave(key, facts && !facts->chart
+                           ? "this add-on is listed twice"
+                           : "kc does not know this add-on; an aws_eks_addon of your own can install it");
+        return;
+    }
+    Draft *addon = add_addon(addons, facts->name, key);
+    key_agrees(name);
+    import_release(eksctl->site, addon, key);
+    import_role(addons, addon, key, facts);
+    draft_set(addon, "tags", as_text_map(key_at(key, "tags")));
+    import_values(addon, key_at(key, "configurationValues"));
+    key_agrees_if(key_at(key, "namespaceConfig.namespace"), facts->namespace);
+}
+
+static void switch_off(Addons *addons, const char *name, Key *cited, const char *why) {
+    if (map_get(&addons->blocks, name))
+        return;
+    Draft *addon = add_addon(addons, name, NULL);
+    draft_code(addon, "enabled", "false", cited);
+    if (why)
+        draft_comment(addon, why);
+}
+
+static bool has_nodes(const Eksctl *eksctl) {
+    return eksctl->site->auto_mode || all_groups(eksctl->config).count > 0 ||
+           key_at(eksctl->config, "fargateProfiles");
+}
+
+static void add_usual_addons(Addons *addons) {
+    Eksctl *eksctl = addons->eksctl;
+    const Site *site = eksctl->site;
+    Key *none = key_at(eksctl->config, "addonsConfig.disableDefaultAddons");
+    if (key_enabled(none)) {
+        key_agrees(none);
+        static const char *const core[] = {"vpc-cni", "kube-proxy", "coredns"};
+        for (size_t i = 0; i < COUNT_OF(core) && !(site->auto_mode && all_groups(eksctl->config).count == 0);
+             i++)
+            switch_off(addons, core[i], none, NULL);
+        return;
+    }
+    const AddonFacts *cni = find_addon(eksctl->arena, addons->catalog, CLOUD_AWS, "vpc-cni");
+    if (cni && !site->auto_mode && !map_get(&addons->blocks, cni->name) && !identity_for(eksctl, cni)) {
+        if (eksctl->oidc && !addons->prefers_pod_identity)
+            give_usual_role(addons, add_addon(addons, cni->name, NULL), cni, false);
+        else
+            eksctl->uses_pod_identity = true;
+    }
+    if (!has_nodes(eksctl)) {
+        draft_comment(
+            eksctl->cluster,
+            "The file has no nodes. Add a pool before the first apply, which waits for CoreDNS to run.");
+        draft_comment(eksctl->cluster, "kc:ignore addon-unschedulable there is no pool yet");
+    }
+    if (text_equal(site->place->partition, "aws") && !map_get(&addons->blocks, "metrics-server"))
+        add_addon(addons, "metrics-server", NULL);
+}
+
+static void import_karpenter_version(const Addons *addons, Draft *addon, Key *key) {
+    const Site *site = addons->eksctl->site;
+    const char *nearest = first_karpenter_for(site->arena, addons->catalog, site->version);
+    const char *text =
+        needed_text(addons->eksctl->site, key, karpenter_for(site->arena, addons->catalog, site->version));
+    Version version;
+    Version oldest;
+    if (!text || !nearest || !version_parse(text, &version) || !version_parse(nearest, &oldest) ||
+        version_compare(version, oldest) >= 0) {
+        draft_set(addon, "version", as_bare(key));
+        return;
+    }
+    key_retire(key,
+               text_format(site->arena,
+                           "this Karpenter does not run on Kubernetes 1.%d; the nearest that works is %s",
+                           site->version.minor, nearest));
+    draft_code(addon, "version", nearest, NULL);
+}
+
+static void import_karpenter_addon(Addons *addons) {
+    Key *key = key_at(addons->eksctl->config, "karpenter");
+    if (!key)
+        return;
+    Draft *addon = add_addon(addons, "karpenter", key);
+    import_karpenter_version(addons, addon, key_at(key, "version"));
+    draft_text(addon, "namespace", "karpenter", NULL);
+    draft_text(addon, "via", "irsa", NULL);
+    key_agrees_if(key_at(key, "createServiceAccount"),
+                  "true false"); // the chart or eksctl: it is made either way
+    key_leave(key_at(key, "defaultInstanceProfile"),
+              "each of Karpenter's pools names its own, in instance_profile");
+    Key *queue = key_at(key, "withSpotInterruptionQueue");
+    if (key_disabled(queue))
+        key_leave(queue, "kc's Karpenter always has an interruption queue");
+}
+
+void import_addons(Eksctl *eksctl) {
+    Key *automatic = key_at(eksctl->config, "addonsConfig.autoApplyPodIdentityAssociations");
+    Addons addons = {eksctl, eksctl->site->importer->request->catalog,
+                     .prefers_pod_identity = key_enabled(automatic)};
+    key_agrees_if(automatic, "true");
+    Keys listed = key_items(key_at(eksctl->config, "addons"));
+    EACH (Key, addon, listed)
+        import_addon(&addons, addon);
+    add_usual_addons(&addons);
+    import_karpenter_addon(&addons);
+    if (eksctl->autoscales)
+        switch_off(&addons, "autoscaler", NULL,
+                   "eksctl installs no autoscaler. Remove this to have kc install one.");
+    if (!eksctl->uses_pod_identity && !eksctl->site->auto_mode &&
+        !eksctl->site->importer->has_karpenter_objects)
+        switch_off(&addons, "eks-pod-identity-agent", NULL, NULL);
+}

@@ -1,0 +1,206 @@
+// A ClusterConfig: the control plane, and the order of the rest.
+#include "import/eksctl/eksctl.h"
+
+static const Version USUAL_VERSION = {1, 34, -1}, LAST_FOR_AL2 = {1, 32, -1};
+
+static void allow_any_case(Key *key) {
+    key->any_case = true;
+    EACH (Key, part, key->parts)
+        allow_any_case(part);
+}
+
+// Node groups are often kept in files of their own. The result is a view, made of the documents' own keys.
+static Key *merged(Key *first, Key *second) {
+    if (first->text && text_equal(first->text, second->text))
+        key_agrees(second);
+    if (first->text || first->kind != second->kind)
+        return first;
+    Key *view = NEW(first->arena, Key);
+    *view = *first;
+    view->parts = (Keys){0};
+    EACH (Key, part, first->parts) {
+        Key *other = part->name ? key_named(second, part->name) : NULL;
+        list_add(view->arena, &view->parts, other ? merged(part, other) : part);
+    }
+    EACH (Key, part, second->parts)
+        if (!part->name || !key_named(first, part->name))
+            list_add(view->arena, &view->parts, part);
+    return view;
+}
+
+Keys all_groups(Key *config) {
+    Keys groups = {0};
+    Keys managed = key_items(key_at(config, "managedNodeGroups"));
+    Keys unmanaged = key_items(key_at(config, "nodeGroups"));
+    EACH (Key, group, managed)
+        list_add(config->arena, &groups, group);
+    EACH (Key, group, unmanaged)
+        list_add(config->arena, &groups, group);
+    return groups;
+}
+
+static const char *likely_region(Key *config) {
+    const char *region = region_of_zones(key_at(config, "availabilityZones"));
+    Keys groups = all_groups(config);
+    EACH (Key, group, groups)
+        region = region ? region : region_of_zones(key_at(group, "availabilityZones"));
+    return region;
+}
+
+static void import_version(const Eksctl *eksctl) {
+    bool needs_al2 = false;
+    Keys groups = all_groups(eksctl->config);
+    EACH (Key, group, groups)
+        needs_al2 |= key_is(key_at(group, "amiFamily"), "AmazonLinux2");
+    choose_version(eksctl->site, key_at(eksctl->config, "metadata.version"),
+                   needs_al2 ? LAST_FOR_AL2 : USUAL_VERSION,
+                   needs_al2 ? "The file names no version, and none after 1.32 has Amazon Linux 2."
+                             : "The file names no version, and eksctl's default is 1.34.");
+}
+
+static void import_logs(const Eksctl *eksctl) {
+    Key *types = key_at(eksctl->config, "cloudWatch.clusterLogging.enableTypes");
+    Key *days = key_at(eksctl->config, "cloudWatch.clusterLogging.logRetentionInDays");
+    bool all = false;
+    Keys items = key_items(types);
+    EACH (Key, type, items)
+        all |= key_is(type, "* all");
+    if (all || items.count == 0)
+        draft_code(eksctl->cluster, "logs", all ? "true" : "false", types);
+    else
+        draft_set(eksctl->cluster, "logs", as_list(types, PHRASE_TEXT));
+    if (items.count == 0)
+        key_agrees(days); // there is nothing to keep
+    else if (!draft_set(eksctl->cluster, "log_retention", as_bare(days)))
+        draft_comment(draft_code(eksctl->cluster, "log_retention", "0", NULL), "eksctl keeps logs for ever.");
+}
+
+static void import_auto_mode(const Eksctl *eksctl) {
+    Key *config = key_at(eksctl->config, "autoModeConfig");
+    Key *enabled = key_at(config, "enabled");
+    if (!key_enabled(enabled))
+        return;
+    eksctl->site->auto_mode = true;
+    draft_text(eksctl->cluster, "mode", "auto", enabled);
+    Key *pools = key_named(config, "nodePools");
+    if (pools && pools->kind == VALUE_LIST && pools->parts.count == 0)
+        draft_code(eksctl->cluster, "builtin_pools", "[]", pools);
+    else
+        draft_set(eksctl->cluster, "builtin_pools", as_list(key_at(config, "nodePools"), PHRASE_TEXT));
+    draft_set(eksctl->cluster, "node_role", as_text(key_at(config, "nodeRoleARN")));
+}
+
+static void import_control_plane(const Eksctl *eksctl) {
+    static const Copy copies[] = {
+        {"iam.withOIDC", "oidc", COPY_FLAG},
+        {"iam.serviceRoleARN", "cluster_role", COPY_TEXT},
+        {"zonalShiftConfig.enabled", "zonal_shift", COPY_FLAG},
+        {"controlPlaneScalingConfig.tier", "tier", COPY_TEXT},
+        {"deletionProtection", "protect", COPY_FLAG},
+        {"metadata.tags", "tags", COPY_MAP},
+        {0},
+    };
+    Draft *cluster = eksctl->cluster;
+    if (!draft_set(cluster, "encryption", as_text(key_at(eksctl->config, "secretsEncryption.keyARN"))))
+        draft_code(cluster, "encryption", "false", NULL);
+    import_logs(eksctl);
+    Key *support = key_at(eksctl->config, "upgradePolicy.supportType");
+    if (key_text(support))
+        draft_text(cluster, "support",
+                   key_is(support, "standard extended") ? text_lower(eksctl->arena, support->text)
+                                                        : support->text,
+                   support);
+    else
+        draft_text(cluster, "support", "extended", NULL);
+    draft_copy(cluster, eksctl->config, copies);
+
+    Key *controller = key_at(eksctl->config, "iam.vpcResourceControllerPolicy");
+    if (key_disabled(controller) || draft_find(cluster, "cluster_role"))
+        key_agrees(controller);
+    else
+        draft_text(cluster, "cluster_policies",
+                   aws_policy_arn(eksctl->site, "AmazonEKSVPCResourceController"), NULL);
+}
+
+static bool takes_cluster_boundary(const Draft *block) {
+    return text_among(block->name, "pool identity capability") && !draft_find(block, "role") &&
+           !draft_find(block, "boundary") && !draft_find(block, "node_role") && !draft_find(block, "id");
+}
+
+// kc's `boundary` holds for every role that has none of its own, and eksctl's only for the control plane's.
+static void import_boundary(const Eksctl *eksctl) {
+    Key *boundary = key_at(eksctl->config, "iam.serviceRolePermissionsBoundary");
+    Key *of_auto_nodes = key_at(eksctl->config, "autoModeConfig.permissionsBoundaryARN");
+    if (!key_text(boundary))
+        return;
+    bool alike = of_auto_nodes && text_equal(of_auto_nodes->text, boundary->text);
+    bool spreads = eksctl->site->auto_mode && !alike;
+    EACH (const Draft, block, eksctl->cluster->items)
+        spreads |= takes_cluster_boundary(block);
+    if (draft_find(eksctl->cluster, "cluster_role")) {
+        key_agrees(boundary); // eksctl makes no role either
+    } else if (!spreads) {
+        draft_set(eksctl->cluster, "boundary",
+                  phrase_citing(as_text(boundary), alike ? of_auto_nodes : NULL));
+    } else {
+        Draft *patch = draft_block(eksctl->cluster, "patch", NULL, boundary);
+        patch->label = "aws_iam_role.cluster";
+        static const char *const spellings[][2] = {{"terraform", "permissions_boundary"},
+                                                   {"pulumi", "permissionsBoundary"}};
+        for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+            Phrase *change = phrase_new(eksctl->arena, PHRASE_MAP, NULL);
+            phrase_put(change, spellings[i][1], as_text(boundary));
+            draft_set(patch, spellings[i][0], change);
+        }
+    }
+}
+
+static void explain_the_rest(Key *config) {
+    static const char *const reasons[][2] = {
+        {"gitops", "kc does not bootstrap Flux; run `flux bootstrap` once the cluster exists"},
+        {"outpost", "kc has no Outposts, so the program describes a cluster in the region"},
+        {"localZones", "kc has no Local Zones, so the program has no subnets in them"},
+        {"remoteNetworkConfig", "kc has no hybrid nodes"},
+        {"status", "it is eksctl's record of a cluster, and no setting"},
+    };
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        key_leave(key_at(config, reasons[i][0]), "%s", reasons[i][1]);
+    key_agrees(key_at(config, "apiVersion"));
+    key_agrees(key_at(config, "kind"));
+    key_agrees(key_at(config, "metadata.annotations")); // eksctl ignores them
+}
+
+Site *import_eksctl(Importer *importer, const Keys *configs) {
+    Key *config = NULL;
+    EACH (Key, document, *configs) {
+        allow_any_case(document);
+        config = config ? merged(config, document) : document;
+    }
+    Key *name = key_at(config, "metadata.name");
+    Site *site =
+        open_site(importer, configs->items[0], key_text(name) ? name->text : "my-cluster",
+                  key_text(name) ? name : NULL, key_at(config, "metadata.region"), likely_region(config));
+    if (!key_text(name))
+        assume(site, site->block, site->origin, "no name is given, so the cluster is my-cluster",
+               "write its own as the label");
+    EACH (Key, document, *configs)
+        document->home = site->block;
+
+    Eksctl eksctl = {.site = site,
+                     .arena = site->arena,
+                     .cluster = site->block,
+                     .config = config,
+                     .oidc = key_is(key_at(config, "iam.withOIDC"), "true")};
+    import_version(&eksctl);
+    import_auto_mode(&eksctl);
+    import_control_plane(&eksctl);
+    import_network(&eksctl);
+    import_access(&eksctl);
+    import_groups(&eksctl);
+    import_identities(&eksctl);
+    import_addons(&eksctl);
+    import_capabilities(&eksctl);
+    import_boundary(&eksctl);
+    explain_the_rest(config);
+    return site;
+}

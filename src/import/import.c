@@ -1,0 +1,112 @@
+// Sorts the documents into clusters, and runs the steps of an import.
+#include "import/importer.h"
+#include "import/print.h"
+#include "syntax/format.h"
+
+#include <string.h>
+
+typedef struct {
+    Map configs; // a cluster's name to the Keys of its ClusterConfigs
+    KarpenterObjects karpenter;
+} Sorted;
+
+static void add_config(Arena *arena, Sorted *sorted, Key *document) {
+    const Key *name = key_named(key_named(document, "metadata"), "name");
+    const Key *region = key_named(key_named(document, "metadata"), "region");
+    const char *identity = text_format(arena, "%s\n%s", name && name->text ? name->text : "",
+                                       region && region->text ? region->text : "");
+    Keys *configs = map_get(&sorted->configs, identity);
+    if (!configs)
+        map_put(arena, &sorted->configs, identity, configs = NEW(arena, Keys));
+    list_add(arena, configs, document);
+}
+
+static void sort_document(Arena *arena, Sorted *sorted, Key *document) {
+    Key *kind = key_named(document, "kind");
+    const Key *api = key_named(document, "apiVersion");
+    const char *group = api ? api->text : NULL;
+    if (key_is(kind, "List")) {
+        // What `kubectl get -o yaml` prints.
+        key_agrees(kind);
+        key_agrees(key_at(document, "apiVersion"));
+        key_agrees(key_at(document, "metadata"));
+        Keys items = key_items(key_at(document, "items"));
+        EACH (Key, item, items)
+            sort_document(arena, sorted, item);
+    } else if (key_is(kind, "ClusterConfig") && (!group || text_starts_with(group, "eksctl.io/"))) {
+        add_config(arena, sorted, document);
+    } else if (key_is(kind, "Provisioner AWSNodeTemplate")) {
+        key_retire(document, "Karpenter retired this kind in 0.33; the nearest that work are NodePool and "
+                             "EC2NodeClass, which its karpenter-convert writes");
+    } else if (!is_karpenter_object(document, &sorted->karpenter, arena)) {
+        key_leave(document,
+                  "kc imports only eksctl's ClusterConfig, and Karpenter's NodePool and EC2NodeClass "
+                  "for AWS; a `manifest` block applies other objects as they are");
+    }
+}
+
+static void report_nothing(const Importer *importer) {
+    const ImportRequest *request = importer->request;
+    const Key *first = importer->documents.count > 0 ? importer->documents.items[0] : NULL;
+    const Key *kind = key_named(first, "kind");
+    Span span = kind                         ? kind->span
+                : request->sources.count > 0 ? whole_file(importer->arena, request->sources.items[0]->path)
+                                             : (Span){0};
+    add_help(error_at(request->diagnostics, "import-nothing", span, "there is nothing here to import"), "%s",
+             first && first->retired
+                 ? first->reason
+                 : "give kc an eksctl ClusterConfig, or Karpenter's NodePool and EC2NodeClass for AWS");
+}
+
+static bool write_draft(Importer *importer) {
+    Sorted sorted = {0};
+    EACH (Key, document, importer->documents)
+        sort_document(importer->arena, &sorted, document);
+    const KarpenterObjects *karpenter = &sorted.karpenter;
+    const Key *object = karpenter->pools.count     ? karpenter->pools.items[0]
+                        : karpenter->classes.count ? karpenter->classes.items[0]
+                                                   : NULL;
+    importer->has_karpenter_objects = object != NULL;
+    Site *first = NULL;
+    EACH_ENTRY (entry, sorted.configs) {
+        Site *site = import_eksctl(importer, entry->value);
+        first = first ? first : site;
+    }
+    if (object && sorted.configs.entries.count > 1)
+        assume(first, first->block, object, "Karpenter's objects belong to the first of these clusters",
+               "import each cluster by itself, with its own objects");
+    if (object)
+        import_karpenter(first ? first : surround_karpenter(importer, karpenter), karpenter);
+    if (!first && !object)
+        report_nothing(importer);
+    return first || object;
+}
+
+static void report_stand_ins(const Importer *importer) {
+    EACH_ENTRY (entry, importer->placeholders.all) {
+        const Placeholder *let = entry->value;
+        if (let->printed && let->guessed)
+            add_help(warning_at(importer->request->diagnostics, "import-assumed", let->use->span,
+                                "kc needs the value of ${%s}, and \"%s\" stands in for it", let->spelling,
+                                let->value),
+                     "edit `let %s`, or import again with --set %s=VALUE", let->name, let->spelling);
+    }
+}
+
+const char *import_yaml(const ImportRequest *request) {
+    Arena *arena = request->arena;
+    Importer importer = {.arena = arena,
+                         .request = request,
+                         .placeholders = {.arena = arena, .given = request->values},
+                         .file = draft_file(arena)};
+    bool read = true;
+    EACH (const Source, source, request->sources)
+        read &= read_keys(&importer.placeholders, request->diagnostics, source, &importer.documents);
+    if (!read || !write_draft(&importer))
+        return NULL;
+    settle_draft(&importer);
+    report_leftovers(&importer);
+    const char *text = print_program(&importer.placeholders, importer.file);
+    report_stand_ins(&importer);
+    return format_source(arena, request->diagnostics, source_new(arena, "imported.kc", text, strlen(text)));
+}

@@ -1,0 +1,191 @@
+// Blocks, fields and comments as kc source. The formatter indents and aligns them.
+#include "import/print.h"
+
+#include "base/unicode.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { WIDEST_LINE = 116, WIDEST_COMMENT = 100, LAST_RANK = 11 };
+
+// Only a line that starts with a space is kept whole. Wrapping never starts a line with a waiver.
+static void print_comment(Printer *printer, const char *text) {
+    Buffer *out = &printer->out;
+    size_t line_start = out->length;
+    buffer_add(out, "# ");
+    for (const char *at = text; *at;) {
+        size_t word = *at == ' ' ? strcspn(at + 1, " ") : 0;
+        if (word > 0 && *text != ' ' && out->length - line_start + word > WIDEST_COMMENT &&
+            !text_starts_with(at + 1, "kc:")) {
+            line_start = out->length + 1;
+            buffer_add(out, "\n#");
+        }
+        uint32_t code = utf8_next(&at);
+        if (unicode_is_invisible(code))
+            buffer_format(out, "\\u%04x", code);
+        else
+            buffer_add_code_point(out, code);
+    }
+    buffer_add(out, "\n");
+}
+
+static bool is_shown(const Draft *draft) {
+    if (draft->withdrawn)
+        return false;
+    bool shown = draft->kind != DRAFT_BLOCK || draft->label || draft->needed || draft->remarks.count > 0;
+    EACH (const Draft, item, draft->items)
+        shown = shown || is_shown(item);
+    return shown;
+}
+
+static bool fits_one_line(const Printer *printer, const Draft *block) {
+    size_t width =
+        2 * (size_t)printer->depth + strlen(block->name) + (block->label ? strlen(block->label) : 0);
+    EACH (const Draft, item, block->items) {
+        if (!is_shown(item))
+            continue;
+        if (item->kind != DRAFT_FIELD || item->comments.count > 0)
+            return false;
+        width += strlen(item->name) + 2 + phrase_width(item->value, WIDEST_LINE);
+    }
+    return block->remarks.count == 0 && width <= WIDEST_LINE &&
+           !text_among(block->name, "cluster pool template");
+}
+
+static void print_item(Printer *printer, Draft *item, bool one_line);
+
+static bool stands_apart(const Printer *printer, const Draft *item) {
+    return item->kind == DRAFT_BLOCK && (item->comments.count > 0 || !fits_one_line(printer, item));
+}
+
+static bool needs_gap(const Printer *printer, const Draft *before, const Draft *item) {
+    if (!before || item->kind != DRAFT_BLOCK)
+        return false;
+    return before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) ||
+           (!text_equal(before->name, item->name) && (before->label || item->label));
+}
+
+// As the manual has them. Blocks of other kinds come last.
+static size_t rank_of(const Draft *item) {
+    static const char *const order[] = {"network",  "api",  "firewall", "access", "identity_provider",
+                                        "template", "pool", "identity", "addon"};
+    if (item->kind != DRAFT_BLOCK)
+        return item->kind == DRAFT_USE ? 0 : 1;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (text_equal(item->name, order[i]))
+            return 2 + i;
+    return LAST_RANK;
+}
+
+static void print_items(Printer *printer, Draft *block) {
+    const Draft *before = NULL;
+    for (size_t rank = 0; rank <= LAST_RANK; rank++) {
+        EACH (Draft, item, block->items) {
+            if (rank_of(item) != rank || !is_shown(item))
+                continue;
+            buffer_add(&printer->out, needs_gap(printer, before, item) ? "\n" : "");
+            print_item(printer, item, false);
+            buffer_add(&printer->out, "\n");
+            before = item;
+        }
+    }
+    buffer_add(&printer->out, before && block->remarks.count > 0 ? "\n" : "");
+    EACH (const char, remark, block->remarks)
+        print_comment(printer, remark);
+}
+
+static void print_block(Printer *printer, Draft *block) {
+    Buffer *out = &printer->out;
+    const char *label = block->label;
+    buffer_format(out, "%s ", block->name);
+    if (label && (text_equal(block->name, "template") ||
+                  (isalpha((unsigned char)*label) && text_is_made_of(label, "_-"))))
+        buffer_add(out, label);
+    else if (label)
+        print_quoted(printer, label);
+    if (fits_one_line(printer, block)) {
+        const char *separator = "";
+        buffer_add(out, " {");
+        EACH (Draft, item, block->items) {
+            if (is_shown(item)) {
+                buffer_add(out, separator);
+                print_item(printer, item, true);
+                separator = ", ";
+            }
+        }
+    } else {
+        buffer_add(out, " {\n");
+        printer->depth++;
+        print_items(printer, block);
+        printer->depth--;
+    }
+    buffer_add(out, "}");
+}
+
+static void print_item(Printer *printer, Draft *item, bool one_line) {
+    Buffer *out = &printer->out;
+    EACH (const char, comment, item->comments)
+        print_comment(printer, comment);
+    item->start = out->length;
+    if (item->kind == DRAFT_BLOCK) {
+        print_block(printer, item);
+    } else if (item->kind == DRAFT_FIELD) {
+        buffer_format(out, "%s = ", item->name);
+        print_phrase(printer, item->value, one_line);
+    } else {
+        buffer_format(out, "use %s%s", item->name, item->value ? "(" : "");
+        if (item->value)
+            print_phrase(printer, item->value, true);
+        buffer_add(out, item->value ? ")" : "");
+    }
+    item->end = out->length;
+}
+
+static void print_input(Printer *printer, const Placeholder *input) {
+    buffer_format(&printer->out, "input %s {", input->name);
+    if (input->description || input->fallback) {
+        buffer_add(&printer->out, input->description ? "description = " : "default = ");
+        print_quoted(printer, input->description ? input->description : input->fallback);
+    }
+    buffer_add(&printer->out, "}\n");
+}
+
+static void print_let(Printer *printer, const Placeholder *let) {
+    buffer_format(&printer->out, "let %s = ", let->name);
+    print_phrase(printer, &(Phrase){.kind = PHRASE_BARE, .text = let->value}, true);
+    if (let->guessed)
+        buffer_format(&printer->out, " # stands in for ${%s}: write the real value", let->spelling);
+    buffer_add(&printer->out, "\n");
+}
+
+static const char *declarations(const Placeholders *placeholders) {
+    Printer printer = {.out = {.arena = placeholders->arena}};
+    for (int lets = 0; lets <= 1; lets++) {
+        size_t before = printer.out.length;
+        EACH_ENTRY (entry, placeholders->all) {
+            const Placeholder *placeholder = entry->value;
+            if (placeholder->printed && (placeholder->value != NULL) == lets)
+                (lets ? print_let : print_input)(&printer, placeholder);
+        }
+        buffer_add(&printer.out, printer.out.length > before ? "\n" : "");
+    }
+    return buffer_text(&printer.out);
+}
+
+static const char *print_body(Placeholders *placeholders, Draft *file, bool trial) {
+    Printer printer = {.out = {.arena = placeholders->arena}, .placeholders = placeholders, .trial = trial};
+    EACH_ENTRY (entry, placeholders->all)
+        ((Placeholder *)entry->value)->printed = false;
+    print_items(&printer, file);
+    return buffer_text(&printer.out);
+}
+
+const char *print_trial(Placeholders *placeholders, Draft *file) {
+    const char *body = print_body(placeholders, file, true);
+    return text_format(file->arena, "%s%s", body, declarations(placeholders));
+}
+
+const char *print_program(Placeholders *placeholders, Draft *file) {
+    const char *body = print_body(placeholders, file, false);
+    return text_format(file->arena, "%s%s", declarations(placeholders), body);
+}
