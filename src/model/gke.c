@@ -164,3 +164,14 @@ int64_t gke_pod_block(int64_t max_pods) {
         block *= 2;
     return block;
 }
+
+bool gke_is_reserved(Cidr cidr) {
+    const Cidr spaces[] = {CIDR(10, 0, 0, 0, 8),     CIDR(172, 16, 0, 0, 12), CIDR(192, 168, 0, 0, 16),
+                           CIDR(100, 64, 0, 0, 10),  CIDR(192, 0, 0, 0, 24),  CIDR(192, 0, 2, 0, 24),
+                           CIDR(192, 88, 99, 0, 24), CIDR(198, 18, 0, 0, 15), CIDR(198, 51, 100, 0, 24),
+                           CIDR(203, 0, 113, 0, 24), CIDR(240, 0, 0, 0, 4)};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++)
+        if (cidr_contains(spaces[i], cidr))
+            return true;
+    return false;
+}

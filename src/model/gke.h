@@ -21,6 +21,9 @@ const char *gke_zone(const Cluster *cluster); // of a zonal control plane, or NU
 Subnet *gke_main_subnet(const Network *network);
 Subnet *gke_api_subnet(const Network *network); // where the private endpoint is
 
+// Whether a subnet may hold it without its being a public range in private use.
+bool gke_is_reserved(Cidr cidr);
+
 // The attribute of a route that takes this next hop, or NULL if kc cannot tell.
 const char *gke_next_hop(Arena *arena, const Setting *via);
 

@@ -5,6 +5,7 @@
 #include "model/gke.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // Quantities are in thousandths.
 static const int64_t MIB = 1000LL << 20, GIB = 1000LL << 30, CORE = 1000;
@@ -120,6 +121,9 @@ static void check_container(Check *check, const Value *container) {
         "SETPCAP MKNOD AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID "
         "NET_BIND_SERVICE SYS_CHROOT SETFCAP SYS_PTRACE NET_RAW";
     deny_if_true(check, container, "securityContext.privileged", "privileged container");
+    const Value *proc = value_at(check->arena, container, "securityContext.procMount");
+    if (text_equal(value_spelling(proc), "Unmasked"))
+        deny(check, proc->span, "unmasked /proc");
     EACH (const Value, capability,
           list_in(check->arena, container, "securityContext.capabilities.add")->items) {
         const char *name = value_spelling(capability);
@@ -141,6 +145,21 @@ static bool mounts_to_write(Arena *arena, const Value *spec, const char *volume)
     return false;
 }
 
+// Those that Kubernetes calls safe: https://kubernetes.io/docs/tasks/administer-cluster/sysctl-cluster/
+static void check_sysctls(Check *check, const Value *spec) {
+    static const char safe[] =
+        "kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.tcp_syncookies "
+        "net.ipv4.ping_group_range "
+        "net.ipv4.ip_unprivileged_port_start net.ipv4.ip_local_reserved_ports net.ipv4.tcp_keepalive_time "
+        "net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes "
+        "net.ipv4.tcp_rmem net.ipv4.tcp_wmem";
+    EACH (const Value, sysctl, list_in(check->arena, spec, "securityContext.sysctls")->items) {
+        const Value *name = value_at(check->arena, sysctl, "name");
+        if (value_spelling(name) && !text_among(text_replace(check->arena, name->text, "/", "."), safe))
+            deny(check, name->span, "unsafe sysctl");
+    }
+}
+
 static void check_pod(Check *check, const Value *spec) {
     Arena *arena = check->arena;
     deny_if_true(check, spec, "hostNetwork", "pod on the host's network");
@@ -157,6 +176,7 @@ static void check_pod(Check *check, const Value *spec) {
                      mounts_to_write(arena, spec, value_spelling(value_at(arena, volume, "name")))))
             deny(check, path->span, "hostPath volume but a read-only one under /var/log");
     }
+    check_sysctls(check, spec);
     const Value *selector = value_at(arena, spec, "nodeSelector");
     const Field *label = selector && selector->kind == VALUE_MAP
                              ? map_get(&selector->fields, "iam.gke.io/gke-metadata-server-enabled")
@@ -177,10 +197,26 @@ static void check_object(Check *check, const ManifestObject *object) {
     const Value *addresses = list_in(check->arena, object->value, "spec.externalIPs");
     if (spec)
         check_pod(check, spec);
-    if (namespace && (spec || text_among(object->kind, "Secret ServiceAccount Service")))
+    if (namespace && !text_equal(object->kind, "ConfigMap")) // some of GKE's own are there to be edited
+
         check_namespace(check, object->namespace, namespace->span);
     if (text_equal(object->kind, "Service") && addresses->items.count > 0)
         deny(check, addresses->span, "Service with externalIPs");
+}
+
+static void check_chart(Check *check, const Chart *chart) {
+    if (chart->namespace.written)
+        check_namespace(check, chart->namespace.text, chart->namespace.span);
+    const Value *values = chart->values.value;
+    if (is(&chart->chart, "cert-manager") &&
+        strstr(setting_outline(check->arena, &chart->repository), "jetstack") &&
+        (absent(&chart->values) || known(&chart->values)) &&
+        !value_at(check->arena, values, "global.leaderElection.namespace"))
+        add_help(
+            refuse_at(check, chart->head.span,
+                      "cert-manager elects its leader in kube-system, where Autopilot lets nothing be made"),
+            "add values = { global = { leaderElection = { namespace = \"%s\" } } }",
+            known(&chart->namespace) ? chart->namespace.text : "cert-manager");
 }
 
 static void gke_autopilot_pod(Check *check) {
@@ -191,8 +227,7 @@ static void gke_autopilot_pod(Check *check) {
         if (workload->namespace.written)
             check_namespace(check, workload->namespace.text, workload->namespace.span);
     EACH (const Chart, chart, cluster->charts)
-        if (chart->namespace.written)
-            check_namespace(check, chart->namespace.text, chart->namespace.span);
+        check_chart(check, chart);
     EACH (const Secret, secret, cluster->secrets)
         check_namespace(check, secret->namespace.text, secret->namespace.span);
     EACH (const Identity, identity, cluster->identities)
@@ -232,7 +267,8 @@ static const Rule rules[] = {
          "and "
          "files, Services with `externalIPs`, and anything in `kube-system`. kc reads workloads and "
          "manifests, "
-         "but cannot see into a chart. `NET_ADMIN` needs `allow_net_admin`, which a patch can set.",
+         "but of charts it knows only cert-manager. `NET_ADMIN` needs `allow_net_admin`, which a patch can "
+         "set.",
      .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/autopilot-security",
      .example = {AUTOPILOT("namespace = \"kube-system\""), AUTOPILOT("namespace = \"shop\""), .whole = true}},
     {0},

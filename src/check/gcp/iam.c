@@ -84,21 +84,74 @@ static void gke_member(Check *check) {
                  "write \"gke-security-groups@DOMAIN\", and make your groups members of it");
 }
 
+static void report_role_form(Check *check, const Setting *role, bool permission) {
+    Diagnostic *diagnostic = refuse(check, role, "\"%s\" is %s", role->text,
+                                    permission ? "a permission, not a role" : "not the id of a role");
+    add_help(diagnostic, "write \"roles/SERVICE.ROLE\", or \"projects/PROJECT/roles/NAME\" for a custom one");
+    if (!permission && strchr(role->text, '.') && text_is_made_of(role->text, "."))
+        add_respelling(diagnostic, role->span, role->text, text_format(check->arena, "roles/%s", role->text));
+}
+
+// A custom role of a project can be granted only in that project.
+static void check_custom_role(Check *check, const Grant *grant) {
+    const char *home = gke_path_part(check->arena, grant->role.text, "projects");
+    const Setting *scope = absent(&grant->scope) ? &check->cluster->project : &grant->scope;
+    if (!home || !sound(check, scope))
+        return;
+    const char *project =
+        strchr(scope->text, '/') ? gke_path_part(check->arena, scope->text, "projects") : scope->text;
+    if (project && !text_equal(project, home) && !text_equal(project, "_") && !made_of(project, DIGITS) &&
+        !made_of(home, DIGITS))
+        add_help(refuse(check, &grant->role, "this role is the project %s's own, and the grant is in %s",
+                        home, project),
+                 "make the role in %s, or in the organization", project);
+}
+
 static void gke_role(Check *check) {
     Grants grants = all_grants(check);
     EACH (const Grant, grant, grants) {
         const char *role = grant->role.text;
         if (!sound(check, &grant->role))
             continue;
-        bool has_form = matches_form(role, "roles/*") || matches_form(role, "projects/*/roles/*") ||
-                        matches_form(role, "organizations/*/roles/*");
-        if (has_form && text_is_made_of(role, "/._-:"))
+        bool predefined = matches_form(role, "roles/*");
+        bool custom =
+            matches_form(role, "projects/*/roles/*") || matches_form(role, "organizations/*/roles/*");
+        bool permission = matches_form(role, "roles/*.*.*") || matches_form(role, "*.*.*");
+        if (permission || !(predefined || custom) || !text_is_made_of(role, "/._-:"))
+            report_role_form(check, &grant->role, permission);
+        else if (custom)
+            check_custom_role(check, grant);
+    }
+}
+
+static void gke_role_scope(Check *check) {
+    static const struct {
+        const char *scope, *service;
+    } owners[] = {
+        {"gs://*", "storage"},
+        {"projects/*/buckets/*", "storage"},
+        {"projects/*/secrets/*", "secretmanager"},
+        {"projects/*/topics/*", "pubsub"},
+        {"projects/*/subscriptions/*", "pubsub"},
+        {"projects/*/managedZones/*", "dns"},
+        {"projects/*/serviceAccounts/*", "iam"},
+        {"projects/*/regions/*/subnetworks/*", "compute"},
+        {"projects/*/locations/*/repositories/*", "artifactregistry"},
+        {"projects/*/locations/*/keyRings/*/cryptoKeys/*", "cloudkms"},
+    };
+    Grants grants = all_grants(check);
+    EACH (const Grant, grant, grants) {
+        const char *role = grant->role.text;
+        if (!sound(check, &grant->role) || !matches_form(role, "roles/*.*") ||
+            text_starts_with(role, "roles/iam.security"))
             continue;
-        Diagnostic *diagnostic = refuse(check, &grant->role, "\"%s\" is not the id of a role", role);
-        add_help(diagnostic,
-                 "write \"roles/SERVICE.ROLE\", or \"projects/PROJECT/roles/NAME\" for a custom one");
-        if (strchr(role, '.') && text_is_made_of(role, "."))
-            add_respelling(diagnostic, grant->role.span, role, text_format(check->arena, "roles/%s", role));
+        for (size_t i = 0; i < COUNT_OF(owners); i++)
+            if (matches_form(setting_outline(check->arena, &grant->scope), owners[i].scope) &&
+                !text_starts_with(role, text_format(check->arena, "roles/%s.", owners[i].service)))
+                add_help(warn_at(check, grant->role.span,
+                                 "%s is not a role of the service that this scope belongs to", role),
+                         "use one that starts with \"roles/%s.\", or grant it on the project",
+                         owners[i].service);
     }
 }
 
@@ -195,6 +248,7 @@ static void gke_key(Check *check) {
 
 #define TEAM(member) "access team { principal = \"" member "\", level = \"view\" }"
 #define GRANT(role) "grant images { to = \"nodes\", role = \"" role "\" }"
+#define ON_BUCKET(role) "grant files { to = \"nodes\", role = \"" role "\", scope = \"gs://files\" }"
 #define OWN_ACCOUNT "node_account = \"nodes@demo-project.iam.gserviceaccount.com\""
 #define KEY_IN(place)                                                                                        \
     "encryption = \"projects/demo-project/locations/" place "/keyRings/gke/cryptoKeys/secrets\""
@@ -212,6 +266,12 @@ static const Rule rules[] = {
                     "console shows.",
      .source = "https://docs.cloud.google.com/iam/docs/roles-overview",
      .example = {GRANT("Storage Object Viewer"), GRANT("roles/storage.objectViewer")}},
+    {"gke-role-scope", LEVEL_WARNING, ON_GCP, .check = gke_role_scope,
+     .summary = "A role is of another service than its scope",
+     .explanation = "A bucket, a topic or an account takes, with few exceptions, only its own service's "
+                    "roles. IAM answers any other with \"not supported for this resource\".",
+     .source = "https://github.com/hashicorp/terraform/issues/25623",
+     .example = {ON_BUCKET("roles/pubsub.viewer"), ON_BUCKET("roles/storage.objectViewer")}},
     {"gke-role-too-wide", LEVEL_WARNING, ON_GCP, .check = gke_role_too_wide,
      .summary = "A grant gives away the project",
      .explanation =

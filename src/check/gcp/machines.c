@@ -1,12 +1,13 @@
-// Rules for what Compute Engine's machines take: regions, disks and GPUs.
-#include "check/report.h"
+// Rules for what Compute Engine's machines take: regions and disks.
+#include "check/gcp/machines.h"
+
 #include "model/gke.h"
 #include "model/schema.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static const Machine *machine_of(const Check *check, const Pool *pool) {
+const Machine *gke_machine_of(const Check *check, const Pool *pool) {
     bool usable = pool->machines.count == 1 && !mistaken(check, &pool->machine);
     return usable && pool->machines.items[0]->family ? pool->machines.items[0] : NULL;
 }
@@ -45,7 +46,7 @@ static const char *custom_problem(Arena *arena, const Machine *machine) {
 static void gke_machine_type(Check *check) {
     const Setting *region = &check->cluster->region;
     EACH (const Pool, pool, check->cluster->pools) {
-        const Machine *machine = machine_of(check, pool);
+        const Machine *machine = gke_machine_of(check, pool);
         if (!machine || !machine->listed)
             continue;
         const char *problem = strstr(machine->name, "custom-") ? custom_problem(check->arena, machine) : NULL;
@@ -61,8 +62,9 @@ static void gke_machine_type(Check *check) {
             add_help(warn_at(check, pool->machine.span, "%s is not known to be offered in %s", machine->name,
                              region->text),
                      "choose another series or region; if it is there now, waive this or use --catalog");
-        else if (text_equal(machine->name, "f1-micro") && !pool->windows)
-            add_help(warn_at(check, pool->machine.span, "f1-micro has too little memory for a node"),
+        else if (text_among(machine->name, "f1-micro e2-micro") && !pool->windows)
+            add_help(warn_at(check, pool->machine.span, "%s has hardly the memory for GKE's own pods",
+                             machine->name),
                      "use e2-small or larger");
     }
 }
@@ -100,7 +102,7 @@ static void check_hyperdisk(Check *check, const Disk *disk) {
 static void gke_boot_disk(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
         const Disk *disk = &pool->disk;
-        const Machine *machine = machine_of(check, pool);
+        const Machine *machine = gke_machine_of(check, pool);
         if (sound(check, &disk->size) && disk->size.number < 10)
             add_help(refuse(check, &disk->size, "a boot disk has at least 10 GiB"),
                      "write `size = 50`, or remove it");
@@ -121,7 +123,7 @@ static void gke_boot_disk(Check *check) {
 static const Machine *refusing_all(const Check *check, const char *type) {
     const Machine *machine = NULL;
     EACH (const Pool, pool, check->cluster->pools)
-        if (!(machine = machine_of(check, pool)) || takes_disk(machine, type))
+        if (!(machine = gke_machine_of(check, pool)) || takes_disk(machine, type))
             return NULL;
     return machine;
 }
@@ -154,103 +156,17 @@ static void gke_storage_type(Check *check) {
     }
 }
 
-static const struct {
-    const char *type, *series;
-    const char *counts; // on N1; elsewhere the machine decides
-} gpus[] = {
-    {"nvidia-tesla-t4", "N1", "1 2 4"},
-    {"nvidia-tesla-t4-vws", "N1", "1 2 4"},
-    {"nvidia-tesla-p4", "N1", "1 2 4"},
-    {"nvidia-tesla-p4-vws", "N1", "1 2 4"},
-    {"nvidia-tesla-p100", "N1", "1 2 4"},
-    {"nvidia-tesla-p100-vws", "N1", "1 2 4"},
-    {"nvidia-tesla-v100", "N1", "1 2 4 8"},
-    {"nvidia-l4", .series = "G2"},
-    {"nvidia-l4-vws", .series = "G2"},
-    {"nvidia-tesla-a100", .series = "A2 Standard"},
-    {"nvidia-a100-80gb", .series = "A2 Ultra"},
-    {"nvidia-h100-80gb", .series = "A3 High"},
-    {"nvidia-h100-mega-80gb", .series = "A3 Mega"},
-    {"nvidia-h200-141gb", .series = "A3 Ultra"},
-    {"nvidia-b200", .series = "A4"},
-    {"nvidia-gb200", .series = "A4X"},
-    {"nvidia-gb300", .series = "A4X Max"},
-    {"nvidia-rtx-pro-6000", .series = "G4"},
-    {"nvidia-rtx-pro-6000-vws", .series = "G4"},
-};
-
-static void check_gpu_count(Check *check, const Gpu *gpu, const Machine *machine, const char *counts) {
-    if (!gpu->count.written || !sound(check, &gpu->count))
-        return;
-    if (counts && !text_among(text_format(check->arena, "%" PRId64, gpu->count.number), counts))
-        add_help(refuse(check, &gpu->count, "a node cannot have %" PRId64 " of %s", gpu->count.number,
-                        gpu->type.text),
-                 "use one of %s", text_replace(check->arena, counts, " ", ", "));
-    else if (!counts && machine->gpus > 0 && gpu->count.number != machine->gpus)
-        add_help(refuse(check, &gpu->count, "%s comes with %" PRId64 " GPU%s", machine->name, machine->gpus,
-                        plural(machine->gpus)),
-                 "remove `count`, or choose the machine type that has as many");
+static int64_t least_ssds(const Machine *machine) {
+    int64_t vcpus_each = text_equal(machine->family, "n2") ? 10 : text_equal(machine->family, "c2") ? 8 : 24;
+    int64_t count = 1;
+    while (count < 16 && count * vcpus_each < machine->vcpus)
+        count *= 2;
+    return count > 8 && !text_equal(machine->family, "n2") ? 8 : count;
 }
 
-static void check_gpu_type(Check *check, const Pool *pool, const Machine *machine) {
-    const Gpu *gpu = &pool->gpu;
-    const char *own = gke_own_gpu(machine);
-    Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(gpus); i++) {
-        list_add(check->arena, &names, gpus[i].type);
-        if (!is(&gpu->type, gpus[i].type))
-            continue;
-        bool fits =
-            gpus[i].counts ? text_equal(machine->family, "n1") : own && text_starts_with(gpu->type.text, own);
-        if (!fits)
-            add_help(refuse(check, &gpu->type, "%s needs an %s machine, and the pool has %s", gpu->type.text,
-                            gpus[i].series, machine->name),
-                     "%s",
-                     own ? "remove `type`, which follows from `machine`, or change the machine"
-                         : "change the pool's `machine` to that series");
-        else if (strstr(gpu->type.text, "p100"))
-            add_help(warn_at(check, gpu->type.span, "support for P100 GPUs ended on 2026-09-15"),
-                     "use nvidia-tesla-t4, or a G2 machine");
-        else
-            check_gpu_count(check, gpu, machine, gpus[i].counts);
-        return;
-    }
-    Diagnostic *diagnostic = warn_at(check, gpu->type.span, "kc knows no GPU \"%s\"", gpu->type.text);
-    add_help(diagnostic,
-             "use a name from `gcloud compute accelerator-types list`, such as \"nvidia-tesla-t4\"");
-    const char *model = strrchr(gpu->type.text, '-');
-    const char *ending = model ? model : text_format(check->arena, "-%s", gpu->type.text);
-    EACH (const char, name, names) {
-        if (!text_ends_with(name, text_lower(check->arena, ending)))
-            continue;
-        add_help(diagnostic, "did you mean \"%s\"?", name);
-        return;
-    }
-    add_suggestion(diagnostic, gpu->type.text, &names);
-}
-
-static void gke_gpu(Check *check) {
-    EACH (const Pool, pool, check->cluster->pools) {
-        const Machine *machine = machine_of(check, pool);
-        if (!machine || !sound(check, &pool->gpu.type) || pool->windows)
-            continue;
-        check_gpu_type(check, pool, machine);
-        if (text_equal(machine->family, "g4") && sound(check, &pool->version) &&
-            pool->version.version.minor < 34)
-            add_help(refuse(check, &pool->machine, "G4 machines need GKE 1.34, and the pool runs %s",
-                            pool->version.text),
-                     "upgrade first, or use G2 machines");
-        if (is(&pool->gpu.driver, "latest") && is(&pool->image, "ubuntu"))
-            add_help(refuse(check, &pool->gpu.driver,
-                            "GKE installs the latest driver only on Container-Optimized OS"),
-                     "write `driver = \"default\"`, or use image = \"cos\"");
-    }
-}
-
-// The counts that N2 and its like take depend on their vCPUs too, so only those that none takes are refused.
 static void gke_local_disks(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
-        const Machine *machine = machine_of(check, pool);
+        const Machine *machine = gke_machine_of(check, pool);
         const Setting *count = &pool->local_disks;
         if (!machine || !sound(check, count) || pool->windows || gke_has_own_ssds(machine))
             continue;
@@ -264,13 +180,16 @@ static void gke_local_disks(Check *check) {
                      "remove it, and use a type that ends in \"-lssd\", which comes with them");
         else if (!usual && (in_steps || (text_equal(machine->family, "n1") && count->number > 8)))
             add_help(refuse(check, count, "%s cannot have %s local SSDs", machine->name, count->text),
-                     "use 1, 2, 4, 8, 16 or 24; larger machines need the larger counts");
+                     "use 1, 2, 4, 8, 16 or 24");
+        else if (in_steps && count->number < least_ssds(machine))
+            add_help(warn_at(check, count->span,
+                             "a machine of this size takes at least %" PRId64 " local SSDs",
+                             least_ssds(machine)),
+                     "write `local_disks = %" PRId64 "`", least_ssds(machine));
     }
 }
 
 #define N4_WITH(type) "pool general {\n  machine = \"n4-standard-4\"\n  disk { type = \"" type "\" }\n}"
-#define T4_ON(machine)                                                                                       \
-    "pool ml {\n  machine = \"" machine "\"\n  size    = 0..3\n  gpu { type = \"nvidia-tesla-t4\" }\n}"
 #define N4 "pool general { machine = \"n4-standard-4\" }\n"
 
 static const Rule rules[] = {
@@ -299,16 +218,10 @@ static const Rule rules[] = {
      .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/hyperdisk",
      .example = {N4 "storage fast { type = \"pd-ssd\" }",
                  N4 "storage fast { type = \"hyperdisk-balanced\" }"}},
-    {"gke-gpu", LEVEL_EITHER, ON_GCP, .check = gke_gpu, .summary = "The GPU does not fit the machine",
-     .explanation =
-         "T4, P4 and V100 GPUs are attached to N1 machines. Every other kind comes with its own series, in "
-         "a number that the machine type fixes, and kc derives both. An unknown or retired GPU is a warning.",
-     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus",
-     .example = {T4_ON("e2-standard-8"), T4_ON("n1-standard-8")}},
-    {"gke-local-disks", LEVEL_ERROR, ON_GCP, .check = gke_local_disks,
+    {"gke-local-disks", LEVEL_EITHER, ON_GCP, .check = gke_local_disks,
      .summary = "The machine cannot have these local SSDs",
-     .explanation =
-         "E2, Tau and N4 machines take none, and the C3 and C4 series only in their `-lssd` types.",
+     .explanation = "E2, Tau and N4 machines take none, and the C3 and C4 series only in their `-lssd` "
+                    "types. Too few for a large machine is a warning.",
      .source = "https://docs.cloud.google.com/compute/docs/disks/local-ssd",
      .example = {"pool general { local_disks = 1 }",
                  "pool general { machine = \"n2-standard-4\", local_disks = 1 }"}},

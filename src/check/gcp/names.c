@@ -61,6 +61,12 @@ static void check_zone_name(Check *check, const Setting *zone) {
              "write the name that `gcloud dns managed-zones list` shows, such as \"example-org\"");
 }
 
+static void check_record_name(Check *check, const Setting *name) {
+    if (name->written && sound(check, name) && text_ends_with(name->text, "."))
+        add_help(refuse(check, name, "kc adds the zone's domain to this name"),
+                 "write only what comes before the domain, such as \"www\", or \"@\" for the domain itself");
+}
+
 static void gke_name(Check *check) {
     const Cluster *cluster = check->cluster;
     const Network *network = &cluster->network;
@@ -88,8 +94,10 @@ static void gke_name(Check *check) {
                         "a node takes 62 network tags beside its own two, and this has %zu",
                         cluster->network_tags.items.count),
                  "remove some");
-    EACH (const Address, address, cluster->addresses)
+    EACH (const Address, address, cluster->addresses) {
         check_zone_name(check, &address->dns.zone);
+        check_record_name(check, &address->dns.name);
+    }
 }
 
 static const char *id_problem(Arena *arena, const char *id) {

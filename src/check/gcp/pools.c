@@ -85,9 +85,21 @@ static void check_windows_machine(Check *check, const Pool *pool) {
                  "remove it");
 }
 
+static void check_windows_range(Check *check, const Setting *range) {
+    if (sound(check, range) &&
+        (!gke_is_reserved(range->cidr) || cidr_contains(CIDR(240, 0, 0, 0, 4), range->cidr)))
+        add_help(warn_at(check, range->span,
+                         "Windows nodes support neither public nor Class E addresses in private use"),
+                 "use a range of 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16");
+}
+
 static void gke_windows(Check *check) {
     const Cluster *cluster = check->cluster;
     const Setting *family = &cluster->network.ip_family;
+    if (has_windows_pool(cluster)) {
+        check_windows_range(check, &cluster->network.pods);
+        check_windows_range(check, &cluster->network.services);
+    }
     EACH (const Pool, pool, cluster->pools) {
         if (!pool->windows)
             continue;
@@ -209,6 +221,18 @@ static void gke_extended_channel(Check *check) {
                  "remove one of the two");
 }
 
+static void gke_config_connector(Check *check) {
+    const Addon *addon = enabled_addon(check->cluster, "config-connector");
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (!addon || !is(&pool->arch, "arm64"))
+            continue;
+        add_help(warn_at(check, addon->head.span,
+                         "Config Connector is not supported beside the Arm pool \"%s\"", pool->head.label),
+                 "run it in another cluster, or use x86 machines");
+        return;
+    }
+}
+
 static void gke_maintenance_window(Check *check) {
     const Setting *duration = &check->cluster->maintenance.duration;
     if (sound(check, duration) && duration->number < LEAST_WINDOW_SECONDS)
@@ -278,6 +302,12 @@ static const Rule rules[] = {
      .explanation = "The extended channel takes no cluster with Windows pools or Config Connector.",
      .source = POOLS "release-channels",
      .example = {"support = \"extended\"\n" WINDOWS("n2-standard-4"), WINDOWS("n2-standard-4")}},
+    {"gke-config-connector", LEVEL_WARNING, ON_GCP, .check = gke_config_connector,
+     .summary = "Config Connector beside Arm nodes",
+     .explanation = "Google does not support the add-on in a cluster that has an Arm pool.",
+     .source = POOLS "arm-on-gke",
+     .example = {"addon config-connector {}\npool general { machine = \"c4a-standard-4\" }",
+                 "addon config-connector {}"}},
     {"gke-maintenance-window", LEVEL_ERROR, ON_GCP, .check = gke_maintenance_window,
      .summary = "A maintenance window is too short",
      .explanation =

@@ -53,6 +53,9 @@ static void offer_range(Check *check, Diagnostic *diagnostic, const Setting *ran
 
 static void gke_range_invalid(Check *check) {
     Ranges ranges = subnet_ranges(check);
+    const Setting *control_plane = &check->cluster->network.control_plane;
+    if (control_plane->cidr.prefix == CONTROL_PLANE_PREFIX)
+        add_ranges(check, &ranges, control_plane, "the control plane's range");
     EACH (const Range, range, ranges) {
         const Setting *setting = range->setting;
         const char *problem = range_problem(check->arena, setting->cidr);
@@ -60,9 +63,10 @@ static void gke_range_invalid(Check *check) {
         if (problem)
             offer_range(check, refuse(check, setting, "%s (%s) %s", range->title, setting->text, problem),
                         setting,
-                        prefix < 16   ? 16
-                        : prefix > 20 ? 20
-                                      : prefix);
+                        setting == control_plane ? prefix
+                        : prefix < 16            ? 16
+                        : prefix > 20            ? 20
+                                                 : prefix);
     }
 }
 

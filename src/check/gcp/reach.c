@@ -8,17 +8,6 @@
 
 enum { MOST_AUTHORIZED = 100 };
 
-// What a subnet may hold without being a public range in private use.
-static bool is_reserved(Cidr cidr) {
-    const Cidr others[] = {CIDR(100, 64, 0, 0, 10),  CIDR(192, 0, 0, 0, 24),  CIDR(192, 0, 2, 0, 24),
-                           CIDR(192, 88, 99, 0, 24), CIDR(198, 18, 0, 0, 15), CIDR(198, 51, 100, 0, 24),
-                           CIDR(203, 0, 113, 0, 24), CIDR(240, 0, 0, 0, 4)};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (cidr_contains(others[i], cidr))
-            return true;
-    return private_space(cidr) >= 0;
-}
-
 static void gke_authorized_ranges(Check *check) {
     const Api *api = &check->cluster->api;
     if (api->allow.items.count > MOST_AUTHORIZED)
@@ -28,7 +17,7 @@ static void gke_authorized_ranges(Check *check) {
     if (!sound(check, &api->public) || api->public.flag || doubted(check, &api->allow))
         return;
     EACH (const Setting, range, api->allow.items) {
-        if (!sound(check, range) || is_reserved(range->cidr))
+        if (!sound(check, range) || gke_is_reserved(range->cidr))
             continue;
         Diagnostic *diagnostic = refuse(
             check, range, "%s holds public addresses, and the API has only a private endpoint", range->text);
@@ -82,7 +71,7 @@ static Way way_out(Check *check, bool *has_internet_route) {
         if (everywhere && !is(&route->via, "internet"))
             return WAY_ALL;
         *has_internet_route |= everywhere;
-        way = everywhere || !is_reserved(route->to.cidr) ? WAY_GOOGLE : way;
+        way = everywhere || !gke_is_reserved(route->to.cidr) ? WAY_GOOGLE : way;
     }
     if (!*has_internet_route)
         return way;

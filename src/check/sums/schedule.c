@@ -3,6 +3,7 @@
 
 #include "check/sums/aws_cni.h"
 #include "check/sums/budget.h"
+#include "check/sums/gcp_node.h"
 #include "check/walk.h"
 #include "model/azure.h"
 #include "model/gke.h"
@@ -60,10 +61,14 @@ static void measure_machine(const Planner *planner, Host *host, const Machine *m
     int64_t counted_pods = pods < 0 ? 0 : cni_pod_limit((Cni){0}, pool, machine);
     if (reserves && aws && counted_pods > 0)
         kept_mib += RESERVED_MIB_PER_POD * (counted_pods < pods ? counted_pods : pods);
+    int64_t kept_millicores = reserves ? reserved_millicores(machine->vcpus) : 0;
+    if (planner->chooser.cluster->on == CLOUD_GCP) {
+        kept_mib = gke_reserved_mib(pool, machine);
+        kept_millicores = gke_reserved_millicores(machine, reserved_millicores(machine->vcpus));
+    }
     bool sized = machine->listed && machine->vcpus > 0 && machine->memory_mib > 0;
     int64_t free_mib = machine->memory_mib > kept_mib ? machine->memory_mib - kept_mib : 0;
-    keep_larger(&host->millicores,
-                sized ? machine->vcpus * 1000 - (reserves ? reserved_millicores(machine->vcpus) : 0) : -1);
+    keep_larger(&host->millicores, sized ? machine->vcpus * 1000 - kept_millicores : -1);
     keep_larger(&host->memory_bytes, sized ? free_mib * MIB : -1);
 }
 
@@ -86,6 +91,8 @@ static void measure_host(Planner *planner, Host *host) {
                       absent(&pool->user_data) && pool->volumes.count == 0;
     host->disk_bytes =
         plain_disk && pool->disk.size.number < INT32_MAX ? pool->disk.size.number * 1024 * MIB / 10 * 9 : -1;
+    if (planner->chooser.cluster->on == CLOUD_GCP)
+        host->disk_bytes = gke_disk_mib_for_pods(pool) < 0 ? -1 : gke_disk_mib_for_pods(pool) * MIB;
     size_t measured = 0;
     EACH (const Machine, machine, machines) {
         if (host->total_millicores >= 0 && machine->vcpus * 1000 > host->total_millicores)

@@ -105,6 +105,44 @@ static void refuse_key(Derivation *derivation, Pool *pool, const Field *field) {
     add_suggestion(error, field->name, &keys);
 }
 
+static const Value *given(const Value *map, const char *key) {
+    const Field *field = map && map->kind == VALUE_MAP ? map_get(&map->fields, key) : NULL;
+    return field && field->value->kind != VALUE_NULL && field->value->kind != VALUE_ERROR ? field->value
+                                                                                          : NULL;
+}
+
+static void refuse_thresholds(Derivation *derivation, Setting *kubelet) {
+    enum { USUAL_LOW = 80, USUAL_HIGH = 85 };
+    const Value *low = given(kubelet->value, "imageGCLowThresholdPercent");
+    const Value *high = given(kubelet->value, "imageGCHighThresholdPercent");
+    if ((low || high) && (low ? low->integer : USUAL_LOW) >= (high ? high->integer : USUAL_HIGH))
+        add_help(refuse_value(derivation, kubelet, (low ? low : high)->span,
+                              "images are removed from the high threshold down to the low one"),
+                 "keep imageGCLowThresholdPercent (80) under imageGCHighThresholdPercent (85)");
+    const Value *soft = given(kubelet->value, "evictionSoft");
+    for (size_t i = 0; soft && i < soft->fields.entries.count; i++) {
+        const char *signal = soft->fields.entries.items[i]->key;
+        if (!given(given(kubelet->value, "evictionSoftGracePeriod"), signal))
+            add_help(refuse_value(derivation, kubelet, soft->span,
+                                  "a soft eviction threshold needs a grace period"),
+                     "add evictionSoftGracePeriod = { \"%s\" = 1m }", signal);
+    }
+}
+
+static void refuse_sysctls(Derivation *derivation, Setting *kubelet) {
+    const Value *list = given(kubelet->value, "allowedUnsafeSysctls");
+    for (size_t i = 0; list && i < list->items.count; i++) {
+        const char *name = list->items.items[i]->text;
+        if (!text_starts_with(name, "kernel.shm") && !text_starts_with(name, "kernel.msg") &&
+            !text_equal(name, "kernel.sem") && !text_starts_with(name, "fs.mqueue.") &&
+            !text_starts_with(name, "net."))
+            add_help(refuse_value(derivation, kubelet, list->items.items[i]->span,
+                                  "this sysctl is the node's, and no pod can set it"),
+                     "list only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*; a patch can set "
+                     "the pool's linux_node_config");
+    }
+}
+
 void refuse_gcp_kubelet(Derivation *derivation, Pool *pool) {
     Arena *arena = derivation->arena;
     if (pool->windows)
@@ -124,6 +162,10 @@ void refuse_gcp_kubelet(Derivation *derivation, Pool *pool) {
                                   text_format(arena, "GKE refuses this %s", field->name)),
                      "use %s", wanted);
     }
+    if (!known(&pool->kubelet))
+        return;
+    refuse_thresholds(derivation, &pool->kubelet);
+    refuse_sysctls(derivation, &pool->kubelet);
 }
 
 static Term *lower_signals(Arena *arena, const Value *map) {
