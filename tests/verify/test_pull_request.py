@@ -73,7 +73,7 @@ def test_a_whole_pull_request():
     assert re.search(r"kc fmt\.+Failed", work.shell("git commit -m first", status=1))
     refusal = work.shell("git commit -am first", status=1)
     assert re.search(r"kc fmt\.+Passed\nkc compile\.+Failed(?s:.*)git add prod/generated/demo", refusal)
-    work.shell("git add prod && git commit -m first && git switch -qc change")
+    work.shell("git add lib.kc prod && git commit -m first && git switch -qc change")
 
     # Neither edit touches the source of the cluster.
     for name, text in (("lib.kc", 'let machine = "m6i.xlarge"\n'), ("prod/sizes.yaml", "web: 3\n")):

@@ -1,0 +1,117 @@
+"""For a change to each field of the schema, `kc diff` replaces or deletes just what the real provider does.
+
+The long run takes every field, there and back, and every rename. With -s it prints the counts.
+"""
+
+import re
+from collections import Counter
+
+import pytest
+from harness import run_kc
+from support.changes import relabelled, side_by_side
+from support.variations import CLOUDS, FILES, variations
+from verify.programs import Cluster
+from verify.replacement import plan_changes
+from verify.tools import Rejected, require_none, scratch
+
+# These leave no Terraform root to compare, or import from a live cloud.
+UNPLANNED = re.compile(r"cluster\.(cloud|targets)$|adopt\.|terraform\.|input\.terraform")
+SAMPLED = re.compile(r"(pool:managed\.(machine|capacity|labels|disk\.size|renamed_from)|network\.services)$")
+MILD = ("none", "adds", "in-place", "unknown")
+BATCH_SIZE = 120
+
+
+def changes_to(cloud, wanted, both_ways):
+    for each in variations(cloud):
+        if UNPLANNED.match(each.key) or not wanted(each.key):
+            continue
+        before, after = each.before, each.after
+        if each.row["name"] == "renamed_from":
+            block = each.path.split("/")[-2]
+            before = relabelled(before, block, f"{block.split()[0]} earlier")
+        yield (each.key, "there"), (before, after)
+        if both_ways:
+            yield (each.key, "back"), (after, before)
+
+
+def compiled(folder, side, index):
+    (output,) = (folder / side / str(index) / "generated").iterdir()
+    return Cluster(side, output, output.parent.parent / "cluster.kc")
+
+
+def holder(address):
+    """Kubernetes objects are in Helm releases, of which kc diff does not speak."""
+    in_cluster = re.match(r"[A-Z]|helm_release\.objects_|kubernetes_secret_v1\.", address)
+    return "objects" if in_cluster else address
+
+
+def disagreements(pair, changes):
+    effects = [each for change in changes for each in change["resources"]]
+    if pair.errors:
+        if not any(each["impact"] == "refused" for each in effects):
+            yield f"the provider refuses it, and kc does not: {pair.errors[0]}"
+        return
+    ending = [each for each in effects if each["action"] in ("replace", "delete")]
+    by_kc = {
+        holder(each["address"]) for each in ending if not re.match(r"(output|provider)\.", each["address"])
+    }
+    by_provider = {holder(address) for address, actions in pair.actions.items() if "delete" in actions}
+    for address in sorted(by_provider - by_kc):
+        yield f"kc is milder: the provider plans {pair.actions.get(address)} for {address} {pair.replace_paths.get(address)}"
+    for address in sorted(by_kc - by_provider - {"objects"}):
+        paths = [each["path"] for each in ending if each["address"] == address]
+        yield f"kc is stricter: the provider plans {pair.actions.get(address)} for {address}, kc replaces it for {paths}"
+    if any(pair.replace_paths.values()) and all(change["impact"] in MILD for change in changes):
+        yield "kc is milder: its overall impact is below that of a replacement"
+
+
+def judge(changes, tamper=lambda found: found):
+    """Gives, by key, kc's changes and where they disagree with the plan."""
+    folder = scratch("replacement")
+    found = tamper(side_by_side(folder, changes, FILES))
+    run_kc("compile", "--target", "terraform", "old", "new", cwd=folder, timeout=600)
+    clusters = [
+        (compiled(folder, "old", index), compiled(folder, "new", index)) for index in range(len(changes))
+    ]
+    pairs = dict(zip(changes, plan_changes(clusters), strict=True))
+    return {key: (found[key], list(disagreements(pairs[key], found[key]))) for key in changes}
+
+
+def require_agreement(verdicts):
+    require_none(f"{' '.join(key)}: {fault}" for key, (_, faults) in verdicts.items() for fault in faults)
+
+
+@pytest.mark.parametrize("cloud", CLOUDS)
+def test_replacement_of_a_sample(cloud):
+    changes = dict(changes_to(cloud, SAMPLED.match, both_ways=False))
+    verdicts = judge(changes)
+    require_agreement(verdicts)
+    impacts = {change["impact"] for found, _ in verdicts.values() for change in found}
+    assert {"none", "in-place", "replaces-pool"} <= impacts
+
+
+def test_a_replacement_that_kc_misses_is_caught():
+    changes = dict(changes_to("gcp", "pool:managed.capacity".__eq__, both_ways=False))
+    with pytest.raises(Rejected, match=r"kc is milder.*google_container_node_pool.apps.*spot"):
+        require_agreement(judge(changes, lambda found: dict.fromkeys(found, ())))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("cloud", CLOUDS)
+def test_replacement_of_every_field(cloud):
+    changes = list(changes_to(cloud, bool, both_ways=True))
+    verdicts = {}
+    for start in range(0, len(changes), BATCH_SIZE):
+        verdicts |= judge(dict(changes[start : start + BATCH_SIZE]))
+    fields = Counter(key for key, _ in verdicts)
+    differing = {key for (key, _), (_, faults) in verdicts.items() if faults}
+    unknown = {
+        key
+        for (key, _), (found, _) in verdicts.items()
+        if any(each["impact"] == "unknown" for change in found for each in change["resources"])
+    }
+    print(
+        f"\n{cloud}: {len(fields)} of {len(variations(cloud))} fields compared in {len(verdicts)} plans, "
+        f"{len(fields) - len(differing)} agree, {len(unknown)} answer unknown: {' '.join(sorted(unknown))}"
+    )
+    require_agreement(verdicts)
