@@ -44,9 +44,13 @@ static Strings well_known_keys(const Check *check) {
     Strings keys = {0};
     for (size_t i = 0; i < COUNT_OF(well_known) && has_pool_of_kind(check->cluster, POOL_KARPENTER); i++) {
         Strings names = text_split(check->arena, well_known[i].names, " ");
+        const char *prefix =
+            is(&check->cluster->mode, "auto")
+                ? text_replace(check->arena, well_known[i].prefix, "karpenter.k8s.aws", "eks.amazonaws.com")
+                : well_known[i].prefix;
         EACH (const char, name, names)
             if (well_known[i].clouds & 1U << check->cluster->on)
-                list_add(check->arena, &keys, text_format(check->arena, "%s%s", well_known[i].prefix, name));
+                list_add(check->arena, &keys, text_format(check->arena, "%s%s", prefix, name));
     }
     return keys;
 }
@@ -114,7 +118,7 @@ static void requirement_typo(Check *check) {
                 continue;
             // In a domain of the user's own, "example.org/zone" means what it says.
             bool looks_official = !strchr(key, '/') || strstr(key, "kubernetes") || strstr(key, "k8s") ||
-                                  strstr(key, "karpenter");
+                                  strstr(key, "karpenter") || key_is_under(key, "eks.amazonaws.com");
             const char *meant = looks_official ? key_meant(key, &keys) : nearest_name(key, &keys);
             if (meant)
                 add_help(warn_at(check, requirement->head.span,

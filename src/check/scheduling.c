@@ -6,8 +6,9 @@
 #include <inttypes.h>
 
 static bool pool_is_mistaken(const Check *check, const Pool *pool) {
-    const Setting *parts[] = {&pool->kind,   &pool->size, &pool->desired, &pool->autoscale, &pool->machine,
-                              &pool->taints, &pool->os,   &pool->image,   &pool->system,    &pool->max_pods};
+    const Setting *parts[] = {&pool->kind,    &pool->size,     &pool->desired,   &pool->autoscale,
+                              &pool->machine, &pool->taints,   &pool->os,        &pool->image,
+                              &pool->system,  &pool->max_pods, &pool->namespaces};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (mistaken(check, parts[i]))
             return true;
@@ -100,6 +101,15 @@ static Obstacle obstacle_to(const Judge *judge, const Tenant *tenant, const Host
     Span chosen = written_or(tenant->pool_field, written_or(&pool->system, pool->head.span));
     const char *move = tenant->home ? "place it on a managed Linux pool" : add_pool;
     switch (host_fit(tenant, host)) {
+    case FIT_NOT_SELECTED:
+        return (Obstacle){
+            tenant->kind == TENANT_ADDON ? written_or(&pool->namespaces, pool->head.span)
+                                         : tenant->block->span,
+            text_format(arena, "Fargate pool \"%s\" selects nothing in \"%s\"", label, tenant->namespace),
+            tenant->kind == TENANT_ADDON
+                ? "write `system = true` in that pool, or add a pool of nodes"
+                : text_format(arena, "write `pool = \"%s\"` in it, or add its namespace to that pool",
+                              label)};
     case FIT_WINDOWS:
         return (Obstacle){chosen, text_format(arena, "pool \"%s\" is Windows", label), move};
     case FIT_KARPENTER_NODES:

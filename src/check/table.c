@@ -32,6 +32,10 @@ extern const Subject gcp_machine_rules;
 extern const Subject gcp_gpu_rules;
 extern const Subject aws_kubelet_rules;
 extern const Subject aws_addon_rules;
+extern const Subject aws_machine_rules;
+extern const Subject aws_ipv6_rules;
+extern const Subject aws_auto_mode_rules;
+extern const Subject aws_fargate_rules;
 extern const Subject aws_value_rules;
 extern const Subject azure_node_rules;
 extern const Subject azure_feature_rules;
@@ -45,6 +49,7 @@ extern const Subject aws_reach_rules;
 extern const Subject aws_access_rules;
 extern const Subject aws_statement_rules;
 extern const Subject aws_policy_rules;
+extern const Subject aws_role_rules;
 extern const Subject aws_quota_rules;
 extern const Subject azure_access_rules;
 extern const Subject gcp_reach_rules;
@@ -89,6 +94,10 @@ const Subject *const subjects[] = {
     &gcp_gpu_rules,
     &aws_kubelet_rules,
     &aws_addon_rules,
+    &aws_machine_rules,
+    &aws_ipv6_rules,
+    &aws_auto_mode_rules,
+    &aws_fargate_rules,
     &aws_value_rules,
     &azure_node_rules,
     &azure_feature_rules,
@@ -102,6 +111,7 @@ const Subject *const subjects[] = {
     &aws_access_rules,
     &aws_statement_rules,
     &aws_policy_rules,
+    &aws_role_rules,
     &aws_quota_rules,
     &azure_access_rules,
     &gcp_reach_rules,

@@ -65,5 +65,6 @@ bool has_unlisted_nodes(const Cluster *cluster) {
         EACH (const ManifestObject, object, manifest->objects)
             if (text_equal(object->kind, "NodePool"))
                 return true;
-    return !is(&cluster->mode, "standard") || cluster->head.incomplete;
+    bool only_own_pools = known(&cluster->builtin_pools) && cluster->builtin_pools.items.count == 0;
+    return !(is(&cluster->mode, "standard") || only_own_pools) || cluster->head.incomplete;
 }

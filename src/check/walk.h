@@ -24,7 +24,8 @@ const char *value_spelling(const Value *value);
 // Whether the apply that creates the cluster also installs charts or objects into it.
 bool applies_objects(const Cluster *cluster);
 
-// Whether nodes may come from what no pool describes: Autopilot, or a NodePool in a manifest.
+// Whether nodes may come from what no pool describes: Autopilot, Auto Mode's built-in pools, or a NodePool in
+// a manifest.
 bool has_unlisted_nodes(const Cluster *cluster);
 
 #endif

@@ -76,7 +76,10 @@ static void access_duplicate(Check *check) {
 }
 
 static bool may_be_admin(const Access *access) {
-    return access->head.incomplete || broken(&access->level) ||
+    bool by_policy = false;
+    EACH (const Setting, policy, access->policies.items)
+        by_policy |= text_ends_with(policy->text, "AmazonEKSClusterAdminPolicy");
+    return access->head.incomplete || broken(&access->level) || (by_policy && absent(&access->namespaces)) ||
            (absent(&access->service_account) && is(&access->level, "admin") && absent(&access->namespaces));
 }
 

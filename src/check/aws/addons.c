@@ -123,6 +123,7 @@ static void vpc_cni_version(Check *check) {
         {has_image(cluster, "al2023"), {1, 16, 2}, "Amazon Linux 2023"},
         {identity && is(&identity->via, "pod-identity"), {1, 15, 5}, "Pod Identity"},
         {is(&cluster->network.network_policy, "vpc-cni"), {1, 14, 0}, "`network_policy`"},
+        {is(&cluster->network.ip_family, "ipv6"), {1, 10, 1}, "IPv6"},
         {cluster->network.prefix_delegation.flag, {1, 9, 0}, "`prefix_delegation`"},
     };
     for (size_t i = 0; i < COUNT_OF(needs) && sound(check, version); i++)
@@ -198,7 +199,8 @@ static bool has_autoscaled_pool(const Cluster *cluster) {
 
 static bool has_bare_gpus(const Cluster *cluster) {
     EACH (const Pool, pool, cluster->pools)
-        if (text_equal(pool->accelerator, "nvidia") && !pool->windows && !is(&pool->image, "bottlerocket"))
+        if (text_equal(pool->accelerator, "nvidia") && !pool->windows && !is(&pool->image, "bottlerocket") &&
+            !pool->auto_mode && !is(&pool->gpu.driver, "none"))
             return true;
     return false;
 }
@@ -214,15 +216,17 @@ static void addon_missing(Check *check) {
     const Cluster *cluster = check->cluster;
     if (may_be_replaced(cluster))
         return;
+    bool own_karpenter = has_pool_of_kind(cluster, POOL_KARPENTER) && !is(&cluster->mode, "auto");
+    bool plain_nodes = own_karpenter || has_node_groups(cluster); // not Auto Mode's or Fargate's
     const struct {
         const char *name;
         bool needed, vital;
         const char *harm;
     } addons[] = {
-        {"vpc-cni", true, true, "no node becomes ready"},
-        {"kube-proxy", true, true, "no pod reaches a service"},
-        {"coredns", true, true, "no pod resolves a name"},
-        {"karpenter", has_pool_of_kind(cluster, POOL_KARPENTER), true, "the Karpenter pools get no nodes"},
+        {"vpc-cni", plain_nodes, true, "no node becomes ready"},
+        {"kube-proxy", plain_nodes, true, "no pod reaches a service"},
+        {"coredns", plain_nodes || cluster->fargate_pools.count > 0, true, "no pod resolves a name"},
+        {"karpenter", own_karpenter, true, "the Karpenter pools get no nodes"},
         {"autoscaler", has_autoscaled_pool(cluster), false, "`autoscale` does nothing"},
         {"nvidia", has_bare_gpus(cluster), false, "no pod can ask for a GPU"},
         {"aws-ebs-csi-driver", has_storage(cluster, "disk"), false,

@@ -196,12 +196,28 @@ static void require_id(Check *check, const Setting *id, const char *prefix, cons
         add_help(diagnostic, "write it like \"%s0123456789abcdef0\"", prefix);
 }
 
+static void require_groups(Check *check, const Setting *groups) {
+    EACH (const Setting, group, groups->items)
+        require_id(check, group, "sg-", "a security group");
+}
+
+static void require_pool_ids(Check *check, const Pool *pool) {
+    require_id(check, &pool->image_id, "ami-", "an image");
+    require_groups(check, &pool->security_groups);
+    EACH (const Volume, volume, pool->volumes)
+        require_id(check, &volume->snapshot, "snap-", "a snapshot");
+    const Setting *reservation = &pool->reservation;
+    if (!is(reservation, "open") && !is(reservation, "none") && !text_starts_with(reservation->text, "arn:"))
+        require_id(check, reservation, "cr-", "a capacity reservation");
+}
+
 static void resource_id(Check *check) {
     const Cluster *cluster = check->cluster;
     require_id(check, &cluster->network.id, "vpc-", "a VPC");
     Map seen = {0};
     EACH (const Subnet, subnet, cluster->network.subnets) {
         require_id(check, &subnet->id, "subnet-", "a subnet");
+        require_id(check, &subnet->route_table, "rtb-", "a route table");
         if (!sound(check, &subnet->id))
             continue;
         const Subnet *first = map_get(&seen, subnet->id.text);
@@ -212,8 +228,9 @@ static void resource_id(Check *check) {
         else
             map_put(check->arena, &seen, subnet->id.text, subnet);
     }
+    require_groups(check, &cluster->api.security_groups);
     EACH (const Pool, pool, cluster->pools)
-        require_id(check, &pool->image_id, "ami-", "an image");
+        require_pool_ids(check, pool);
 }
 
 static const Rule rules[] = {

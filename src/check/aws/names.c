@@ -1,6 +1,7 @@
 // Rules for names and tags on AWS.
 #include "check/report.h"
 #include "check/spelling.h"
+#include "model/schema.h"
 
 #include <string.h>
 
@@ -22,6 +23,9 @@ static void eks_name(Check *check) {
         if (pool->is == POOL_MANAGED && pool->head.name.written)
             require_spelling(check, &pool->head.name, "node group",
                              (Spelling){63, ALPHANUMERICS "-_", ALPHANUMERICS, NULL}, form);
+        if (pool->is == POOL_FARGATE)
+            require_spelling(check, &pool->head.name, "Fargate profile",
+                             (Spelling){100, ALPHANUMERICS "-_", ALPHANUMERICS, NULL}, form);
         if (pool->is == POOL_SELF_MANAGED && pool->head.name.written)
             require_spelling(
                 check, &pool->head.name, "Auto Scaling group",
@@ -30,27 +34,31 @@ static void eks_name(Check *check) {
     }
 }
 
+static void check_role_name(Check *check, const Setting *name, Map *seen) {
+    if (name->written)
+        require_spelling(check, name, "role", (Spelling){.limit = 64, .alphabet = ALPHANUMERICS "+=,.@_-"},
+                         "letters, digits and +=,.@_-");
+    if (!sound(check, name))
+        return;
+    const char *key = text_lower(check->arena, name->text);
+    const Setting *first = map_get(seen, key);
+    if (!first) {
+        map_put(check->arena, seen, key, name);
+        return;
+    }
+    Diagnostic *diagnostic =
+        refuse(check, name, "two roles are named \"%s\"; IAM ignores letter case", name->text);
+    add_related(diagnostic, first->span, "the first");
+    add_help(diagnostic, "give one of them another `%s`", name->field->name);
+}
+
 static void iam_name(Check *check) {
     Map seen = {0};
-    EACH (const Identity, identity, check->cluster->identities) {
-        const Setting *name = &identity->head.name;
-        if (name->written)
-            require_spelling(check, name, "role",
-                             (Spelling){.limit = 64, .alphabet = ALPHANUMERICS "+=,.@_-"},
-                             "letters, digits and +=,.@_-");
-        if (!sound(check, name) || !absent(&identity->id))
-            continue;
-        const char *key = text_lower(check->arena, name->text);
-        const Identity *first = map_get(&seen, key);
-        if (!first) {
-            map_put(check->arena, &seen, key, identity);
-            continue;
-        }
-        Diagnostic *diagnostic =
-            refuse(check, name, "two roles are named \"%s\"; IAM ignores letter case", name->text);
-        add_related(diagnostic, first->head.name.span, "the first");
-        add_help(diagnostic, "give one of them another `name`");
-    }
+    EACH (const Pool, pool, check->cluster->pools)
+        check_role_name(check, &pool->role_name, &seen);
+    EACH (const Identity, identity, check->cluster->identities)
+        if (absent(&identity->id))
+            check_role_name(check, &identity->head.name, &seen);
 }
 
 // IAM and EKS take any script's letters, and little punctuation.
@@ -120,7 +128,13 @@ static void tag_form(Check *check) {
     refuse_keys_alike(check, &cluster->tags);
     check_tags(check, &cluster->tags, true, has_pool_of_kind(cluster, POOL_KARPENTER));
     EACH (const Pool, pool, cluster->pools)
-        check_tags(check, &pool->tags, pool->is == POOL_MANAGED, pool->is == POOL_KARPENTER);
+        check_tags(check, &pool->tags, pool->is & (POOL_MANAGED | POOL_FARGATE), pool->is == POOL_KARPENTER);
+    EACH (const Identity, identity, cluster->identities)
+        check_tags(check, &identity->tags, true, false);
+    EACH (const Addon, addon, cluster->addons)
+        check_tags(check, &addon->tags, true, false);
+    EACH (const IdentityProvider, provider, cluster->identity_providers)
+        check_tags(check, &provider->tags, true, false);
 }
 
 static void gather_keys(Arena *arena, Map *keys, const Term *tags) {
@@ -155,8 +169,9 @@ static void tag_count(Check *check) {
     const Node *fullest = NULL;
     size_t most = MOST_TAGS;
     EACH (const Node, node, check->deployment->graph->nodes) {
-        size_t count =
-            node->kind == NODE_RESOURCE || text_equal(node->type, "EC2NodeClass") ? tags_on(node) : 0;
+        size_t count = node->kind == NODE_RESOURCE || text_among(node->type, "EC2NodeClass NodeClass")
+                           ? tags_on(node)
+                           : 0;
         if (count > most) {
             fullest = node;
             most = count;

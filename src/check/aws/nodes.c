@@ -12,7 +12,8 @@ static const struct VolumeType {
     int64_t least_iops, most_iops, iops_per_gib, most_gib;
 } volume_types[] = {
     {"gp3", 3000, 80000, 500, 65536}, {"io1", 100, 64000, 50, 16384}, {"io2", 100, 256000, 1000, 65536},
-    {"gp2", 0, 0, 0, 16384},          {"standard", 0, 0, 0, 1024},
+    {"gp2", 0, 0, 0, 16384},          {"standard", 0, 0, 0, 1024},    {"st1", 0, 0, 0, 16384},
+    {"sc1", 0, 0, 0, 16384},
 };
 
 static void check_iops(Check *check, const Disk *disk, const struct VolumeType *type) {
@@ -57,31 +58,45 @@ static void check_throughput(Check *check, const Disk *disk) {
                  throughput->number > most && most < 2000 ? ", or raise `iops`" : "");
 }
 
-static void check_disk_size(Check *check, const Pool *pool, const struct VolumeType *type) {
+static void check_image_fits(Check *check, const Pool *pool) {
     const Setting *size = &pool->disk.size;
-    if (!sound(check, size))
-        return;
     int64_t least = pool->windows ? 50 : 20;
     bool certain = text_starts_with(pool->image.text, "al2");
-    if (size->number > type->most_gib)
-        add_help(refuse(check, size, "a %s volume holds at most %" PRId64 " GiB", type->name, type->most_gib),
-                 "write `size = %" PRId64 "Gi`, or use \"gp3\"", type->most_gib);
-    else if (size->number < least && absent(&pool->image_id))
+    if (sound(check, size) && size->number < least && absent(&pool->image_id) && !pool->auto_mode)
         add_help(report_at(check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, size->span,
                            "%" PRId64 " GiB is smaller than the image's own disk of %" PRId64 " GiB",
                            size->number, least),
                  "write `size = %" PRId64 "Gi` or more", least);
 }
 
+static void check_disk_size(Check *check, const Setting *size, const struct VolumeType *type) {
+    enum { SMALLEST_HARD_DISK = 125 };
+    if (!sound(check, size))
+        return;
+    if (size->number > type->most_gib)
+        add_help(refuse(check, size, "a %s volume holds at most %" PRId64 " GiB", type->name, type->most_gib),
+                 "write `size = %" PRId64 "Gi`, or use \"gp3\"", type->most_gib);
+    else if (text_among(type->name, "st1 sc1") && size->number < SMALLEST_HARD_DISK)
+        add_help(refuse(check, size, "an %s volume holds at least %d GiB", type->name, SMALLEST_HARD_DISK),
+                 "write `size = %dGi`, or use \"gp3\"", SMALLEST_HARD_DISK);
+}
+
+static void check_disk(Check *check, const Disk *disk) {
+    for (size_t i = 0; i < COUNT_OF(volume_types); i++) {
+        if (!is(&disk->type, volume_types[i].name))
+            continue;
+        check_disk_size(check, &disk->size, &volume_types[i]);
+        check_iops(check, disk, &volume_types[i]);
+        check_throughput(check, disk);
+    }
+}
+
 static void volume_settings(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
-        for (size_t i = 0; i < COUNT_OF(volume_types); i++) {
-            if (!is(&pool->disk.type, volume_types[i].name))
-                continue;
-            check_disk_size(check, pool, &volume_types[i]);
-            check_iops(check, &pool->disk, &volume_types[i]);
-            check_throughput(check, &pool->disk);
-        }
+        check_image_fits(check, pool);
+        check_disk(check, &pool->disk);
+        EACH (const Volume, volume, pool->volumes)
+            check_disk(check, &volume->disk);
     }
 }
 

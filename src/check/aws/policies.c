@@ -70,24 +70,57 @@ static void check_key(Check *check, const Setting *key) {
                     &(Arn){0});
 }
 
+static const ArnForm role_form = {"an IAM role", "iam", "role/", "111122223333:role/NAME"};
+
+static void check_role(Check *check, const Setting *role) {
+    require_arn(check, role, role_form, &(Arn){0});
+}
+
+static void check_own_role(Check *check, const Setting *role, const char *what) {
+    Arn arn;
+    if (require_arn(check, role, role_form, &arn))
+        require_same_account(check, role, &arn, what);
+}
+
+static void check_pool_arns(Check *check, const Pool *pool) {
+    check_policy_arns(check, &pool->policies);
+    check_policy_arns(check, &pool->boundary);
+    check_own_role(check, &pool->node_role, "the role of nodes");
+    if (text_starts_with(pool->instance_profile.text, "arn:"))
+        require_arn(check, &pool->instance_profile,
+                    (ArnForm){"an instance profile", "iam", "instance-profile/",
+                              "111122223333:instance-profile/NAME"},
+                    &(Arn){0});
+    check_key(check, &pool->disk.key);
+    EACH (const Volume, volume, pool->volumes)
+        check_key(check, &volume->disk.key);
+    EACH (const Setting, group, pool->target_groups.items)
+        require_arn(check, group,
+                    (ArnForm){"a target group", "elasticloadbalancing", "targetgroup/",
+                              "111122223333:targetgroup/NAME/ID"},
+                    &(Arn){0});
+}
+
 static void arn_form(Check *check) {
     const Cluster *cluster = check->cluster;
     if (sound(check, &cluster->account) && !is_account_id(cluster->account.text))
         add_help(refuse(check, &cluster->account, "\"%s\" is not an account's id", cluster->account.text),
                  "write its 12 digits, with any leading zeros and no dashes");
     check_key(check, &cluster->encryption);
-    EACH (const Pool, pool, cluster->pools) {
-        check_policy_arns(check, &pool->policies);
-        check_key(check, &pool->disk.key);
-    }
+    check_role(check, &cluster->assume_role);
+    check_own_role(check, &cluster->cluster_role, "the control plane's role");
+    check_own_role(check, &cluster->node_role, "the role of nodes");
+    check_policy_arns(check, &cluster->boundary);
+    EACH (const Pool, pool, cluster->pools)
+        check_pool_arns(check, pool);
     EACH (const Identity, identity, cluster->identities) {
         check_policy_arns(check, &identity->policies);
         check_policy_arns(check, &identity->boundary);
-        Arn role;
-        if (require_arn(check, &identity->id,
-                        (ArnForm){"an IAM role", "iam", "role/", "111122223333:role/NAME"}, &role) &&
-            is(&identity->via, "pod-identity"))
-            require_same_account(check, &identity->id, &role, "a role for Pod Identity");
+        check_role(check, &identity->target_role);
+        if (is(&identity->via, "pod-identity"))
+            check_own_role(check, &identity->id, "a role for Pod Identity");
+        else
+            check_role(check, &identity->id);
     }
 }
 
@@ -101,27 +134,41 @@ static void warn_of_broad_policies(Check *check, const Setting *policies, const 
     }
 }
 
-static bool is_unbounded(const Identity *identity, const Statement *statement) {
-    return absent(&identity->boundary) && absent(&statement->conditions) && is(&statement->resources, "*");
+// The statements that allow something on every resource, with no condition and no boundary over them.
+static void add_unbounded(Check *check, Statements *found, const Statements *allows,
+                          const Setting *boundary) {
+    EACH (Statement, statement, *allows)
+        if (absent(boundary) && absent(&check->cluster->boundary) && absent(&statement->conditions) &&
+            is(&statement->resources, "*"))
+            list_add(check->arena, found, statement);
+}
+
+static Statements unbounded_statements(Check *check) {
+    Statements found = {0};
+    EACH (const Pool, pool, check->cluster->pools)
+        add_unbounded(check, &found, &pool->allows, &pool->boundary);
+    EACH (const Identity, identity, check->cluster->identities)
+        add_unbounded(check, &found, &identity->allows, &identity->boundary);
+    return found;
 }
 
 static void iam_wildcard(Check *check) {
-    EACH (const Pool, pool, check->cluster->pools)
-        warn_of_broad_policies(check, &pool->policies, "anything on these nodes");
-    EACH (const Identity, identity, check->cluster->identities) {
-        if (absent(&identity->boundary))
+    const Cluster *cluster = check->cluster;
+    EACH (const Pool, pool, cluster->pools)
+        if (absent(&pool->boundary) && absent(&cluster->boundary))
+            warn_of_broad_policies(check, &pool->policies, "anything on these nodes");
+    EACH (const Identity, identity, cluster->identities)
+        if (absent(&identity->boundary) && absent(&cluster->boundary))
             warn_of_broad_policies(check, &identity->policies, "these pods");
-        EACH (const Statement, statement, identity->allows) {
-            bool unbounded = is_unbounded(identity, statement);
-            EACH (const Setting, action, statement->actions.items) {
-                if (!unbounded || !sound(check, action) ||
-                    !(is(action, "*") || text_ends_with(action->text, ":*")))
-                    continue;
-                add_help(warn_at(check, action->span, "the wildcard \"%s\" is allowed on every resource",
-                                 action->text),
-                         "name the actions or the resources that the pods need");
-                doubt(check, action);
-            }
+    Statements statements = unbounded_statements(check);
+    EACH (const Statement, statement, statements) {
+        EACH (const Setting, action, statement->actions.items) {
+            if (!sound(check, action) || !(is(action, "*") || text_ends_with(action->text, ":*")))
+                continue;
+            add_help(warn_at(check, action->span, "the wildcard \"%s\" is allowed on every resource",
+                             action->text),
+                     "name the actions or the resources that the pods need");
+            doubt(check, action);
         }
     }
 }
@@ -154,19 +201,16 @@ static const char *escalation_by(Arena *arena, const char *pattern) {
 }
 
 static void iam_escalation(Check *check) {
-    EACH (const Identity, identity, check->cluster->identities) {
-        EACH (const Statement, statement, identity->allows) {
-            bool unbounded = is_unbounded(identity, statement);
-            EACH (const Setting, action, statement->actions.items) {
-                const char *danger =
-                    unbounded && sound(check, action) ? escalation_by(check->arena, action->text) : NULL;
-                if (!danger)
-                    continue;
-                add_help(warn_at(check, action->span,
-                                 "%s on every resource lets these pods escalate their own rights", danger),
-                         "name the resources, add `conditions`, or give the identity a `boundary`");
-                break;
-            }
+    Statements statements = unbounded_statements(check);
+    EACH (const Statement, statement, statements) {
+        EACH (const Setting, action, statement->actions.items) {
+            const char *danger = sound(check, action) ? escalation_by(check->arena, action->text) : NULL;
+            if (!danger)
+                continue;
+            add_help(warn_at(check, action->span,
+                             "%s on every resource lets these pods escalate their own rights", danger),
+                     "name the resources, add `conditions`, or give the identity a `boundary`");
+            break;
         }
     }
 }

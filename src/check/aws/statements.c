@@ -103,12 +103,19 @@ static void check_statement(Check *check, const Statement *statement) {
             check_operator(check, entry->value);
 }
 
+static void check_statements(Check *check, const Statements *statements) {
+    EACH (const Statement, statement, *statements)
+        check_statement(check, statement);
+}
+
 static void statement_form(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        check_statements(check, &pool->allows);
+        check_statements(check, &pool->denies);
+    }
     EACH (const Identity, identity, check->cluster->identities) {
-        EACH (const Statement, statement, identity->allows)
-            check_statement(check, statement);
-        EACH (const Statement, statement, identity->denies)
-            check_statement(check, statement);
+        check_statements(check, &identity->allows);
+        check_statements(check, &identity->denies);
     }
 }
 

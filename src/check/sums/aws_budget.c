@@ -134,16 +134,29 @@ static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
     return load;
 }
 
+// A pod on Fargate is a node, with one address. Only the replicas of workloads can be counted.
+static Load fargate_load(const Cluster *cluster, const Pool *pool) {
+    int64_t pods = 0;
+    EACH (const Workload, workload, cluster->workloads)
+        if (known(&workload->replicas) &&
+            fargate_pool_of(cluster, workload->runs.pool, workload->namespace.text) == pool)
+            pods += workload->replicas.number < MOST_NODES ? workload->replicas.number : MOST_NODES;
+    pods = pods < MOST_NODES ? pods : MOST_NODES;
+    return (Load){pool, pods, pods, 0, {1, 1}, ""};
+}
+
 static void charge_pool(Sums *sums, Chooser *chooser, const Pool *pool) {
     Map zones = {0};
     EACH (Subnet, subnet, pool->node_subnets)
         add_to_zone(sums->arena, &zones, subnet);
     int64_t count = (int64_t)zones.entries.count;
-    Load load = pool->is == POOL_KARPENTER ? karpenter_load(chooser, sums->cni, pool)
-                                           : group_load(sums->cni, pool, count);
+    Cni cni = cni_on(sums->cni, chooser->cluster, pool);
+    Load load = pool->is == POOL_FARGATE     ? fargate_load(chooser->cluster, pool)
+                : pool->is == POOL_KARPENTER ? karpenter_load(chooser, cni, pool)
+                                             : group_load(cni, pool, count);
     if (load.starting < 0 || load.most < 0)
         return;
-    bool apart = sums->cni.custom_networking && !pool->windows;
+    bool apart = cni.custom_networking && !pool->windows && pool->is != POOL_FARGATE;
     Appetite of_pods = {load.appetite.idle - 1, load.appetite.full - 1};
     EACH_ENTRY (zone, zones) {
         charge_zone(sums, zone->value, count, &load, apart ? (Appetite){1, 1} : load.appetite);

@@ -3,7 +3,7 @@
 
 #include "check/walk.h"
 
-enum { PREFIX_ADDRESSES = 16, HOST_NETWORK_PODS = 2 };
+enum { PREFIX_ADDRESSES = 16, HOST_NETWORK_PODS = 2, AUTO_MODE_PODS = 110 };
 
 static bool turned_on(Arena *arena, const Addon *addon, const char *path) {
     const Value *value = value_at(arena, addon->values.value, path);
@@ -11,19 +11,32 @@ static bool turned_on(Arena *arena, const Addon *addon, const char *path) {
                      (value->kind == VALUE_BOOL && value->boolean));
 }
 
+static bool has_pod_subnets(const Cluster *cluster) {
+    EACH (const Subnet, subnet, cluster->network.subnets)
+        if (subnet->purposes & FOR_PODS)
+            return true;
+    return false;
+}
+
 Cni cni_of(Arena *arena, const Cluster *cluster) {
     const Addon *addon = enabled_addon(cluster, "vpc-cni");
-    if (!addon)
-        return (Cni){.replaced = true};
+    bool ipv6 = is(&cluster->network.ip_family, "ipv6") || broken(&cluster->network.ip_family);
+    if (!addon || ipv6)
+        return (Cni){.replaced = !addon, .ipv6 = ipv6};
     Cni cni = {.prefixes = cluster->network.prefix_delegation.flag ||
                            broken(&cluster->network.prefix_delegation) ||
                            turned_on(arena, addon, "env.ENABLE_PREFIX_DELEGATION"),
                .tuned = value_at(arena, addon->values.value, "env.WARM_IP_TARGET") ||
                         value_at(arena, addon->values.value, "env.MINIMUM_IP_TARGET") ||
                         turned_on(arena, addon, "env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG")};
-    EACH (const Subnet, subnet, cluster->network.subnets)
-        cni.custom_networking |= (subnet->purposes & FOR_PODS) != 0;
+    cni.custom_networking = has_pod_subnets(cluster);
     return cni;
+}
+
+Cni cni_on(Cni cni, const Cluster *cluster, const Pool *pool) {
+    if (!pool->auto_mode)
+        return cni;
+    return (Cni){.ipv6 = cni.ipv6, .prefixes = true, .custom_networking = has_pod_subnets(cluster)};
 }
 
 static bool has_figures(const Machine *machine) {
@@ -51,7 +64,7 @@ int64_t advised_pods(const Machine *machine) {
 }
 
 int64_t cni_pod_limit(Cni cni, const Pool *pool, const Machine *machine) {
-    if (cni.replaced || !has_figures(machine))
+    if (cni.replaced || cni.ipv6 || !has_figures(machine))
         return -1;
     int64_t per_interface =
         (machine->addresses_per_interface - 1) * (uses_prefixes(cni, machine) ? PREFIX_ADDRESSES : 1);
@@ -67,13 +80,15 @@ int64_t cni_pods_per_node(Cni cni, const Pool *pool, const Machine *machine) {
     if (own)
         return own->value->kind == VALUE_INTEGER ? smaller(own->value->integer, INT32_MAX) : -1;
     int64_t limit = cni_pod_limit(cni, pool, machine);
+    if (pool->auto_mode)
+        return smaller(limit, AUTO_MODE_PODS);
     bool capped = pool->is == POOL_MANAGED || uses_prefixes(cni, machine);
     return capped ? smaller(limit, advised_pods(machine)) : limit;
 }
 
 // By default the plugin keeps one whole interface, or one prefix, beyond what the pods use.
 Appetite cni_appetite(Cni cni, const Pool *pool, const Machine *machine, int64_t most_pods) {
-    if (cni.replaced)
+    if (cni.replaced || cni.ipv6)
         return (Appetite){1, 1};
     if (!has_figures(machine))
         return (Appetite){-1, -1};

@@ -7,12 +7,16 @@
 
 typedef struct {
     bool replaced;          // another plugin gives pods their addresses
+    bool ipv6;              // pods take no IPv4 address, and a node's prefix never runs out
     bool prefixes;          // addresses come sixteen at a time
     bool custom_networking; // pods use other subnets, and so not the first interface
     bool tuned;             // its values change how many addresses are kept warm
 } Cni;
 
 Cni cni_of(Arena *arena, const Cluster *cluster);
+
+// Auto Mode's nodes have their own networking, whatever the add-on's is.
+Cni cni_on(Cni cni, const Cluster *cluster, const Pool *pool);
 
 // The pods that can get an address, and those that the kubelet accepts. Both count the two that use the
 // node's own address.

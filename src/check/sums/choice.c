@@ -105,10 +105,13 @@ static void read_provider_label(const Machine *machine, const char *name, bool a
 
 void read_machine_label(const Machine *machine, const char *key, MachineLabel *label) {
     static const char aws[] = "karpenter.k8s.aws/instance-";
+    static const char auto_mode[] = "eks.amazonaws.com/instance-";
     static const char azure[] = "karpenter.azure.com/sku-";
     *label = (MachineLabel){0};
     if (text_starts_with(key, aws))
         read_provider_label(machine, key + strlen(aws), true, label);
+    else if (text_starts_with(key, auto_mode))
+        read_provider_label(machine, key + strlen(auto_mode), true, label);
     else if (text_starts_with(key, azure))
         read_provider_label(machine, key + strlen(azure), false, label);
     else if (text_among(key, "kubernetes.io/arch beta.kubernetes.io/arch"))

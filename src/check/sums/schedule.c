@@ -51,7 +51,7 @@ static void measure_machine(const Planner *planner, Host *host, const Machine *m
     bool aws = planner->chooser.cluster->on == CLOUD_AWS;
     int64_t pods = known(&pool->max_pods) ? pool->max_pods.number : -1;
     if (aws)
-        pods = cni_pods_per_node(planner->cni, pool, machine);
+        pods = cni_pods_per_node(cni_on(planner->cni, planner->chooser.cluster, pool), pool, machine);
     else if (planner->chooser.cluster->on == CLOUD_GCP && absent(&pool->max_pods))
         pods = GKE_DEFAULT_PODS;
     keep_larger(&host->pods, pods < 0 ? -1 : pods > host->daemons ? pods - host->daemons : 0);
@@ -107,15 +107,30 @@ static void measure_host(Planner *planner, Host *host) {
         host->millicores = host->memory_bytes = host->pods = -1;
 }
 
+// Each pod gets a machine of its own, of up to 16 cores, 120 GB and 175 GiB of disk.
+static Host fargate_host(const Pool *pool) {
+    return (Host){.pool = pool,
+                  .starting_nodes = -1,
+                  .reachable_nodes = -1,
+                  .millicores = 16000,
+                  .memory_bytes = (int64_t)120 * 1024 * MIB,
+                  .disk_bytes = (int64_t)175 * 1024 * MIB,
+                  .pods = 1,
+                  .total_millicores = -1,
+                  .total_memory_bytes = -1};
+}
+
 static void add_host(Planner *planner, const Pool *pool) {
     Arena *arena = planner->chooser.arena;
     Host *host = NEW(arena, Host);
-    *host = (Host){.pool = pool, .daemons = pool->windows ? 0 : planner->daemons};
+    *host = (Host){.pool = pool, .daemons = pool->windows || pool->auto_mode ? 0 : planner->daemons};
     host->starting_nodes = pool->is == POOL_KARPENTER ? 0 : starting_nodes(pool);
     bool grows = pool->is == POOL_KARPENTER || pool->autoscale.flag || broken(&pool->autoscale);
     host->reachable_nodes = grows ? most_nodes(pool) : host->starting_nodes;
-
-    measure_host(planner, host);
+    if (pool->is == POOL_FARGATE)
+        *host = fargate_host(pool);
+    else
+        measure_host(planner, host);
 
     bool open = true;
     EACH (const Taint, taint, pool->node_taints)
@@ -161,6 +176,7 @@ static void add_addon(Planner *planner, const Addon *addon) {
     Tenant *tenant = add_tenant(planner, TENANT_ADDON, &addon->head, &addon->pool, &addon->runs);
     tenant->replicas = addon_replicas(planner->chooser.arena, addon);
     tenant->tolerates = addon->facts->tolerates;
+    tenant->namespace = addon->namespace.text;
     tenant->one_per_node = addon->facts->one_per_node;
     tenant->avoids_karpenter = text_equal(addon->facts->name, "karpenter");
     tenant->scales_pools = text_equal(addon->facts->name, "autoscaler");
@@ -168,8 +184,16 @@ static void add_addon(Planner *planner, const Addon *addon) {
         !(absent(&addon->values) || known(&addon->values)) || mentions_placement(addon->values.value);
 }
 
+static void add_chart(Planner *planner, const Chart *chart) {
+    Tenant *tenant = add_tenant(planner, TENANT_CHART, &chart->head, &chart->pool, &chart->runs);
+    tenant->namespace = chart->namespace.text;
+    tenant->self_placed =
+        !(absent(&chart->values) || known(&chart->values)) || mentions_placement(chart->values.value);
+}
+
 static void add_workload(Planner *planner, const Workload *workload) {
     Tenant *tenant = add_tenant(planner, TENANT_WORKLOAD, &workload->head, &workload->pool, &workload->runs);
+    tenant->namespace = workload->namespace.text;
     tenant->replicas = known(&workload->replicas) ? workload->replicas.number : -1;
     tenant->millicores = known(&workload->cpu) ? workload->cpu.number : 0;
     tenant->memory_bytes = known(&workload->memory) ? workload->memory.number / 1000 : 0;
@@ -188,8 +212,7 @@ const Schedule *plan_schedule(Arena *arena, const Catalog *catalog, const Cluste
         if (addon->facts && addon->enabled.flag && addon->facts->replicas > 0)
             add_addon(&planner, addon);
     EACH (const Chart, chart, cluster->charts)
-        add_tenant(&planner, TENANT_CHART, &chart->head, &chart->pool, &chart->runs)->self_placed =
-            !(absent(&chart->values) || known(&chart->values)) || mentions_placement(chart->values.value);
+        add_chart(&planner, chart);
     EACH (const Workload, workload, cluster->workloads)
         add_workload(&planner, workload);
     return planner.schedule;
@@ -225,6 +248,9 @@ int64_t nodes_for(const Tenant *tenant, const Host *host) {
 // A chart or a workload that names a Windows pool is taken to be a Windows program.
 Fit host_fit(const Tenant *tenant, const Host *host) {
     if (tenant->home && tenant->home != host)
+        return FIT_NOT_SELECTED;
+    if (!tenant->home && host->pool->is == POOL_FARGATE && tenant->namespace &&
+        !selects_some_in(host->pool, tenant->namespace))
         return FIT_NOT_SELECTED;
     if (host->pool->windows && (tenant->kind == TENANT_ADDON || !tenant->home))
         return FIT_WINDOWS;

@@ -24,7 +24,8 @@ typedef struct {
     TenantKind kind;
     const Head *block;
     const Setting *pool_field;
-    const Host *home; // the pool that it selects and tolerates; NULL if it may run anywhere
+    const char *namespace; // NULL if a mistake hides it
+    const Host *home;      // the pool that it selects and tolerates; NULL if it may run anywhere
     int64_t replicas;
     int64_t millicores, memory_bytes, disk_bytes; // that each replica requests; 0 if not known
     Strings tolerates;                            // taint keys, beside those of `home`; "*" is all

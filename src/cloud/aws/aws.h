@@ -198,12 +198,6 @@ Term *aws_termination_handler_values(const Aws *aws);
 
 // scaling_groups.c
 
-// "Amazon CloudWatch metrics for Amazon EC2 Auto Scaling", without those of warm pools.
-#define AWS_GROUP_METRICS                                                                                    \
-    "GroupDesiredCapacity GroupInServiceCapacity GroupInServiceInstances GroupMaxSize GroupMinSize "         \
-    "GroupPendingCapacity GroupPendingInstances GroupStandbyCapacity GroupStandbyInstances "                 \
-    "GroupTerminatingCapacity GroupTerminatingInstances GroupTotalCapacity GroupTotalInstances"
-
 Node *aws_lower_scaling_group(const Aws *aws, const Pool *pool, Node *template);
 int64_t aws_refresh_share(const Pool *pool, const Setting *amount); // in percent
 

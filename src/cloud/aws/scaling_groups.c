@@ -1,4 +1,5 @@
 // Auto Scaling groups.
+#include "catalog/group_metrics.h"
 #include "cloud/aws/aws.h"
 
 enum { SCALING_NAME_LIMIT = 255, DEFAULT_SURGE_PERCENT = 10 };

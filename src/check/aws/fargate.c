@@ -1,0 +1,142 @@
+// Rules for Fargate profiles, and for the pods that they take.
+#include "check/report.h"
+#include "check/spelling.h"
+
+enum { MOST_SELECTORS = 5, MOST_SELECTOR_LABELS = 5, PROFILE_QUOTA = 10 };
+
+// A wildcard may stand wherever a letter may.
+static const char *as_letters(Arena *arena, const char *pattern) {
+    return text_replace(arena, text_replace(arena, pattern, "*", "x"), "?", "x");
+}
+
+static void check_namespace(Check *check, const Setting *namespace) {
+    const char *problem = sound(check, namespace)
+                              ? dns_label_problem(check->arena, as_letters(check->arena, namespace->text))
+                              : NULL;
+    if (problem)
+        add_help(refuse(check, namespace, "this selects no namespace: it %s", problem),
+                 "write lower-case letters, digits and \"-\", with \"*\" or \"?\" as wildcards");
+}
+
+static void check_selector(Check *check, const PodSelector *selector) {
+    check_namespace(check, &selector->namespace);
+    if (selector->labels.items.count > MOST_SELECTOR_LABELS)
+        add_help(warn_at(check, selector->labels.span,
+                         "a selector takes %d labels by default, and this has %zu", MOST_SELECTOR_LABELS,
+                         selector->labels.items.count),
+                 "give these pods one label of their own, and select by that");
+}
+
+static void fargate_profile(Check *check) {
+    EACH (const Pool, pool, check->cluster->fargate_pools) {
+        EACH (const Setting, namespace, pool->namespaces.items)
+            check_namespace(check, namespace);
+        EACH (const PodSelector, selector, pool->selectors)
+            check_selector(check, selector);
+        size_t count = pool->namespaces.items.count + pool->selectors.count + pool->has_tenants;
+        if (count > MOST_SELECTORS)
+            add_help(warn_at(check, written_or(&pool->namespaces, pool->head.span),
+                             "pool \"%s\" has %zu selectors%s; the quota is %d", pool->head.label, count,
+                             pool->has_tenants ? ", with one for what is placed on it" : "", MOST_SELECTORS),
+                     "use a wildcard such as \"jobs-*\", or add a second Fargate pool");
+        if (pool_index == PROFILE_QUOTA)
+            add_help(warn_at(check, pool->head.span, "a cluster has %d Fargate profiles by default",
+                             PROFILE_QUOTA),
+                     "merge some, or have the quota raised first");
+    }
+}
+
+static void fargate_public_subnet(Check *check) {
+    if (check->cluster->network.subnets_unsure)
+        return;
+    EACH (const Pool, pool, check->cluster->fargate_pools) {
+        EACH (const Subnet, subnet, pool->node_subnets) {
+            if (!subnet->public.flag)
+                continue;
+            add_help(refuse_at(check, written_or(&pool->subnets, pool->head.span),
+                               "Fargate takes only private subnets, and \"%s\" is public",
+                               subnet->head.label),
+                     "give pool \"%s\" private subnets", pool->head.label);
+            break;
+        }
+    }
+}
+
+static void check_tenant(Check *check, const Head *block, Placement runs, const Setting *namespace) {
+    const Pool *taker = runs.pool && !doubted(check, runs.pool)
+                            ? fargate_pool_of(check->cluster, runs.pool, namespace->text)
+                            : NULL;
+    if (!taker || taker == runs.pool)
+        return;
+    Diagnostic *diagnostic =
+        refuse_at(check, written_or(&taker->namespaces, taker->head.span),
+                  "Fargate takes every pod in \"%s\", so %s never starts on pool \"%s\"", namespace->text,
+                  block_title(check->arena, block), runs.pool->head.label);
+    add_related(diagnostic, block->written ? block->span : runs.pool->system.span, "it is placed here");
+    add_help(diagnostic, "select Fargate's pods by label in a select block, or place it on pool \"%s\"",
+             taker->head.label);
+    doubt(check, runs.pool);
+}
+
+static void fargate_takes_pod(Check *check) {
+    const Cluster *cluster = check->cluster;
+    EACH (const Addon, addon, cluster->addons)
+        check_tenant(check, &addon->head, addon->runs, &addon->namespace);
+    EACH (const Chart, chart, cluster->charts)
+        check_tenant(check, &chart->head, chart->runs, &chart->namespace);
+    EACH (const Workload, workload, cluster->workloads)
+        check_tenant(check, &workload->head, workload->runs, &workload->namespace);
+}
+
+static void fargate_pod_identity(Check *check) {
+    EACH (const Identity, identity, check->cluster->identities) {
+        if (!identity->fargate || !is(&identity->via, "pod-identity"))
+            continue;
+        const Setting *via = identity->addon ? &identity->addon->via : &identity->via;
+        Diagnostic *diagnostic = refuse_at(
+            check, via->span, "the pods of \"%s\" run on Fargate, where Pod Identity gives no credentials",
+            identity->head.label);
+        add_related(diagnostic, identity->fargate->head.span, "this pool takes them");
+        add_help(diagnostic, "write `via = \"irsa\"`, or remove it");
+    }
+}
+
+#define JOBS(items) "pool jobs { kind = \"fargate\", " items " }"
+#define BUILDS(items)                                                                                        \
+    JOBS("namespaces = \"ci\"")                                                                              \
+    "\nworkload builds { image = \"example.org/builds:1\", namespace = \"ci\"" items " }"
+#define IDENTITY(items)                                                                                      \
+    JOBS("namespaces = \"ci\"") "\nidentity builds { service_account = \"ci/builds\"" items " }"
+
+static const Rule rules[] = {
+    {"fargate-profile", LEVEL_EITHER, ON_AWS, .check = fargate_profile,
+     .summary = "A Fargate profile's selectors are malformed or too many",
+     .explanation =
+         "By default a cluster has up to ten profiles, of five selectors, of five labels; more is a warning. "
+         "Each of `namespaces` is a selector, and kc adds one if anything is placed on the pool.",
+     .source = "Amazon EKS User Guide, Fargate profiles; Amazon EKS service quotas",
+     .example = {JOBS("namespaces = [\"ci-a\", \"ci-b\", \"ci-c\", \"ci-d\", \"ci-e\", \"ci-f\"]"),
+                 JOBS("namespaces = \"ci-*\"")}},
+    {"fargate-public-subnet", LEVEL_ERROR, ON_AWS, .check = fargate_public_subnet,
+     .summary = "A Fargate pool is in a public subnet",
+     .explanation =
+         "Fargate's pods get no public address, so EKS refuses a subnet that routes to an internet gateway.",
+     .source = "Amazon EKS User Guide, Fargate profiles",
+     .example = {JOBS("namespaces = \"ci\", subnets = \"public-a\""),
+                 JOBS("namespaces = \"ci\", subnets = \"private-a\"")}},
+    {"fargate-takes-pod", LEVEL_ERROR, ON_AWS, .check = fargate_takes_pod,
+     .summary = "A pod is placed on nodes, in a namespace that Fargate takes",
+     .explanation = "Fargate takes every pod that a profile selects, whatever its node selector says. The "
+                    "pod then fits no node.",
+     .source = "Amazon EKS User Guide, Fargate profiles",
+     .example = {BUILDS(", pool = \"general\""), BUILDS("")}},
+    {"fargate-pod-identity", LEVEL_ERROR, ON_AWS, .check = fargate_pod_identity,
+     .summary = "Pods on Fargate are given Pod Identity",
+     .explanation =
+         "Its agent is a DaemonSet, and Fargate runs none. Without `via`, kc chooses IRSA for these pods.",
+     .source = "Amazon EKS User Guide, EKS Pod Identity restrictions",
+     .example = {IDENTITY(", via = \"pod-identity\""), IDENTITY("")}},
+    {0},
+};
+
+const Subject aws_fargate_rules = {"Fargate", rules};
