@@ -22,17 +22,25 @@ CHARTS = {
         "aws/karpenter-provider-aws",
         {"karpenter": ("charts", "v{}"), "karpenter-crd": ("charts", "v{}")},
     ),
-    "eks-charts": ("aws/eks-charts", {"aws-load-balancer-controller": ("stable", "HEAD")}),
+    "eks-charts": (
+        "aws/eks-charts",
+        {"aws-load-balancer-controller": ("stable", "HEAD"), "aws-efa-k8s-device-plugin": ("stable", "HEAD")},
+    ),
     "autoscaler": (
         "kubernetes/autoscaler",
         {"cluster-autoscaler": ("cluster-autoscaler/charts", "cluster-autoscaler-chart-{}")},
+    ),
+    "neuron": ("aws-neuron/neuron-helm-charts", {"neuron-helm-chart": ("charts", "HEAD")}),
+    "termination-handler": (
+        "aws/aws-node-termination-handler",
+        {"aws-node-termination-handler": ("config/helm", "HEAD")},
     ),
     "nvidia": ("NVIDIA/k8s-device-plugin", {"nvidia-device-plugin": ("deployments/helm", "v{}")}),
 }
 SCHEMAS = "plumdog/eks-addon-configuration"
 
 # The templates copy these whole, so their defaults are only examples.
-FREE_FORM = {"affinity", "extraArgs", "nodeSelector", "resources"}
+FREE_FORM = {"affinity", "daemonsetAffinity", "extraArgs", "nodeSelector", "resources"}
 MAX_DEPTH = 3
 TYPES = {bool: "boolean", int: "integer,number", float: "integer,number", str: "string", list: "array"}
 

@@ -24,12 +24,18 @@ SETTINGS = {
       tags = { team = "platform" }
       network { prefix_delegation = true, network_policy = "vpc-cni" }
       pool system { machine = "m7g.xlarge", size = 3..6, system = true, taints = "dedicated=system:NoSchedule" }
+      autoscaler_profile = "optimize-utilization"
+      pool shared { machine = "g6.xlarge", size = 1, gpu { sharing = 2 } }
+      pool mpi { kind = "self-managed", machine = "c5n.18xlarge", size = 2, zones = 1, efa = true, drain_timeout = 5m }
       pool manual { machine = "m7g.large", size = 1..2, autoscale = false }
       pool windows { machine = "m7i.large", os = "windows", size = 1 }
     """,
     "unplaced-beside-windows": """
       pool general { machine = "m7g.xlarge", size = 3..6 }
       pool windows { machine = "m7i.large", os = "windows", size = 1 }
+    """,
+    "fargate": """
+      pool system { kind = "fargate", system = true }
     """,
     "pod-subnets": """
       network { pods = 100.64.0.0/16 }

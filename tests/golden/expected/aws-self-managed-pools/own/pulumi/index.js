@@ -1278,7 +1278,7 @@ new kubernetes.helm.v3.Release("neuron", {
     name: "neuron-helm-chart",
     namespace: "kube-system",
     chart: "oci://public.ecr.aws/neuron/neuron-helm-chart",
-    version: "1.10.0",
+    version: "1.11.2",
     values: { devicePlugin: { tolerations: [{ operator: "Exists" }] }, npd: { enabled: false } },
 }, { ...kubernetesOptions, dependsOn: [accessAdminsEksAccessPolicyAssociation, corednsEksAddon] });
 

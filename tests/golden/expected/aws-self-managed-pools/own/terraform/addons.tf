@@ -95,7 +95,7 @@ resource "helm_release" "neuron" {
   namespace  = "kube-system"
   repository = "oci://public.ecr.aws/neuron"
   chart      = "neuron-helm-chart"
-  version    = "1.10.0"
+  version    = "1.11.2"
 
   values = [yamlencode({
     devicePlugin = {
