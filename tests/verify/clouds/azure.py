@@ -21,6 +21,8 @@ STAND_INS = [
     (r"kubernetes_cluster\.id", GROUP + "/providers/Microsoft.ContainerService/managedClusters/{name}"),
     (r"identity(\.|_)id", GROUP + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/{name}"),
     (r"workspace(\.|_)id", GROUP + "/providers/Microsoft.OperationalInsights/workspaces/{name}"),
+    (r"storage_account(\.|_)id", GROUP + "/providers/Microsoft.Storage/storageAccounts/{name}"),
+    (r"collection_rule(\.|_)id", GROUP + "/providers/Microsoft.Insights/dataCollectionRules/{name}"),
     (r"disk_encryption_set(\.|_)id", GROUP + "/providers/Microsoft.Compute/diskEncryptionSets/{name}"),
     (r"subnet(\.|_)id", NETWORK + "/virtualNetworks/network/subnets/{name}"),
     (r"virtual_network(\.|_)id", NETWORK + "/virtualNetworks/{name}"),
