@@ -72,13 +72,16 @@ void name_nodes(Project *project) {
     Map named = {0};
     EACH (const Node, node, project->nodes) {
         term_each_reference(arguments_for_pulumi(node), note_named, &named);
-        if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION) {
+        if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
             map_put(arena, &project->agents, node->type, node);
-            map_put(arena, &named, patch_address(node), node);
-        }
         if (takes_edges(node))
             EACH (const Node, earlier, node->after)
                 map_put(arena, &named, patch_address(earlier), earlier);
+    }
+    EACH (const Node, node, project->nodes) {
+        const Node *agent = agent_for(project, node);
+        if (agent && agent != node)
+            map_put(arena, &named, patch_address(agent), agent);
     }
     Map uses = {0};
     EACH (const Node, node, project->nodes)

@@ -23,7 +23,6 @@ STAND_INS = [
     (r"workspace(\.|_)id", GROUP + "/providers/Microsoft.OperationalInsights/workspaces/{name}"),
     (r"storage_account(\.|_)id", GROUP + "/providers/Microsoft.Storage/storageAccounts/{name}"),
     (r"collection_rule(\.|_)id", GROUP + "/providers/Microsoft.Insights/dataCollectionRules/{name}"),
-    (r"disk_encryption_set(\.|_)id", GROUP + "/providers/Microsoft.Compute/diskEncryptionSets/{name}"),
     (r"subnet(\.|_)id", NETWORK + "/virtualNetworks/network/subnets/{name}"),
     (r"virtual_network(\.|_)id", NETWORK + "/virtualNetworks/{name}"),
     (r"public_ip(\.|_address_)id", NETWORK + "/publicIPAddresses/{name}"),
@@ -39,7 +38,8 @@ PULUMI_TYPES = {
     "azurerm_role_assignment": "authorization/Assignment",
     "azurerm_log_analytics_workspace": "operationalinsights/AnalyticsWorkspace",
     "azurerm_monitor_diagnostic_setting": "monitoring/DiagnosticSetting",
-    "azurerm_management_lock": "management/Lock",
+    "azurerm_monitor_data_collection_rule": "monitoring/DataCollectionRule",
+    "azurerm_monitor_data_collection_rule_association": "monitoring/DataCollectionRuleAssociation",
 }
 PULUMI_NAMES = {}
 

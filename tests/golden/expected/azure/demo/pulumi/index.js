@@ -154,7 +154,7 @@ new azure.authorization.Assignment("access_admins", {
 
 // ---- Connection to the cluster ---------------------------------------------------------------------------
 
-const kubernetesProvider = new kubernetes.Provider("cluster", {
+new kubernetes.Provider("cluster", {
     clusterIdentifier: kubernetesCluster.id,
     kubeconfig: pulumi.jsonStringify({
         apiVersion: "v1",

@@ -178,7 +178,7 @@ new gcp.projects.IAMMember("access_admins", {
 
 // ---- Connection to the cluster ---------------------------------------------------------------------------
 
-const kubernetesProvider = new kubernetes.Provider("cluster", {
+new kubernetes.Provider("cluster", {
     clusterIdentifier: containerCluster.id,
     kubeconfig: pulumi.jsonStringify({
         apiVersion: "v1",
