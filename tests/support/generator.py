@@ -86,22 +86,29 @@ def workshop():
     return folder
 
 
-def accepted(drafts):
-    """Those that kc accepts. One run checks them all."""
-    sources = {f"{number}.kc": draft for number, draft in enumerate(drafts) if draft}
-    if not sources:
-        return []
-    for file, draft in sources.items():
-        Path(workshop().name, file).write_text(
-            render(draft.program).replace(CLUSTER, CLUSTER + file[:-3] * (len(sources) > 1), 1)
-        )
-    done = run_kc("check", "--format", "json", *sources, cwd=workshop().name, status=None)
-    errors = [each for each in json.loads(done.stdout)["diagnostics"] if each["severity"] == "error"]
-    for each in errors:
+def refusals(programs):
+    """For each program, the lines of its errors. One run checks them all."""
+    lines = {f"{number}.kc": [] for number in range(len(programs))}
+    for number, program in enumerate(programs):
+        # Clusters that share a folder need labels of their own.
+        text = render(program).replace(CLUSTER, f"{CLUSTER}{number or ''}", 1)
+        Path(workshop().name, f"{number}.kc").write_text(text)
+    done = run_kc("check", "--format", "json", *lines, cwd=workshop().name, status=None)
+    for each in json.loads(done.stdout)["diagnostics"]:
         assert each["rule"] != "internal", f"{each}\n{Path(workshop().name, each['file']).read_text()}"
-    refused = {each["file"] for each in errors}
-    assert refused <= sources.keys(), errors
-    return [draft for file, draft in sources.items() if file not in refused]
+        if each["severity"] == "error":
+            lines[each["file"]].append(each["line"])
+    return list(lines.values())
+
+
+def paths_by_line(program):
+    """The field or block that each line of the program is in, with a closing slash."""
+    blocks = []
+    for line in render(program).splitlines():
+        del blocks[(len(line) - len(line.lstrip())) // 2 + (line.strip() == "}") :]
+        if line.strip() != "}":
+            blocks.append(line.strip().partition(" = ")[0].removesuffix(" {").replace("/", "|"))
+        yield "/".join(blocks) + "/"
 
 
 @dataclass(frozen=True)
@@ -123,11 +130,29 @@ class Draft:
         return Draft(self.cloud, program, chosen) if kept else None
 
     def with_any_of(self, names):
-        """Takes as many of the options as it can. Most go together, so it tries several at once."""
-        for whole in accepted([self.with_options(names)]):
-            return whole
-        half = len(names) // 2
-        return self.with_any_of(names[:half]).with_any_of(names[half:]) if half else self
+        """Takes what it can of the options: for each of kc's errors, it drops the last that touches that place."""
+        while names:
+            draft, taken = self, []
+            for name in names:
+                if larger := draft.with_options([name]):
+                    draft, taken = larger, [*taken, name]
+            (lines,) = refusals([draft.program])
+            if not lines:
+                return draft
+            paths = list(paths_by_line(draft.program))
+            culprits = {self.last_to_touch(paths[line - 1], taken) for line in lines} - {None}
+            if not culprits:
+                half = len(taken) // 2
+                return self.with_any_of(taken[:half]).with_any_of(taken[half:]) if half else self
+            names = [name for name in taken if name not in culprits]
+        return self
+
+    def last_to_touch(self, place, names):
+        for name in reversed(names if place != f"{CLUSTER}/" else []):
+            option = options(self.cloud)[name]
+            if any(f"{path}/".startswith(place) for path in [option.path, *option.context]):
+                return name
+        return None
 
     @property
     def pairs(self):
@@ -145,17 +170,11 @@ def empty_draft(cloud):
     return Draft(cloud, smallest(cloud))
 
 
-def grown(draft, names):
-    for start in range(0, len(names), 8):
-        draft = draft.with_any_of(names[start : start + 8])
-    return draft
-
-
 @functools.cache
 def draft_of(cloud, seed):
     names = sorted(options(cloud))
     chosen = random.Random(f"{cloud} {seed}").sample(names, min(OPTIONS_TRIED, len(names)))
-    return grown(empty_draft(cloud), chosen)
+    return empty_draft(cloud).with_any_of(chosen)
 
 
 def generate(cloud, seed):
@@ -167,9 +186,10 @@ def smallest_with(cloud, groups):
     """For each group of options that kc accepts in the smallest cluster, that draft."""
     found = {}
     for start in range(0, len(groups), 500):
-        drafts = {group: empty_draft(cloud).with_options(group) for group in groups[start : start + 500]}
-        good = set(map(id, accepted(drafts.values())))
-        found |= {group: draft for group, draft in drafts.items() if id(draft) in good}
+        drafts = [(group, empty_draft(cloud).with_options(group)) for group in groups[start : start + 500]]
+        drafts = [(group, draft) for group, draft in drafts if draft]
+        verdicts = refusals([draft.program for _, draft in drafts]) if drafts else []
+        found |= {group: draft for (group, draft), lines in zip(drafts, verdicts, strict=True) if not lines}
     return found
 
 
@@ -192,6 +212,6 @@ def completing(cloud, missing):
         first = max(sorted(left), key=lambda pair: wanted[pair[0]] + wanted[pair[1]])
         partners = {name for pair in left if first[0] in pair or first[1] in pair for name in pair}
         names = sorted(wanted, key=lambda name: (name not in partners, -wanted[name]))
-        drafts.append(grown(starts[first], names[: 2 * OPTIONS_TRIED]))
+        drafts.append(starts[first].with_any_of(names[: 2 * OPTIONS_TRIED]))
         left -= drafts[-1].pairs
     return drafts, missing - starts.keys()

@@ -15,6 +15,7 @@ from harness import golden_sources
 from support.variations import CLOUDS as GENERATED_CLOUDS
 from verify.clouds import CLOUDS
 from verify.programs import cloud_of, clusters_of, generated_name
+from verify.tools import HERE
 
 # How many programs at once, and one in how many of the generated ones.
 FIXTURES = {"batch": (50, 1), "sample": (25, 10), "planned": (25, 10), "each": (1, 100)}
@@ -50,6 +51,7 @@ def program_names(options, cloud, fixture):
         seeds = range(options.seed, options.seed + -(-options.count // FIXTURES[fixture][1]))
         named = [
             *golden_sources(),
+            str(HERE / "awkward.kc"),
             *(generated_name(cloud, seed) for seed in seeds if cloud in GENERATED_CLOUDS),
         ]
     return [name for name in named if cloud_of(name) == cloud]
@@ -59,7 +61,7 @@ def batches(options, cloud, fixture):
     size = FIXTURES[fixture][0]
     names = program_names(options, cloud, fixture)
     for start in range(0, len(names), size):
-        label = names[start] if size == 1 else f"{cloud}-{start // size + 1}"
+        label = names[start].rpartition("/")[2] if size == 1 else f"{cloud}-{start // size + 1}"
         # Generating is slow, so one worker does it for a cloud, and remembers.
         group = {"batch": f"batch-{cloud}", "planned": f"planned-{label}"}.get(fixture)
         marks = [pytest.mark.xdist_group(group)] if group else []
