@@ -9,6 +9,7 @@ A test marked `cloud("aws")` sees only that cloud, and one marked `long` runs on
 """
 
 import fnmatch
+import signal
 
 import pytest
 from harness import golden_sources
@@ -37,6 +38,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     config.addinivalue_line("markers", "cloud(name): judges only this cloud's programs")
 
 

@@ -4,17 +4,12 @@ import json
 import re
 import shutil
 
-import yaml
 from verify.clouds import CLOUDS
-from verify.plans import load_yaml
+from verify.plans import load_documents, load_yaml
 from verify.stand_ins import stand_in
 from verify.tools import run_tool, scratch
 
 VARIABLE_ROW = re.compile(r"(?m)^\| `(\w+)` \| (.*?`(.*?)`.*) \|$")
-
-
-def load_documents(text):
-    return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each]
 
 
 def variables(cluster, plans):

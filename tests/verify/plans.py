@@ -10,8 +10,20 @@ from verify.modules import LATER, Module, is_chart, is_remote_chart, modules_of
 from verify.terraform import Batch
 
 
+class Loader(yaml.CSafeLoader):
+    """Kubernetes reads these as text, and its tools write them with no quotes."""
+
+
+for tag in ("value", "merge", "timestamp"):
+    Loader.add_constructor(f"tag:yaml.org,2002:{tag}", Loader.construct_yaml_str)
+
+
 def load_yaml(text):
-    return yaml.load(text, yaml.CSafeLoader)
+    return yaml.load(text, Loader)
+
+
+def load_documents(text):
+    return [each for each in yaml.load_all(text, Loader) if each]
 
 
 def merged(first, second):

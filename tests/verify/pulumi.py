@@ -6,6 +6,7 @@ Resources are paired by their names and the words of their types. kc's provider 
 import base64
 import json
 import shutil
+import tempfile
 
 from verify.hcl import steps_of
 from verify.tools import HERE, PULUMI_MODULES, run_tool, scratch
@@ -42,10 +43,12 @@ def twin(plan, address):
 
 
 def job(plan, folder):
-    shutil.copytree(project_of(plan), folder / plan.module.name)
+    project = shutil.copytree(
+        project_of(plan), tempfile.mkdtemp(prefix=plan.module.name, dir=folder), dirs_exist_ok=True
+    )
     addresses = plan.module.resources
     return {
-        "program": str(folder / plan.module.name / "index.js"),
+        "program": f"{project}/index.js",
         "config": {
             f"project:{name}": value if isinstance(value, str) else json.dumps(value)
             for name, value in plan.module.inputs.items()

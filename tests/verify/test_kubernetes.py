@@ -5,8 +5,8 @@ import json
 import pytest
 from verify.api_server import shared_server
 from verify.clouds import CLOUDS
-from verify.k8s_folder import K8sFolder, k8s_folders, load_documents
-from verify.plans import helm_values, identity_of, plans_of
+from verify.k8s_folder import K8sFolder, k8s_folders
+from verify.plans import helm_values, identity_of, load_documents, plans_of
 from verify.programs import specimen
 from verify.tools import Rejected, require_none, run_tool, scratch
 from verify.values import differences

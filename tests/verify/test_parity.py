@@ -36,15 +36,31 @@ FAULTS = {
     "option": (", deleteBeforeReplace: true", "", "replaced in another order"),
     "output": ("= eksCluster.endpoint", "= eksCluster.name", "output.cluster_endpoint"),
     "secret": ("requireSecret", "require", "holds the secret token in the clear"),
-    "crash": (r"certificateAuthority\.data", "certificate.data", "TypeError"),
 }
 
 
-@pytest.mark.xdist_group("specimen")
-@pytest.mark.parametrize(("old", "new", "verdict"), FAULTS.values(), ids=FAULTS)
-def test_a_planted_fault_is_caught(old, new, verdict):
+def with_fault(old, new):
     (plan,) = plans_of((specimen(),))
     module = copy.copy(plan.module)
     module.folder = specimen().with_fault("pulumi/index.js", old, new).folder / "terraform"
-    with pytest.raises(Rejected, match=verdict):
-        check_parity([replace(plan, module=module)])
+    return replace(plan, module=module)
+
+
+@pytest.fixture(scope="module")
+def faulty():
+    """One process runs them all."""
+    plans = [with_fault(old, new) for old, new, _ in FAULTS.values()]
+    return dict(zip(FAULTS, map(Parity, plans, record(plans)), strict=True))
+
+
+@pytest.mark.xdist_group("specimen")
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_planted_fault_is_caught(faulty, name):
+    with pytest.raises(Rejected, match=FAULTS[name][2]):
+        require_none(faulty[name].faults())
+
+
+@pytest.mark.xdist_group("specimen")
+def test_a_program_that_throws_is_caught():
+    with pytest.raises(Rejected, match="TypeError"):
+        check_parity([with_fault(r"certificateAuthority\.data", "certificate.data")])

@@ -59,9 +59,12 @@ def test_lint(sample):
     lint(sample)
 
 
-@each_tool
-def test_first_plan(sample, tool):
-    first_plan(sample, tool)
+def test_first_plan(sample):
+    first_plan(sample, "terraform")
+
+
+def test_first_plan_in_opentofu(each):
+    first_plan(each, "tofu")
 
 
 @each_tool
