@@ -72,3 +72,10 @@ int64_t azure_max_pods(const Network *network, const Pool *pool) {
         return pool->max_pods.number;
     return !is(&network->plugin, "flat") ? IN_OVERLAY : pool->pod_subnet ? IN_POD_SUBNET : IN_NODE_SUBNET;
 }
+
+bool azure_has_public_pool(const Cluster *cluster) {
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->public.flag)
+            return true;
+    return false;
+}

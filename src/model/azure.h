@@ -22,6 +22,7 @@ Strings azure_id_steps(Arena *arena, const Setting *id);
 const Subnet *azure_api_subnet(const Network *network); // or NULL
 int64_t azure_max_pods(const Network *network, const Pool *pool);
 bool azure_uses_entra(const Cluster *cluster);
+bool azure_has_public_pool(const Cluster *cluster);
 bool azure_channel_moves_minor(const Cluster *cluster);
 const char *azure_storage_driver(const Storage *storage); // its CSI name; NULL if that is broken
 

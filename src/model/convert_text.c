@@ -124,6 +124,8 @@ static bool read_amount(const Converter *converter, Setting *setting) {
 }
 
 static bool read_decimal(const Converter *converter, Setting *setting) {
+    if (setting->field->least < 0 && text_equal(setting->text, "-1"))
+        return true;
     if (!is_decimal(setting->text))
         return refuse(converter, setting);
     setting->text = plain_decimal(converter->arena, setting->text);

@@ -14,7 +14,7 @@ typedef enum {
     TYPE_INTEGER,         // number, from `least` to `most`
     TYPE_RANGE,           // min and max, from `least` to `most`
     TYPE_AMOUNT,          // 3 or 10%: number; `flag` for a percentage
-    TYPE_DECIMAL,         // 0.05
+    TYPE_DECIMAL,         // 0.05; or -1, where `least` is that
     TYPE_CIDR,            // cidr
     TYPE_ADDRESS,         // cidr
     TYPE_MINOR,           // version: 1.35

@@ -70,10 +70,9 @@ static const FieldSchema nat_fields[] = {
      .doc = "Whether to create a NAT gateway (`\"single\"` in a network that kc creates)."},
     {FIELD(Nat, addresses, TYPE_INTEGER), .least = 1, .most = 300, .example = "2",
      .doc = "Static public addresses for each gateway."},
-    {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_AZURE, .least = 8, .most = 64000,
-     .example = "2048",
-     .doc = "Outbound ports that the load balancer keeps for each node, a multiple of 8 (Azure shares them "
-            "out)."},
+    {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_AZURE, .most = 64000, .example = "2048",
+     .doc = "Outbound ports that the load balancer keeps for each node, a multiple of 8 (0: Azure shares "
+            "them out)."},
     {FIELD(Nat, ports_per_node, TYPE_INTEGER), .clouds = ON_GCP, .least = 1, .most = 65536, .example = "2048",
      .doc = "Outbound ports kept for each node."},
     {FIELD(Nat, logging, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",

@@ -8,7 +8,11 @@
 enum { MOST_CREDENTIALS = 20 };
 
 static void require_object_id(Check *check, const Setting *principal, const char *alternatives) {
-    if (sound(check, principal) && !is_guid(principal->text))
+    const Value *value = principal->state == SETTING_DEFERRED ? principal->value : NULL;
+    if (value && value->kind == VALUE_REFERENCE && text_equal(value->reference->kind, "identity"))
+        add_help(refuse(check, principal, "this is the identity's client id, and roles go to object ids"),
+                 "write a `grant` block inside the identity");
+    else if (sound(check, principal) && !is_guid(principal->text))
         add_help(
             refuse(check, principal, "\"%s\" is not an Entra object id", principal->text),
             "write %sthe GUID that `az ad group show`, `az ad user show` or `az ad sp show` gives as `id`",

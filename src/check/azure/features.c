@@ -183,8 +183,15 @@ static void storage_type(Check *check) {
                                    "Standard_RAGZRS Premium_LRS "
                                    "Premium_ZRS StandardV2_LRS StandardV2_ZRS StandardV2_GRS StandardV2_GZRS "
                                    "PremiumV2_LRS PremiumV2_ZRS";
-        if (text_among(storage->type.text, words))
+        const Region *place = check->cluster->place;
+        if (text_among(storage->type.text, words)) {
+            if (text_ends_with(storage->type.text, "ZRS") && place && place->listed &&
+                place->zones.count == 0)
+                add_help(warn_at(check, storage->type.span, "%s spans zones, and kc knows none in %s",
+                                 storage->type.text, place->name),
+                         "use a type that ends in \"_LRS\"");
             continue;
+        }
         Strings types = text_split(check->arena, words, " ");
         Diagnostic *diagnostic = warn_at(check, storage->type.span, "kc knows no type \"%s\" of Azure %s",
                                          storage->type.text, disk ? "Disk" : "Files");
@@ -259,7 +266,7 @@ static const Rule rules[] = {
      .source = "terraform-provider-azurerm, log_analytics_workspace; Azure Network Watcher, flow logs",
      .example = {"logs = true\nlog_retention = 14", "logs = true\nlog_retention = 30"}},
     {"azure-storage-type", LEVEL_WARNING, ON_AZURE, .check = storage_type,
-     .summary = "The driver is not known to have this type",
+     .summary = "The driver, or the region, is not known to have this type",
      .explanation = "The class is accepted, and every claim on it then stays pending.",
      .source = "AKS, Storage options",
      .example = {"storage fast { type = \"gp3\" }", "storage fast { type = \"Premium_LRS\" }"}},

@@ -91,7 +91,7 @@ static void outbound_addresses(Check *check) {
                  "write `addresses = %d`", most);
     if (sound(check, ports) && ports->number % 8 != 0)
         add_help(refuse(check, ports, "the outbound ports of a node must be a multiple of 8"),
-                 "write `ports_per_node = %" PRId64 "`", ports->number / 8 * 8);
+                 "write `ports_per_node = %" PRId64 "`", ports->number < 8 ? 8 : ports->number / 8 * 8);
 }
 
 static bool routes_are_known(const Check *check, const Network *network) {
@@ -136,6 +136,7 @@ static void route_duplicate(Check *check) {
 }
 
 static void firewall_priority(Check *check) {
+    enum { LAST_BEFORE_DENIAL = 4094 };
     Map seen = {0};
     EACH (const Firewall, firewall, check->cluster->firewalls) {
         if (!sound(check, &firewall->priority) || !known(&firewall->direction))
@@ -147,6 +148,11 @@ static void firewall_priority(Check *check) {
             add_help(refuse(check, &firewall->priority, "firewall \"%s\" has priority %s already",
                             first->head.label, firewall->priority.text),
                      "choose another, or remove it and kc chooses");
+        else if (firewall->priority.number > LAST_BEFORE_DENIAL && is(&firewall->direction, "ingress") &&
+                 azure_has_public_pool(check->cluster))
+            add_help(refuse(check, &firewall->priority,
+                            "kc's rule that closes the public nodes would come before this one"),
+                     "write `priority = %d`", LAST_BEFORE_DENIAL);
         else
             map_put(check->arena, &seen, key, firewall);
     }
@@ -247,8 +253,10 @@ static const Rule rules[] = {
      .source = "Azure Virtual Network, traffic routing",
      .example = {TWO_ROUTES("10.8.0.0/16"), TWO_ROUTES("10.8.0.0/17")}},
     {"azure-firewall-priority", LEVEL_ERROR, ON_AZURE, .check = firewall_priority,
-     .summary = "Two firewalls of one direction have one priority",
-     .explanation = "Azure refuses the second.", .source = "Azure Virtual Network, network security groups",
+     .summary = "A firewall's priority is taken",
+     .explanation =
+         "No two rules of one direction share one. Beside public nodes, kc's own rules need 4095 and 4096.",
+     .source = "Azure Virtual Network, network security groups",
      .example = {TWO_FIREWALLS("200"), TWO_FIREWALLS("201")}},
     {"azure-firewall-overlap", LEVEL_ERROR, ON_AZURE, .check = firewall_overlap,
      .summary = "A firewall's ranges or ports overlap",

@@ -93,7 +93,8 @@ void add_azure_budget(Chooser *chooser, Supplies *supplies) {
     Supply *pods = known(&network->pods)
                        ? add_range_supply(arena, supplies, "the pod range", &network->pods, 0, WIDEST_PREFIX)
                        : NULL;
-    Supply *ports = known(&network->nat.ports_per_node) && !broken(&network->nat.addresses)
+    Supply *ports = known(&network->nat.ports_per_node) && network->nat.ports_per_node.number > 0 &&
+                            !broken(&network->nat.addresses)
                         ? add_port_supply(arena, supplies, &network->nat)
                         : NULL;
     EACH (const Pool, pool, chooser->cluster->pools) {

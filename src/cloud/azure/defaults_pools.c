@@ -102,8 +102,8 @@ typedef struct {
 
 static bool has_other_taint(const Pool *pool) {
     EACH (const Taint, taint, pool->node_taints)
-        if (!text_equal(taint->key, "CriticalAddonsOnly") || !text_equal(taint->value, "true") ||
-            !text_equal(taint->effect, "NoSchedule"))
+        if (!text_equal(taint->key, "CriticalAddonsOnly") ||
+            (*taint->value && !text_equal(taint->value, "true")) || !text_equal(taint->effect, "NoSchedule"))
             return true;
     return false;
 }

@@ -65,20 +65,13 @@ static Node *internet_rule(const Azure *azure, Node *group, const char *name, in
     return rule;
 }
 
-static bool has_public_pool(const Cluster *cluster) {
-    EACH (const Pool, pool, cluster->pools)
-        if (pool->public.flag)
-            return true;
-    return false;
-}
-
 // A load balancer's traffic keeps its public address as its destination, which tells it from a node's own.
 static Node *lower_internet_rules(const Azure *azure, Node *group) {
     int64_t last = free_priority_before(azure->cluster, LAST_PRIORITY + 1);
     Node *services = internet_rule(azure, group, "services", last, "Allow");
     services->comment = "Or no public Service would be reached. AKS's own group lets in only their ports.";
     set_text(services, "destination_address_prefix", "*");
-    if (!has_public_pool(azure->cluster))
+    if (!azure_has_public_pool(azure->cluster))
         return services;
     Node *nodes = internet_rule(azure, group, "nodes", free_priority_before(azure->cluster, last), "Deny");
     nodes->comment = "Public nodes take only what an earlier rule allows.";
