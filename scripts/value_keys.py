@@ -88,7 +88,8 @@ def write(name: str, source: str, keys: Keys) -> None:
 def list_chart(folder: Path, project: str, chart: str, place: tuple[str, str], version: str) -> None:
     source = Checkout(folder, place[1].format(version))
     path = f"{place[0]}/{chart}"
-    if source.revision == "HEAD" and yaml.safe_load(source.read(f"{path}/Chart.yaml"))["version"] != version:
+    found = yaml.safe_load(source.read(f"{path}/Chart.yaml"))["version"].removeprefix("v")
+    if source.revision == "HEAD" and found != version:
         raise SystemExit(f"{folder}: check out the commit at which {chart} has version {version}")
     keys = dict(chart_keys(yaml.safe_load(source.read(f"{path}/values.yaml"))))
     where = f"{path}/values.yaml in github.com/{project} (Apache-2.0)"

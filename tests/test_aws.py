@@ -1,6 +1,7 @@
 """What the goldens cannot show on AWS: that edits leave the rest alone, and that user data parses."""
 
 import email
+import json
 import re
 import textwrap
 import tomllib
@@ -102,3 +103,30 @@ def test_a_script_stays_one_part_before_the_node_joins(image, tmp_path):
         assert run(["bash", "-n"], input=joining.get_payload().encode()).returncode == 0
     else:
         assert joining.get_content_type() == "application/node.eks.aws"
+
+
+def test_create_first_spreads_to_no_pool_with_a_fixed_name(tmp_path):
+    """Terraform extends create_before_destroy to all that such a resource depends on."""
+    made = resources(
+        tmp_path,
+        """
+        pool named { machine = "m6i.large", size = 1, name = "named", ssh { key = "ssh-rsa AAAAB3" } }
+        pool own { kind = "self-managed", machine = "m6i.large", size = 1, drain_timeout = 5m }
+        pool jobs { kind = "fargate", namespaces = "jobs" }
+        """,
+    )
+    reached = [address for address, block in made.items() if "create_before_destroy = true" in block]
+    assert "aws_eks_node_group.general" in reached
+    for address in reached:
+        reached += set(re.findall(r"aws_\w+\.\w+", made[address])) & set(made) - set(reached)
+    fixed = {"aws_eks_node_group.named", "aws_autoscaling_group.own", "aws_eks_fargate_profile.jobs"}
+    assert fixed <= set(made) - set(reached)
+
+
+def test_a_script_for_after_the_join_is_kept_as_it_is(tmp_path):
+    script = "#!/bin/sh\necho $HOME `id`\nBOUNDARY\n"
+    body = f'pool general {{ user_data_mode = "after", user_data = {json.dumps(script)} }}'
+    template = resources(tmp_path, body)["aws_launch_template.general"]
+    (end,) = re.findall(r"<<'(\w+)'", template)
+    lines = [line.strip() for line in template.split(f"<<'{end}'\n")[1].splitlines()]
+    assert lines[: lines.index(end)] == script.splitlines()

@@ -183,9 +183,10 @@ static Term *windows_bootstrap(const Aws *aws, const Pool *pool) {
                            " -APIServerEndpoint '{}' -Base64ClusterCA '{}' -ServiceCIDR '{}'",
                            term_string(arena, aws->name), ref(aws->eks, "endpoint"),
                            ref(aws->eks, "certificate_authority[0].data"), service_range(aws)));
-    const char *dns = aws_dns_address(arena, aws->cluster);
-    if (dns)
-        term_append(parts, term_format(arena, " -DNSClusterIP '%s'", dns));
+    // The script would guess from the node's own address. A range that EKS chooses is always a /16.
+    Term *dns = term_string(arena, aws_dns_address(arena, aws->cluster));
+    term_append(parts, term_concat(arena, " -DNSClusterIP '{}'",
+                                   dns ? dns : aws_replace(service_range(aws), ".0/16", ".10")));
     Strings flags = aws_kubelet_flags(arena, aws->cluster, pool);
     if (flags.count > 0)
         term_append(parts, term_format(arena, " -KubeletExtraArgs '%s'", text_join(arena, &flags, " ")));
