@@ -1392,7 +1392,7 @@ const efaChart = new kubernetes.helm.v3.Release("efa", {
     namespace: "kube-system",
     repositoryOpts: { repo: "https://aws.github.io/eks-charts" },
     chart: "aws-efa-k8s-device-plugin",
-    version: "v0.5.30",
+    version: "0.5.30",
     values: {
         nodeSelector: { "vpc.amazonaws.com/efa.present": "true" },
         tolerations: [{ operator: "Exists" }],

@@ -162,7 +162,7 @@ resource "helm_release" "efa" {
   namespace  = "kube-system"
   repository = "https://aws.github.io/eks-charts"
   chart      = "aws-efa-k8s-device-plugin"
-  version    = "v0.5.30"
+  version    = "0.5.30"
 
   values = [yamlencode({
     nodeSelector = {

@@ -571,7 +571,7 @@ const winLaunchTemplate = new aws.ec2.LaunchTemplate("win", {
     imageId: "resolve:ssm:/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-1.35/image_id",
     vpcSecurityGroupIds: [nodesSecurityGroup.id],
     userData: pulumi.interpolate`<powershell>
-& "$env:ProgramFiles\\Amazon\\EKS\\Start-EKSBootstrap.ps1" -EKSClusterName 'apps-dev' -APIServerEndpoint '${eksCluster.endpoint}' -Base64ClusterCA '${eksCluster.certificateAuthority.data}' -ServiceCIDR '${eksCluster.kubernetesNetworkConfig.serviceIpv4Cidr}' -KubeletExtraArgs '--node-labels=kc/pool=win' 3>&1 4>&1 5>&1 6>&1
+& "$env:ProgramFiles\\Amazon\\EKS\\Start-EKSBootstrap.ps1" -EKSClusterName 'apps-dev' -APIServerEndpoint '${eksCluster.endpoint}' -Base64ClusterCA '${eksCluster.certificateAuthority.data}' -ServiceCIDR '${eksCluster.kubernetesNetworkConfig.serviceIpv4Cidr}' -DNSClusterIP '${eksCluster.kubernetesNetworkConfig.serviceIpv4Cidr.apply((text) => text.replaceAll(".0/16", ".10"))}' -KubeletExtraArgs '--node-labels=kc/pool=win' 3>&1 4>&1 5>&1 6>&1
 </powershell>
 `.apply(toBase64),
     iamInstanceProfile: { arn: windowsNodeIamInstanceProfile.arn },

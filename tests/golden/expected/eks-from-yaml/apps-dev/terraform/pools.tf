@@ -341,7 +341,7 @@ resource "aws_launch_template" "win" {
 
   user_data = base64encode(<<-EOT
     <powershell>
-    & "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1" -EKSClusterName 'apps-dev' -APIServerEndpoint '${aws_eks_cluster.this.endpoint}' -Base64ClusterCA '${aws_eks_cluster.this.certificate_authority[0].data}' -ServiceCIDR '${aws_eks_cluster.this.kubernetes_network_config[0].service_ipv4_cidr}' -KubeletExtraArgs '--node-labels=kc/pool=win' 3>&1 4>&1 5>&1 6>&1
+    & "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1" -EKSClusterName 'apps-dev' -APIServerEndpoint '${aws_eks_cluster.this.endpoint}' -Base64ClusterCA '${aws_eks_cluster.this.certificate_authority[0].data}' -ServiceCIDR '${aws_eks_cluster.this.kubernetes_network_config[0].service_ipv4_cidr}' -DNSClusterIP '${replace(aws_eks_cluster.this.kubernetes_network_config[0].service_ipv4_cidr, ".0/16", ".10")}' -KubeletExtraArgs '--node-labels=kc/pool=win' 3>&1 4>&1 5>&1 6>&1
     </powershell>
   EOT
   )
