@@ -114,6 +114,13 @@ static void add_shared_options(Project *project, Buffer *out, const Node *agent)
     }
 }
 
+static bool has_user(const Project *project, const Node *agent) {
+    EACH (const Node, node, project->nodes)
+        if (node != agent && agent_for(project, node) == agent)
+            return true;
+    return false;
+}
+
 static void add_node(Project *project, Buffer *out, const Node *node) {
     project->current = node;
     buffer_add_char(out, '\n');
@@ -125,7 +132,8 @@ static void add_node(Project *project, Buffer *out, const Node *node) {
     if (node->comment)
         js_add_comment(out, node->comment);
     Js *value = node_value(project, out, node);
-    const char *identifier = identifier_of(project, node);
+    bool named = node->kind != NODE_CONNECTION || has_user(project, node);
+    const char *identifier = named ? identifier_of(project, node) : NULL;
     js_add_statement(out, identifier ? js_fill(project->arena, "const @ = @",
                                                js_code(project->arena, "%s", identifier), value)
                                      : value);

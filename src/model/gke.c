@@ -175,3 +175,18 @@ bool gke_is_reserved(Cidr cidr) {
             return true;
     return false;
 }
+
+// Compute Engine's page on each series, and its refusals: "TYPE disk type cannot be used by MACHINE machine
+// type".
+bool gke_takes_disk(const Machine *machine, const char *type) {
+    if (text_starts_with(type, "hyperdisk-balanced"))
+        return !text_among(machine->family, "e2 n1 n2 n2d t2d t2a c2 c2d f1 g1");
+    if (text_equal(type, "pd-standard") && text_among(machine->family, "c3 c3d g2 a3 h3 m3 z3"))
+        return false;
+    return !text_starts_with(type, "pd-") ||
+           !text_among(machine->family, "c4 c4a c4d n4 n4a n4d m4 x4 a4 a4x g4 h4d");
+}
+
+const char *gke_usual_disk(const Machine *machine) {
+    return gke_takes_disk(machine, "pd-balanced") ? "pd-balanced" : "hyperdisk-balanced";
+}

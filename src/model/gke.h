@@ -37,6 +37,8 @@ int64_t gke_nodes_of(const Pool *pool, const Setting *amount); // a percentage i
 const char *gke_own_gpu(const Machine *machine); // the accelerator type that it comes with, or NULL
 
 bool gke_has_own_ssds(const Machine *machine);
+bool gke_takes_disk(const Machine *machine, const char *type);
+const char *gke_usual_disk(const Machine *machine);
 
 // Whether Kubernetes' RBAC gives the access. Otherwise a role in IAM does, which holds for the whole project.
 bool gke_binds_in_cluster(Arena *arena, const Cluster *cluster, const Access *access);

@@ -10,7 +10,7 @@ static const FieldSchema disk_fields[] = {
      .example = "\"ephemeral\"", .doc = "A managed disk, or the machine's own (`\"managed\"`)."},
     {FIELD(Disk, type, TYPE_WORD), .clouds = ON_GCP,
      .words = "pd-balanced pd-ssd pd-standard hyperdisk-balanced", .example = "\"pd-ssd\"",
-     .doc = "The disk type."},
+     .doc = "The disk type (`\"pd-balanced\"`, or Hyperdisk on machines that take nothing else)."},
     {FIELD(Disk, iops, TYPE_INTEGER), .clouds = ON_AWS | ON_GCP, .least = 1, .example = "4000",
      .doc = "Provisioned operations a second."},
     {FIELD(Disk, throughput, TYPE_INTEGER), .clouds = ON_AWS | ON_GCP, .least = 1, .example = "250",

@@ -41,8 +41,11 @@ static void map_addresses(Overview *overview) {
                 list_add(arena, &range->purposes, PURPOSES[bit]);
     }
     add_ranges(overview, &supplies, "pods", &network->pods);
+    EACH (const Subnet, subnet, network->subnets)
+        add_ranges(overview, &supplies, text_format(arena, "pods of %s", subnet->head.label), &subnet->pods);
     add_ranges(overview, &supplies, "services", &network->services);
     add_ranges(overview, &supplies, "control plane", &network->control_plane);
+    add_ranges(overview, &supplies, "private APIs", &network->private_apis.address);
     add_ranges(overview, &supplies, "peer", &network->peers);
 }
 

@@ -27,6 +27,7 @@ BLOCKS = {
 }
 
 NEEDS = {
+    "pool.disk.type=hyperdisk-balanced": HYPERDISK,
     "network.id": EXISTING,
     "network.project": EXISTING,
     "network.subnet.id": f'{EXISTING}; id = "more"; pods = "more-pods"',

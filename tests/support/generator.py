@@ -69,7 +69,7 @@ def options(cloud):
     for each in variations(cloud):
         if each.key in LEFT_ALONE or re.match(r"adopt\.|pool:[\w-]+\.kind$", each.key):
             continue
-        found[each.key] = Option(each.path, each.value, each.context)
+        found[each.key] = Option(each.path, each.value, each.context | each.also)
         for word in each.row["words"]:
             if f'"{word}"' != each.value:
                 found[f"{each.key}={word}"] = with_word(each, word)

@@ -36,6 +36,7 @@ class Variation:
     context: dict  # laid over the smallest cluster, the program before the change
     path: str
     value: str
+    also: dict  # what changes with it
 
     @property
     def before(self):
@@ -43,8 +44,7 @@ class Variation:
 
     @property
     def after(self):
-        value, _, also = self.value.partition("; /")
-        return overlay(self.before, {self.path: value}, items(also))
+        return overlay(self.before, {self.path: self.value}, self.also)
 
     def __str__(self):
         return f"{self.cloud}-{self.key}"
@@ -95,8 +95,8 @@ def variation(cloud, row, block):
     key = f"{block}.{row['name']}"
     path, context = block_context(cloud, block, key)
     context |= items(look_up(cloud, "NEEDS", key) or "", path)
-    value = look_up(cloud, "VALUES", key) or row["example"]
-    return Variation(cloud, key, row, context, f"{path}/{row['name']}", value)
+    value, _, also = (look_up(cloud, "VALUES", key) or row["example"]).partition("; /")
+    return Variation(cloud, key, row, context, f"{path}/{row['name']}", value, items(also))
 
 
 @functools.cache

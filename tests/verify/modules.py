@@ -77,8 +77,21 @@ class Module:
         (variable,) = (each for each in self.written.each("variable") if each.labels == [expression[4:]])
         return self.inputs.get(expression[4:]) or json.loads(variable.attributes["default"])
 
+    def _first_root_value(self, name):
+        """What the first root's plan will give for its output of this name, if that is a stand-in."""
+        text = "".join(path.read_text() for path in sorted(self.folder.parent.glob("terraform/*.tf")))
+        for output in parse(text).each("output"):
+            if output.labels == [name] and (found := re.fullmatch(REFERENCE, output.attributes["value"])):
+                address, path = found.groups()
+                kind = type_at(type_name(address), steps_of(path))
+                return stand_in(self.cloud, address, type_name(address) + path, kind)
+        return None
+
     def _input_value(self, variable, text):
         name = variable.labels[0]
+        travels = "The output of this name" in variable.attributes.get("description", "")
+        if travels and (value := self._first_root_value(name)):
+            return value
         use = re.search(rf"(\w+)\"? += [^=]*?\bvar\.{re.escape(name)}(?![\w-])(\}}/32)?", text)
         hint = f"var.{name} {use[1]}{use[2] or ''}" if use else f"var.{name}"
         kind = variable.attributes["type"]

@@ -121,12 +121,21 @@ def written_paths(path, kind, block):
                 [f"{path}.{name}.{key}" for key in keys_of(text)] if is_object else [f"{path}.{name}"]
             )
     for nested in block.blocks:
-        if nested.kind != "lifecycle":
+        if nested.kind not in ("lifecycle", "dynamic"):
             inner = kind[1][nested.kind]
             found += written_paths(
                 f"{path}.{nested.kind}", inner if inner[0] == "object" else inner[1], nested
             )
     return found
+
+
+def repeated_paths(path, block):
+    """Those in dynamic blocks, of which only the plan has the number."""
+    for nested in block.blocks:
+        if nested.kind == "dynamic":
+            yield from (f"{path}.{nested.labels[0]}.{name}" for name in nested.each("content")[0].attributes)
+        else:
+            yield from repeated_paths(f"{path}.{nested.kind}", nested)
 
 
 def keys_of(flat_object):
@@ -138,5 +147,6 @@ def resource_differences(block, kind, planned, inputs, special_names):
     yield from comparison.compare(block.address, kind, planned, inputs)
     comparison.count_paths(block.address, kind, inputs)
     written = written_paths(block.address, kind, block)
+    written.update({path: comparison.given[path] for path in repeated_paths(block.address, block)})
     yield from (f"{path} is set only in Terraform" for path in written - comparison.given)
     yield from (f"{path} is set only in Pulumi" for path in comparison.given - written)

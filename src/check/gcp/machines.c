@@ -69,21 +69,6 @@ static void gke_machine_type(Check *check) {
     }
 }
 
-// Compute Engine's page on each series, and its refusals: "TYPE disk type cannot be used by MACHINE machine
-// type".
-static bool takes_disk(const Machine *machine, const char *type) {
-    if (text_starts_with(type, "hyperdisk-balanced"))
-        return !text_among(machine->family, "e2 n1 n2 n2d t2d t2a c2 c2d f1 g1");
-    if (text_equal(type, "pd-standard") && text_among(machine->family, "c3 c3d g2 a3 h3 m3 z3"))
-        return false;
-    return !text_starts_with(type, "pd-") ||
-           !text_among(machine->family, "c4 c4a c4d n4 n4a n4d m4 x4 a4 a4x g4 h4d");
-}
-
-static const char *suitable_disk(const Machine *machine) {
-    return takes_disk(machine, "pd-balanced") ? "pd-balanced" : "hyperdisk-balanced";
-}
-
 static void check_speed(Check *check, const Setting *speed, int64_t least, int64_t most) {
     if (sound(check, speed) && (speed->number < least || speed->number > most))
         add_help(refuse(check, speed, "this Hyperdisk takes %s of %" PRId64 " to %" PRId64,
@@ -106,12 +91,12 @@ static void gke_boot_disk(Check *check) {
         if (sound(check, &disk->size) && disk->size.number < 10)
             add_help(refuse(check, &disk->size, "a boot disk has at least 10 GiB"),
                      "write `size = 50`, or remove it");
-        if (!machine || !sound(check, &disk->type) || takes_disk(machine, disk->type.text))
+        if (!machine || !sound(check, &disk->type) || gke_takes_disk(machine, disk->type.text))
             check_hyperdisk(check, disk);
         else if (disk->type.written)
             add_help(
                 refuse(check, &disk->type, "%s cannot boot from a %s disk", machine->name, disk->type.text),
-                "write `type = \"%s\"`, or remove it and GKE picks one that suits", suitable_disk(machine));
+                "write `type = \"%s\"`, or remove it and kc picks one that suits", gke_usual_disk(machine));
         else
             add_help(refuse_at(check, written_or(&disk->iops, disk->throughput.span),
                                "only a Hyperdisk's speed can be set, and %s cannot boot from one",
@@ -123,7 +108,7 @@ static void gke_boot_disk(Check *check) {
 static const Machine *refusing_all(const Check *check, const char *type) {
     const Machine *machine = NULL;
     EACH (const Pool, pool, check->cluster->pools)
-        if (!(machine = gke_machine_of(check, pool)) || takes_disk(machine, type))
+        if (!(machine = gke_machine_of(check, pool)) || gke_takes_disk(machine, type))
             return NULL;
     return machine;
 }
@@ -151,7 +136,7 @@ static void gke_storage_type(Check *check) {
         } else if (machine) {
             add_help(warn_at(check, written_or(type, storage->head.span),
                              "no pool's machines can attach a %s disk", name),
-                     "write `type = \"%s\"`", suitable_disk(machine));
+                     "write `type = \"%s\"`", gke_usual_disk(machine));
         }
     }
 }
@@ -206,7 +191,7 @@ static const Rule rules[] = {
      .explanation =
          "A boot disk has 10 GiB or more. Fourth-generation machines take only Hyperdisk, first- and "
          "second-generation ones only persistent disks, and third-generation ones no `pd-standard`. With no "
-         "`type`, GKE picks one that suits.",
+         "`type`, kc picks one that suits.",
      .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke; Compute Engine's "
                "own refusals",
      .example = {N4_WITH("pd-balanced"), N4_WITH("hyperdisk-balanced")}},

@@ -20,17 +20,23 @@ typedef struct {
     int64_t block;
 } Load;
 
+// NULL where the sum would only repeat its result.
+static const char *sum_text(Arena *arena, int64_t nodes, int64_t surge, int64_t each) {
+    const char *counted = text_format(arena, "%" PRId64 " node%s", nodes, nodes == 1 ? "" : "s");
+    if (surge > 0)
+        counted = text_format(arena, each == 1 ? "%s + %" PRId64 " surge" : "(%s + %" PRId64 " surge)",
+                              counted, surge);
+    if (each == 1 || nodes == 0)
+        return surge > 0 ? counted : NULL;
+    return text_format(arena, "%s x %" PRId64, counted, each);
+}
+
 static void charge(Arena *arena, Supply *supply, const Load *load, int64_t each) {
-    if (!supply)
-        return;
-    const char *times = each == 1 ? "" : text_format(arena, " x %" PRId64, each);
-    const char *least = text_format(arena, "%" PRId64 " nodes%s", load->starting, times);
-    const char *most = load->surge == 0 ? text_format(arena, "%" PRId64 " nodes%s", load->largest, times)
-                                        : text_format(arena, "(%" PRId64 " nodes + %" PRId64 " surge)%s",
-                                                      load->largest, load->surge, times);
-    add_demand(arena, supply,
-               (Demand){load->user, load->pool, load->starting * each, (load->largest + load->surge) * each,
-                        least, most});
+    if (supply)
+        add_demand(arena, supply,
+                   (Demand){load->user, load->pool, load->starting * each,
+                            (load->largest + load->surge) * each, sum_text(arena, load->starting, 0, each),
+                            sum_text(arena, load->largest, load->surge, each)});
 }
 
 static Load pool_load(Arena *arena, const Pool *pool) {

@@ -6,7 +6,6 @@
 #include "check/sums/gcp_node.h"
 #include "check/walk.h"
 #include "model/azure.h"
-#include "model/gke.h"
 
 enum { MIB = 1024 * 1024, EVICTION_MIB = 100, LEAST_RESERVED_MIB = 255, RESERVED_MIB_PER_POD = 11 };
 
@@ -52,8 +51,7 @@ static void measure_machine(const Planner *planner, Host *host, const Machine *m
     int64_t pods = known(&pool->max_pods) ? pool->max_pods.number : -1;
     if (aws)
         pods = cni_pods_per_node(cni_on(planner->cni, planner->chooser.cluster, pool), pool, machine);
-    else if (planner->chooser.cluster->on == CLOUD_GCP && absent(&pool->max_pods))
-        pods = GKE_DEFAULT_PODS;
+
     keep_larger(&host->pods, pods < 0 ? -1 : pods > host->daemons ? pods - host->daemons : 0);
 
     bool reserves = absent(&pool->kubelet); // else its settings may keep less

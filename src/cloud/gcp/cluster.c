@@ -2,6 +2,8 @@
 #include "base/quantity.h"
 #include "cloud/gcp/gcp.h"
 
+enum { FIRST_DISK_GIB = 30 }; // GKE's own 100 in each zone can pass a new project's quota
+
 static Term *shouted(Arena *arena, const char *word) {
     return term_string(arena, text_upper(arena, text_replace(arena, word, "-", "_")));
 }
@@ -16,6 +18,7 @@ static void set_standard(const Gcp *gcp) {
     if (!gke_zone(gcp->cluster))
         set(gke, "node_locations", lower(gcp->lowering, &gcp->cluster->zones));
     gcp_set_node_basics(gcp, map_at(gke, "node_config"), true);
+    set_int(gke, "node_config.disk_size_gb", FIRST_DISK_GIB);
     ignore_changes(gke, "initial_node_count");
     ignore_changes(gke, "node_config");
     // A change here would move every pool, whatever its own zones.

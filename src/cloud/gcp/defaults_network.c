@@ -90,6 +90,9 @@ void derive_gcp_network(Derivation *derivation) {
         carve_node_subnet(derivation);
     derive_host_project(derivation);
     refuse_gcp_network(derivation);
+    const Subnet *api = gke_api_subnet(network);
+    EACH (Subnet, subnet, network->subnets)
+        subnet->purposes = (subnet->purposes & ~(unsigned)FOR_API) | (subnet == api ? FOR_API : 0);
     derive_ranges(derivation);
     derive_nat(derivation);
     default_text(&network->network_policy,

@@ -55,6 +55,10 @@ static void derive_pool(Derivation *derivation, Pool *pool) {
     default_number(arena, &pool->disk.size, DISK_GIB);
     if (present(&pool->disk.iops) || present(&pool->disk.throughput))
         default_text(&pool->disk.type, "hyperdisk-balanced");
+    // The provider keeps the last value of these, which a new machine may not take.
+    if (pool->machines.count > 0 && pool->machines.items[0]->listed)
+        default_text(&pool->disk.type, gke_usual_disk(pool->machines.items[0]));
+    default_number(arena, &pool->max_pods, GKE_DEFAULT_PODS);
     derive_gpus(derivation, pool);
 }
 

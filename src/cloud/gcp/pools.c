@@ -74,7 +74,6 @@ static void set_image(Term *config, const Pool *pool) {
              is(&pool->image, "windows2019") ? "OS_VERSION_LTSC2019" : "OS_VERSION_LTSC2022");
 }
 
-// With no type, GKE picks one that the machine takes.
 static void set_disk(const Gcp *gcp, Term *config, const Disk *disk) {
     Lowering *lowering = gcp->lowering;
     set(config, "boot_disk.size_gb", lower(lowering, &disk->size));
