@@ -48,6 +48,7 @@ resource "google_container_cluster" "this" {
     service_account = google_service_account.nodes.email
     oauth_scopes    = ["https://www.googleapis.com/auth/cloud-platform"]
     tags            = ["prod-gcp-nodes-us-central1"]
+    disk_size_gb    = 30
 
     metadata = {
       disable-legacy-endpoints = "true"

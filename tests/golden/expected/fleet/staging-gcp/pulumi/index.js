@@ -129,6 +129,7 @@ const containerCluster = new gcp.container.Cluster("this", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
+        diskSizeGb: 30,
     },
     enableShieldedNodes: true,
     workloadIdentityConfig: { workloadPool: "example-staging.svc.id.goog" },
@@ -154,6 +155,7 @@ const generalContainerNodePool = new gcp.container.NodePool("general", {
     name: "general",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true },
     initialNodeCount: 1,
     autoscaling: { totalMinNodeCount: 3, totalMaxNodeCount: 6, locationPolicy: "BALANCED" },
@@ -170,7 +172,7 @@ const generalContainerNodePool = new gcp.container.NodePool("general", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
     },
 }, { ...gcpOptions, ignoreChanges: ["initialNodeCount"] });
 

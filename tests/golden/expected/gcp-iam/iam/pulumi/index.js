@@ -186,6 +186,7 @@ const containerCluster = new gcp.container.Cluster("this", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
+        diskSizeGb: 30,
     },
     enableShieldedNodes: true,
     workloadIdentityConfig: { workloadPool: `${projectInput}.svc.id.goog` },
@@ -243,6 +244,7 @@ const generalContainerNodePool = new gcp.container.NodePool("general", {
     name: "general",
     cluster: containerCluster.id,
     nodeLocations: ["europe-west1-b"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true },
     nodeCount: 2,
     management: { autoRepair: true, autoUpgrade: true },
@@ -257,7 +259,7 @@ const generalContainerNodePool = new gcp.container.NodePool("general", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
     },
 }, { ...gcpOptions, ignoreChanges: ["initialNodeCount"] });
 

@@ -255,6 +255,7 @@ const containerCluster = new gcp.container.Cluster("this", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
+        diskSizeGb: 30,
     },
     enableShieldedNodes: true,
     workloadIdentityConfig: { workloadPool: "example-prod.svc.id.goog" },
@@ -294,6 +295,7 @@ new gcp.container.NodePool("general", {
     name: "general",
     cluster: containerCluster.id,
     nodeLocations: ["us-east1-b", "us-east1-c", "us-east1-d"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true },
     initialNodeCount: 1,
     autoscaling: { totalMinNodeCount: 3, totalMaxNodeCount: 6, locationPolicy: "BALANCED" },
@@ -309,7 +311,7 @@ new gcp.container.NodePool("general", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
     },
 }, { ...gcpOptions, ignoreChanges: ["initialNodeCount"] });
 

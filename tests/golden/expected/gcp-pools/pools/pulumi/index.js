@@ -145,6 +145,7 @@ const containerCluster = new gcp.container.Cluster("this", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
+        diskSizeGb: 30,
     },
     enableShieldedNodes: true,
     clusterAutoscaling: { autoscalingProfile: "OPTIMIZE_UTILIZATION" },
@@ -178,6 +179,7 @@ const coreContainerNodePool = new gcp.container.NodePool("core", {
     name: "core",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     nodeCount: 1,
     management: { autoRepair: true, autoUpgrade: true },
@@ -193,7 +195,7 @@ const coreContainerNodePool = new gcp.container.NodePool("core", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
         taints: [{ key: "components.gke.io/gke-managed-components", value: "true", effect: "NO_SCHEDULE" }],
     },
 }, { ...gcpOptions, ignoreChanges: ["initialNodeCount"] });
@@ -272,6 +274,7 @@ const batchContainerNodePool = new gcp.container.NodePool("batch", {
     name: "batch",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: {
         enablePrivateNodes: true,
         subnetwork: batchComputeSubnetwork.id,
@@ -293,7 +296,7 @@ const batchContainerNodePool = new gcp.container.NodePool("batch", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
         ephemeralStorageLocalSsdConfig: { localSsdCount: 2 },
         taints: [{ key: "batch", value: "", effect: "NO_EXECUTE" }],
     },
@@ -308,6 +311,7 @@ const heldContainerNodePool = new gcp.container.NodePool("held", {
     name: "held",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: false, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     initialNodeCount: 1,
     autoscaling: { totalMinNodeCount: 2, totalMaxNodeCount: 2, locationPolicy: "BALANCED" },
@@ -325,7 +329,7 @@ const heldContainerNodePool = new gcp.container.NodePool("held", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
     },
 }, { ...gcpOptions, ignoreChanges: ["initialNodeCount"] });
 
@@ -333,6 +337,7 @@ const winContainerNodePool = new gcp.container.NodePool("win", {
     name: "win",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     nodeCount: 1,
     management: { autoRepair: true, autoUpgrade: true },
@@ -348,7 +353,7 @@ const winContainerNodePool = new gcp.container.NodePool("win", {
         tags: ["pools-nodes-us-central1"],
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
     },
 }, { ...gcpOptions, dependsOn: [coreContainerNodePool], ignoreChanges: ["initialNodeCount"] });
 
@@ -356,6 +361,7 @@ const l4ContainerNodePool = new gcp.container.NodePool("l4", {
     name: "l4",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-b"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     initialNodeCount: 0,
     autoscaling: { totalMinNodeCount: 0, totalMaxNodeCount: 4, locationPolicy: "BALANCED" },
@@ -372,7 +378,7 @@ const l4ContainerNodePool = new gcp.container.NodePool("l4", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
         guestAccelerators: [
             { type: "nvidia-l4", count: 2, gpuDriverInstallationConfig: { gpuDriverVersion: "DEFAULT" } },
         ],
@@ -383,6 +389,7 @@ const a100ContainerNodePool = new gcp.container.NodePool("a100", {
     name: "a100",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     initialNodeCount: 0,
     autoscaling: { totalMinNodeCount: 0, totalMaxNodeCount: 1, locationPolicy: "BALANCED" },
@@ -400,7 +407,7 @@ const a100ContainerNodePool = new gcp.container.NodePool("a100", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
         guestAccelerators: [
             {
                 type: "nvidia-a100-80gb",
@@ -419,6 +426,7 @@ const t4ContainerNodePool = new gcp.container.NodePool("t4", {
     name: "t4",
     cluster: containerCluster.id,
     nodeLocations: ["us-central1-a", "us-central1-b", "us-central1-c"],
+    maxPodsPerNode: 110,
     networkConfig: { enablePrivateNodes: true, subnetwork: mainComputeSubnetwork.id, podRange: "pods" },
     initialNodeCount: 0,
     autoscaling: { totalMinNodeCount: 0, totalMaxNodeCount: 6, locationPolicy: "BALANCED" },
@@ -435,7 +443,7 @@ const t4ContainerNodePool = new gcp.container.NodePool("t4", {
         metadata: { "disable-legacy-endpoints": "true" },
         workloadMetadataConfig: { mode: "GKE_METADATA" },
         shieldedInstanceConfig: { enableSecureBoot: true, enableIntegrityMonitoring: true },
-        bootDisk: { sizeGb: 100 },
+        bootDisk: { sizeGb: 100, diskType: "pd-balanced" },
         guestAccelerators: [
             {
                 type: "nvidia-tesla-t4",

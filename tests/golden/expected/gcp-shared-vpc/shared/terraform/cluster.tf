@@ -57,6 +57,7 @@ resource "google_container_cluster" "this" {
     service_account = "nodes@example-prod.iam.gserviceaccount.com"
     oauth_scopes    = ["https://www.googleapis.com/auth/cloud-platform"]
     tags            = ["shared-nodes-us-central1"]
+    disk_size_gb    = 30
 
     metadata = {
       disable-legacy-endpoints = "true"

@@ -4,6 +4,7 @@ resource "google_container_node_pool" "general" {
   name               = "general"
   cluster            = google_container_cluster.this.id
   node_locations     = ["us-central1-a", "us-central1-b", "us-central1-c"]
+  max_pods_per_node  = 110
   initial_node_count = 1
 
   network_config {
@@ -52,7 +53,8 @@ resource "google_container_node_pool" "general" {
     }
 
     boot_disk {
-      size_gb = 100
+      size_gb   = 100
+      disk_type = "pd-balanced"
     }
   }
 
