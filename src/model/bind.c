@@ -323,7 +323,7 @@ const TopLevel *bind_top_level(Arena *arena, Diagnostics *diagnostics, const Blo
             Input *input = NEW(arena, Input);
             start_block(arena, &input->head, &input_schema, NULL, block->label, title_span(block));
             bind_block(&binder, anywhere, &input->head, block);
-            default_text(&input->head.name, block->label);
+            settle_identifier(diagnostics, &input->head);
             check_default(diagnostics, input);
             list_add(arena, &top->inputs, input);
         }

@@ -21,6 +21,10 @@ void convert_fallback(Arena *arena, Setting *setting);
 // Reads `text` as one scalar of the setting's field. False after a report.
 bool convert_text(const Converter *converter, Setting *setting, const char *text);
 
+// For an input or an output, whose name is code in the outputs: the label, unless another of that form is
+// written.
+void settle_identifier(Diagnostics *diagnostics, Head *block);
+
 // Reports that the setting's field takes something other than `given`.
 Diagnostic *report_mismatch(const Converter *converter, const Setting *setting, const char *given);
 

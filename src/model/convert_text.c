@@ -310,3 +310,14 @@ bool convert_text(const Converter *converter, Setting *setting, const char *text
         return read_plain_text(converter, setting);
     }
 }
+
+void settle_identifier(Diagnostics *diagnostics, Head *block) {
+    Setting *name = &block->name;
+    if (known(name) && (*name->text == '-' || !text_is_made_of(name->text, "_-"))) {
+        add_help(error_at(diagnostics, "field-value", name->span, "this cannot be the name of an %s",
+                          block->schema->kind),
+                 "use letters, digits, - and _, and do not start with -");
+        break_setting(name);
+    }
+    default_text(name, block->label);
+}

@@ -129,7 +129,7 @@ void derive_contents(Derivation *derivation) {
         derive_workload(derivation, workload);
     derive_manifests(derivation);
     EACH (Output, output, cluster->outputs)
-        default_text(&output->head.name, output->head.label);
+        settle_identifier(derivation->diagnostics, &output->head);
     EACH (const PatchBlock, patch, cluster->patches)
         derive_patch(derivation, patch);
     derive_adoption(derivation);

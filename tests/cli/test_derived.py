@@ -114,3 +114,11 @@ def test_a_manifest_waits_for_the_objects_that_it_names(project):
     waits = project.read("generated/demo/terraform/manifests.tf").partition("depends_on")[2]
     assert "objects_secret_used" in waits
     assert "objects_secret_unused" not in waits
+
+
+@pytest.mark.parametrize(
+    "text", ['input a { name = "b\\" {" }', cluster(body='output a { value = 1, name = "b c" }')]
+)
+def test_a_name_that_becomes_code_must_be_one(project, text):
+    project.write("cluster.kc", text)
+    assert [each["rule"] for each in project.diagnostics("cluster.kc")] == ["field-value"]

@@ -3,8 +3,13 @@
 
 #include "model/schema.h"
 
+#include <string.h>
+
 // A release's name has at most 53 characters, and a backend may put a word before the bundle's.
 const char *bundle_name(Arena *arena, const char *kind, const char *label) {
+    // The rule for a namespace's name can be waived, and a bundle's name is code in Terraform.
+    if (!text_is_made_of(label, "_-"))
+        label = text_format(arena, "%08x", (unsigned)text_hash(label, strlen(label)));
     enum { LONGEST_BUNDLE = 44 };
     return text_shorten(arena, kubernetes_name(arena, text_format(arena, "%s-%s", kind, label)),
                         LONGEST_BUNDLE);
