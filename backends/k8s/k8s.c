@@ -4,6 +4,7 @@
 #include "backends/installs.h"
 #include "backends/k8s/constant.h"
 #include "backends/k8s/placeholder.h"
+#include "base/unicode.h"
 
 typedef struct {
     Arena *arena;
@@ -27,9 +28,22 @@ static Buffer start_file(const Folder *folder) {
     return out;
 }
 
+// YAML ends a comment at U+0085 and U+2028 too, and refuses control characters in one.
+static const char *only_visible(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    for (const char *next = text; *next; text = next) {
+        uint32_t point = utf8_next(&next);
+        if (point != '\n' && point != '\t' && unicode_is_invisible(point))
+            buffer_add(&out, "\uFFFD");
+        else
+            buffer_add_bytes(&out, text, (size_t)(next - text));
+    }
+    return buffer_text(&out);
+}
+
 // Every line of `text` goes after `mark`, so that none can leave a comment or a code block.
 static void add_marked(Buffer *out, const char *mark, const char *text) {
-    Strings lines = text_split(out->arena, text_replace(out->arena, text, "\r", "\n"), "\n");
+    Strings lines = text_split(out->arena, only_visible(out->arena, text), "\n");
     EACH (const char, line, lines)
         buffer_format(out, "%s%s\n", mark, line);
 }

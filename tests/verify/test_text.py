@@ -41,6 +41,9 @@ def evaluated(modules):
             block.attributes.pop("to", None)
             block.blocks = [inner for inner in block.blocks if inner.kind != "lifecycle"]
         values = Block("", attributes={literal(block.address): block.as_object() for block in blocks})
+        for variable in module.tree.each("variable"):
+            for name in {"default", "description"} & set(variable.attributes):
+                values.attributes[literal(f"{variable.address}.{name}")] = variable.attributes[name]
         module.tree.blocks = [
             *module.tree.each("variable", "locals"),
             Block("output", ["all"], {"value": values.as_object()}),
@@ -72,14 +75,7 @@ def from_terraform(plan):
             for text in values.pop(block.address)["values"]:
                 files.append(scratch("values") / "values.yaml")
                 files[-1].write_text(text)
-    variables = [block.attributes for block in plan.module.written.each("variable")]
-    constants = [
-        json.loads(text.replace("$${", "${").replace("%%{", "%{"))
-        for each in variables
-        for text in each.values()
-        if text.startswith('"')
-    ]
-    return [values, constants, through_helm(plan.module.folder / "charts/objects", files) if files else []]
+    return [values, through_helm(plan.module.folder / "charts/objects", files) if files else []]
 
 
 def from_k8s_folder(cluster):
