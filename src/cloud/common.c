@@ -26,6 +26,17 @@ Term *spelt_tags(Lowering *lowering, Term *own) {
     return has_entries(tags) ? tags : NULL;
 }
 
+Term *shell_term(Term *text) {
+    if (text->kind == TERM_STRING)
+        return term_string(text->arena, text_shell_word(text->arena, text->text));
+    if (text->kind != TERM_CALL || text->function != CALL_CONCAT)
+        return text;
+    Term *parts = term_list(text->arena);
+    EACH (Term, part, text->items)
+        term_append(parts, shell_term(part));
+    return term_join(text->arena, parts);
+}
+
 void export_cluster(Lowering *lowering, Term *name, Term *endpoint, Term *kubeconfig_command) {
     Graph *graph = lowering->graph;
     section(lowering, "outputs", &lowering->cluster->head);

@@ -64,6 +64,9 @@ Term *spelt_tags(Lowering *lowering, Term *own); // the same, spelt out, for whe
 
 const char *shouted_effect(const Taint *taint); // "NO_SCHEDULE"
 
+// Text as one word of a shell command. A deploy-time value stays as it is.
+Term *shell_term(Term *text);
+
 // The three outputs that every cluster has.
 void export_cluster(Lowering *lowering, Term *name, Term *endpoint, Term *kubeconfig_command);
 

@@ -36,6 +36,7 @@ def evaluated(modules):
             )
 
         blocks = module.tree.each("resource", "data", "provider", "output", "import")
+        blocks += [backend for block in module.tree.each("terraform") for backend in block.each("backend")]
         for block in blocks:
             block.attributes.pop("depends_on", None)
             block.attributes.pop("to", None)
@@ -109,8 +110,8 @@ def mime_parts(text):
 
 FORMS = [
     (r"(?:[A-Za-z0-9+/]{4}){8,}[A-Za-z0-9+/=]{0,4}\Z", lambda text: base64.b64decode(text).decode()),
-    (r'\{"', json.loads),
-    (r'"[^"\n]+":\s', yaml.safe_load),
+    (r'\{\s*"', json.loads),
+    (r'"[^"\n]+":\s|apiVersion: ', yaml.safe_load),
     (r"MIME-Version:", mime_parts),
     (r"\[settings", tomllib.loads),
     (r"(aws eks|az aks|gcloud container) ", shell_words),
@@ -118,6 +119,10 @@ FORMS = [
 
 
 def texts_in(value):
+    if isinstance(value, dict) and "image" in value and "env" in value:  # the kubelet reads "$$" as "$"
+        value = value | {
+            "env": [each["value"].replace("$$", "$") if "value" in each else each for each in value["env"]]
+        }
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list):
@@ -145,13 +150,15 @@ def check_text_survives(clusters, planted):
         for name, output in outputs.items()
         for each in texts_in(output)
         for number, text in MARKED.findall(each)
+        if not re.fullmatch(r"[\w-]*", text)  # a name that kc made from it
     }
     require_none(
         f"{name} has {planted[number][0]} as {text!r}"
         for name, number, text in sorted(seen)
         if text != planted[number][1]
     )
-    arrived = {number for _, number, _ in seen}
+    # Where a cloud ignores case, kc changes it.
+    arrived = set(map(int, re.findall(r"(?i)kc(\d+)a", "".join(texts_in(outputs)))))
     require_none(f"{key} is in no output" for number, (key, _) in planted.items() if number not in arrived)
 
 
@@ -167,7 +174,9 @@ def test_text_stays_text(cloud):
 
 def test_a_lost_escape_is_caught():
     (compiled,) = compile_files(
-        "text", {"cluster.kc": smallest_with(body='output a { value = "Kc0A$${1}KcZ" }')}
+        "text", {"cluster.kc": smallest_with(body='output a { value = "Kc0A$${1}!KcZ" }')}
     )
-    with pytest.raises(Rejected, match="Terraform has output as '1'"):
-        check_text_survives([compiled.with_fault("terraform/*.tf", r"\$\$\{", "${")], {0: ("output", "${1}")})
+    with pytest.raises(Rejected, match="Terraform has output as '1!'"):
+        check_text_survives(
+            [compiled.with_fault("terraform/*.tf", r"\$\$\{", "${")], {0: ("output", "${1}!")}
+        )

@@ -135,10 +135,10 @@ static void publish(const Aws *aws) {
     provide(lowering, ref(aws->eks, "identity[0].oidc[0].issuer"), "cluster.oidc_issuer");
 
     Term *command = term_concat(aws->arena, "aws eks update-kubeconfig --region {} --name {}",
-                                term_string(aws->arena, aws->region), ref(aws->eks, "name"));
+                                shell_term(term_string(aws->arena, aws->region)), ref(aws->eks, "name"));
     if (present(&aws->cluster->assume_role))
-        command =
-            term_concat(aws->arena, "{} --role-arn {}", command, lower(lowering, &aws->cluster->assume_role));
+        command = term_concat(aws->arena, "{} --role-arn {}", command,
+                              shell_term(lower(lowering, &aws->cluster->assume_role)));
     export_cluster(lowering, ref(aws->eks, "name"), ref(aws->eks, "endpoint"), command);
 }
 

@@ -124,8 +124,7 @@ static void publish(const Azure *azure) {
     provide(lowering, ref(aks, "kube_config[0].cluster_ca_certificate"), "cluster.ca");
     provide(lowering, ref(aks, "oidc_issuer_url"), "cluster.oidc_issuer");
 
-    Term *group =
-        term_string(azure->arena, text_shell_word(azure->arena, azure->cluster->resource_group.text));
+    Term *group = shell_term(lower(lowering, &azure->cluster->resource_group));
     export_cluster(lowering, ref(aks, "name"), endpoint,
                    term_concat(azure->arena, "az aks get-credentials --resource-group {} --name {}", group,
                                ref(aks, "name")));

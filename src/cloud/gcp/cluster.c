@@ -106,9 +106,10 @@ static void publish(const Gcp *gcp, const char *location) {
             "cluster.oidc_issuer");
 
     const char *way = api->dns.flag ? " --dns-endpoint" : api->public.flag ? "" : " --internal-ip";
-    Term *command = term_concat(
-        gcp->arena, "gcloud container clusters get-credentials {} --project {} --location {}{}",
-        ref(gke, "name"), gcp->project, term_string(gcp->arena, location), term_string(gcp->arena, way));
+    Term *command =
+        term_concat(gcp->arena, "gcloud container clusters get-credentials {} --project {} --location {}{}",
+                    ref(gke, "name"), shell_term(gcp->project), shell_term(term_string(gcp->arena, location)),
+                    term_string(gcp->arena, way));
     export_cluster(lowering, ref(gke, "name"), gcp_endpoint(gcp), command);
 }
 
