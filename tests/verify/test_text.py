@@ -110,7 +110,7 @@ def mime_parts(text):
 
 FORMS = [
     (r"(?:[A-Za-z0-9+/]{4}){8,}[A-Za-z0-9+/=]{0,4}\Z", lambda text: base64.b64decode(text).decode()),
-    (r'\{\s*"', json.loads),
+    (r'\[?\{\s*"', json.loads),
     (r'"[^"\n]+":\s|apiVersion: ', yaml.safe_load),
     (r"MIME-Version:", mime_parts),
     (r"\[settings", tomllib.loads),
