@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import yaml
 from verify.modules import LATER, Module, is_chart, is_remote_chart, modules_of
 from verify.terraform import Batch
+from verify.tools import Rejected
 
 
 class Loader(yaml.CSafeLoader):
@@ -104,7 +105,17 @@ def plan_together(modules, edges=True):
 
 
 @functools.cache
-def plans_of(clusters):
-    """The plan of each root of a tuple of clusters."""
+def _attempt(clusters):
     modules = modules_of(clusters)
-    return plan_together(modules) if modules else []
+    try:
+        return plan_together(modules) if modules else []
+    except Rejected as rejection:
+        return rejection
+
+
+def plans_of(clusters):
+    """The plan of each root of a tuple of clusters. It is made once, even if it fails."""
+    plans = _attempt(clusters)
+    if isinstance(plans, Rejected):
+        raise plans
+    return plans
