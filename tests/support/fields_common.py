@@ -27,7 +27,7 @@ BLOCKS = {
         '/secret app/data = { token = "public" }; k8s = { immutable = true }',
     ),
     "adopt": (
-        'adopt "helm_release.web"',
+        'adopt "helm_release.chart_web"',
         '/chart web/repository = "https://charts.example.org"; /chart web/version = 1.2.3; id = "default/old"',
     ),
     "output": ("output where", "value = cluster.name"),

@@ -15,7 +15,7 @@ import pytest
 from harness import golden_sources
 from support.variations import CLOUDS as GENERATED_CLOUDS
 from verify.clouds import CLOUDS
-from verify.programs import cloud_of, clusters_of, generated_name
+from verify.programs import clouds_of, clusters_of, generated_name
 from verify.tools import HERE
 
 # How many programs at once, and one in how many of the generated ones.
@@ -56,7 +56,7 @@ def program_names(options, cloud, fixture):
             str(HERE / "awkward.kc"),
             *(generated_name(cloud, seed) for seed in seeds if cloud in GENERATED_CLOUDS),
         ]
-    return [name for name in named if cloud_of(name) == cloud]
+    return [name for name in named if cloud in clouds_of(name)]
 
 
 def batches(options, cloud, fixture):
@@ -67,7 +67,7 @@ def batches(options, cloud, fixture):
         # Generating is slow, so one worker does it for a cloud, and remembers.
         group = {"batch": f"batch-{cloud}", "planned": f"planned-{label}"}.get(fixture)
         marks = [pytest.mark.xdist_group(group)] if group else []
-        yield pytest.param(names[start : start + size], id=label, marks=marks)
+        yield pytest.param((cloud, names[start : start + size]), id=label, marks=marks)
 
 
 def pytest_generate_tests(metafunc):
@@ -95,7 +95,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def clusters_in(request):
-    return tuple(cluster for name in request.param for cluster in clusters_of(name))
+    cloud, names = request.param
+    return tuple(cluster for name in names for cluster in clusters_of(name) if cluster.cloud == cloud)
 
 
 batch, sample, planned, each = (pytest.fixture(clusters_in, name=name) for name in FIXTURES)

@@ -86,8 +86,8 @@ def clusters_of(name):
     return compile_source(name, golden_sources()[name], ROOT)
 
 
-def cloud_of(name):
-    return name.split("-")[1] if name.startswith("seed-") else clusters_of(name)[0].cloud
+def clouds_of(name):
+    return {name.split("-")[1]} if name.startswith("seed-") else {each.cloud for each in clusters_of(name)}
 
 
 def specimen():
