@@ -9,7 +9,8 @@ enum { LINE_WIDTH = 110, INDENT = 4 };
 
 struct Js {
     Arena *arena;
-    const char *text;     // for a leaf
+    const char *text; // for a leaf; it does not end in NUL
+    size_t length;
     const char *brackets; // "[]" or "{}"; NULL for a leaf or a sequence
     LIST(Js) parts;
     size_t width; // on one line; more than LINE_WIDTH if it must not be
@@ -17,13 +18,23 @@ struct Js {
 
 static Js *new_js(Arena *arena, const char *brackets, size_t width) {
     Js *js = NEW(arena, Js);
-    *js = (Js){.arena = arena, .brackets = brackets, .width = width};
+    js->arena = arena;
+    js->brackets = brackets;
+    js->width = width;
+    return js;
+}
+
+// `text` holds no newline.
+static Js *short_leaf(Arena *arena, const char *text, size_t length) {
+    Js *js = new_js(arena, NULL, length);
+    js->text = text;
+    js->length = length;
     return js;
 }
 
 static Js *leaf(Arena *arena, const char *text) {
-    Js *js = new_js(arena, NULL, strlen(text) + (strchr(text, '\n') ? LINE_WIDTH : 0));
-    js->text = text;
+    Js *js = short_leaf(arena, text, strlen(text));
+    js->width += strchr(text, '\n') ? LINE_WIDTH : 0;
     return js;
 }
 
@@ -37,13 +48,12 @@ Js *js_code(Arena *arena, const char *format, ...) {
 
 Js *js_fill(Arena *arena, const char *pattern, ...) {
     Js *sequence = js_sequence(arena);
-    Strings pieces = text_split(arena, pattern, "@");
     va_list arguments;
     va_start(arguments, pattern);
-    EACH (const char, piece, pieces) {
-        if (piece_index > 0)
-            js_add(sequence, va_arg(arguments, Js *));
-        js_add(sequence, leaf(arena, piece));
+    for (const char *at = pattern; *at;) {
+        size_t length = *at == '@' ? 0 : strcspn(at, "@");
+        js_add(sequence, length ? short_leaf(arena, at, length) : va_arg(arguments, Js *));
+        at += length ? length : 1;
     }
     va_end(arguments);
     return sequence;
@@ -90,7 +100,7 @@ Js *js_untyped(Arena *arena, Js *value) {
 Js *js_string(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     json_add_string(&out, text);
-    return leaf(arena, buffer_text(&out));
+    return short_leaf(arena, out.bytes, out.length);
 }
 
 static bool is_line_separator(const char *at) {
@@ -163,10 +173,20 @@ typedef struct {
     size_t column;
 } Printer;
 
-static void put(Printer *printer, const char *text) {
-    const char *newline = strrchr(text, '\n');
-    printer->column = newline ? strlen(newline + 1) : printer->column + strlen(text);
-    buffer_add(printer->out, text);
+static void put(Printer *printer, const char *text, size_t length) {
+    buffer_add_bytes(printer->out, text, length);
+    printer->column += length;
+}
+
+static void put_char(Printer *printer, char character) {
+    buffer_add_char(printer->out, character);
+    printer->column++;
+}
+
+static void print_leaf(Printer *printer, const Js *js) {
+    put(printer, js->text, js->length);
+    if (js->width > js->length)
+        printer->column = strlen(strrchr(js->text, '\n') + 1);
 }
 
 static void start_line(Printer *printer, size_t indent) {
@@ -180,23 +200,27 @@ static void print(Printer *printer, const Js *js, size_t indent);
 static void print_brackets(Printer *printer, const Js *js, size_t indent) {
     enum { CLOSING_ROOM = 2 };
     bool spread = js->parts.count > 0 && printer->column + js->width + CLOSING_ROOM > LINE_WIDTH;
-    const char *padding = js->brackets[0] == '{' && js->parts.count > 0 && !spread ? " " : "";
-    put(printer, (char[]){js->brackets[0], '\0'});
-    put(printer, padding);
+    bool padded = js->brackets[0] == '{' && js->parts.count > 0;
+    put_char(printer, js->brackets[0]);
     EACH (const Js, item, js->parts) {
         if (spread)
             start_line(printer, indent + INDENT);
+        else if (padded || item_index > 0)
+            put_char(printer, ' ');
         print(printer, item, indent + INDENT);
-        put(printer, spread ? "," : item_index + 1 < js->parts.count ? ", " : padding);
+        if (spread || item_index + 1 < js->parts.count)
+            put_char(printer, ',');
     }
     if (spread)
         start_line(printer, indent);
-    put(printer, js->brackets + 1);
+    else if (padded)
+        put_char(printer, ' ');
+    put_char(printer, js->brackets[1]);
 }
 
 static void print(Printer *printer, const Js *js, size_t indent) {
     if (js->text)
-        put(printer, js->text);
+        print_leaf(printer, js);
     else if (js->brackets)
         print_brackets(printer, js, indent);
     else

@@ -8,7 +8,7 @@ typedef struct Js Js;
 
 Js *js_code(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
-// `pattern`, which is kc's own text, with a Js in place of each "@".
+// `pattern`, which is one line of kc's own text, with a Js in place of each "@".
 Js *js_fill(Arena *arena, const char *pattern, ...);
 
 // Parts one after the other, or items between brackets; js_add adds to either, and does nothing with NULL.

@@ -95,11 +95,14 @@ const char *identifier_of(const Project *project, const Node *node) {
 }
 
 const char *package_for(Project *project, const char *type) {
-    ProviderFacts *facts = NEW(project->arena, ProviderFacts);
-    provider_facts(project->arena, type, facts);
-    const char *name = strchr(facts->pulumi_package, '/') + 1;
-    map_put(project->arena, &project->packages, name, facts);
-    return name;
+    const char *provider = text_copy(project->arena, type, strcspn(type, "_"));
+    ProviderFacts *facts = map_get(&project->providers, provider);
+    if (!facts) {
+        provider_facts(project->arena, provider, facts = NEW(project->arena, ProviderFacts));
+        map_put(project->arena, &project->providers, provider, facts);
+        map_put(project->arena, &project->packages, text_last_step(facts->pulumi_package), facts);
+    }
+    return text_last_step(facts->pulumi_package);
 }
 
 const Node *agent_for(const Project *project, const Node *node) {

@@ -25,6 +25,7 @@ typedef struct {
     Map values;      // by patch_address: the Expression that an input's or a local's identifier is
     Map agents;      // the provider and connection nodes, by their type
     Map packages;    // the SDKs in use: ProviderFacts by the name that they are required as
+    Map providers;   // the same, by the name in Terraform
 
     // Helper functions that the program calls.
     bool encodes_base64, decodes_base64, carves_ipv6;

@@ -49,18 +49,18 @@ static void write_nested(Hcl *hcl, const Node *node, const char *path, const cha
 }
 
 static void write_members(Hcl *hcl, const Node *node, const char *path, const Term *members) {
-    for (Part part = 0; part < PART_COUNT; part++) {
-        EACH_ENTRY (slot, members->entries) {
-            const Entry *entry = slot->value;
-            const char *inner = path_join(hcl->out.arena, path, entry->key);
-            if (part_of(node, inner, entry->value) != part)
-                continue;
-            if (part == PART_BLOCK)
-                write_nested(hcl, node, inner, entry->key, entry->value);
-            else
-                hcl_attribute(hcl, entry->key, concealed(entry->value));
-        }
+    Arena *arena = hcl->out.arena;
+    LIST(const Entry) parts[PART_COUNT] = {0};
+    EACH_ENTRY (slot, members->entries) {
+        const Entry *entry = slot->value;
+        Part part = part_of(node, path_join(arena, path, entry->key), entry->value);
+        list_add(arena, &parts[part], entry);
     }
+    for (Part part = 0; part < PART_BLOCK; part++)
+        EACH (const Entry, entry, parts[part])
+            hcl_attribute(hcl, entry->key, concealed(entry->value));
+    EACH (const Entry, entry, parts[PART_BLOCK])
+        write_nested(hcl, node, path_join(arena, path, entry->key), entry->key, entry->value);
 }
 
 void write_body(Hcl *hcl, const Node *node, const Term *arguments) {

@@ -61,7 +61,7 @@ static bool has_newline(const Term *template) {
 static const char *marker_for(const Term *template) {
     if (!has_newline(template))
         return NULL;
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(template->arena);
     const char *marker = heredoc_marker(template_parts(scratch, template));
     arena_free(scratch);
     return marker;
@@ -139,7 +139,21 @@ static Term *joined_around_interpolations(const Term *parts) {
     return call;
 }
 
+static LiteralStyle quoted_style(Room room) {
+    return room == ROOM_KEY ? LITERAL_KEY : LITERAL_QUOTED;
+}
+
+static void add_quoted(Hcl *hcl, const char *text, Room room) {
+    buffer_add_char(&hcl->out, '"');
+    literal_add(&hcl->out, &(LiteralPlace){.style = quoted_style(room)}, text, false);
+    buffer_add_char(&hcl->out, '"');
+}
+
 static void add_template(Hcl *hcl, const Term *term, Room room) {
+    if (term->kind == TERM_STRING && !has_newline(term)) {
+        add_quoted(hcl, term->text, room);
+        return;
+    }
     const Term *parts = template_parts(term->arena, term);
     Term *first = parts->items.items[0];
     const char *marker = room >= ROOM_ITEM ? marker_for(term) : NULL;
@@ -151,7 +165,7 @@ static void add_template(Hcl *hcl, const Term *term, Room room) {
         add_heredoc(hcl, parts, marker, room);
     } else {
         buffer_add_char(&hcl->out, '"');
-        add_parts(hcl, parts, &(LiteralPlace){.style = room == ROOM_KEY ? LITERAL_KEY : LITERAL_QUOTED});
+        add_parts(hcl, parts, &(LiteralPlace){.style = quoted_style(room)});
         buffer_add_char(&hcl->out, '"');
     }
 }
@@ -167,7 +181,7 @@ static void add_key(Hcl *hcl, const Entry *entry) {
     } else if (is_identifier(entry->key) && !text_among(entry->key, "for in if null true false")) {
         buffer_add(&hcl->out, entry->key);
     } else {
-        add_template(hcl, term_string(arena, entry->key), ROOM_KEY);
+        add_quoted(hcl, entry->key, ROOM_KEY);
     }
 }
 
@@ -223,8 +237,12 @@ static bool try_one_line(Hcl *hcl, const Term *list) {
     if (!is_flat(list))
         return false;
     size_t start = hcl->out.length;
-    add_items_in_line(hcl, list, ROOM_LINE);
-    if (hcl->out.length - hcl->line_start < LINE_WIDTH || list->items.count == 0)
+    size_t limit = hcl->line_start + LINE_WIDTH;
+    for (size_t i = 0; i < list->items.count && hcl->out.length < limit; i++) {
+        buffer_add(&hcl->out, i > 0 ? ", " : "");
+        add_expression(hcl, list->items.items[i], ROOM_LINE);
+    }
+    if (hcl->out.length < limit || list->items.count == 0)
         return true;
     hcl->out.length = start;
     return false;

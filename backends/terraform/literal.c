@@ -54,8 +54,10 @@ void literal_add(Buffer *out, LiteralPlace *place, const char *text, bool before
         if (!*text)
             return;
         place->at_line_start = place->style == LITERAL_HEREDOC && *text == '\n';
-        text = strchr("$%", *text) ? add_signs(out, text, before_interpolation)
-                                   : add_character(out, text, place->style);
+        const char *rest = buffer_add_plain(out, text, '$', '%');
+        text = rest > text           ? rest
+               : strchr("$%", *text) ? add_signs(out, text, before_interpolation)
+                                     : add_character(out, text, place->style);
     }
 }
 

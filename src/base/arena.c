@@ -1,6 +1,10 @@
+// An arena hands out its chunk piece by piece. Chunks come from malloc, or from a pool that arenas share.
+// They start zeroed.
 #include "base/arena.h"
 
-#include <stdalign.h>
+#include "base/pages.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,21 +12,39 @@
 
 // AddressSanitizer sees overruns only between allocations of malloc, so there each object gets its own.
 #if defined(KC_SANITIZE)
-enum { CHUNK_SIZE = 0 };
+enum { SHARES_CHUNKS = false };
 #else
-enum { CHUNK_SIZE = 64 * 1024 };
+enum { SHARES_CHUNKS = true };
 #endif
+
+enum {
+    ALIGNMENT = 8,
+    SMALLEST_CHUNK = 16 * 1024, // each grade is twice as large as the one before
+    GRADES = 5,
+    UNSHARED = GRADES, // the grade of a chunk that holds one object
+    BLOCK_SIZE = 5 * HUGE_PAGE_SIZE,
+};
 
 typedef struct Chunk {
     struct Chunk *previous;
-    alignas(max_align_t) char bytes[];
+    uint32_t grade;
+    uint32_t dirty; // of a spare chunk: how many of its bytes were handed out
+    char bytes[];
 } Chunk;
 
+typedef struct {
+    Chunk *blocks; // which chunks are cut from
+    char *next, *end;
+    Chunk *spare[GRADES];
+} Pool;
+
 struct Arena {
-    Chunk *chunks;
     char *next;
     size_t left;
     size_t used;
+    Chunk *chunks;
+    Pool *pool; // or NULL
+    bool owns_pool;
 };
 
 _Noreturn void out_of_memory(void) {
@@ -30,49 +52,121 @@ _Noreturn void out_of_memory(void) {
     exit(2);
 }
 
-Arena *arena_new(void) {
-    Arena *arena = calloc(1, sizeof *arena);
-    if (!arena)
+static void *zeroed(size_t size) {
+    void *bytes = calloc(1, size);
+    if (!bytes)
         out_of_memory();
+    return bytes;
+}
+
+Arena *arena_new(void) {
+    return zeroed(sizeof(Arena));
+}
+
+Arena *arena_new_pooled(void) {
+    Arena *arena = arena_new();
+    arena->pool = zeroed(sizeof(Pool));
+    arena->owns_pool = true;
     return arena;
+}
+
+Arena *arena_beside(const Arena *other) {
+    Arena *arena = arena_new();
+    arena->pool = other->pool;
+    return arena;
+}
+
+static size_t size_of_grade(size_t grade) {
+    return (size_t)SMALLEST_CHUNK << grade;
+}
+
+static void push(Chunk **stack, Chunk *chunk) {
+    chunk->previous = *stack;
+    *stack = chunk;
+}
+
+static Chunk *pop(Chunk **stack) {
+    Chunk *chunk = *stack;
+    *stack = chunk->previous;
+    return chunk;
+}
+
+static Chunk *take_from_pool(Pool *pool, size_t grade) {
+    if (pool->spare[grade]) {
+        Chunk *spare = pop(&pool->spare[grade]);
+        memset(spare->bytes, 0, spare->dirty);
+        return spare;
+    }
+    if (!pool->blocks || size_of_grade(grade) > (size_t)(pool->end - pool->next)) {
+        char *block = zeroed(BLOCK_SIZE);
+        push(&pool->blocks, (Chunk *)block);
+        pool->next = prefer_huge_pages(block + sizeof(Chunk), BLOCK_SIZE - sizeof(Chunk));
+        pool->end = block + BLOCK_SIZE;
+    }
+    Chunk *chunk = (Chunk *)pool->next;
+    pool->next += size_of_grade(grade);
+    return chunk;
+}
+
+static void give_back(const Arena *arena, Chunk *chunk) {
+    if (!arena->pool || chunk->grade == UNSHARED) {
+        free(chunk);
+        return;
+    }
+    char *end = (char *)chunk + size_of_grade(chunk->grade);
+    bool current = arena->next && end == arena->next + arena->left;
+    chunk->dirty = (uint32_t)((current ? arena->next : end) - chunk->bytes);
+    push(&arena->pool->spare[chunk->grade], chunk);
+}
+
+static void free_pool(Pool *pool) {
+    while (pool->blocks)
+        free(pop(&pool->blocks));
+    free(pool);
 }
 
 void arena_free(Arena *arena) {
     if (!arena)
         return;
-    while (arena->chunks) {
-        Chunk *previous = arena->chunks->previous;
-        free(arena->chunks);
-        arena->chunks = previous;
-    }
+    while (arena->chunks)
+        give_back(arena, pop(&arena->chunks));
+    if (arena->owns_pool)
+        free_pool(arena->pool);
     free(arena);
 }
 
-static char *add_chunk(Arena *arena, size_t size) {
-    Chunk *chunk = malloc(sizeof *chunk + size);
-    if (!chunk)
+static size_t padded(size_t size) {
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+// Kept out of arena_alloc, whose usual way then saves no registers.
+__attribute__((__noinline__)) static void *alloc_in_new_chunk(Arena *arena, size_t size) {
+    if (size > SIZE_MAX / 2)
         out_of_memory();
-    chunk->previous = arena->chunks;
-    arena->chunks = chunk;
+    uint32_t grade = SHARES_CHUNKS ? 0 : UNSHARED;
+    while (grade < UNSHARED && sizeof(Chunk) + size > size_of_grade(grade))
+        grade++;
+    Chunk *chunk = grade == UNSHARED ? zeroed(sizeof(Chunk) + size)
+                   : arena->pool     ? take_from_pool(arena->pool, grade)
+                                     : zeroed(size_of_grade(grade));
+    chunk->grade = grade;
+    push(&arena->chunks, chunk);
+    size_t left = grade == UNSHARED ? 0 : size_of_grade(grade) - sizeof(Chunk) - padded(size);
+    if (left > arena->left) {
+        arena->next = chunk->bytes + padded(size);
+        arena->left = left;
+    }
     return chunk->bytes;
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
-    if (size > SIZE_MAX / 2)
-        out_of_memory();
     arena->used += size;
-    if (size >= CHUNK_SIZE / 4 + 1 || CHUNK_SIZE == 0)
-        return memset(add_chunk(arena, size), 0, size);
-
-    size_t padded = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-    if (padded > arena->left || !arena->next) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
-        arena->left = CHUNK_SIZE;
-    }
+    if (size >= arena->left)
+        return alloc_in_new_chunk(arena, size);
     char *bytes = arena->next;
-    arena->next += padded;
-    arena->left -= padded;
-    return memset(bytes, 0, size);
+    arena->next += padded(size);
+    arena->left -= padded(size);
+    return bytes;
 }
 
 size_t arena_used(const Arena *arena) {

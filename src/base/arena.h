@@ -9,7 +9,12 @@ typedef struct Arena Arena;
 Arena *arena_new(void);
 void arena_free(Arena *arena);
 
-// Zeroed, and never NULL: running out of memory ends the process with status 2.
+// An arena with a pool of memory. What the arenas beside it free stays in the pool for the next one, which
+// makes them cheap. They must be freed before it is.
+Arena *arena_new_pooled(void);
+Arena *arena_beside(const Arena *other); // as arena_new, if `other` has no pool
+
+// Zeroed, aligned to 8 bytes, and never NULL: running out of memory ends the process with status 2.
 void *arena_alloc(Arena *arena, size_t size);
 size_t arena_used(const Arena *arena);
 

@@ -6,7 +6,8 @@ void json_add_string(Buffer *out, const char *text) {
     static const char SPECIAL[] = "\"\\\n\r\t";
     static const char ESCAPED[] = "\"\\nrt";
     buffer_add_char(out, '"');
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+    for (; *(text = buffer_add_plain(out, text, '\0', '\0')); text++) {
+        const unsigned char *at = (const unsigned char *)text;
         const char *special = strchr(SPECIAL, *at);
         if (special) {
             buffer_add_char(out, '\\');
@@ -16,7 +17,7 @@ void json_add_string(Buffer *out, const char *text) {
         } else if (at[0] == 0xe2 && at[1] == 0x80 && (at[2] == 0xa8 || at[2] == 0xa9)) {
             // Editors and older JavaScript take these two for the end of a line.
             buffer_add(out, at[2] == 0xa8 ? "\\u2028" : "\\u2029");
-            at += 2;
+            text += 2;
         } else {
             buffer_add_char(out, (char)*at);
         }

@@ -1,11 +1,11 @@
 #include "base/list.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity) {
-    if (count < *capacity)
-        return items;
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity) {
     *capacity = count ? count * 2 : 4;
     void *larger = arena_alloc(arena, *capacity * sizeof(void *));
     return count ? memcpy(larger, items, count * sizeof(void *)) : larger;
@@ -13,7 +13,7 @@ void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity) 
 
 bool strings_contain(const Strings *strings, const char *text) {
     EACH (const char, item, *strings)
-        if (strcmp(item, text) == 0)
+        if (text_equal(item, text))
             return true;
     return false;
 }

@@ -14,7 +14,11 @@
 
 typedef LIST(const char) Strings;
 
-void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity);
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity);
+
+static inline void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity) {
+    return count < *capacity ? items : list_grow(arena, items, count, capacity);
+}
 
 #define list_add(arena, list, item)                                                                          \
     ((list)->items = list_make_room(arena, (void *)(list)->items, (list)->count, &(list)->capacity),         \

@@ -1,10 +1,27 @@
 #include "base/map.h"
 
+#include <stdint.h>
 #include <string.h>
+
+// Eight bytes at a step, where uthash's own hashes take one.
+static unsigned hash_key(const char *key, size_t length) {
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    uint64_t hash = length;
+    uint64_t word = 0;
+    for (; length >= sizeof word; key += sizeof word, length -= sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = (hash ^ word ^ hash >> 32) * odd;
+    }
+    for (word = 0; length > 0; length--)
+        word = word << 8 | (unsigned char)*key++;
+    hash = (hash ^ word ^ hash >> 32) * odd;
+    return (unsigned)((hash ^ hash >> 32) * odd >> 32);
+}
 
 // uthash's buckets come from the caller's arena, so a map needs no clearing.
 #define uthash_malloc(size) arena_alloc(arena, size)
 #define uthash_free(pointer, size) ((void)0)
+#define HASH_FUNCTION(key, length, hash) ((hash) = hash_key(key, length))
 #include <uthash.h>
 
 enum { LARGEST_UNINDEXED = 12 };
@@ -21,7 +38,7 @@ static MapEntry *find_entry(const Map *map, const char *key) {
         return slot ? slot->entry : NULL;
     }
     EACH_ENTRY (entry, *map)
-        if (strcmp(entry->key, key) == 0)
+        if (*entry->key == *key && strcmp(entry->key, key) == 0)
             return entry;
     return NULL;
 }

@@ -2,13 +2,15 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+static int compare_name(const void *name, const void *file) {
+    return strcmp(name, ((const DataFile *)file)->name);
+}
+
 const DataFile *data_file(const char *name) {
-    for (size_t i = 0; i < data_file_count; i++)
-        if (text_equal(data_files[i].name, name))
-            return &data_files[i];
-    return NULL;
+    return bsearch(name, data_files, data_file_count, sizeof *data_files, compare_name);
 }
 
 Table data_table(const char *name) {
@@ -32,9 +34,9 @@ static int compare_row(const char *line, const char *key, size_t key_length) {
 static const char *bisect(const char *low, const char *high, const char *key, int floor) {
     size_t key_length = strlen(key);
     while (low < high) {
-        const char *line = low + (high - low) / 2;
-        while (line > low && line[-1] != '\n')
-            line--;
+        const char *line = next_line(low + (high - low) / 2, high);
+        if (line == high)
+            line = low;
         if (compare_row(line, key, key_length) < floor)
             low = next_line(line, high);
         else
@@ -49,17 +51,23 @@ Table table_select(Table table, const char *key) {
     return (Table){first, (size_t)(bisect(first, end, key, 1) - first)};
 }
 
+char *table_cut_row(Arena *arena, char *text, Strings *columns) {
+    columns->count = 0;
+    for (bool last = false; !last; *text++ = '\0') {
+        list_add(arena, columns, text);
+        while (*text != '\t' && *text != '\n')
+            text++;
+        last = *text == '\n';
+    }
+    return text;
+}
+
 bool table_next(Arena *arena, Table *rows, Strings *columns) {
     if (rows->length == 0)
         return false;
     size_t length = (size_t)(next_line(rows->text, rows->text + rows->length) - rows->text);
     *columns = (Strings){0};
-    for (char *cell = text_copy(arena, rows->text, length - 1); cell;) {
-        list_add(arena, columns, cell);
-        cell = strchr(cell, '\t');
-        if (cell)
-            *cell++ = '\0';
-    }
+    table_cut_row(arena, text_copy(arena, rows->text, length), columns);
     *rows = (Table){rows->text + length, rows->length - length};
     return true;
 }

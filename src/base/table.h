@@ -16,7 +16,7 @@ typedef struct {
     size_t length;
 } DataFile;
 
-// Written by scripts/embed-data.sh.
+// Written by scripts/embed-data.sh, in the order of their names.
 extern const DataFile data_files[];
 extern const size_t data_file_count;
 
@@ -28,6 +28,9 @@ Table table_select(Table table, const char *key);
 
 // Takes the first row off `rows`, and gives its columns. False when there is none.
 bool table_next(Arena *arena, Table *rows, Strings *columns);
+
+// Cuts the first row of `text`, a copy of a table, into `columns`, which it empties first. Returns the rest.
+char *table_cut_row(Arena *arena, char *text, Strings *columns);
 
 // The first row that table_select would give.
 bool table_find(Arena *arena, Table table, const char *key, Strings *columns);

@@ -1,22 +1,15 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-bool text_equal(const char *left, const char *right) {
-    return left && right && strcmp(left, right) == 0;
-}
+enum { SMALL_TEXT = 512 };
 
 bool text_equal_ignoring_case(const char *left, const char *right) {
     return left && right && strcasecmp(left, right) == 0;
-}
-
-bool text_starts_with(const char *text, const char *prefix) {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 const char *text_last_step(const char *text) {
@@ -33,15 +26,11 @@ bool text_ends_with(const char *text, const char *suffix) {
 }
 
 bool text_among(const char *word, const char *words) {
-    if (!word || !words)
+    if (!word || !words || !*word)
         return false;
-    size_t wanted = strlen(word);
-    while (*words) {
-        size_t length = strcspn(words, " ");
-        if (length == wanted && memcmp(words, word, length) == 0)
+    for (const char *found = words; (found = strstr(found, word)); found++)
+        if ((found == words || found[-1] == ' ') && strcspn(found, " ") == strlen(word))
             return true;
-        words += length + (words[length] == ' ');
-    }
     return false;
 }
 
@@ -50,19 +39,51 @@ char *text_copy(Arena *arena, const char *text, size_t length) {
     return length ? memcpy(copy, text, length) : copy;
 }
 
-char *text_vformat(Arena *arena, const char *format, va_list arguments) {
-    char small[256];
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(small, sizeof small, format, arguments);
-    if (length < 0)
+// Nearly every format has no conversion but "%s", and vsnprintf is slow to start. False for any other format,
+// and for text that does not fit.
+static bool join_as_formatted(char small[SMALL_TEXT], size_t *length, const char *format, va_list arguments) {
+    char *end = small;
+    for (const char *at = format; *at; at++) {
+        if (end == small + SMALL_TEXT)
+            return false;
+        if (*at != '%') {
+            *end++ = *at;
+            continue;
+        }
+        const char *text = *++at == 's' ? va_arg(arguments, const char *) : NULL;
+        size_t size = text ? strlen(text) : 0;
+        if (!text || size > (size_t)(small + SMALL_TEXT - end))
+            return false;
+        end = (char *)memcpy(end, text, size) + size;
+    }
+    *length = (size_t)(end - small);
+    return true;
+}
+
+// Gives the length of the text, which `small` holds if that is below SMALL_TEXT.
+static size_t format_small(char small[SMALL_TEXT], const char *format, va_list arguments) {
+    size_t length = 0;
+    va_list copy;
+    va_copy(copy, arguments);
+    bool joined = join_as_formatted(small, &length, format, copy);
+    va_end(copy);
+    if (joined)
+        return length;
+    va_copy(copy, arguments);
+    int printed = vsnprintf(small, SMALL_TEXT, format, copy);
+    va_end(copy);
+    if (printed < 0)
         out_of_memory();
-    char *text = arena_alloc(arena, (size_t)length + 1);
-    if ((size_t)length < sizeof small)
-        memcpy(text, small, (size_t)length);
-    else
-        (void)vsnprintf(text, (size_t)length + 1, format, again);
-    va_end(again);
+    return (size_t)printed;
+}
+
+char *text_vformat(Arena *arena, const char *format, va_list arguments) {
+    char small[SMALL_TEXT];
+    size_t length = format_small(small, format, arguments);
+    if (length < SMALL_TEXT)
+        return text_copy(arena, small, length);
+    char *text = arena_alloc(arena, length + 1);
+    (void)vsnprintf(text, length + 1, format, arguments);
     return text;
 }
 
@@ -136,12 +157,19 @@ const char *text_shell_word(Arena *arena, const char *text) {
 }
 
 bool text_to_integer(const char *text, int64_t *number) {
-    if (!isdigit((unsigned char)text[*text == '-']))
+    bool negative = *text == '-';
+    const char *at = text + negative;
+    int64_t below_zero = 0; // where there is room for one more
+    for (; *at >= '0' && *at <= '9'; at++) {
+        int digit = *at - '0';
+        if (below_zero < INT64_MIN / 10 || below_zero * 10 < INT64_MIN + digit)
+            return false;
+        below_zero = below_zero * 10 - digit;
+    }
+    if (*at || at == text + negative || (!negative && below_zero == INT64_MIN))
         return false;
-    char *end = NULL;
-    errno = 0;
-    *number = strtoll(text, &end, 10);
-    return errno == 0 && *end == '\0';
+    *number = negative ? below_zero : -below_zero;
+    return true;
 }
 
 uint64_t text_hash(const char *text, size_t length) {
@@ -163,13 +191,16 @@ const char *text_shorten(Arena *arena, const char *name, size_t limit) {
     return text_format(arena, "%.*s-%06x", (int)kept, name, (unsigned)((hash ^ (hash >> 32)) & 0xffffff));
 }
 
+static void buffer_grow(Buffer *buffer, size_t length) {
+    buffer->capacity = (buffer->length + length) * 2 + 32;
+    char *larger = arena_alloc(buffer->arena, buffer->capacity);
+    buffer->bytes = buffer->length ? memcpy(larger, buffer->bytes, buffer->length) : larger;
+}
+
 // Makes room for `length` more bytes and a NUL, and returns where they go.
-static char *buffer_extend(Buffer *buffer, size_t length) {
-    if (buffer->length + length >= buffer->capacity) {
-        buffer->capacity = (buffer->length + length) * 2 + 32;
-        char *larger = arena_alloc(buffer->arena, buffer->capacity);
-        buffer->bytes = buffer->length ? memcpy(larger, buffer->bytes, buffer->length) : larger;
-    }
+static inline char *buffer_extend(Buffer *buffer, size_t length) {
+    if (buffer->length + length >= buffer->capacity)
+        buffer_grow(buffer, length);
     char *place = buffer->bytes + buffer->length;
     buffer->length += length;
     place[length] = '\0';
@@ -182,7 +213,17 @@ void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length) {
 }
 
 void buffer_add(Buffer *buffer, const char *text) {
-    buffer_add_bytes(buffer, text, strlen(text));
+    if (*text)
+        buffer_add_bytes(buffer, text, strlen(text));
+}
+
+const char *buffer_add_plain(Buffer *buffer, const char *text, char special, char other_special) {
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\' && *end != special &&
+           *end != other_special)
+        end++;
+    buffer_add_bytes(buffer, text, (size_t)(end - text));
+    return end;
 }
 
 void buffer_add_char(Buffer *buffer, char character) {
@@ -194,9 +235,12 @@ void buffer_repeat(Buffer *buffer, char character, size_t count) {
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
+    char small[SMALL_TEXT];
     va_list arguments;
     va_start(arguments, format);
-    buffer_add(buffer, text_vformat(buffer->arena, format, arguments));
+    size_t length = format_small(small, format, arguments);
+    buffer_add_bytes(buffer, length < SMALL_TEXT ? small : text_vformat(buffer->arena, format, arguments),
+                     length);
     va_end(arguments);
 }
 

@@ -6,13 +6,18 @@
 
 #include <stdarg.h>
 #include <stdint.h>
+#include <string.h>
 
 #define PRINTF_LIKE(format, first) __attribute__((__format__(__printf__, format, first)))
 
 // NULL equals nothing, and starts and ends with nothing, so absent text needs no test of its own.
-bool text_equal(const char *left, const char *right);
+static inline bool text_equal(const char *left, const char *right) {
+    return left && right && *left == *right && strcmp(left, right) == 0;
+}
+static inline bool text_starts_with(const char *text, const char *prefix) {
+    return text && (!*prefix || *text == *prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
+}
 bool text_equal_ignoring_case(const char *left, const char *right);
-bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 const char *text_last_step(const char *text); // what follows its last "/", or all of it
 
@@ -59,5 +64,9 @@ void buffer_add_char(Buffer *buffer, char character);
 void buffer_repeat(Buffer *buffer, char character, size_t count);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 char *buffer_text(Buffer *buffer);
+
+// Adds the start of `text` that no quoting changes: printable ASCII but for `"`, `\` and the two specials.
+// Returns the rest.
+const char *buffer_add_plain(Buffer *buffer, const char *text, char special, char other_special);
 
 #endif

@@ -59,7 +59,7 @@ typedef LIST(const Machine) Machines;
 
 // Never NULL. Azure's names match in any letter case.
 const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name);
-Machines all_machines(Arena *arena, const Catalog *catalog, Cloud cloud);
+Machines all_machines(const Catalog *catalog, Cloud cloud); // the catalogue's own list
 Strings machine_names(Arena *arena, const Catalog *catalog, Cloud cloud);
 
 // False only where the tables say that the region lacks it.

@@ -110,6 +110,20 @@ Machine *machine_from_name(Arena *arena, Cloud cloud, const char *name) {
     return machine;
 }
 
+Machine *machine_from_next_name(Arena *arena, Cloud cloud, const char *name, Machine *last) {
+    size_t size_at = last->size ? (size_t)(last->size - last->name) : 0;
+    if (size_at == 0 || strncmp(name, last->name, size_at) != 0) {
+        Machine *machine = machine_from_name(arena, cloud, name);
+        *last = *machine;
+        return machine;
+    }
+    Machine *machine = NEW(arena, Machine);
+    *machine = *last;
+    machine->name = name;
+    machine->size = name + size_at;
+    return machine;
+}
+
 static bool read_figure(const char *text, int64_t *figure) {
     return strspn(text, DIGITS) <= 8 && text_to_integer(text, figure) && *figure > 0;
 }

@@ -7,6 +7,9 @@
 // An unlisted machine, whose figures are all unknown.
 Machine *machine_from_name(Arena *arena, Cloud cloud, const char *name);
 
+// The same for one name after another, reading an AWS family's once. `last` starts zeroed.
+Machine *machine_from_next_name(Arena *arena, Cloud cloud, const char *name, Machine *last);
+
 // Reads the vCPUs and memory out of "n2-custom-4-8192" and its like. False if the name is not of that form.
 bool read_custom_type(Arena *arena, Machine *machine);
 

@@ -21,11 +21,9 @@ static void read_aws_cells(Machine *machine, const char **cells) {
         machine->nitro = !text_equal(machine->hypervisor, "xen");
 }
 
-static Machine *listed_machine(Arena *arena, Cloud cloud, const Strings *row) {
-    const char **cells = row->items;
-    Machine *machine = machine_from_name(arena, cloud, cells[MACHINE_NAME]);
+static void read_cells(Machine *machine, Cloud cloud, const char **cells) {
     machine->listed = true;
-    machine->arch = cells[MACHINE_ARCH];
+    machine->arch = text_equal(cells[MACHINE_ARCH], "arm64") ? "arm64" : "amd64";
     machine->vcpus = cell_number(cells[MACHINE_VCPUS]);
     machine->memory_mib = cell_number(cells[MACHINE_MEMORY]);
     machine->gpus = cell_number(cells[MACHINE_GPUS]);
@@ -38,6 +36,11 @@ static Machine *listed_machine(Arena *arena, Cloud cloud, const Strings *row) {
         machine->deprecated = cell_flag(cells[GCP_DEPRECATED]);
         machine->regions = cell_text(cells[GCP_REGIONS]);
     }
+}
+
+static Machine *listed_machine(Arena *arena, Cloud cloud, const Strings *row) {
+    Machine *machine = machine_from_name(arena, cloud, row->items[MACHINE_NAME]);
+    read_cells(machine, cloud, row->items);
     return machine;
 }
 
@@ -80,12 +83,25 @@ const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, c
     return machine;
 }
 
-Machines all_machines(Arena *arena, const Catalog *catalog, Cloud cloud) {
+static Machines read_machines(Arena *arena, Table rows, Cloud cloud) {
     Machines all = {0};
-    Table rows = catalog->tables[cloud][TABLE_MACHINES];
-    for (Strings row; table_next(arena, &rows, &row);)
-        list_add(arena, &all, listed_machine(arena, cloud, &row));
+    Strings row = {0};
+    Machine named = {0};
+    for (char *rest = text_copy(arena, rows.text, rows.length); *rest;) {
+        rest = table_cut_row(arena, rest, &row);
+        const char *name = row.items[MACHINE_NAME];
+        Machine *machine = machine_from_next_name(arena, cloud, name, &named);
+        read_cells(machine, cloud, row.items);
+        list_add(arena, &all, machine);
+    }
     return all;
+}
+
+Machines all_machines(const Catalog *catalog, Cloud cloud) {
+    Machines *all = &catalog->read->machines[cloud];
+    if (all->count == 0)
+        *all = read_machines(catalog->read->arena, catalog->tables[cloud][TABLE_MACHINES], cloud);
+    return *all;
 }
 
 Strings machine_names(Arena *arena, const Catalog *catalog, Cloud cloud) {

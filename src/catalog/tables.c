@@ -23,6 +23,8 @@ const char *table_path(Arena *arena, Cloud cloud, TableKind kind) {
 
 const Catalog *builtin_catalog(Arena *arena) {
     Catalog *catalog = NEW(arena, Catalog);
+    catalog->read = NEW(arena, ReadTables);
+    catalog->read->arena = arena;
     for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
         for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
             catalog->tables[cloud][kind] = data_table(table_path(arena, cloud, kind));
@@ -41,7 +43,7 @@ Strings first_column(Arena *arena, Table table) {
 }
 
 const char *cell_text(const char *cell) {
-    return text_among(cell, "- ?") ? NULL : cell;
+    return text_equal(cell, "-") || text_equal(cell, "?") ? NULL : cell;
 }
 
 int64_t cell_number(const char *cell) {

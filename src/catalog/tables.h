@@ -16,8 +16,15 @@ typedef enum {
     TABLE_COUNT,
 } TableKind;
 
+// The tables that have been read whole, which many rules and clusters then share.
+typedef struct {
+    Arena *arena;
+    Machines machines[CLOUD_COUNT];
+} ReadTables;
+
 struct Catalog {
     Table tables[CLOUD_COUNT][TABLE_COUNT]; // empty where a cloud has none
+    ReadTables *read;
 };
 
 const char *table_path(Arena *arena, Cloud cloud, TableKind kind); // "aws/machines.tsv"

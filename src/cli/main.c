@@ -23,7 +23,7 @@ int main(int count, char **arguments) {
     // A limit on file size is then a failed write like any other.
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    Invocation invocation = {.arena = arena_new()};
+    Invocation invocation = {.arena = arena_new_pooled()};
     Status status = parse_arguments(&invocation, count, arguments) ? dispatch(&invocation) : STATUS_TROUBLE;
     if (fflush(stdout) != 0 || ferror(stdout))
         status = complain(

@@ -255,7 +255,7 @@ static void run_unit(Run *run, Compilation *compilation, const Owner *owner, con
                      ClusterVisitor visit, void *context) {
     const char *label = unit->block->label ? unit->block->label : "";
     Strings chosen = flag_values(run->invocation, "cluster");
-    Arena *arena = arena_new();
+    Arena *arena = arena_beside(run->arena);
     note_name(run, &run->labels, label);
     note_cluster(arena, owner, label);
     if (chosen.count == 0 || strings_contain(&chosen, label)) {
@@ -321,7 +321,7 @@ static void check_flags_had_effect(Run *run) {
 
 void run_sources(Run *run, ClusterVisitor visit, void *context) {
     EACH (const char, path, run->sources) {
-        Arena *arena = arena_new();
+        Arena *arena = arena_beside(run->arena);
         run_source(run, arena, path, visit, context);
         arena_free(arena);
     }

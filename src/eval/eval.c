@@ -11,7 +11,7 @@ static Block *run(Evaluator *ev, const Resolution *resolution) {
 // Any let may use an input, and any let, loop or template may declare one. So a first run, whose values and
 // diagnostics are thrown away, evaluates the `input` blocks alone.
 static void find_inputs(Evaluator *ev, const Resolution *resolution) {
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(ev->arena);
     Diagnostics unreported = {.arena = scratch};
     Evaluator first = new_evaluator(scratch, &unreported, ev->files);
     first.finding_inputs = true;

@@ -27,7 +27,7 @@ static LoadedFile *decode(Evaluator *ev, const char *path, FileContent content) 
 }
 
 static LoadedFile *read_file(Evaluator *ev, const char *rule, const char *path, Span where) {
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(ev->arena);
     FileContent content = ev->files->read(ev->files, scratch, path);
     LoadedFile *file = NULL;
     if (!content.bytes)
@@ -48,7 +48,7 @@ LoadedFile *load_file(Evaluator *ev, const char *rule, const char *path, Span wh
 }
 
 LoadedFile *adopt_file(Evaluator *ev, const Source *source) {
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(ev->arena);
     LoadedFile *file = remember(ev, ev->files->read(ev->files, scratch, source->path).identity, source);
     arena_free(scratch);
     map_put(ev->arena, &ev->files_by_path, source->path, file);

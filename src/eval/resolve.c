@@ -291,7 +291,7 @@ static void resolve_body(Resolver *resolver, Body *body, Scope *scope) {
 }
 
 Resolution resolve(Evaluator *ev, const Source *source) {
-    Resolver resolver = {.ev = ev, .scratch = arena_new()};
+    Resolver resolver = {.ev = ev, .scratch = arena_beside(ev->arena)};
     resolver.first = NEW(resolver.scratch, Module);
     resolve_module(&resolver, resolver.first, source);
     arena_free(resolver.scratch);

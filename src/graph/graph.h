@@ -110,7 +110,7 @@ struct Graph {
     bool child_module; // the Terraform output is one
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
 
-    Map path_facts; // what provider_path has looked up so far, by type and then by path
+    Map type_facts[NODE_OUTPUT + 1]; // by kind and type: what has been read of the provider table
 
     // What new nodes get; see graph_section.
     const char *subject;

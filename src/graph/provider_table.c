@@ -8,9 +8,26 @@
 
 enum { PATH_TYPE, PATH_PATH, PATH_SHAPE, PATH_FLAGS, PATH_INPUT, PATH_OUTPUT, PATH_NAME };
 
-static const char *table_type(const Node *node) {
+// A type's rows, and what has been read of them: finishing and each backend ask the same many times over.
+typedef struct {
+    const char *name; // in the table
+    Table rows;
+    Map paths;    // to PathFacts
+    Map required; // path to Strings
+} TypeFacts;
+
+static TypeFacts *facts_of_type(const Node *node) {
+    Arena *arena = node->graph->arena;
+    Map *types = &node->graph->type_facts[node->kind];
+    TypeFacts *type = map_get(types, node->type);
+    if (type)
+        return type;
     const char *prefix = node->kind == NODE_LOOKUP ? "data." : node->kind == NODE_PROVIDER ? "provider." : "";
-    return *prefix ? text_format(node->graph->arena, "%s%s", prefix, node->type) : node->type;
+    type = NEW(arena, TypeFacts);
+    type->name = text_format(arena, "%s%s", prefix, node->type);
+    type->rows = table_select(data_table("providers.tsv"), type->name);
+    map_put(arena, types, node->type, type);
+    return type;
 }
 
 static Shape shape_named(const char *name) {
@@ -43,11 +60,10 @@ static const char *last_step_in_camel_case(Arena *arena, const char *path) {
     return name;
 }
 
-static bool read_path(const Node *node, const char *path, PathFacts *facts) {
-    Arena *arena = node->graph->arena;
+static bool read_path(Arena *arena, const TypeFacts *type, const char *path, PathFacts *facts) {
     Strings row;
-    const char *key = text_format(arena, "%s\t%s", table_type(node), path);
-    if (strpbrk(path, "\t\n") || !table_find(arena, data_table("providers.tsv"), key, &row))
+    const char *key = text_format(arena, "%s\t%s", type->name, path);
+    if (strpbrk(path, "\t\n") || !table_find(arena, type->rows, key, &row))
         return false;
     const char *flags = row.items[PATH_FLAGS];
     *facts = (PathFacts){
@@ -64,18 +80,14 @@ static bool read_path(const Node *node, const char *path, PathFacts *facts) {
     return true;
 }
 
-// Finishing and each backend ask about the same paths, many times over.
 bool provider_path(const Node *node, const char *path, PathFacts *facts) {
-    Graph *graph = node->graph;
-    const char *type = table_type(node);
-    Map *paths = map_get(&graph->path_facts, type);
-    if (!paths)
-        map_put(graph->arena, &graph->path_facts, type, paths = NEW(graph->arena, Map));
-    PathFacts *found = map_get(paths, path);
+    Arena *arena = node->graph->arena;
+    TypeFacts *type = facts_of_type(node);
+    PathFacts *found = map_get(&type->paths, path);
     if (!found) {
-        if (!read_path(node, path, found = NEW(graph->arena, PathFacts)))
+        if (!read_path(arena, type, path, found = NEW(arena, PathFacts)))
             return false;
-        map_put(graph->arena, paths, text_copy(graph->arena, path, strlen(path)), found);
+        map_put(arena, &type->paths, text_copy(arena, path, strlen(path)), found);
     }
     *facts = *found;
     return true;
@@ -91,12 +103,13 @@ static Strings members_of(const Node *node, const char *path, bool only_required
     Arena *arena = node->graph->arena;
     const char *prefix = path_join(arena, path, "");
     size_t length = strlen(prefix);
-    Table rows = table_select(data_table("providers.tsv"), table_type(node));
+    Table rows = facts_of_type(node)->rows;
+    size_t type_length = strlen(facts_of_type(node)->name);
     Strings members = {0};
     // Only the rows that match are copied: a cluster's type has hundreds.
     for (const char *line = rows.text; line < rows.text + rows.length; line = strchr(line, '\n') + 1) {
-        const char *row_path = strchr(line, '\t') + 1;
-        if (strncmp(row_path, prefix, length) != 0)
+        const char *row_path = line + type_length + 1;
+        if (!text_starts_with(row_path, prefix))
             continue;
         size_t step = strcspn(row_path + length, ".\t");
         if (row_path[length + step] == '\t' && (!only_required || has_flag(line, 'r')))
@@ -110,7 +123,14 @@ Strings provider_members(const Node *node, const char *path) {
 }
 
 Strings provider_required_members(const Node *node, const char *path) {
-    return members_of(node, path, true);
+    Arena *arena = node->graph->arena;
+    Map *required = &facts_of_type(node)->required;
+    Strings *members = map_get(required, path);
+    if (!members) {
+        map_put(arena, required, text_copy(arena, path, strlen(path)), members = NEW(arena, Strings));
+        *members = members_of(node, path, true);
+    }
+    return *members;
 }
 
 const char *provider_name(const Node *node) {

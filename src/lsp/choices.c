@@ -19,14 +19,14 @@ static void offer(Menu *menu, Choice choice) {
 
 static void offer_machines(Menu *menu, Cloud cloud) {
     const char *region = home_region(menu->home);
-    Machines machines = all_machines(menu->arena, menu->catalog, cloud);
+    Machines machines = all_machines(menu->catalog, cloud);
     EACH (const Machine, machine, machines)
         if (!region || machine_is_offered(machine, region))
             offer(menu, (Choice){machine->name, .detail = describe_machine(menu->arena, machine)});
 }
 
 static void offer_categories(Menu *menu, Cloud cloud) {
-    Machines machines = all_machines(menu->arena, menu->catalog, cloud);
+    Machines machines = all_machines(menu->catalog, cloud);
     EACH (const Machine, machine, machines)
         if (machine->category)
             offer(menu, (Choice){machine->category,

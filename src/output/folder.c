@@ -92,7 +92,7 @@ OutputFolder *read_output_folder(Arena *arena, const char *path, bool chosen) {
     if (folder->kind != ENTRY_FOLDER && folder->kind != ENTRY_UNREADABLE)
         return folder;
 
-    Scan scan = {.folder = folder, .content = {.arena = arena_new()}};
+    Scan scan = {.folder = folder, .content = {.arena = arena_beside(arena)}};
     Strings names;
     if (!list_folder(scan.content.arena, path, &names))
         folder->failure = failure_to(arena, "read", path);

@@ -9,6 +9,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -165,9 +166,56 @@ static void amounts_have_units(void **state) {
     assert_string_equal(plain_decimal(*state, "10.0"), "10");
 }
 
+static void arenas_reuse_memory_and_give_it_zeroed(void **state) {
+    (void)state;
+    Arena *pooled = arena_new_pooled();
+    const char *kept = text_format(pooled, "kept");
+    for (int round = 0; round < 3; round++) {
+        Arena *arena = arena_beside(pooled);
+        for (size_t size = 1 + (size_t)round; size < 1000000; size += size / 2 + 1) {
+            char *bytes = arena_alloc(arena, size);
+            assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+            assert_int_equal((uintptr_t)bytes % sizeof(int64_t), 0);
+            memset(bytes, 'x', size);
+        }
+        arena_free(arena);
+    }
+    assert_string_equal(kept, "kept");
+    arena_free(pooled);
+}
+
+static void formats_are_those_of_printf_at_any_length(void **state) {
+    char expected[1400];
+    for (Buffer word = {.arena = *state}; word.length < 600; buffer_add_char(&word, 'w')) {
+        const char *text = buffer_text(&word);
+        (void)snprintf(expected, sizeof expected, "<%s>", text);
+        assert_string_equal(text_format(*state, "<%s>", text), expected);
+        Buffer out = {.arena = *state};
+        buffer_format(&out, "%s%% %d%s", text, 7, text);
+        (void)snprintf(expected, sizeof expected, "%s%% %d%s", text, 7, text);
+        assert_string_equal(buffer_text(&out), expected);
+    }
+}
+
+static void words_and_integers_are_read_whole(void **state) {
+    (void)state;
+    assert_true(text_among("in", "inner within in") && text_among("a", "a"));
+    assert_false(text_among("in", "inner within") || text_among("a b", "a b c") || text_among("", "a"));
+    int64_t number = 0;
+    assert_true(text_to_integer("9223372036854775807", &number) && number == INT64_MAX);
+    assert_true(text_to_integer("-9223372036854775808", &number) && number == INT64_MIN);
+    const char *const refused[] = {
+        "", "-", "+1", " 1", "1x", "9223372036854775808", "-9223372036854775809", "99999999999999999999"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(text_to_integer(refused[i], &number));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_breaks_continues_and_sees_additions),
+        cmocka_unit_test(arenas_reuse_memory_and_give_it_zeroed),
+        cmocka_unit_test(formats_are_those_of_printf_at_any_length),
+        cmocka_unit_test(words_and_integers_are_read_whole),
         cmocka_unit_test(map_keeps_order_past_its_index),
         cmocka_unit_test(shortened_names_fit_and_differ),
         cmocka_unit_test(positions_count_code_points),

@@ -95,7 +95,7 @@ static void unlisted_machines_are_told_from_their_names(void **state) {
 // The tables are the test set for the naming schemes.
 static void names_agree_with_the_tables(void **state) {
     for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++) {
-        Machines all = LOOK_UP(all_machines, cloud);
+        Machines all = all_machines(FIXTURE(state)->catalog, cloud);
         assert_true(all.count > 500);
         assert_int_equal(LOOK_UP(machine_names, cloud).count, all.count);
         EACH (const Machine, listed, all) {

@@ -155,7 +155,7 @@ static size_t tags_on(const Node *node) {
     const Term *blocks = term_get(arguments, "tag"); // of an Auto Scaling group
     if (blocks && blocks->kind == TERM_LIST)
         return blocks->items.count;
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(node->graph->arena);
     Map keys = {0};
     gather_keys(scratch, &keys,
                 node->kind == NODE_OBJECT ? term_at(arguments, "spec.tags") : term_get(arguments, "tags"));

@@ -8,7 +8,7 @@ enum { INLINE_LIMIT = 10240, TRUST_QUOTA = 2048, ATTACHMENT_QUOTA = 10 };
 static size_t visible_length(const char *text) {
     size_t length = 0;
     for (; *text; text++)
-        length += !strchr(" \t\r\n", *text) && ((unsigned char)*text & 0xC0) != 0x80;
+        length += (*text > ' ' || !strchr(" \t\r\n", *text)) && ((unsigned char)*text & 0xC0) != 0x80;
     return length;
 }
 

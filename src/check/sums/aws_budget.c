@@ -3,7 +3,6 @@
 #include "check/sums/budget.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     AWS_KEEPS = 5,               // of each subnet
@@ -98,14 +97,30 @@ typedef struct {
     size_t order;
 } Candidate;
 
-static int compare_hunger(const void *left_item, const void *right_item) {
-    const Candidate *left = left_item;
-    const Candidate *right = right_item;
+static bool is_more_frugal(const Candidate *left, const Candidate *right) {
     int64_t difference =
         left->appetite.full * right->machine->vcpus - right->appetite.full * left->machine->vcpus;
-    if (difference != 0)
-        return difference < 0 ? -1 : 1;
-    return (left->order > right->order) - (left->order < right->order);
+    return difference != 0 ? difference < 0 : left->order < right->order;
+}
+
+static void swap(Candidate *left, Candidate *right) {
+    Candidate kept = *left;
+    *left = *right;
+    *right = kept;
+}
+
+// The one that sorting would put at `rank`, by quickselect.
+static const Candidate *candidate_ranked(Candidate *candidates, size_t count, size_t rank) {
+    Candidate *pivot = &candidates[count - 1];
+    swap(&candidates[count / 2], pivot);
+    size_t below = 0;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (is_more_frugal(&candidates[i], pivot))
+            swap(&candidates[i], &candidates[below++]);
+    if (rank == below)
+        return pivot;
+    return rank < below ? candidate_ranked(candidates, below, rank)
+                        : candidate_ranked(candidates + below, count - below - 1, rank - below - 1);
 }
 
 // Karpenter chooses sizes as pods come, so this is an estimate, and a low one: the CPU limit, filled with a
@@ -126,8 +141,7 @@ static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
     load.note = "";
     if (count == 0)
         return load;
-    qsort(candidates, count, sizeof(Candidate), compare_hunger);
-    const Candidate *frugal = &candidates[count / 4];
+    const Candidate *frugal = candidate_ranked(candidates, count, count / 4);
     load.most = cores / frugal->machine->vcpus < MOST_NODES ? cores / frugal->machine->vcpus : MOST_NODES;
     load.appetite = frugal->appetite;
     load.note = text_format(chooser->arena, " such as %s", frugal->machine->name);

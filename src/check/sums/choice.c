@@ -1,8 +1,6 @@
 // Karpenter's requirements, applied to the catalogue as Karpenter applies them to the cloud's machines.
 #include "check/sums/choice.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 static void add_field(Arena *arena, Constraints *constraints, const Setting *setting, const char *key,
@@ -62,70 +60,149 @@ bool constraint_admits(const Constraint *constraint, const char *value) {
     return (number > bound) == text_starts_with(comparison, "Gt");
 }
 
-static void give_text(MachineLabel *label, const char *text) {
-    label->known = text != NULL;
-    label->text = text;
+// What a label says of a machine.
+typedef enum {
+    TRAIT_NONE,
+    TRAIT_NAME,
+    TRAIT_ARCH,
+    TRAIT_CATEGORY,
+    TRAIT_FAMILY,
+    TRAIT_GENERATION,
+    TRAIT_SIZE,
+    TRAIT_CPU,
+    TRAIT_MEMORY,
+    TRAIT_HYPERVISOR,
+    TRAIT_GPU_COUNT,
+    TRAIT_GPU_MAKER,
+    TRAIT_GPU_OTHER,
+    TRAIT_NEURON_MAKER,
+    TRAIT_NEURON_OTHER,
+} Trait;
+
+static Trait provider_trait(const char *name, bool aws) {
+    static const struct {
+        const char *aws, *azure;
+        Trait trait;
+    } NAMED[] = {
+        {"category", "family", TRAIT_CATEGORY},
+        {"family", NULL, TRAIT_FAMILY},
+        {NULL, "name", TRAIT_NAME},
+        {"generation", "version", TRAIT_GENERATION},
+        {"size", "size", TRAIT_SIZE},
+        {"cpu", "cpu", TRAIT_CPU},
+        {"memory", NULL, TRAIT_MEMORY},
+        {"hypervisor", "hypervisor", TRAIT_HYPERVISOR},
+        {"gpu-count", "gpu-count", TRAIT_GPU_COUNT},
+    };
+    for (size_t i = 0; i < COUNT_OF(NAMED); i++)
+        if (text_equal(name, aws ? NAMED[i].aws : NAMED[i].azure))
+            return NAMED[i].trait;
+    bool maker = text_ends_with(name, "-manufacturer");
+    if (text_starts_with(name, "gpu-"))
+        return maker ? TRAIT_GPU_MAKER : TRAIT_GPU_OTHER;
+    if (text_starts_with(name, "accelerator-"))
+        return maker ? TRAIT_NEURON_MAKER : TRAIT_NEURON_OTHER;
+    return TRAIT_NONE;
 }
 
-static void give_number(MachineLabel *label, int64_t number) {
-    (void)snprintf(label->digits, sizeof label->digits, "%" PRId64, number);
-    give_text(label, number >= 0 ? label->digits : NULL);
-}
-
-// The labels of a GPU are missing, not zero, on a machine that has none.
-static void read_accelerator_label(const Machine *machine, const char *name, MachineLabel *label) {
-    bool neuron = text_equal(machine->accelerator, "neuron");
-    bool has_it = text_starts_with(name, "gpu-") ? machine->accelerator && !neuron : neuron;
-    if (!has_it)
-        label->known = true;
-    else if (text_ends_with(name, "-manufacturer"))
-        give_text(label, neuron ? "aws" : machine->accelerator);
-    else if (text_equal(name, "gpu-count") && machine->gpus > 0)
-        give_number(label, machine->gpus);
-}
-
-static void read_provider_label(const Machine *machine, const char *name, bool aws, MachineLabel *label) {
-    if (text_equal(name, aws ? "category" : "family"))
-        give_text(label, machine->category);
-    else if (text_equal(name, aws ? "family" : "name"))
-        give_text(label, aws ? machine->family : machine->name);
-    else if (text_equal(name, aws ? "generation" : "version"))
-        give_number(label, machine->generation);
-    else if (text_equal(name, "size"))
-        give_text(label, machine->size);
-    else if (text_equal(name, "cpu"))
-        give_number(label, machine->vcpus);
-    else if (text_equal(name, "memory") && aws)
-        give_number(label, machine->memory_mib);
-    else if (text_equal(name, "hypervisor"))
-        give_text(label, text_equal(machine->hypervisor, "metal") ? "" : machine->hypervisor);
-    else if (text_starts_with(name, "gpu-") || text_starts_with(name, "accelerator-"))
-        read_accelerator_label(machine, name, label);
-}
-
-void read_machine_label(const Machine *machine, const char *key, MachineLabel *label) {
+static Trait trait_of(const char *key) {
     static const char aws[] = "karpenter.k8s.aws/instance-";
     static const char auto_mode[] = "eks.amazonaws.com/instance-";
     static const char azure[] = "karpenter.azure.com/sku-";
-    *label = (MachineLabel){0};
     if (text_starts_with(key, aws))
-        read_provider_label(machine, key + strlen(aws), true, label);
-    else if (text_starts_with(key, auto_mode))
-        read_provider_label(machine, key + strlen(auto_mode), true, label);
-    else if (text_starts_with(key, azure))
-        read_provider_label(machine, key + strlen(azure), false, label);
-    else if (text_among(key, "kubernetes.io/arch beta.kubernetes.io/arch"))
-        give_text(label, machine->arch);
-    else if (text_among(key, "node.kubernetes.io/instance-type beta.kubernetes.io/instance-type"))
-        give_text(label, machine->name);
+        return provider_trait(key + strlen(aws), true);
+    if (text_starts_with(key, auto_mode))
+        return provider_trait(key + strlen(auto_mode), true);
+    if (text_starts_with(key, azure))
+        return provider_trait(key + strlen(azure), false);
+    if (text_among(key, "kubernetes.io/arch beta.kubernetes.io/arch"))
+        return TRAIT_ARCH;
+    return text_among(key, "node.kubernetes.io/instance-type beta.kubernetes.io/instance-type") ? TRAIT_NAME
+                                                                                                : TRAIT_NONE;
 }
 
+// A label's value before it is spelt: a text, a number that is not negative, or one of the two below.
+typedef struct {
+    const char *text;
+    int64_t number;
+} Fact;
+
+enum { UNKNOWN = -1, LACKING = -2 };
+
+static Fact text_fact(const char *text) {
+    return (Fact){text, UNKNOWN};
+}
+
+static Fact number_fact(int64_t number) {
+    return (Fact){NULL, number};
+}
+
+// The labels of a GPU are missing, not zero, on a machine that has none.
+static Fact accelerator_fact(const Machine *machine, Trait trait) {
+    bool neuron = text_equal(machine->accelerator, "neuron");
+    if (!machine->accelerator || neuron != (trait == TRAIT_NEURON_MAKER || trait == TRAIT_NEURON_OTHER))
+        return number_fact(LACKING);
+    if (trait == TRAIT_GPU_MAKER || trait == TRAIT_NEURON_MAKER)
+        return text_fact(neuron ? "aws" : machine->accelerator);
+    return number_fact(trait == TRAIT_GPU_COUNT && machine->gpus > 0 ? machine->gpus : UNKNOWN);
+}
+
+static inline Fact fact_of(const Machine *machine, Trait trait) {
+    switch (trait) {
+    case TRAIT_NONE:
+        return number_fact(UNKNOWN);
+    case TRAIT_NAME:
+        return text_fact(machine->name);
+    case TRAIT_ARCH:
+        return text_fact(machine->arch);
+    case TRAIT_CATEGORY:
+        return text_fact(machine->category);
+    case TRAIT_FAMILY:
+        return text_fact(machine->family);
+    case TRAIT_GENERATION:
+        return number_fact(machine->generation);
+    case TRAIT_SIZE:
+        return text_fact(machine->size);
+    case TRAIT_CPU:
+        return number_fact(machine->vcpus);
+    case TRAIT_MEMORY:
+        return number_fact(machine->memory_mib);
+    case TRAIT_HYPERVISOR:
+        return text_fact(text_equal(machine->hypervisor, "metal") ? "" : machine->hypervisor);
+    default:
+        return accelerator_fact(machine, trait);
+    }
+}
+
+static void spell(Fact fact, MachineLabel *label) {
+    *label = (MachineLabel){.known = fact.text || fact.number != UNKNOWN, .text = fact.text};
+    if (fact.number < 0)
+        return;
+    char *digit = label->digits + sizeof label->digits - 1;
+    do
+        *--digit = (char)('0' + fact.number % 10);
+    while ((fact.number /= 10) > 0);
+    label->text = digit;
+}
+
+void read_machine_label(const Machine *machine, const char *key, MachineLabel *label) {
+    spell(fact_of(machine, trait_of(key)), label);
+}
+
+// Neighbours in the table are of one family, so most have the same value as the one before.
 Machines machines_admitted(Arena *arena, const Machines *machines, const Constraint *constraint) {
     Machines admitted = {0};
+    Trait trait = trait_of(constraint->key);
+    Fact judged = number_fact(UNKNOWN);
+    bool admits = true;
     EACH (const Machine, machine, *machines) {
-        MachineLabel label;
-        read_machine_label(machine, constraint->key, &label);
-        if (!label.known || constraint_admits(constraint, label.text))
+        Fact fact = fact_of(machine, trait);
+        if (fact.text != judged.text || fact.number != judged.number) {
+            MachineLabel label;
+            spell(judged = fact, &label);
+            admits = !label.known || constraint_admits(constraint, label.text);
+        }
+        if (admits)
             list_add(arena, &admitted, machine);
     }
     return admitted;
@@ -134,7 +211,7 @@ Machines machines_admitted(Arena *arena, const Machines *machines, const Constra
 const Machines *node_machines(Chooser *chooser) {
     if (chooser->all.count > 0)
         return &chooser->all;
-    Machines listed = all_machines(chooser->arena, chooser->catalog, chooser->cluster->on);
+    Machines listed = all_machines(chooser->catalog, chooser->cluster->on);
     EACH (const Machine, machine, listed)
         if (!machine->mac)
             list_add(chooser->arena, &chooser->all, machine);

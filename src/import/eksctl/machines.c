@@ -29,7 +29,7 @@ static bool is_selected(Key *selector, const Machine *machine) {
 // eksctl asks EC2 which types match in the region on the day. The catalogue's are a guess at that answer.
 static Phrase *selected_machines(const Group *group, Key *selector) {
     Phrase *machines = phrase_new(group->arena, PHRASE_LIST, NULL);
-    Machines all = all_machines(group->arena, group->eksctl->site->importer->request->catalog, CLOUD_AWS);
+    Machines all = all_machines(group->eksctl->site->importer->request->catalog, CLOUD_AWS);
     EACH (const Machine, machine, all)
         if (machines->parts.count < MOST_SELECTED && machine->nitro && is_selected(selector, machine))
             phrase_add(machines, phrase_new(group->arena, PHRASE_TEXT, machine->name));
