@@ -19,15 +19,8 @@ const char *gke_zone(const Cluster *cluster) {
     return zonal->flag && cluster->zones.items.count > 0 ? cluster->zones.items.items[0]->text : NULL;
 }
 
-Subnet *gke_main_subnet(const Network *network) {
-    EACH (Subnet, subnet, network->subnets)
-        if (subnet->purposes & FOR_NODES && absent(&subnet->pods) && absent(&subnet->pod_range))
-            return subnet;
-    return NULL;
-}
-
 Subnet *gke_api_subnet(const Network *network) {
-    Subnet *main = gke_main_subnet(network);
+    Subnet *main = network->own_subnet;
     EACH (Subnet, subnet, network->subnets)
         if (subnet != main && is(&subnet->purpose, "api"))
             return subnet;

@@ -17,8 +17,6 @@ bool is_autopilot(const Cluster *cluster);
 bool gke_shares_network(const Cluster *cluster);
 const char *gke_zone(const Cluster *cluster); // of a zonal control plane, or NULL
 
-// The cluster's own subnet: the one for nodes that has no `pods` of its own. NULL only after a mistake.
-Subnet *gke_main_subnet(const Network *network);
 Subnet *gke_api_subnet(const Network *network); // where the private endpoint is
 
 // Whether a subnet may hold it without its being a public range in private use.
@@ -27,7 +25,7 @@ bool gke_is_reserved(Cidr cidr);
 // The attribute of a route that takes this next hop, or NULL if kc cannot tell.
 const char *gke_next_hop(Arena *arena, const Setting *via);
 
-enum { GKE_DEFAULT_PODS = 110 };
+enum { GKE_DEFAULT_PODS = 110, GKE_MOST_MORE_SUBNETS = 8 };
 int64_t gke_pod_block(int64_t max_pods); // the addresses that a node takes of the pod range
 
 // `desired`, rounded up to the same number in each zone.

@@ -75,7 +75,8 @@ typedef struct {
     NetworkDns dns;
     // derived
     bool existing;
-    bool subnets_unsure;              // a mistake hides some subnet's zone or purpose
+    bool subnets_unsure; // a mistake hides some subnet's zone or purpose
+    Subnet *own_subnet;  // on GKE, the one that the cluster itself is in; NULL only after a mistake
     Setting pod_range, service_range; // `pods` and `services`, when they name ranges
 } Network;
 

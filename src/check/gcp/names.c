@@ -56,15 +56,23 @@ static void check_network_tags(Check *check, const Setting *tags) {
 
 static void check_zone_name(Check *check, const Setting *zone) {
     if (!sound(check, zone) || !strchr(zone->text, '.'))
-        return;
-    add_help(refuse(check, zone, "\"%s\" is a domain, and Cloud DNS finds a zone by its name", zone->text),
-             "write the name that `gcloud dns managed-zones list` shows, such as \"example-org\"");
+        check_name(check, zone, "managed zone's name", GCP_LONGEST_NAME);
+    else
+        add_help(
+            refuse(check, zone, "\"%s\" is a domain, and Cloud DNS finds a zone by its name", zone->text),
+            "write the name that `gcloud dns managed-zones list` shows, such as \"example-org\"");
 }
 
 static void check_record_name(Check *check, const Setting *name) {
-    if (name->written && sound(check, name) && text_ends_with(name->text, "."))
-        add_help(refuse(check, name, "kc adds the zone's domain to this name"),
-                 "write only what comes before the domain, such as \"www\", or \"@\" for the domain itself");
+    if (!name->written || !sound(check, name) || is(name, "@"))
+        return;
+    const char *problem =
+        spelling_problem(check->arena, name->text,
+                         (Spelling){253, ALPHANUMERICS "-_.*", ALPHANUMERICS "_*", ALPHANUMERICS "*"});
+    if (problem)
+        add_help(refuse(check, name, "the record's name \"%s\" %s", name->text, problem),
+                 "write only what comes before the zone's domain, such as \"www\", or \"@\" for the domain "
+                 "itself");
 }
 
 static void gke_name(Check *check) {
@@ -120,6 +128,13 @@ static void check_project(Check *check, const Setting *project) {
 static void gke_project_id(Check *check) {
     check_project(check, &check->cluster->project);
     check_project(check, &check->cluster->network.project);
+    Heads blocks = all_blocks(check->arena, check->cluster);
+    EACH (const Head, block, blocks) {
+        const Setting *scope =
+            text_equal(block->schema->kind, "grant") ? &((const Grant *)block)->scope : NULL;
+        if (scope && known(scope) && !strchr(scope->text, '/'))
+            check_project(check, scope);
+    }
     EACH (const Address, address, check->cluster->addresses)
         check_project(check, &address->dns.project);
 }

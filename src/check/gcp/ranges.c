@@ -1,10 +1,11 @@
 // Rules for the ranges of a GKE cluster's network.
 #include "check/ranges.h"
 
+#include "check/sums/budget.h"
 #include "check/walk.h"
 #include "model/gke.h"
 
-enum { CONTROL_PLANE_PREFIX = 28, MOST_MORE_SUBNETS = 8 };
+enum { CONTROL_PLANE_PREFIX = 28 };
 
 // The primary and secondary ranges. A subnet that kc carves is the network's `cidr`.
 static Ranges subnet_ranges(Check *check) {
@@ -14,7 +15,7 @@ static Ranges subnet_ranges(Check *check) {
         if (subnet->head.written)
             add_ranges(check, &ranges, &subnet->cidr, block_title(check->arena, &subnet->head));
         else
-            add_ranges(check, &ranges, network->cidr.items.items[0], "the nodes' subnet");
+            add_ranges(check, &ranges, network->cidr.items.items[subnet_index], "the network's range");
         add_ranges(check, &ranges, &subnet->pods,
                    text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
     }
@@ -91,13 +92,21 @@ static void gke_range_risky(Check *check) {
 static void check_service_range(Check *check) {
     const Network *network = &check->cluster->network;
     const Setting *range = &network->services;
-    const Subnet *main = gke_main_subnet(network);
+    const Subnet *main = network->own_subnet;
     int smallest = main && main->existing ? 27 : 28;
     if (sound(check, range) && (range->cidr.prefix < 16 || range->cidr.prefix > smallest))
         offer_range(check,
                     refuse(check, range, "the service range is a /%d, and GKE takes /16 to /%d",
                            range->cidr.prefix, smallest),
                     range, 20);
+}
+
+static bool is_exhausted(Check *check, const Setting *range) {
+    Supplies supplies = address_budget(check->arena, check->catalog, check->cluster);
+    EACH (const Supply, supply, supplies)
+        if (supply->setting == range)
+            return supply->most > supply->usable;
+    return false;
 }
 
 // The first pool has a node in each of the control plane's zones, with GKE's default number of pods.
@@ -116,7 +125,7 @@ static void gke_pod_range_small(Check *check) {
                    "%zu node%s x 256 = %zu addresses, and a /%d has %zu",
                    nodes, plural((int64_t)nodes), needed, range->cidr.prefix, (size_t)cidr_size(range->cidr)),
             range, 16);
-    } else {
+    } else if (!is_exhausted(check, range)) {
         offer_range(check,
                     warn_at(check, range->span,
                             "the pod range is a /%d, and GKE advises a /21 at the least: it cannot grow",
@@ -169,7 +178,7 @@ static void gke_range_overlap(Check *check) {
     keep_apart(check, &taken, &network->control_plane, "the control plane's range");
     add_ranges(check, &taken, &network->peers, "a peered network");
     EACH (const Subnet, subnet, network->subnets)
-        if (subnet_index <= 2 * (size_t)MOST_MORE_SUBNETS)
+        if (subnet_index <= 2 * (size_t)GKE_MOST_MORE_SUBNETS)
             keep_apart(check, &taken, &subnet->pods,
                        text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
     keep_apart(check, &taken, &network->private_apis.address, "the Private Service Connect address");
@@ -177,7 +186,7 @@ static void gke_range_overlap(Check *check) {
 
 static void gke_secondary_range(Check *check) {
     const Network *network = &check->cluster->network;
-    const Subnet *main = gke_main_subnet(network);
+    const Subnet *main = network->own_subnet;
     if (sound(check, &network->pod_range) && is(&network->service_range, network->pod_range.text))
         add_help(refuse(check, &network->service_range, "pods and services name the same secondary range"),
                  "name another, or remove `services`: GKE then uses a range of its own");
@@ -193,7 +202,7 @@ static void gke_secondary_range(Check *check) {
 
 static void gke_subnet(Check *check) {
     const Cluster *cluster = check->cluster;
-    const Subnet *main = gke_main_subnet(&cluster->network);
+    const Subnet *main = cluster->network.own_subnet;
     size_t more = 0;
     EACH (const Subnet, subnet, cluster->network.subnets) {
         const char *region =
@@ -204,7 +213,7 @@ static void gke_subnet(Check *check) {
                      "name a subnet of %s", cluster->region.text);
         if (subnet == main || !(subnet->purposes & FOR_NODES) || cluster->network.subnets_unsure)
             continue;
-        if (++more == MOST_MORE_SUBNETS + 1)
+        if (++more == GKE_MOST_MORE_SUBNETS + 1)
             add_help(
                 refuse_at(check, subnet->head.span, "a cluster takes 8 subnets for nodes beside its own"),
                 "use fewer and larger ones");
@@ -212,6 +221,27 @@ static void gke_subnet(Check *check) {
             add_help(
                 refuse_at(check, subnet->head.span, "a further subnet gives its nodes no IPv6 addresses"),
                 "keep to one subnet for nodes, or remove `ip_family`");
+    }
+}
+
+static void gke_subnet_choice(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Subnet *own = network->own_subnet;
+    if (!own || !own->head.written || network->subnets_unsure)
+        return;
+    EACH (const Subnet, subnet, network->subnets) {
+        bool rival = subnet != own && !subnet->pods.written && !broken(&subnet->pods) &&
+                     absent(&subnet->pod_range) && !mistaken(check, &subnet->cidr) &&
+                     !mistaken(check, &own->cidr) &&
+                     (own->purpose.written ? is(&subnet->purpose, "nodes") : !subnet->purpose.written);
+        if (!rival)
+            continue;
+        Diagnostic *diagnostic = warn_at(
+            check, subnet->head.span,
+            "the cluster is in subnet \"%s\" only because that is written before this one", own->head.label);
+        add_help(diagnostic, "a subnet spans the region: give this one `purpose = \"load-balancers\"`, or "
+                             "for nodes a `pods` range of its own");
+        return;
     }
 }
 
@@ -230,6 +260,8 @@ static void gke_route(Check *check) {
 #define SUBNETS "https://docs.cloud.google.com/vpc/docs/subnets"
 #define ALIAS_IPS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/alias-ips"
 #define SHARED "network {\n  project = \"demo-host\"\n  id      = \"shared\"\n"
+#define TWO_SUBNETS(more)                                                                                    \
+    "network {\n  subnet a { cidr = 10.0.0.0/20 }\n  subnet b { cidr = 10.0.16.0/20" more " }\n}"
 #define IN_REGION(region)                                                                                    \
     "network {\n  subnet main { id = \"projects/demo-project/regions/" region "/subnetworks/nodes\" }\n}"
 
@@ -287,6 +319,11 @@ static const Rule layout_rules[] = {
          "networks, such as every project's `default`, take 10.128.0.0/9, and cannot be peered with a "
          "network that overlaps it.",
      .source = SUBNETS, .example = {"network { pods = 172.17.0.0/16 }", "network { pods = 172.18.0.0/16 }"}},
+    {"gke-subnet-choice", LEVEL_WARNING, ON_GCP, .check = gke_subnet_choice,
+     .summary = "The order of the subnets decides which one the cluster is in",
+     .explanation = "A cluster is in one subnet, and moving it replaces it. kc takes the first that is for "
+                    "nodes and has no `pods` of its own, so reordering the blocks would do that.",
+     .example = {TWO_SUBNETS(""), TWO_SUBNETS(", purpose = \"load-balancers\"")}},
     {"gke-route", LEVEL_ERROR, ON_GCP, .check = gke_route,
      .summary = "A route leads into one of the network's own ranges",
      .explanation =

@@ -74,9 +74,9 @@ typedef struct {
 } Ranges;
 
 static Ranges *add_subnet(Arena *arena, const Network *network, const Subnet *subnet, Supplies *supplies) {
-    bool main = subnet == gke_main_subnet(network);
+    bool main = subnet == network->own_subnet;
     const char *title = text_format(arena, "subnet \"%s\"", subnet->head.label);
-    const Setting *primary = subnet->head.written ? &subnet->cidr : network->cidr.items.items[0];
+    const Setting *primary = subnet->head.written || !main ? &subnet->cidr : network->cidr.items.items[0];
     const Setting *pods = main ? &network->pods : &subnet->pods;
     Ranges *ranges = NEW(arena, Ranges);
     if (known(primary))
@@ -105,7 +105,7 @@ void add_gcp_budget(Chooser *chooser, Supplies *supplies) {
     for (size_t i = 0; i < count; i++) {
         const Pool *pool = is_autopilot(cluster) ? NULL : cluster->pools.items[i];
         const Subnet *subnet =
-            pool && pool->node_subnets.count > 0 ? pool->node_subnets.items[0] : gke_main_subnet(network);
+            pool && pool->node_subnets.count > 0 ? pool->node_subnets.items[0] : network->own_subnet;
         if (!subnet || (pool && starting_nodes(pool) < 0))
             continue;
         Load load = pool ? pool_load(arena, pool) : autopilot_load(cluster);

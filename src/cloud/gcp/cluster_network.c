@@ -74,7 +74,7 @@ static void set_data_plane(const Gcp *gcp) {
 }
 
 void gcp_set_cluster_network(const Gcp *gcp) {
-    const Subnet *main = gke_main_subnet(&gcp->cluster->network);
+    const Subnet *main = gcp->cluster->network.own_subnet;
     set(gcp->gke, "network", gcp->network);
     set(gcp->gke, "subnetwork", gcp_subnet_id(gcp, main));
     set_text(gcp->gke, "networking_mode", "VPC_NATIVE");

@@ -3,7 +3,7 @@
 #include "cloud/gcp/defaults.h"
 #include "model/gke.h"
 
-enum { POD_PREFIX = 14, DEFAULT_PORTS_PER_NODE = 64 };
+enum { POD_PREFIX = 14, FURTHER_POD_PREFIX = 16, DEFAULT_PORTS_PER_NODE = 64 };
 
 // `pods` and `services` may name a secondary range. The checks read them as CIDRs, so a name moves aside.
 static void move_range_name(Setting *range, Setting *name) {
@@ -13,27 +13,72 @@ static void move_range_name(Setting *range, Setting *name) {
     *range = (Setting){.field = name->field, .span = name->span, .key_span = name->key_span};
 }
 
-static void carve_node_subnet(Derivation *derivation) {
+// The first range is the nodes'. Any other is named after itself, so that their order does not matter.
+static void carve_subnets(Derivation *derivation) {
     Network *network = &derivation->cluster->network;
-    if (!wholly_known(&network->cidr)) {
-        network->subnets_unsure = true;
-        return;
+    network->subnets_unsure = !wholly_known(&network->cidr);
+    EACH (const Setting, range, network->cidr.items) {
+        if (network->subnets_unsure)
+            return;
+        const char *digits =
+            text_replace(derivation->arena, address_text(derivation->arena, range->cidr.address), ".", "-");
+        const char *label = range_index == 0 ? "nodes" : text_format(derivation->arena, "range-%s", digits);
+        carve_subnet(derivation, label, cidr_network(range->cidr),
+                     range_index == 0 ? FOR_NODES | FOR_LOAD_BALANCERS : FOR_LOAD_BALANCERS)
+            ->cidr.span = range->span;
     }
-    const Setting *range = network->cidr.items.items[0];
-    Subnet *subnet = carve_subnet(derivation, "nodes", cidr_network(range->cidr),
-                                  FOR_NODES | FOR_API | FOR_LOAD_BALANCERS);
-    subnet->cidr.span = range->span;
-    if (network->cidr.items.count > 1)
-        add_help(error_at(derivation->diagnostics, "subnet-carving", network->cidr.items.items[1]->span,
-                          "kc makes one subnet on Google Cloud, so this range would go unused"),
-                 "remove it, give it to pods or services, or write a subnet block for each range");
+}
+
+// What other clouds call a subnet for pods is a secondary range here.
+static void take_pod_subnet(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    Subnets kept = {0};
+    EACH (Subnet, subnet, network->subnets) {
+        if (subnet->purposes != FOR_PODS || subnet->existing || !known(&subnet->cidr) ||
+            !absent(&network->pods) || !absent(&network->pod_range) || network->subnets.count == 1) {
+            list_add(derivation->arena, &kept, subnet);
+            continue;
+        }
+        const FieldSchema *row = network->pods.field;
+        network->pods = subnet->cidr;
+        network->pods.field = row;
+        refuse_field(derivation, &subnet->head.name, "on the range of pods, which is no subnet on GKE",
+                     "remove it");
+        refuse_field(derivation, &subnet->pods, "in a subnet without nodes", "remove it");
+    }
+    network->subnets = kept;
+}
+
+static bool lacks_own_pods(const Subnet *subnet) {
+    return subnet->purposes & FOR_NODES && absent(&subnet->pods) && absent(&subnet->pod_range);
+}
+
+// A subnet that is neither the cluster's own, nor said to be for nodes, nor named by a pool, gets no nodes.
+static void choose_own_subnet(Derivation *derivation) {
+    Network *network = &derivation->cluster->network;
+    EACH (Subnet, subnet, network->subnets)
+        if (lacks_own_pods(subnet) &&
+            (!network->own_subnet || (subnet->purpose.written && !network->own_subnet->purpose.written)))
+            network->own_subnet = subnet;
+    Map named = {0};
+    EACH (const Pool, pool, derivation->cluster->pools)
+        EACH (const Setting, name, pool->subnets.items)
+            if (known(name))
+                map_put(derivation->arena, &named, name->text, pool);
+    const Subnet *api = gke_api_subnet(network);
+    EACH (Subnet, subnet, network->subnets) {
+        if (lacks_own_pods(subnet) && subnet != network->own_subnet && !subnet->purpose.written &&
+            !map_get(&named, subnet->head.label))
+            subnet->purposes &= ~(unsigned)FOR_NODES;
+        subnet->purposes = (subnet->purposes & ~(unsigned)FOR_API) | (subnet == api ? FOR_API : 0);
+    }
 }
 
 // An id that is a whole path tells the host project.
 static void derive_host_project(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;
     Network *network = &cluster->network;
-    const Subnet *main = gke_main_subnet(network);
+    const Subnet *main = network->own_subnet;
     const Setting *id = known(&network->id) && gke_path_part(derivation->arena, network->id.text, "projects")
                             ? &network->id
                         : main ? &main->id
@@ -57,22 +102,30 @@ static void derive_nat(Derivation *derivation) {
         default_number(derivation->arena, &nat->addresses, 1);
 }
 
-static void derive_ranges(Derivation *derivation) {
+static void derive_pod_range(Derivation *derivation, const Head *block, Setting *range, int prefix) {
     // 10.128.0.0/9 belongs to auto-mode networks, and 172.17.0.0/16 to Docker.
     const Cidr pod_spaces[] = {CIDR(10, 0, 0, 0, 9), CIDR(172, 20, 0, 0, 14), CIDR(172, 24, 0, 0, 13),
                                CIDR(100, 64, 0, 0, 10)};
+    if (derivation->cluster->network.existing)
+        require_field(derivation, block, range, "where kc cannot see which ranges are free");
+    default_free_range(derivation, range, prefix, pod_spaces, COUNT_OF(pod_spaces));
+}
+
+static void derive_ranges(Derivation *derivation) {
     Network *network = &derivation->cluster->network;
     if (network->private_apis.head.written && absent(&network->private_apis.address)) {
         network->private_apis.address.cidr = CIDR(10, 255, 255, 254, 32);
         default_text(&network->private_apis.address, "10.255.255.254");
     }
-    const Subnet *main = gke_main_subnet(network);
-    if (!main || main->existing || network->subnets_unsure || !absent(&network->pod_range))
+    const Subnet *main = network->own_subnet;
+    if (!main || network->subnets_unsure)
         return;
-    if (network->existing)
-        require_field(derivation, &network->head, &network->pods,
-                      "where kc cannot see which ranges are free");
-    default_free_range(derivation, &network->pods, POD_PREFIX, pod_spaces, COUNT_OF(pod_spaces));
+    if (!main->existing && absent(&network->pod_range))
+        derive_pod_range(derivation, &network->head, &network->pods, POD_PREFIX);
+    size_t chosen = 0;
+    EACH (Subnet, subnet, network->subnets)
+        if (subnet != main && lacks_own_pods(subnet) && chosen++ <= GKE_MOST_MORE_SUBNETS)
+            derive_pod_range(derivation, &subnet->head, &subnet->pods, FURTHER_POD_PREFIX);
 }
 
 void derive_gcp_network(Derivation *derivation) {
@@ -87,12 +140,11 @@ void derive_gcp_network(Derivation *derivation) {
     if (network->subnets.count > 0)
         network->cidr = written_cidr;
     else if (!network->existing && !network->subnets_unsure)
-        carve_node_subnet(derivation);
+        carve_subnets(derivation);
+    take_pod_subnet(derivation);
+    choose_own_subnet(derivation);
     derive_host_project(derivation);
     refuse_gcp_network(derivation);
-    const Subnet *api = gke_api_subnet(network);
-    EACH (Subnet, subnet, network->subnets)
-        subnet->purposes = (subnet->purposes & ~(unsigned)FOR_API) | (subnet == api ? FOR_API : 0);
     derive_ranges(derivation);
     derive_nat(derivation);
     default_text(&network->network_policy,

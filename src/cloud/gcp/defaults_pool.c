@@ -43,7 +43,7 @@ static void imply_taints(Derivation *derivation, Pool *pool, bool taints_gpus) {
 static void derive_pool(Derivation *derivation, Pool *pool) {
     Arena *arena = derivation->arena;
     const char *name = kubernetes_name(arena, pool->head.label);
-    Subnet *main = gke_main_subnet(&derivation->cluster->network);
+    Subnet *main = derivation->cluster->network.own_subnet;
     default_text(&pool->head.name, name);
     select_pool_by(derivation, pool, "kc/pool", text_shorten(arena, name, LONGEST_LABEL_VALUE), false);
     if (absent(&pool->subnets) && main) {

@@ -29,7 +29,7 @@ static Term *find_network(const Gcp *gcp) {
     const Network *network = &gcp->cluster->network;
     if (present(&network->id))
         return full_id(gcp, &network->id, "global/networks");
-    const Subnet *subnet = gke_main_subnet(network);
+    const Subnet *subnet = network->own_subnet;
     Node *found = lookup(gcp->graph, "google_compute_subnetwork", "%s", subnet->head.label);
     set(found, "self_link", existing_subnet_id(gcp, subnet));
     return ref(found, "network");
@@ -55,7 +55,7 @@ Term *gcp_subnet_id(const Gcp *gcp, const Subnet *subnet) {
 // GKE wants the names of the ranges in a cluster's subnets to differ.
 Term *gcp_pod_range(const Gcp *gcp, const Subnet *subnet) {
     const Network *network = &gcp->cluster->network;
-    bool main = subnet == gke_main_subnet(network);
+    bool main = subnet == network->own_subnet;
     if (subnet->existing)
         return lower(gcp->lowering, main ? &network->pod_range : &subnet->pod_range);
     return term_string(gcp->arena, main ? "pods"
@@ -65,7 +65,7 @@ Term *gcp_pod_range(const Gcp *gcp, const Subnet *subnet) {
 
 Term *gcp_service_range(const Gcp *gcp) {
     const Network *network = &gcp->cluster->network;
-    if (gke_main_subnet(network)->existing)
+    if (network->own_subnet->existing)
         return lower(gcp->lowering, &network->service_range);
     return known(&network->services) ? term_string(gcp->arena, "services") : NULL;
 }
@@ -80,7 +80,7 @@ static void add_range(Node *subnet, Term *name, const Setting *cidr) {
 
 static Term *create_subnet(Gcp *gcp, const Subnet *subnet) {
     const Network *network = &gcp->cluster->network;
-    bool main = subnet == gke_main_subnet(network);
+    bool main = subnet == network->own_subnet;
     Node *node = gcp_network_resource(gcp, "compute", "google_compute_subnetwork", subnet->head.label);
     set_text(node, "name", subnet->head.name.text);
     set_text(node, "region", gcp->region);

@@ -34,7 +34,8 @@ static void refuse_subnet(Derivation *derivation, Subnet *subnet) {
     if (is(&subnet->purpose, "pods") && !is(&subnet->purpose, "nodes")) {
         add_help(refuse_value(derivation, &subnet->purpose, subnet->purpose.span,
                               "on GKE, pods take a secondary range of their nodes' subnet"),
-                 "remove this subnet, and write its range as the network's pods");
+                 "keep one subnet for nodes, and give the pods one range: the network's pods, or one such "
+                 "subnet with a cidr");
         network->subnets_unsure = true;
     }
     if (!subnet->existing) {
@@ -49,10 +50,9 @@ static void refuse_subnet(Derivation *derivation, Subnet *subnet) {
                      "in a subnet without nodes", "remove it, or add \"nodes\" to the purpose");
 }
 
-// The cluster's own subnet is told by what it is, never by its place in the list.
 static void refuse_rival_subnets(Derivation *derivation) {
     Network *network = &derivation->cluster->network;
-    const Subnet *main = gke_main_subnet(network);
+    const Subnet *main = network->own_subnet;
     const Subnet *api = gke_api_subnet(network);
     if (!main) {
         add_help(error_at(derivation->diagnostics, "missing-field", network->head.span,
@@ -62,11 +62,6 @@ static void refuse_rival_subnets(Derivation *derivation) {
         return;
     }
     EACH (Subnet, subnet, network->subnets) {
-        if (subnet != main && subnet->purposes & FOR_NODES && absent(&subnet->pod_range))
-            require_field(
-                derivation, &subnet->head, &subnet->pods,
-                "or a purpose without nodes: a subnet spans the region, and a second one for nodes has a "
-                "range of its own");
         if (subnet != api && subnet != main && is(&subnet->purpose, "api"))
             add_help(refuse_value(derivation, &subnet->purpose, subnet->purpose.span,
                                   "the API has one private endpoint"),
@@ -131,7 +126,7 @@ void refuse_gcp_network(Derivation *derivation) {
     if (!network->subnets_unsure)
         refuse_rival_subnets(derivation);
     if (!network->subnets_unsure)
-        refuse_ranges(derivation, gke_main_subnet(network));
+        refuse_ranges(derivation, network->own_subnet);
     if (network->existing)
         refuse_in_existing(derivation);
     else
