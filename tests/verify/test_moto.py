@@ -35,7 +35,7 @@ def is_unsupported(block):
     )
 
 
-def applied(cluster, unwanted=is_unsupported):
+def for_moto(cluster, unwanted):
     module = modules_of([cluster])[0].offline().without(unwanted)
     module.tree.blocks = [
         each for each in module.tree.blocks if each.address not in ("provider.helm", "provider.kubernetes")
@@ -44,6 +44,11 @@ def applied(cluster, unwanted=is_unsupported):
         block.ignore_changes(FORGOTTEN.get(block.labels[0], []))
     for disk in (each for each in module.tree.walk() if each.kind == "ebs"):
         disk.attributes.setdefault("volume_size", "4")  # EC2 takes it from the image, and moto has none
+    return module
+
+
+def applied(cluster, unwanted=is_unsupported):
+    module = for_moto(cluster, unwanted)
     (provider,) = module.tree.each("provider")
     Account(module.value_of(provider.attributes["region"])).provide_for(module)
     return Batch([module]).apply()
@@ -66,20 +71,17 @@ def test_apply(each):
             require_none(second_plan_faults(applied(cluster)))
 
 
-def only_roles(block):
+def all_but_node_role(block):
     return not block.address.startswith(("aws_iam_role.node", "aws_iam_role_policy_attachment.node"))
 
 
-def test_a_misspelt_managed_policy_is_caught():
-    with pytest.raises(Rejected, match="NoSuchEntity"):
-        applied(
-            specimen().with_fault("terraform/iam.tf", "EKSWorkerNodePolicy", "EKSWorkerPolicy"), only_roles
-        )
-
-
-def test_a_value_that_never_settles_is_caught():
-    restless = specimen().with_fault(
-        "terraform/iam.tf", '"aws_iam_role" "node" {', "\\g<0>\ndescription = uuid()"
-    )
+def test_planted_faults_are_caught():
+    restless = specimen().with_fault("terraform/iam.tf", '"aws_iam_role" "node" {', "\\g<0>\ndescription = uuid()")
+    batch = applied(restless, all_but_node_role)
     with pytest.raises(Rejected, match="changes .*aws_iam_role.node"):
-        require_none(second_plan_faults(applied(restless, only_roles)))
+        require_none(second_plan_faults(batch))
+
+    misspelt = specimen().with_fault("terraform/iam.tf", "EKSWorkerNodePolicy", "EKSWorkerPolicy")
+    batch.write([for_moto(misspelt, all_but_node_role)])
+    with pytest.raises(Rejected, match="NoSuchEntity"):
+        batch.apply()
