@@ -25,6 +25,7 @@ static void add_tenant(Buffer *out, const Cluster *cluster, const Schedule *sche
     add_member(out, "cluster", cluster->head.label);
     add_member(out, "kind", KINDS[tenant->kind]);
     add_member(out, "name", release_or_object(tenant));
+    add_member(out, "namespace", tenant->namespace);
     add_member(out, "home", tenant->home ? tenant->home->pool->head.label : NULL);
     buffer_format(out, "\"self_placed\": %s, \"pools\": [", tenant->self_placed ? "true" : "false");
     EACH (const Host, host, schedule->hosts) {

@@ -5,7 +5,7 @@ import functools
 import itertools
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness import ROOT
 from verify.api_server import shared_server
@@ -45,6 +45,7 @@ class Tenant:
     name: str
     spec: dict  # of its pods
     replicas: int = 1
+    labels: dict = field(default_factory=dict)  # of its pods
 
 
 def placement_in(values):
@@ -62,7 +63,9 @@ def addon_tenants(facts, values):
     for part in facts["placement"].split(",") if facts["placement"] != "-" else []:
         own = values if part == "." else values.get(part, {})
         replicas = own.get("replicas", own.get("replicaCount", int(facts["replicas"])))
-        yield Tenant("addon", facts["name"], merged(defaults, placement_in(own)), replicas)
+        yield Tenant(
+            "addon", facts["name"], merged(defaults, placement_in(own)), replicas, own.get("podLabels", {})
+        )
 
 
 def tenants_of(installed_addons, releases, objects):
@@ -73,11 +76,11 @@ def tenants_of(installed_addons, releases, objects):
         elif facts["chart"] in releases:
             yield from addon_tenants(facts, releases[facts["chart"]])
     for name in releases.keys() - {facts["chart"] for facts in ADDONS} - {"karpenter-crd"}:
-        yield Tenant("chart", name, placement_in(releases[name]))
+        yield Tenant("chart", name, placement_in(releases[name]), 1, releases[name].get("podLabels", {}))
     for deployment in (each for each in objects if each["kind"] == "Deployment"):
-        spec = deployment["spec"]
+        pod, replicas = deployment["spec"]["template"], deployment["spec"].get("replicas", 1)
         yield Tenant(
-            "workload", deployment["metadata"]["name"], spec["template"]["spec"], spec.get("replicas", 1)
+            "workload", deployment["metadata"]["name"], pod["spec"], replicas, pod["metadata"]["labels"]
         )
 
 

@@ -76,7 +76,9 @@ def all_but_node_role(block):
 
 
 def test_planted_faults_are_caught():
-    restless = specimen().with_fault("terraform/iam.tf", '"aws_iam_role" "node" {', "\\g<0>\ndescription = uuid()")
+    restless = specimen().with_fault(
+        "terraform/iam.tf", '"aws_iam_role" "node" {', "\\g<0>\ndescription = uuid()"
+    )
     batch = applied(restless, all_but_node_role)
     with pytest.raises(Rejected, match="changes .*aws_iam_role.node"):
         require_none(second_plan_faults(batch))

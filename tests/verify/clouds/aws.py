@@ -9,7 +9,7 @@ from verify.user_data import read_user_data
 
 PROVIDER = "aws"
 CRDS = "aws"
-UNSERVED_KINDS = {"ENIConfig"}
+UNSERVED_KINDS = {"ENIConfig", "NodeClass"}
 
 STAND_INS = [
     (r"eks_cluster\.endpoint", "https://{hex}.invalid"),
