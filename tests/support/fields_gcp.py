@@ -53,6 +53,7 @@ VALUES = {
     "pool.subnets": '"more"',
     "pool.disk.key": KEY,
     "access.principal": '"user:grace@example.org"',
+    "grant.to": '"group:ops@example.org"',
     "grant.role": '"roles/pubsub.viewer"',
     "grant.scope": '"gs://example-files"',
     "identity.id": '"existing@example-prod.iam.gserviceaccount.com"',
