@@ -125,8 +125,8 @@ def test_create_first_spreads_to_no_pool_with_a_fixed_name(tmp_path):
 
 def test_a_script_for_after_the_join_is_kept_as_it_is(tmp_path):
     script = "#!/bin/sh\necho $HOME `id`\nBOUNDARY\n"
-    body = f'pool general {{ user_data_mode = "after", user_data = {json.dumps(script)} }}'
-    template = resources(tmp_path, body)["aws_launch_template.general"]
+    body = OTHER % f', user_data_mode = "after", user_data = {json.dumps(script)}'
+    template = resources(tmp_path, body)["aws_launch_template.other"]
     (end,) = re.findall(r"<<'(\w+)'", template)
     lines = [line.strip() for line in template.split(f"<<'{end}'\n")[1].splitlines()]
     assert lines[: lines.index(end)] == script.splitlines()
