@@ -46,6 +46,9 @@ NEEDS = {
 }
 
 VALUES = {
+    "api.private_dns": f'"{GROUP}/providers/Microsoft.Network/privateDnsZones/privatelink.eastus2.azmk8s.io"',
+    "network.route.via": '"10.0.200.5"',
+    "cluster.cluster_identity": f'"{IDENTITY}"',
     "cluster.region": '"westeurope"',
     "network.subnet.id": f'"{NETWORK}/hub/subnets/second"',
     "network.subnet.purpose": '"api"',

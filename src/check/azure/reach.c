@@ -107,7 +107,7 @@ static void egress_route(Check *check) {
         return;
     const Route *way_out = NULL;
     EACH (const Route, route, network->routes)
-        if (is(&route->to, "0.0.0.0/0") && !text_equal_ignoring_case(route->via.text, "internet"))
+        if (is(&route->to, "0.0.0.0/0") && !is(&route->via, "internet"))
             way_out = route;
     if (is(&network->egress, "route") && !way_out)
         add_help(refuse(check, &network->egress,

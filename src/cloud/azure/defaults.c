@@ -34,10 +34,31 @@ static void derive_names(Derivation *derivation) {
         default_text(&cluster->node_resource_group, text_shorten(arena, usual, LONGEST_NODE_GROUP));
 }
 
-// A text field that also takes some words of kc's own takes them in any letter case.
-static void settle_word(Arena *arena, Setting *setting, const char *words) {
-    const char *word = known(setting) ? match_word(arena, words, setting->text) : NULL;
-    setting->text = word ? word : setting->text;
+// The default of the input that is the whole of this setting, or NULL.
+static const char *input_default(const Cluster *cluster, const Setting *setting) {
+    const Value *value = setting->state == SETTING_DEFERRED ? setting->value : NULL;
+    if (!value || value->kind != VALUE_REFERENCE || !text_equal(value->reference->kind, "input"))
+        return NULL;
+    EACH (const Input, input, *cluster->inputs)
+        if (text_equal(input->head.label, value->reference->label) && known(&input->fallback) &&
+            input->fallback.value->kind == VALUE_STRING)
+            return input->fallback.value->text;
+    return NULL;
+}
+
+void azure_settle_word(Derivation *derivation, Setting *setting, const char *words) {
+    const char *text = known(setting) ? setting->text : input_default(derivation->cluster, setting);
+    const char *word = text ? match_word(derivation->arena, words, text) : NULL;
+    if (word && known(setting)) {
+        setting->text = word;
+    } else if (word) {
+        add_help(
+            error_at(derivation->diagnostics, "deploy-time-value", setting->span,
+                     "the input's default, \"%s\", decides what kc makes, so it must be known when kc runs",
+                     text),
+            "write it here, or fix the input with --set NAME=VALUE");
+        break_setting(setting);
+    }
 }
 
 static void derive_control_plane(Derivation *derivation) {
@@ -45,12 +66,12 @@ static void derive_control_plane(Derivation *derivation) {
     if (!broken(&cluster->support))
         default_text(&cluster->tier, is(&cluster->support, "extended") ? "premium" : "standard");
     default_flag(&cluster->local_accounts, !azure_uses_entra(cluster));
-    settle_word(derivation->arena, &cluster->cluster_identity, "system");
-    settle_word(derivation->arena, &cluster->api.private_dns, "system none");
+    azure_settle_word(derivation, &cluster->cluster_identity, "system");
+    azure_settle_word(derivation, &cluster->api.private_dns, "system none");
     if (known(&cluster->api.public) && !cluster->api.public.flag)
         default_text(&cluster->api.private_dns, "system");
     EACH (Grant, grant, cluster->grants)
-        settle_word(derivation->arena, &grant->to, "cluster nodes");
+        azure_settle_word(derivation, &grant->to, "cluster nodes");
 }
 
 static void imply_addons(Derivation *derivation) {

@@ -62,7 +62,7 @@ static void derive_ranges(Derivation *derivation) {
 
 static bool leaves_by_route(const Network *network) {
     EACH (const Route, route, network->routes)
-        if (is(&route->to, "0.0.0.0/0") && !text_equal_ignoring_case(route->via.text, "internet"))
+        if (is(&route->to, "0.0.0.0/0") && !is(&route->via, "internet"))
             return true;
     return false;
 }
@@ -93,9 +93,11 @@ void derive_azure_network(Derivation *derivation) {
         carve_node_subnet(derivation);
     EACH (Subnet, subnet, network->subnets)
         derive_subnet(derivation, subnet);
-    EACH (Route, route, network->routes)
+    EACH (Route, route, network->routes) {
+        azure_settle_word(derivation, &route->via, "internet gateway");
         default_text(&route->head.name,
                      text_shorten(arena, kubernetes_name(arena, route->head.label), LONGEST_NAME));
+    }
     derive_ranges(derivation);
     derive_egress(network);
 }

@@ -44,10 +44,9 @@ const char *azure_next_hop(const Route *route) {
     Cidr address;
     if (!known(&route->via) || (cidr_parse(route->via.text, &address) && !strchr(route->via.text, '/')))
         return "VirtualAppliance";
-    if (text_equal_ignoring_case(route->via.text, "internet"))
+    if (is(&route->via, "internet"))
         return "Internet";
-    bool gateway = text_equal_ignoring_case(route->via.text, "gateway") ||
-                   strstr(route->via.text, "/virtualNetworkGateways/");
+    bool gateway = is(&route->via, "gateway") || strstr(route->via.text, "/virtualNetworkGateways/");
     return gateway ? "VirtualNetworkGateway" : NULL;
 }
 
