@@ -95,6 +95,8 @@ static void kubernetes_name_form(Check *check) {
     EACH (const Pool, pool, cluster->pools)
         if (pool->is == POOL_KARPENTER)
             require_form(check, &pool->head.name, "NodePool's name", pool->head.name.text, node_pool_problem);
+    EACH (const Pool, pool, cluster->pools)
+        require_written(check, &pool->node_class.object.head.name, "node class's name", node_pool_problem);
     EACH (const Access, access, cluster->access) {
         require_account(check, &access->service_account, access->account);
         // An access policy of EKS also takes patterns, such as "dev-*".

@@ -102,9 +102,8 @@ const char *import_yaml(const ImportRequest *request) {
     bool read = true;
     EACH (const Source, source, request->sources)
         read &= read_keys(&importer.placeholders, request->diagnostics, source, &importer.documents);
-    if (!read || !write_draft(&importer))
+    if (!read || !write_draft(&importer) || !settle_draft(&importer))
         return NULL;
-    settle_draft(&importer);
     report_leftovers(&importer);
     const char *text = print_program(&importer.placeholders, importer.file);
     report_stand_ins(&importer);

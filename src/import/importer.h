@@ -41,6 +41,9 @@ Version newest_version(const Site *site);
 // The key's value, with `stand_in` if it is a placeholder, which becomes a let.
 const char *needed_text(Site *site, Key *key, const char *stand_in);
 
+// A placeholder for a zone becomes a let, for which the region's zone of that index stands in.
+void fix_zone(Site *site, const char *text, const Key *use, size_t index);
+
 // The text of an input that the program will ask for.
 const char *ask(Site *site, const char *name, const char *description);
 
@@ -77,8 +80,8 @@ Site *surround_karpenter(Importer *importer, const KarpenterObjects *objects);
 
 // settle.c
 
-// Compiles the draft, and takes out of it what kc has no way to say.
-void settle_draft(Importer *importer);
+// Compiles the draft, and takes out of it what kc has no way to say. False after an error.
+bool settle_draft(Importer *importer);
 
 // leftovers.c
 

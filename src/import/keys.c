@@ -1,5 +1,9 @@
 #include "import/keys.h"
 
+#include <string.h>
+
+enum { LONGEST_STEP = 100 };
+
 Key *key_named(const Key *map, const char *name) {
     if (!map || map->kind != VALUE_MAP)
         return NULL;
@@ -95,6 +99,13 @@ void key_retire(Key *key, const char *reason) {
         key->retired = true;
 }
 
+const char *abridged(Arena *arena, const char *text, size_t limit) {
+    size_t length = strnlen(text, limit);
+    while ((text[length] & 0xc0) == 0x80)
+        length++;
+    return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
+}
+
 static const char *document_title(const Key *document) {
     const Key *kind = key_named(document, "kind");
     const Key *name = key_named(key_named(document, "metadata"), "name");
@@ -108,6 +119,7 @@ const char *key_path(const Key *key) {
     if (!key->parent)
         return document_title(key);
     const char *above = key->parent->parent ? key_path(key->parent) : "";
-    return key->name ? text_format(key->arena, "%s%s%s", above, *above ? "." : "", key->name)
+    return key->name ? text_format(key->arena, "%s%s%s", above, *above ? "." : "",
+                                   abridged(key->arena, key->name, LONGEST_STEP))
                      : text_format(key->arena, "%s[%zu]", above, key->index);
 }

@@ -6,7 +6,7 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define NAME_CHARACTERS CAPITALS "abcdefghijklmnopqrstuvwxyz."
 
-enum { LONGEST_FALLBACK = 256 };
+enum { LONGEST_FALLBACK = 128 };
 
 static const char RESERVED[] = "let for in if else template use import true false null input cluster network "
                                "subnet identity address access group";

@@ -1,6 +1,7 @@
 // Values as kc source. The user's text is escaped here, and nowhere else.
 #include "import/print.h"
 
+#include "base/limits.h"
 #include "base/unicode.h"
 #include "syntax/literal.h"
 
@@ -101,7 +102,9 @@ static void print_text(Printer *printer, const Phrase *phrase, bool one_line) {
 size_t phrase_width(const Phrase *phrase, size_t limit) {
     size_t width = 4 + (phrase->name ? strlen(phrase->name) + 3 : 0);
     if (phrase->text)
-        return strchr(phrase->text, '\n') ? limit + 1 : width + strlen(phrase->text);
+        return memchr(phrase->text, '\n', strnlen(phrase->text, limit))
+                   ? limit + 1
+                   : width + strnlen(phrase->text, limit);
     EACH (const Phrase, part, phrase->parts)
         if (width <= limit)
             width += phrase_width(part, limit);
@@ -135,6 +138,8 @@ static void print_collection(Printer *printer, const Phrase *phrase, bool one_li
 }
 
 void print_phrase(Printer *printer, const Phrase *phrase, bool one_line) {
+    if (printer->out.length > MAX_FILE_BYTES)
+        return; // settle.c refuses it
     if (phrase->kind == PHRASE_CODE) {
         buffer_add(&printer->out, phrase->text);
     } else if (phrase->kind == PHRASE_RANGE) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 // With its aliases expanded. The draft is compiled several times, and no real file comes near either.
-enum { MOST_KEYS = 100 * 1000, MOST_TEXT = 4 * 1024 * 1024 };
+enum { MOST_KEYS = 100 * 1000, MOST_TEXT = 1024 * 1024 };
 
 typedef struct {
     Arena *arena;
@@ -143,7 +143,7 @@ bool read_keys(Placeholders *placeholders, Diagnostics *diagnostics, const Sourc
         if (!within_limits(&reader)) {
             add_help(
                 error_at(diagnostics, "limit", documents->items[documents->count - 1]->span,
-                         "this file holds more than the limit of 100,000 keys or 4 MiB of text, with its "
+                         "this file holds more than the limit of 100,000 keys or 1 MiB of text, with its "
                          "aliases expanded"),
                 "import a part of it at a time");
             return false;

@@ -7,6 +7,7 @@
 // - A rule against what AWS does build is waived, with a warning.
 // - Anything else stays as it is, with a comment and a warning: the program will not compile until it is
 // mended.
+#include "base/limits.h"
 #include "check/rule.h"
 #include "compile.h"
 #include "import/importer.h"
@@ -14,13 +15,14 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 8 };
+enum { MOST_ROUNDS = 8, LONGEST_REASON = 400 };
 
-static const char ASKED_FOR[] = "id image_id principal boundary encryption key node_role cluster_role allow "
-                                "instance_profile security_groups target_role policies public_key";
+static const char ASKED_FOR[] =
+    "id image_id principal boundary encryption key node_role cluster_role allow "
+    "instance_profile security_groups target_role policies public_key target_groups role";
 static const char NEVER_WITHDRAWN[] =
     "cluster cloud region version network subnet cidr api public private "
-    "namespaces conditions deny template subnets mode values operator node_class";
+    "namespaces conditions deny template subnets mode values operator node_class pool machine size taints";
 
 // AWS builds what these rules refuse, and it may work with what the file does not show: a DaemonSet's
 // settings, another CNI, nodes from another file.
@@ -54,8 +56,7 @@ static FileContent read_nothing(const Files *files, Arena *arena, const char *pa
     return (FileContent){.problem = "an import reads no other file"};
 }
 
-static void compile_trial(Importer *importer, Diagnostics *found) {
-    const char *text = print_trial(&importer->placeholders, importer->file);
+static void compile_trial(const Importer *importer, const char *text, Diagnostics *found) {
     const Files files = {.read = read_nothing};
     const CompileRequest request = {.diagnostics = found,
                                     .files = &files,
@@ -223,9 +224,9 @@ static bool answer(Importer *importer, Draft *item, const Diagnostic *error) {
         item->stuck = true; // an input is no better
         return true;
     }
-    if (make_lets(importer, item))
+    if (strstr(error->message, "deploy-time") && make_lets(importer, item))
         return true;
-    const char *message = text_format(importer->arena, "%s", error->message);
+    const char *message = abridged(importer->arena, error->message, LONGEST_REASON);
     if (item->kind == DRAFT_FIELD && text_among(item->name, ASKED_FOR) &&
         !text_equal(error->rule, "field-not-applicable")) {
         ask_instead(importer, item, item->value, message);
@@ -253,7 +254,8 @@ static bool answer_all(Importer *importer, const Diagnostics *found, Arena *scra
         Draft *item = item_at(importer->file, error->span.start);
         const char *place = text_format(scratch, "%zu", item->start);
         if (error->severity == SEVERITY_ERROR && map_get(&answered, place) && has_refused(item->value))
-            ask_instead(importer, item, item->value, text_format(importer->arena, "%s", error->message));
+            ask_instead(importer, item, item->value,
+                        abridged(importer->arena, error->message, LONGEST_REASON));
         if (error->severity == SEVERITY_ERROR && !map_get(&answered, place) &&
             answer(importer, item, error)) {
             map_put(scratch, &answered, place, item);
@@ -263,15 +265,23 @@ static bool answer_all(Importer *importer, const Diagnostics *found, Arena *scra
     return changed;
 }
 
-void settle_draft(Importer *importer) {
+bool settle_draft(Importer *importer) {
     for (int round = 1, settled = false; !settled; round++) {
-        Diagnostics found = {.arena = arena_new()};
         forget_places(importer->file);
-        compile_trial(importer, &found);
+        const char *text = print_trial(&importer->placeholders, importer->file);
+        if (strlen(text) > MAX_FILE_BYTES) {
+            add_help(error_at(importer->request->diagnostics, "limit", key_near(importer, NULL)->span,
+                              "the program would be larger than the limit of 16 MiB"),
+                     "import a part of it at a time");
+            return false;
+        }
+        Diagnostics found = {.arena = arena_new()};
+        compile_trial(importer, text, &found);
         settled = round == MOST_ROUNDS || !answer_all(importer, &found, found.arena);
         EACH (const Diagnostic, error, found.all)
             if (settled && error->severity == SEVERITY_ERROR)
                 report_stuck(importer, item_at(importer->file, error->span.start), error);
         arena_free(found.arena);
     }
+    return true;
 }

@@ -4,12 +4,19 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { LONGEST_REGION = 100 };
+
 static const char USUAL_REGION[] = "us-west-2"; // eksctl's, in pkg/apis/eksctl.io/v1alpha5/types.go
 
 const char *needed_text(Site *site, Key *key, const char *stand_in) {
     Placeholders *placeholders = &site->importer->placeholders;
     fix_placeholders(placeholders, key_text(key), stand_in, key);
     return resolved_text(placeholders, key_text(key));
+}
+
+void fix_zone(Site *site, const char *text, const Key *use, size_t index) {
+    const char *usual = text_format(site->arena, "%s%c", site->place->name, (char)('a' + index % 26));
+    fix_placeholders(&site->importer->placeholders, text, usual, use);
 }
 
 const char *ask(Site *site, const char *name, const char *description) {
@@ -39,7 +46,8 @@ static const char *filled_text(Site *site, Key *key, const char *given, const ch
 static void choose_region(Site *site, Key *key, const char *likely) {
     const ImportRequest *request = site->importer->request;
     const char *name = filled_text(site, key, request->region, likely ? likely : USUAL_REGION);
-    if (name && !(text_is_made_of(name, "-") && isdigit((unsigned char)name[strlen(name) - !!*name]))) {
+    if (name && !(strlen(key->text) <= LONGEST_REGION && text_is_made_of(name, "-") &&
+                  isdigit((unsigned char)name[strlen(name) - !!*name]))) {
         key_leave(key, "this is not the name of a region");
         name = NULL;
     }
@@ -135,7 +143,8 @@ void choose_version(Site *site, Key *version, Version usual, const char *why) {
 const char *region_of_zones(const Key *zones) {
     const char *zone = zones && zones->parts.count > 0 ? zones->parts.items[0]->text : NULL;
     size_t length = zone ? strlen(zone) : 0;
-    bool plain = length > 2 && text_is_made_of(zone, "-") && isdigit((unsigned char)zone[length - 2]);
+    bool plain = length > 2 && length <= LONGEST_REGION && text_is_made_of(zone, "-") &&
+                 isdigit((unsigned char)zone[length - 2]);
     return plain ? text_copy(zones->arena, zone, length - 1) : NULL;
 }
 

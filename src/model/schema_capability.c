@@ -37,6 +37,7 @@ static const FieldSchema capability_fields[] = {
      .example = "\"vpce-0a1b2c3d4e5f60009\"",
      .doc = "The VPC endpoints through which alone Argo CD can be reached (from anywhere)."},
     {NAME_FIELD, .doc = "Its name in the cloud (the label)."},
+    {RENAMED_FROM_FIELD},
     {0},
 };
 

@@ -111,6 +111,12 @@ static void arn_form(Check *check) {
     check_own_role(check, &cluster->cluster_role, "the control plane's role");
     check_own_role(check, &cluster->node_role, "the role of nodes");
     check_policy_arns(check, &cluster->boundary);
+    check_policy_arns(check, &cluster->cluster_policies);
+    EACH (const Capability, capability, cluster->capabilities) {
+        check_own_role(check, &capability->role, "a capability's role");
+        check_policy_arns(check, &capability->policies);
+        check_policy_arns(check, &capability->boundary);
+    }
     EACH (const Pool, pool, cluster->pools)
         check_pool_arns(check, pool);
     EACH (const Identity, identity, cluster->identities) {

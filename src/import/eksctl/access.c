@@ -3,13 +3,14 @@
 
 #include <string.h>
 
-static Draft *open_access(const Eksctl *eksctl, Key *origin, Key *principal) {
+static Draft *open_access(Eksctl *eksctl, Key *origin, Key *principal) {
     const char *arn = key_text(principal);
     if (!arn)
         return NULL;
     const char *name = text_ends_with(arn, ":root") ? "root" : text_last_step(arn);
     Draft *access = draft_block(eksctl->cluster, "access",
                                 resolved_text(&eksctl->site->importer->placeholders, name), origin);
+    map_put(eksctl->arena, &eksctl->principals, arn, access);
     draft_set(access, "principal", as_text(principal));
     return access;
 }
@@ -71,7 +72,12 @@ static void allow_bare_entry(Draft *access) {
         draft_code(access, "groups", "[]", NULL);
 }
 
-static void import_entry(const Eksctl *eksctl, Key *entry) {
+// kc admits the roles of its pools by itself.
+static bool is_role_of_a_group(const Eksctl *eksctl, const char *arn) {
+    return arn && map_get(&eksctl->node_roles, arn);
+}
+
+static void import_entry(Eksctl *eksctl, Key *entry) {
     static const char *const node_types[][2] = {{"EC2_LINUX", "linux"},
                                                 {"EC2_WINDOWS", "windows"},
                                                 {"FARGATE_LINUX", "fargate"},
@@ -82,6 +88,10 @@ static void import_entry(const Eksctl *eksctl, Key *entry) {
         node_type = key_is(type, node_types[i][0]) ? node_types[i][1] : node_type;
     if (type && !node_type && !key_is(type, "STANDARD")) {
         key_leave(entry, "kc has no access entry of this type");
+        return;
+    }
+    if (node_type && is_role_of_a_group(eksctl, key_text(key_at(entry, "principalARN")))) {
+        key_agrees(entry);
         return;
     }
     Draft *access = open_access(eksctl, entry, key_at(entry, "principalARN"));
@@ -128,14 +138,23 @@ static void map_user(Draft *access, const Keys *groups, Key *user) {
 }
 
 // What aws-auth grants an ARN, an access entry grants too.
-static void import_mapping(const Eksctl *eksctl, Key *mapping) {
+static void import_mapping(Eksctl *eksctl, Key *mapping) {
+    const char *arn = key_text(key_at(mapping, "arn"));
+    Keys groups = key_items(key_at(mapping, "groups"));
+    if (group_named(&groups, "system:nodes") && is_role_of_a_group(eksctl, arn)) {
+        key_agrees(mapping);
+        return;
+    }
+    if (arn && map_get(&eksctl->principals, arn)) {
+        key_leave(mapping, "this principal has its access already, and can have only one entry");
+        return;
+    }
     Draft *access = open_access(eksctl, mapping, key_at(mapping, "arn"));
     if (!access) {
         key_leave(mapping,
                   "an access entry names one principal; only aws-auth takes an account or a service");
         return;
     }
-    Keys groups = key_items(key_at(mapping, "groups"));
     (group_named(&groups, "system:nodes") ? map_nodes : map_user)(access, &groups,
                                                                   key_at(mapping, "username"));
     key_agrees(key_at(mapping, "noDuplicateARNs")); // it only steers how eksctl edits aws-auth
@@ -174,6 +193,12 @@ static void import_mode(const Eksctl *eksctl) {
 
 void import_access(Eksctl *eksctl) {
     import_mode(eksctl);
+    Keys groups = all_groups(eksctl->config);
+    EACH (Key, group, groups) {
+        const char *role = key_text(key_at(group, "iam.instanceRoleARN"));
+        if (role)
+            map_put(eksctl->arena, &eksctl->node_roles, role, group);
+    }
     Keys entries = key_items(key_at(eksctl->config, "accessConfig.accessEntries"));
     Keys mappings = key_items(key_at(eksctl->config, "iamIdentityMappings"));
     Key *creator = key_at(eksctl->config, "accessConfig.bootstrapClusterCreatorAdminPermissions");

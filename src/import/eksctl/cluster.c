@@ -1,7 +1,11 @@
 // A ClusterConfig: the control plane, and the order of the rest.
 #include "import/eksctl/eksctl.h"
 
+#include <string.h>
+
 static const Version USUAL_VERSION = {1, 34, -1}, LAST_FOR_AL2 = {1, 32, -1};
+
+enum { MOST_MERGED = 200, LONGEST_NAME = 100 };
 
 static void allow_any_case(Key *key) {
     key->any_case = true;
@@ -13,7 +17,7 @@ static void allow_any_case(Key *key) {
 static Key *merged(Key *first, Key *second) {
     if (first->text && text_equal(first->text, second->text))
         key_agrees(second);
-    if (first->text || first->kind != second->kind)
+    if (first->text || first->kind != second->kind || first->parts.count > MOST_MERGED)
         return first;
     Key *view = NEW(first->arena, Key);
     *view = *first;
@@ -127,6 +131,13 @@ static bool takes_cluster_boundary(const Draft *block) {
            !draft_find(block, "boundary") && !draft_find(block, "node_role") && !draft_find(block, "id");
 }
 
+// No rule looks into a patch, so what is plainly no policy goes into `boundary`, where one does.
+static bool may_be_policy(Arena *arena, const char *text) {
+    Strings parts = text_split(arena, text, ":");
+    return has_placeholder(text) ||
+           (parts.count == 6 && (strlen(parts.items[4]) == 12 || text_equal(parts.items[4], "aws")));
+}
+
 // kc's `boundary` holds for every role that has none of its own, and eksctl's only for the control plane's.
 static void import_boundary(const Eksctl *eksctl) {
     Key *boundary = key_at(eksctl->config, "iam.serviceRolePermissionsBoundary");
@@ -139,7 +150,7 @@ static void import_boundary(const Eksctl *eksctl) {
         spreads |= takes_cluster_boundary(block);
     if (draft_find(eksctl->cluster, "cluster_role")) {
         key_agrees(boundary); // eksctl makes no role either
-    } else if (!spreads) {
+    } else if (!spreads || !may_be_policy(eksctl->arena, boundary->text)) {
         draft_set(eksctl->cluster, "boundary",
                   phrase_citing(as_text(boundary), alike ? of_auto_nodes : NULL));
     } else {
@@ -165,7 +176,11 @@ static void explain_the_rest(Key *config) {
     };
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
         key_leave(key_at(config, reasons[i][0]), "%s", reasons[i][1]);
-    key_agrees(key_at(config, "apiVersion"));
+    Key *api = key_at(config, "apiVersion");
+    if (key_is(api, "eksctl.io/v1alpha5"))
+        key_agrees(api);
+    else
+        key_leave(api, "kc has read the file as eksctl.io/v1alpha5");
     key_agrees(key_at(config, "kind"));
     key_agrees(key_at(config, "metadata.annotations")); // eksctl ignores them
 }
@@ -177,6 +192,10 @@ Site *import_eksctl(Importer *importer, const Keys *configs) {
         config = config ? merged(config, document) : document;
     }
     Key *name = key_at(config, "metadata.name");
+    if (key_text(name) && strlen(name->text) > LONGEST_NAME) {
+        key_leave(name, "a cluster's name has at most %d characters", LONGEST_NAME);
+        name = NULL;
+    }
     Site *site =
         open_site(importer, configs->items[0], key_text(name) ? name->text : "my-cluster",
                   key_text(name) ? name : NULL, key_at(config, "metadata.region"), likely_region(config));

@@ -3,6 +3,7 @@
 #ifndef KC_IMPORT_EKSCTL_H
 #define KC_IMPORT_EKSCTL_H
 
+#include "base/cidr.h"
 #include "import/importer.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     Map subnets_by_name; // and by id
     bool has_named_only;
 
+    Map principals, node_roles; // by ARN: those with an `access` block, and the groups' existing roles
     bool autoscales, uses_pod_identity;
 } Eksctl;
 
@@ -43,6 +45,16 @@ Keys all_groups(Key *config); // of both kinds
 // network.c
 
 void import_network(Eksctl *eksctl);
+Draft *network_of(const Eksctl *eksctl);
+bool is_private_cluster(const Eksctl *eksctl);
+
+// subnets.c
+
+void import_listed_subnets(Eksctl *eksctl, Key *vpc, bool existing);
+void add_subnets_of_groups(Eksctl *eksctl);
+void complete_existing_subnets(Eksctl *eksctl, Key *vpc); // asks for two if the file has none
+void carve_subnets(Eksctl *eksctl, Cidr range);
+void set_purposes(const Eksctl *eksctl, Key *vpc, size_t listed);
 
 // Sets the `subnets` of a pool from a list of names and ids, or from NULL.
 void choose_pool_subnets(const Eksctl *eksctl, Draft *pool, Key *list, bool public);

@@ -25,7 +25,12 @@ const char *class_image(Key *class); // in kc's words; NULL for a family that kc
 // requirements.c
 
 // The operating system follows from the image, where that is known.
-void import_requirements(const Site *site, Draft *pool, Key *list, bool knows_image);
+void import_requirements(Site *site, Draft *pool, Key *list, bool knows_image);
+
+// surroundings.c
+
+// kc makes nothing for a role that a node class names, so its nodes need their way into the cluster.
+void admit_nodes(Site *site, const KarpenterObjects *objects);
 
 // disks.c
 

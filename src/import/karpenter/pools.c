@@ -180,6 +180,7 @@ static Map by_name(Arena *arena, const Keys *objects) {
 }
 
 void import_karpenter(Site *site, const KarpenterObjects *objects) {
+    admit_nodes(site, objects);
     Map pools = by_name(site->arena, &objects->pools);
     Map written = by_name(site->arena, &objects->classes);
     Map classes = {0};

@@ -22,7 +22,7 @@ static const struct {
 static bool all_among(const Keys *values, const char *words) {
     bool all = values->count > 0;
     EACH (const Key, value, *values)
-        all = all && value->text && (words ? text_among(value->text, words) : !has_placeholder(value->text));
+        all = all && value->text && (!words || text_among(value->text, words));
     return all;
 }
 
@@ -57,7 +57,17 @@ static Draft *add_require(Draft *pool, const char *key, Key *origin, bool repeat
     return block;
 }
 
-static void import_requirement(const Site *site, Draft *pool, Key *requirement, Map *seen) {
+static void fix_values(Site *site, const char *key, Key *list) {
+    Keys values = key_items(list);
+    EACH (Key, value, values) {
+        if (text_equal(key, "topology.kubernetes.io/zone"))
+            fix_zone(site, key_text(value), value, value_index);
+        else if (text_equal(key, "node.kubernetes.io/instance-type"))
+            needed_text(site, value, "m5.large");
+    }
+}
+
+static void import_requirement(Site *site, Draft *pool, Key *requirement, Map *seen) {
     Key *key = key_at(requirement, "key");
     Key *operator_ = key_at(requirement, "operator");
     Key *values = key_at(requirement, "values");
@@ -69,6 +79,7 @@ static void import_requirement(const Site *site, Draft *pool, Key *requirement, 
     bool repeats = map_get(seen, key->text) != NULL;
     map_put(pool->arena, seen, key->text, key);
     key_agrees(key);
+    fix_values(site, key->text, values);
     if (!repeats && !least &&
         import_as_field(pool, without_domain(site, key->text), operator_->text, values)) {
         key_agrees(operator_);
@@ -83,7 +94,7 @@ static void import_requirement(const Site *site, Draft *pool, Key *requirement, 
     draft_set(block, "min_values", as_bare(least));
 }
 
-void import_requirements(const Site *site, Draft *pool, Key *list, bool knows_image) {
+void import_requirements(Site *site, Draft *pool, Key *list, bool knows_image) {
     Map seen = {0};
     Keys requirements = key_items(list);
     EACH (Key, requirement, requirements)

@@ -38,9 +38,13 @@ static bool is_auto_mode(const KarpenterObjects *objects) {
     return automatic;
 }
 
-// kc makes nothing for a role that a node class names, so its nodes need their way into the cluster.
-static void admit_nodes(Site *site, const KarpenterObjects *objects) {
+void admit_nodes(Site *site, const KarpenterObjects *objects) {
     Map admitted = {0};
+    EACH (const Draft, block, site->block->items) {
+        const Draft *arn = draft_find(block, text_equal(block->name, "pool") ? "node_role" : "principal");
+        if (arn)
+            map_put(site->arena, &admitted, text_last_step(arn->value->text), block);
+    }
     EACH (Key, class, objects->classes) {
         const char *role = key_text(key_at(class, "spec.role"));
         if (!role || map_get(&admitted, role) || !key_is(key_named(class, "kind"), "EC2NodeClass"))
@@ -92,7 +96,6 @@ Site *surround_karpenter(Importer *importer, const KarpenterObjects *objects) {
     if (site->auto_mode) {
         draft_text(site->block, "mode", "auto", NULL);
     } else {
-        admit_nodes(site, objects);
         add_system_pool(site, objects);
     }
     return site;
