@@ -1,5 +1,5 @@
 // What no one argument tells: the way through an upgrade, and what a live cluster is tied to.
-#include "diff/effects.h"
+#include "diff/edits.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -100,6 +100,24 @@ static void check_eks_network(const Pairing *pairing) {
             "`purpose`, and keep a subnet for it in each old zone");
 }
 
+// The resources are the same, but Terraform looks for them in another place.
+static void check_state(Effects *effects, const CompiledCluster *const clusters[SIDE_COUNT]) {
+    const Graph *old = clusters[OLD]->deployment->graph;
+    const Graph *new = clusters[NEW]->deployment->graph;
+    const char *was = setting_display(effects->arena, &clusters[OLD]->cluster->terraform.backend);
+    const char *now = setting_display(effects->arena, &clusters[NEW]->cluster->terraform.backend);
+    const Head *head = &clusters[NEW]->cluster->terraform.head;
+    Effect effect = {.address = "terraform", .action = ACTION_UPDATE, .origin = {head->path, head->span}};
+    effect.verdict = (Verdict){IMPACT_UNKNOWN, "if the state is not moved to where Terraform now looks for "
+                                               "it, an apply builds everything a second time"};
+    effect.path = "backend";
+    if (was != now && !text_equal(was, now))
+        add_effect(effects, effect);
+    effect.path = "module";
+    if (old->child_module != new->child_module)
+        add_effect(effects, effect);
+}
+
 static void survey(Pairing *pairing, ImpactTables *tables, const Graph *graph) {
     EACH (const Node, node, graph->nodes) {
         bool made = node->kind == NODE_RESOURCE || node->kind == NODE_OBJECT;
@@ -125,6 +143,7 @@ void compare_clusters(Effects *effects, ImpactTables *tables,
                       const CompiledCluster *const clusters[SIDE_COUNT]) {
     Pairing pairing = {effects->arena, effects, clusters[OLD]->cluster, clusters[NEW]->cluster};
     survey(&pairing, tables, clusters[NEW]->deployment->graph);
+    check_state(effects, clusters);
     if (!pairing.control_plane || pairing.old->on != pairing.new->on)
         return;
     if (pairing.upgrade) {

@@ -8,6 +8,9 @@
 // Edits times nodes. Past this, trials would make the time grow with the square of the cluster's size.
 enum { MOST_TRIAL_NODES = 20000 };
 
+// A block with more untried edits than this is told as a whole, for the same reason.
+enum { MOST_SUSPECTS = 64 };
+
 typedef struct {
     const Edit *edit;
     LIST(const Effect) effects;
@@ -104,12 +107,15 @@ static void place_the_rest(Inquiry *inquiry) {
             continue;
         if (!map_get(&suspects, path) && effect->action == ACTION_MOVE && map_get(&suspects, ""))
             path = "";
-        if (!map_get(&suspects, path)) {
-            Edit *edit = NEW(arena, Edit);
-            *edit = (Edit){.kind = EDIT_DERIVED, .path = path, .span = effect->origin.span};
-            file_under(arena, &suspects, path, add_cause(inquiry, edit));
-        }
         const Causes *causes = map_get(&suspects, path);
+        if (!causes || causes->count > MOST_SUSPECTS) {
+            map_put(arena, &suspects, path, NULL);
+            Edit *edit = NEW(arena, Edit);
+            *edit =
+                (Edit){.kind = EDIT_DERIVED, .path = *path ? path : "cluster", .span = effect->origin.span};
+            file_under(arena, &suspects, path, add_cause(inquiry, edit));
+            causes = map_get(&suspects, path);
+        }
         EACH (Cause, cause, *causes)
             if (effect->action != ACTION_MOVE || cause->edit->kind != EDIT_CHANGED || causes->count == 1)
                 list_add(arena, &cause->effects, effect);

@@ -16,7 +16,7 @@ from verify.schemas import type_of
 from verify.terraform import Batch
 
 NAMED = re.compile(r"(?<![\w.-])(?:data\.)?(?:[a-z][a-z0-9]*_\w+|local|var)\.[\w-]+")
-EMPTY = {"string": "", "number": 0, "bool": False, "list": [], "set": [], "map": {}}
+EMPTY = {"string": "", "number": 0, "list": [], "set": [], "map": {}}
 
 
 class Side(Module):
@@ -133,7 +133,13 @@ def plan(sides, pairs, state=None):
             )
             assert owner, fault
             pairs[owner[0]].errors.append(f"{fault['summary']}: {fault['detail']}")
-    return batch.shown()
+    if (batch.folder / "plan").exists():
+        return batch.shown()
+    # What fails validation leaves no plan at all.
+    sound = [side for side in sides if not pairs[side.name].errors]
+    assert len(sound) < len(sides), log
+    kept = state and [each for each in state if not pairs[each["module"].removeprefix("module.")].errors]
+    return plan(sound, pairs, kept) if sound else {}
 
 
 def plan_alike(pairs):
@@ -143,7 +149,7 @@ def plan_alike(pairs):
     first = plan([pair.old for pair in pairs.values()], pairs)
     state = [
         in_state(pairs[module["address"].removeprefix("module.")], resource)
-        for module in first["planned_values"]["root_module"].get("child_modules", [])
+        for module in first.get("planned_values", {}).get("root_module", {}).get("child_modules", [])
         for resource in module["resources"]
         if resource["type"] != "terraform_data"
     ]

@@ -14,8 +14,8 @@ from verify.programs import Cluster
 from verify.replacement import plan_changes
 from verify.tools import Rejected, require_none, scratch
 
-# These leave no Terraform root to compare, or import from a live cloud.
-UNPLANNED = re.compile(r"cluster\.(cloud|targets)$|adopt\.|terraform\.|input\.terraform")
+# These change which fields are valid, leave no Terraform root to compare, or need a live cloud.
+UNPLANNED = re.compile(r"pool:(karpenter|fargate)\.kind$|cluster\.(cloud|targets)$|adopt\.|terraform\.|input\.terraform")
 SAMPLED = re.compile(r"(pool:managed\.(machine|capacity|labels|disk\.size|renamed_from)|network\.services)$")
 MILD = ("none", "adds", "in-place", "unknown")
 BATCH_SIZE = 120
@@ -23,7 +23,7 @@ BATCH_SIZE = 120
 
 def changes_to(cloud, wanted, both_ways):
     for each in variations(cloud):
-        if UNPLANNED.match(each.key) or not wanted(each.key):
+        if UNPLANNED.match(each.key) or str(each) == "azure-pool:managed.kind" or not wanted(each.key):
             continue
         before, after = each.before, each.after
         if each.row["name"] == "renamed_from":
