@@ -12,13 +12,14 @@ const char *install_key(const Node *node) {
 }
 
 Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
-    Installs installs = {0};
+    Installs installs = {.by_position = (Install **)arena_alloc(arena, nodes->count * sizeof(Install *))};
+    number_nodes(nodes);
     Map bundles = {0};
     EACH (Node, node, *nodes) {
         if (node->kind != NODE_CHART && node->kind != NODE_OBJECT)
             continue;
-        const char *key = install_key(node);
-        const char *bundle = node->kind == NODE_OBJECT && !map_get(apart, key) ? node->bundle : NULL;
+        const char *bundle =
+            node->kind == NODE_OBJECT && !map_get(apart, install_key(node)) ? node->bundle : NULL;
         Install *install = bundle ? map_get(&bundles, bundle) : NULL;
         if (!install) {
             install = NEW(arena, Install);
@@ -28,11 +29,11 @@ Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
                 map_put(arena, &bundles, bundle, install);
         }
         list_add(arena, &install->nodes, node);
-        map_put(arena, &installs.by_node, key, install);
+        installs.by_position[node_index] = install;
     }
     return installs;
 }
 
 const Install *install_of(const Installs *installs, const Node *node) {
-    return map_get(&installs->by_node, install_key(node));
+    return installs->by_position[node->position];
 }

@@ -2,7 +2,7 @@
 #ifndef KC_BACKENDS_INSTALLS_H
 #define KC_BACKENDS_INSTALLS_H
 
-#include "graph/graph.h"
+#include "graph/finish.h"
 
 typedef struct {
     const char *bundle; // NULL for a single node
@@ -11,16 +11,16 @@ typedef struct {
 
 typedef struct {
     LIST(Install) all; // in the order of their first nodes
-    Map by_node;
+    Install **by_position;
 } Installs;
 
 // What tells a chart or an object from all others: "ConfigMap/default/app", "Deployment.apps/default/app".
 const char *install_key(const Node *node);
 
-// Objects whose keys are in `apart` stay out of their bundles.
+// Numbers the nodes. Objects whose keys are in `apart` stay out of their bundles.
 Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart);
 
-// NULL for what is not a chart or an object.
+// Of one of those nodes; NULL for what is not a chart or an object.
 const Install *install_of(const Installs *installs, const Node *node);
 
 #endif

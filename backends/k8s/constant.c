@@ -118,10 +118,10 @@ static Term *fold_items(const Term *term) {
 }
 
 Term *fold_constants(const Term *term) {
-    if (term->kind == TERM_LIST || term->kind == TERM_CALL)
-        return fold_items(term);
-    if (term->kind != TERM_MAP)
+    if (term->kind == TERM_REFERENCE || term_is_literal(term))
         return (Term *)term;
+    if (term->kind != TERM_MAP)
+        return fold_items(term);
     Term *map = term_map(term->arena);
     EACH_ENTRY (slot, term->entries) {
         const Entry *entry = slot->value;

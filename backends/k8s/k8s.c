@@ -10,9 +10,9 @@ typedef struct {
     Arena *arena;
     Emission *emission;
     Installs installs;
-    Map arguments; // install key to its folded arguments
-    Map visited;   // install keys
-    Map paths;     // of the files so far
+    LIST(Term) arguments; // by position, folded
+    bool *visited;        // by the position of an install's first node
+    Map paths;            // of the files so far
     Placeholders placeholders;
     Term *resources; // for kustomization.yaml
     Buffer commands; // for the README
@@ -84,7 +84,7 @@ static const char *reading_file(const Folder *folder, const char *command, const
 }
 
 static Term *arguments_of(const Folder *folder, const Node *node) {
-    return map_get(&folder->arguments, install_key(node));
+    return folder->arguments.items[node->position];
 }
 
 static void write_objects(Folder *folder, const Install *install) {
@@ -172,9 +172,9 @@ static void write_chart(Folder *folder, const Node *chart) {
 // Writes whatever the node comes after, then the node with the rest of its bundle.
 static void visit(Folder *folder, const Node *node) {
     const Install *install = install_of(&folder->installs, node);
-    if (!install || map_get(&folder->visited, install_key(install->nodes.items[0])))
+    if (!install || folder->visited[install->nodes.items[0]->position])
         return;
-    map_put(folder->arena, &folder->visited, install_key(install->nodes.items[0]), install);
+    folder->visited[install->nodes.items[0]->position] = true;
     EACH (const Node, member, install->nodes)
         EACH (const Node, earlier, member->after)
             visit(folder, earlier);
@@ -247,11 +247,12 @@ void emit_k8s(Emission *emission) {
     Folder folder = {.arena = arena, .emission = emission, .resources = term_list(arena)};
     folder.placeholders.arena = folder.commands.arena = arena;
     folder.installs = group_installs(arena, nodes, &(Map){0});
+    folder.visited = arena_alloc(arena, nodes->count * sizeof(bool));
     free_path(&folder, "", "kustomization");
     EACH (const Node, node, *nodes) {
         Term *arguments = fold_constants(node_arguments(node, TARGET_K8S));
         avoid_names_in(&folder.placeholders, arguments);
-        map_put(arena, &folder.arguments, install_key(node), arguments);
+        list_add(arena, &folder.arguments, arguments);
     }
     EACH (const Node, node, *nodes)
         visit(&folder, node);

@@ -53,7 +53,7 @@ static const char *words_for(Project *project, const Node *node) {
 }
 
 static void note_named(Term *reference, void *named) {
-    map_put(reference->arena, named, patch_address(reference->node), reference->node);
+    ((bool *)named)[reference->node->position] = true;
 }
 
 // A reserved name gets "_" after it, and a repeated one "_2", "_3"... No other name has "_" after its start.
@@ -69,38 +69,38 @@ static const char *unique_name(Arena *arena, Map *uses, const char *name) {
 
 void name_nodes(Project *project) {
     Arena *arena = project->arena;
-    Map named = {0};
+    bool *named = arena_alloc(arena, project->nodes.count * sizeof(bool));
     EACH (const Node, node, project->nodes) {
-        term_each_reference(arguments_for_pulumi(node), note_named, &named);
+        term_each_reference(arguments_for_pulumi(node), note_named, named);
         if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
             map_put(arena, &project->agents, node->type, node);
         if (takes_edges(node))
             EACH (const Node, earlier, node->after)
-                map_put(arena, &named, patch_address(earlier), earlier);
+                named[earlier->position] = true;
     }
     EACH (const Node, node, project->nodes) {
         const Node *agent = agent_for(project, node);
         if (agent && agent != node)
-            map_put(arena, &named, patch_address(agent), agent);
+            named[agent->position] = true;
     }
     Map uses = {0};
     EACH (const Node, node, project->nodes)
-        if (map_get(&named, patch_address(node)))
-            map_put(arena, &project->identifiers, patch_address(node),
-                    unique_name(arena, &uses, camel_case(arena, words_for(project, node))));
+        list_add(arena, &project->identifiers,
+                 named[node_index] ? unique_name(arena, &uses, camel_case(arena, words_for(project, node)))
+                                   : NULL);
 }
 
 const char *identifier_of(const Project *project, const Node *node) {
-    return map_get(&project->identifiers, patch_address(node));
+    return project->identifiers.items[node->position];
 }
 
 const char *package_for(Project *project, const char *type) {
-    const char *provider = text_copy(project->arena, type, strcspn(type, "_"));
-    ProviderFacts *facts = map_get(&project->providers, provider);
+    ProviderFacts *facts = map_get(&project->providers, text_copy(project->arena, type, strcspn(type, "_")));
     if (!facts) {
-        provider_facts(project->arena, provider, facts = NEW(project->arena, ProviderFacts));
-        map_put(project->arena, &project->providers, provider, facts);
-        map_put(project->arena, &project->packages, text_last_step(facts->pulumi_package), facts);
+        Arena *lasting = project->emission->arena;
+        provider_facts(lasting, type, facts = NEW(lasting, ProviderFacts));
+        map_put(lasting, &project->providers, facts->name, facts);
+        map_put(lasting, &project->packages, text_last_step(facts->pulumi_package), facts);
     }
     return text_last_step(facts->pulumi_package);
 }

@@ -41,10 +41,11 @@ static Js *provider_call(Project *project, const Node *node) {
 
 // From here on, the node's identifier stands for `value`.
 static Js *declare_value(Project *project, const Node *node, Expression value) {
-    Expression *named = NEW(project->arena, Expression);
+    Arena *lasting = project->emission->arena;
+    Expression *named = NEW(lasting, Expression);
     *named = value;
-    named->js = js_code(project->arena, "%s", identifier_of(project, node));
-    map_put(project->arena, &project->values, patch_address(node), named);
+    named->js = js_code(lasting, "%s", identifier_of(project, node));
+    map_put(lasting, &project->values, patch_address(node), named);
     return value.js;
 }
 
@@ -181,7 +182,10 @@ static Buffer write_body(Project *project) {
                 map_put(project->arena, &started, section, node);
                 buffer_add(&body, node->kind == NODE_INPUT ? "\nconst config = new pulumi.Config();\n" : "");
             }
+            project->arena = arena_beside(body.arena);
             add_node(project, &body, node);
+            arena_free(project->arena);
+            project->arena = body.arena;
         }
     }
     return body;

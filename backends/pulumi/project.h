@@ -16,16 +16,16 @@ typedef struct {
 
 typedef struct {
     Emission *emission;
-    Arena *arena;
+    Arena *arena; // while a node is printed, one that lasts no longer; the emission's lasts
     const Root *root;
     Nodes nodes;
     const Node *current; // the node being printed
 
-    Map identifiers; // by patch_address; only for the nodes that something names
-    Map values;      // by patch_address: the Expression that an input's or a local's identifier is
-    Map agents;      // the provider and connection nodes, by their type
-    Map packages;    // the SDKs in use: ProviderFacts by the name that they are required as
-    Map providers;   // the same, by the name in Terraform
+    Strings identifiers; // by position; only for the nodes that something names
+    Map values;          // by patch_address: the Expression that an input's or a local's identifier is
+    Map agents;          // the provider and connection nodes, by their type
+    Map packages;        // the SDKs in use: ProviderFacts by the name that they are required as
+    Map providers;       // the same, by the name in Terraform
 
     // Helper functions that the program calls.
     bool encodes_base64, decodes_base64, carves_ipv6;

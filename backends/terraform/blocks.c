@@ -4,6 +4,8 @@
 #include "backends/terraform/module.h"
 #include "graph/provider_table.h"
 
+#include <stdlib.h>
+
 typedef enum { PART_LINE, PART_SPREAD, PART_BLOCK, PART_COUNT } Part;
 
 static void note_sensitive_variable(Term *reference, void *found) {
@@ -67,27 +69,40 @@ void write_body(Hcl *hcl, const Node *node, const Term *arguments) {
     write_members(hcl, node, "", arguments);
 }
 
-static const char *awaited_address(const Module *module, const Node *node) {
+// As `depends_on` names it.
+static Term *awaited(const Module *module, const Node *node) {
+    Arena *arena = module->arena;
     const Install *install = install_of(&module->installs, node);
-    return install && install->bundle ? text_format(module->arena, "helm_release.%s",
-                                                    bundle_release_name(module->arena, install->bundle))
-                                      : node_address(node);
+    const Node *first = install ? install->nodes.items[0] : node;
+    Term **address = &module->awaited[first->position];
+    if (!*address)
+        *address = hcl_verbatim(
+            arena, install && install->bundle
+                       ? text_format(arena, "helm_release.%s", bundle_release_name(arena, install->bundle))
+                       : node_address(node));
+    return *address;
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    return strcmp((*(Term *const *)left)->text, (*(Term *const *)right)->text);
 }
 
 static void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes) {
     const Install *own = install_of(&module->installs, nodes->items[0]);
-    Map awaited = {0};
+    Term *list = term_list(module->arena);
     EACH (const Node, node, *nodes)
         EACH (const Node, earlier, node->after)
             if (!own || install_of(&module->installs, earlier) != own)
-                map_put(module->arena, &awaited, awaited_address(module, earlier), earlier);
-    Strings addresses = map_keys(module->arena, &awaited);
-    if (addresses.count == 0)
+                term_append(list, awaited(module, earlier));
+    if (list->items.count == 0)
         return;
-    strings_sort(&addresses);
-    Term *list = term_list(module->arena);
-    EACH (const char, address, addresses)
-        term_append(list, hcl_verbatim(module->arena, address));
+    Term **addresses = list->items.items;
+    qsort((void *)addresses, list->items.count, sizeof(Term *), compare_addresses);
+    size_t kept = 1;
+    for (size_t i = 1; i < list->items.count; i++)
+        if (addresses[i] != addresses[kept - 1])
+            addresses[kept++] = addresses[i];
+    list->items.count = kept;
     hcl_gap(hcl);
     hcl_attribute(hcl, "depends_on", list);
 }

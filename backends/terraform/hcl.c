@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { INDENT = 2, COMMENT_WIDTH = 100 };
+enum { INDENT = 2, COMMENT_WIDTH = 100, USUAL_PADDING = 8 };
 
 struct Assignment {
     size_t offset; // just past the key
@@ -118,6 +118,7 @@ static size_t measure_run(const Hcl *hcl, size_t first, size_t *end) {
 Buffer hcl_finish(Hcl *hcl) {
     const char *text = buffer_text(&hcl->out);
     Buffer aligned = {.arena = hcl->out.arena};
+    buffer_reserve(&aligned, hcl->out.length + hcl->assignments.count * USUAL_PADDING);
     size_t copied = 0;
     size_t run_end = 0;
     size_t widest = 0;

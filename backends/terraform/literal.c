@@ -54,7 +54,7 @@ void literal_add(Buffer *out, LiteralPlace *place, const char *text, bool before
         if (!*text)
             return;
         place->at_line_start = place->style == LITERAL_HEREDOC && *text == '\n';
-        const char *rest = buffer_add_plain(out, text, '$', '%');
+        const char *rest = buffer_add_plain(out, text);
         text = rest > text           ? rest
                : strchr("$%", *text) ? add_signs(out, text, before_interpolation)
                                      : add_character(out, text, place->style);

@@ -14,6 +14,7 @@ typedef struct {
     const char *folder;
     const Node *connection; // or NULL
     Installs installs;
+    Term **awaited;    // by position: its address, once something has waited for it
     Strings providers; // the names of those in use
     bool has_bundles;
     bool is_child; // a root of the user's calls it, and configures its providers

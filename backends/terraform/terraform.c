@@ -50,6 +50,7 @@ static void survey(Module *module) {
             use_provider(module, node->type);
     }
     module->installs = group_installs(module->arena, &module->nodes, &secrets_read);
+    module->awaited = (Term **)arena_alloc(module->arena, module->nodes.count * sizeof(Term *));
     EACH (const Install, install, module->installs.all)
         module->has_bundles |= install->bundle != NULL;
     // Both, even if unused: Terraform cannot destroy the last resource of a provider that is not configured.

@@ -6,7 +6,7 @@ void json_add_string(Buffer *out, const char *text) {
     static const char SPECIAL[] = "\"\\\n\r\t";
     static const char ESCAPED[] = "\"\\nrt";
     buffer_add_char(out, '"');
-    for (; *(text = buffer_add_plain(out, text, '\0', '\0')); text++) {
+    for (; *(text = buffer_add_plain(out, text)); text++) {
         const unsigned char *at = (const unsigned char *)text;
         const char *special = strchr(SPECIAL, *at);
         if (special) {

@@ -24,6 +24,10 @@ static inline void *list_make_room(Arena *arena, void *items, size_t count, size
     ((list)->items = list_make_room(arena, (void *)(list)->items, (list)->count, &(list)->capacity),         \
      (list)->items[(list)->count] = (item), (void)(list)->count++)
 
+// Gives an empty list room for `count` items at once.
+void *list_room_for(Arena *arena, size_t count, size_t *capacity);
+#define list_reserve(arena, list, count) ((list)->items = list_room_for(arena, count, &(list)->capacity))
+
 // EACH(const Pool, pool, cluster->pools) { ... } also declares pool_index. `break` and `continue` work, and
 // items added on the way are visited.
 #define EACH(Type, name, list)                                                                               \

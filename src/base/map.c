@@ -24,7 +24,7 @@ static unsigned hash_key(const char *key, size_t length) {
 #define HASH_FUNCTION(key, length, hash) ((hash) = hash_key(key, length))
 #include <uthash.h>
 
-enum { LARGEST_UNINDEXED = 12 };
+enum { LARGEST_UNINDEXED = 20 };
 
 typedef struct MapSlot {
     MapEntry *entry;

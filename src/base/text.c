@@ -191,8 +191,12 @@ const char *text_shorten(Arena *arena, const char *name, size_t limit) {
     return text_format(arena, "%.*s-%06x", (int)kept, name, (unsigned)((hash ^ (hash >> 32)) & 0xffffff));
 }
 
-static void buffer_grow(Buffer *buffer, size_t length) {
-    buffer->capacity = (buffer->length + length) * 2 + 32;
+void buffer_reserve(Buffer *buffer, size_t length) {
+    enum { LEAST_CAPACITY = 32 };
+    size_t needed = buffer->length + length + 1;
+    if (needed <= buffer->capacity)
+        return;
+    buffer->capacity = needed + (buffer->length > LEAST_CAPACITY ? buffer->length : LEAST_CAPACITY);
     char *larger = arena_alloc(buffer->arena, buffer->capacity);
     buffer->bytes = buffer->length ? memcpy(larger, buffer->bytes, buffer->length) : larger;
 }
@@ -200,7 +204,7 @@ static void buffer_grow(Buffer *buffer, size_t length) {
 // Makes room for `length` more bytes and a NUL, and returns where they go.
 static inline char *buffer_extend(Buffer *buffer, size_t length) {
     if (buffer->length + length >= buffer->capacity)
-        buffer_grow(buffer, length);
+        buffer_reserve(buffer, length);
     char *place = buffer->bytes + buffer->length;
     buffer->length += length;
     place[length] = '\0';
@@ -217,10 +221,9 @@ void buffer_add(Buffer *buffer, const char *text) {
         buffer_add_bytes(buffer, text, strlen(text));
 }
 
-const char *buffer_add_plain(Buffer *buffer, const char *text, char special, char other_special) {
+const char *buffer_add_plain(Buffer *buffer, const char *text) {
     const char *end = text;
-    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\' && *end != special &&
-           *end != other_special)
+    while ((*end > '%' && *end <= '~' && *end != '\\') || *end == ' ')
         end++;
     buffer_add_bytes(buffer, text, (size_t)(end - text));
     return end;

@@ -58,6 +58,7 @@ typedef struct {
     size_t length, capacity;
 } Buffer;
 
+void buffer_reserve(Buffer *buffer, size_t length); // room for that many more bytes, and a NUL
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length);
 void buffer_add_char(Buffer *buffer, char character);
@@ -65,8 +66,8 @@ void buffer_repeat(Buffer *buffer, char character, size_t count);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 char *buffer_text(Buffer *buffer);
 
-// Adds the start of `text` that no quoting changes: printable ASCII but for `"`, `\` and the two specials.
+// Adds the start of `text` that no quoting changes: printable ASCII but for `\` and the five from `!` to `%`.
 // Returns the rest.
-const char *buffer_add_plain(Buffer *buffer, const char *text, char special, char other_special);
+const char *buffer_add_plain(Buffer *buffer, const char *text);
 
 #endif

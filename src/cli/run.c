@@ -55,14 +55,15 @@ Status run_status(const Run *run) {
 
 // NULL after a complaint or an error.
 static const Source *read_argument(Run *run, Arena *arena, const Files *files, const char *path) {
-    FileContent content = files->read(files, arena, path);
-    if (!content.bytes) {
-        run_complain(run, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
-        return NULL;
-    }
+    Arena *scratch = arena_beside(arena);
+    FileContent content = files->read(files, scratch, path);
     Diagnostics found = {.arena = arena};
-    const Source *source = source_decode(arena, &found, path, content.bytes, content.length);
+    const Source *source =
+        content.bytes ? source_decode(arena, &found, path, content.bytes, content.length) : NULL;
+    if (!content.bytes)
+        run_complain(run, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
     run_add_diagnostics(run, &found);
+    arena_free(scratch);
     return source;
 }
 

@@ -98,7 +98,7 @@ static bool hold(Evaluator *ev, Value *container, const Value *part, size_t key_
     container->deferred |= part->deferred;
     container->size += part->size + key_length;
     if (part->depth + nests > container->depth)
-        container->depth = part->depth + nests;
+        container->depth = (short)(part->depth + nests);
     return part->kind != VALUE_ERROR && within_size(ev, container->size, container->span) &&
            within_depth(ev, container->depth, container->span);
 }

@@ -46,9 +46,9 @@ struct Value {
     ValueKind kind;
     bool secret;   // it is, or holds, a secret
     bool deferred; // it is, or holds, a deploy-time value
+    short depth;   // of its lists and maps, for the limit
     Span span;     // where it was written: a literal (in a YAML file too), or the expression that made it
     size_t size;   // its bytes when fully expanded, for the limit
-    int depth;     // of its lists and maps, for the limit
     union {
         bool boolean;
         int64_t integer;

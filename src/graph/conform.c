@@ -57,6 +57,17 @@ static Map spellings(const Node *node, const char *path, Target target) {
     return found;
 }
 
+// The table's name for the writable member of `path` that `target` spells `key`, or NULL.
+static const char *member_spelt(const Node *node, const char *path, const char *key, Target target) {
+    if (target == TARGET_PULUMI) {
+        Map members = spellings(node, path, target);
+        return map_get(&members, key);
+    }
+    PathFacts facts;
+    bool found = !strchr(key, '.') && provider_path(node, path_join(node->graph->arena, path, key), &facts);
+    return found && facts.writable ? key : NULL;
+}
+
 const char *conform_path(const Node *node, const char *path, Target target) {
     Arena *arena = node->graph->arena;
     const char *rest = text_replace(arena, text_replace(arena, path, "[0]", ""), "[\"", ".");
@@ -64,8 +75,7 @@ const char *conform_path(const Node *node, const char *path, Target target) {
     const char *found = "";
     for (PathFacts facts = {0}; facts.shape != SHAPE_MAP; rest++) {
         size_t length = strcspn(rest, ".");
-        Map members = spellings(node, found, target);
-        const char *member = map_get(&members, text_copy(arena, rest, length));
+        const char *member = member_spelt(node, found, text_copy(arena, rest, length), target);
         if (!member)
             return NULL;
         found = path_join(arena, found, member);
@@ -97,8 +107,7 @@ static void report_unknown(const Conforming *conforming, Place block, Place plac
 // The table's name for a key of a block, or NULL after reporting that it has none.
 static const char *member_named(const Conforming *conforming, Place block, Place place, const char *key) {
     if (conforming->patching) {
-        Map members = spellings(conforming->node, block.path, conforming->target);
-        const char *member = map_get(&members, key);
+        const char *member = member_spelt(conforming->node, block.path, key, conforming->target);
         if (!member)
             report_unknown(conforming, block, place, key);
         return member;
@@ -271,10 +280,11 @@ static Term *conform_member(const Conforming *conforming, Place place, Term *bas
 static void check_required(const Conforming *conforming, Place block, const Term *base, const Term *result) {
     Strings required = provider_required_members(conforming->node, block.path);
     EACH (const char, member, required) {
+        if (term_get(result, member) || (base && !term_get(base, member)))
+            continue;
         const char *path = path_join(conforming->arena, block.path, member);
         PathFacts facts;
-        if (term_get(result, member) || (base && !term_get(base, member)) ||
-            !provider_path(conforming->node, path, &facts))
+        if (!provider_path(conforming->node, path, &facts))
             continue;
         const char *name = conforming->target == TARGET_PULUMI ? facts.pulumi_name : member;
         if (conforming->patching)
@@ -286,20 +296,16 @@ static void check_required(const Conforming *conforming, Place block, const Term
     }
 }
 
-static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes) {
-    Arena *arena = conforming->arena;
-    Term *changed = term_map(arena);
-    bool sound = true;
-    EACH_ENTRY (slot, changes->entries) {
-        const Entry *entry = slot->value;
-        Place place = {.written = path_join(arena, block.written, entry->key),
-                       .span = entry->key_span.source ? entry->key_span : block.span};
-        const char *member = member_named(conforming, block, place, entry->key);
-        place.path = member ? path_join(arena, block.path, member) : NULL;
-        Term *value = member ? conform_member(conforming, place, term_get(base, member), entry->value) : NULL;
-        term_put(changed, member, value);
-        sound = sound && value;
-    }
+static bool erases_any(const Term *changed) {
+    EACH_ENTRY (slot, changed->entries)
+        if (((const Entry *)slot->value)->value->kind == TERM_NULL)
+            return true;
+    return false;
+}
+
+static Term *laid_over(Arena *arena, const Term *base, Term *changed) {
+    if (!base && !erases_any(changed))
+        return changed;
     Term *result = term_map(arena);
     if (base)
         EACH_ENTRY (slot, base->entries) {
@@ -310,6 +316,25 @@ static Term *conform_block(const Conforming *conforming, Place block, Term *base
     EACH_ENTRY (slot, changed->entries)
         if (term_get(changed, slot->key)->kind != TERM_NULL)
             term_put(result, slot->key, term_get(changed, slot->key));
+    return result;
+}
+
+static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes) {
+    Arena *arena = conforming->arena;
+    Term *changed = term_map(arena);
+    bool sound = true;
+    EACH_ENTRY (slot, changes->entries) {
+        const Entry *entry = slot->value;
+        Place place = {.written = path_join(arena, block.written, entry->key),
+                       .span = entry->key_span.source ? entry->key_span : block.span};
+        const char *member = member_named(conforming, block, place, entry->key);
+        if (member)
+            place.path = conforming->patching ? path_join(arena, block.path, member) : place.written;
+        Term *value = member ? conform_member(conforming, place, term_get(base, member), entry->value) : NULL;
+        term_put(changed, member, value);
+        sound = sound && value;
+    }
+    Term *result = laid_over(arena, base, changed);
     if (sound)
         check_required(conforming, block, base, result);
     return result;

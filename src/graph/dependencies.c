@@ -20,7 +20,11 @@ static int compare_positions(const void *left, const void *right) {
 }
 
 void sort_without_repeats(Nodes *numbered) {
-    if (numbered->count < 2)
+    size_t in_order = 1;
+    while (in_order < numbered->count &&
+           numbered->items[in_order - 1]->position < numbered->items[in_order]->position)
+        in_order++;
+    if (in_order >= numbered->count)
         return;
     qsort((void *)numbered->items, numbered->count, sizeof(Node *), compare_positions);
     size_t kept = 1;
@@ -55,12 +59,16 @@ static Node *agent_of(const Node *node, const Map *agents) {
 
 static Nodes needs_of(const Node *node, const Nodes *nodes, const Map *agents, Targets targets) {
     Arena *arena = node->graph->arena;
-    Nodes needs = referred_nodes(node, targets);
-    EACH (Node, earlier, node->after)
-        list_add(arena, &needs, earlier);
+    Nodes referred = referred_nodes(node, targets);
+    Nodes needs = {0};
+    list_reserve(arena, &needs, 1 + referred.count + node->after.count);
     Node *agent = agent_of(node, agents);
     if (agent)
         list_add(arena, &needs, agent);
+    EACH (Node, other, referred)
+        list_add(arena, &needs, other);
+    EACH (Node, earlier, node->after)
+        list_add(arena, &needs, earlier);
 
     size_t kept = 0;
     EACH (Node, needed, needs)

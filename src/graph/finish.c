@@ -49,5 +49,11 @@ const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics) {
 }
 
 Nodes root_nodes(const Root *root, Target target) {
-    return used_nodes(&root->nodes, target == TARGET_PULUMI ? IN_PULUMI : IN_TERRAFORM);
+    bool patched = false;
+    EACH (const Node, node, root->nodes)
+        patched |= node->patched[TARGET_TERRAFORM] || node->patched[TARGET_PULUMI];
+    Nodes nodes =
+        patched ? used_nodes(&root->nodes, target == TARGET_PULUMI ? IN_PULUMI : IN_TERRAFORM) : root->nodes;
+    number_nodes(&nodes);
+    return nodes;
 }

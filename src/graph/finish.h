@@ -38,7 +38,10 @@ static inline Lifecycle node_lifecycle(const Node *node, Target target) {
     return patched ? *patched : (Lifecycle){node->ignored, node->create_first, node->protect};
 }
 
-// The root's nodes, without the inputs, locals and lookups that only another target's patches use.
+// Sets each node's `position` to its index.
+void number_nodes(const Nodes *nodes);
+
+// The root's nodes, numbered, without the inputs, locals and lookups that only another target's patches use.
 Nodes root_nodes(const Root *root, Target target);
 
 // Whether the term holds a secret, or refers to what a provider or an argument makes one.

@@ -62,7 +62,6 @@ static inline bool is_created(const Node *node) {
     return node->kind == NODE_RESOURCE || is_in_cluster(node);
 }
 
-void number_nodes(const Nodes *nodes);
 bool is_among(const Node *node, const Nodes *numbered);
 void sort_without_repeats(Nodes *numbered);
 Nodes referred_nodes(const Node *node, Targets targets);

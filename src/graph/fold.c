@@ -33,7 +33,7 @@ static Term *replace_in_items(Term *term, Replace *replace, void *context) {
 Term *replace_references(Term *term, Replace *replace, void *context) {
     if (term->kind == TERM_REFERENCE)
         return replace(term, context);
-    if (term->kind != TERM_MAP && term->kind != TERM_LIST && term->kind != TERM_CALL)
+    if (term_is_literal(term))
         return term;
     Term *result = term->kind == TERM_MAP ? replace_in_map(term, replace, context)
                                           : replace_in_items(term, replace, context);

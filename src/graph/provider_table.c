@@ -13,6 +13,7 @@ typedef struct {
     const char *name; // in the table
     Table rows;
     Map paths;    // to PathFacts
+    Map steps;    // path to PathSteps
     Map required; // path to Strings
 } TypeFacts;
 
@@ -141,7 +142,7 @@ const char *path_join(Arena *arena, const char *path, const char *step) {
     return *path ? text_format(arena, "%s.%s", path, step) : step;
 }
 
-PathSteps provider_steps(const Node *node, const char *path) {
+static PathSteps read_steps(const Node *node, const char *path) {
     Arena *arena = node->graph->arena;
     PathSteps steps = {0};
     const char *so_far = "";
@@ -157,6 +158,17 @@ PathSteps provider_steps(const Node *node, const char *path) {
         list_add(arena, &steps, step);
     }
     return steps;
+}
+
+PathSteps provider_steps(const Node *node, const char *path) {
+    Arena *arena = node->graph->arena;
+    Map *known = &facts_of_type(node)->steps;
+    PathSteps *steps = map_get(known, path);
+    if (!steps) {
+        map_put(arena, known, text_copy(arena, path, strlen(path)), steps = NEW(arena, PathSteps));
+        *steps = read_steps(node, path);
+    }
+    return *steps;
 }
 
 const char *pulumi_object_class(Arena *arena, const char *api_version, const char *kind) {

@@ -81,7 +81,7 @@ typedef struct {
     PathFacts facts;
 } PathStep;
 
-typedef LIST(PathStep) PathSteps;
+typedef LIST(const PathStep) PathSteps;
 
 PathSteps provider_steps(const Node *node, const char *path);
 

@@ -225,6 +225,21 @@ bool term_is_secret(const Term *term) {
     return false;
 }
 
+bool term_is_literal(const Term *term) {
+    if (term->kind == TERM_LIST) {
+        EACH (const Term, item, term->items)
+            if (!term_is_literal(item))
+                return false;
+    } else if (term->kind == TERM_MAP) {
+        EACH_ENTRY (slot, term->entries) {
+            const Entry *entry = slot->value;
+            if (entry->computed_key || !term_is_literal(entry->value))
+                return false;
+        }
+    }
+    return term->kind != TERM_REFERENCE && term->kind != TERM_CALL;
+}
+
 void term_each_reference(Term *term, void (*visit)(Term *reference, void *context), void *context) {
     if (term->kind == TERM_REFERENCE) {
         visit(term, context);

@@ -98,6 +98,9 @@ Term *term_merge(Term *base, Term *over);
 
 bool term_is_secret(const Term *term);
 
+// Whether it is written out in full: it holds no reference, call or computed key.
+bool term_is_literal(const Term *term);
+
 // Calls `visit` on every reference in `term`, computed keys included.
 void term_each_reference(Term *term, void (*visit)(Term *reference, void *context), void *context);
 

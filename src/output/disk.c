@@ -27,10 +27,7 @@ EntryKind entry_kind(const char *path) {
 }
 
 static EntryKind read_bytes(int descriptor, size_t size, Buffer *content) {
-    if (size >= content->capacity) {
-        content->capacity = size * 2 + 1;
-        content->bytes = arena_alloc(content->arena, content->capacity);
-    }
+    buffer_reserve(content, size);
     ssize_t got = 1;
     while (content->length < size &&
            (got = read(descriptor, content->bytes + content->length, size - content->length)) > 0)

@@ -244,7 +244,7 @@ static void take_steps(Transaction *transaction, Arena *scratch) {
 }
 
 void transaction_commit(Transaction *transaction) {
-    Arena *scratch = arena_new();
+    Arena *scratch = arena_beside(transaction->arena);
     if (!transaction->failure && prepare_folders(transaction, scratch)) {
         // Ctrl-C waits for the renames, which are quick.
         sigset_t all;

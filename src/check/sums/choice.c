@@ -192,6 +192,7 @@ void read_machine_label(const Machine *machine, const char *key, MachineLabel *l
 // Neighbours in the table are of one family, so most have the same value as the one before.
 Machines machines_admitted(Arena *arena, const Machines *machines, const Constraint *constraint) {
     Machines admitted = {0};
+    list_reserve(arena, &admitted, machines->count);
     Trait trait = trait_of(constraint->key);
     Fact judged = number_fact(UNKNOWN);
     bool admits = true;
@@ -212,6 +213,7 @@ const Machines *node_machines(Chooser *chooser) {
     if (chooser->all.count > 0)
         return &chooser->all;
     Machines listed = all_machines(chooser->catalog, chooser->cluster->on);
+    list_reserve(chooser->arena, &chooser->all, listed.count);
     EACH (const Machine, machine, listed)
         if (!machine->mac)
             list_add(chooser->arena, &chooser->all, machine);
