@@ -130,3 +130,38 @@ def test_a_script_for_after_the_join_is_kept_as_it_is(tmp_path):
     (end,) = re.findall(r"<<'(\w+)'", template)
     lines = [line.strip() for line in template.split(f"<<'{end}'\n")[1].splitlines()]
     assert lines[: lines.index(end)] == script.splitlines()
+
+
+KARPENTER = 'kind = "karpenter", image_version = "v20260801"'
+BESIDE_THE_USUAL = {
+    "unlike-sharers": (
+        f'pool a {{ {KARPENTER}, node_class {{ name = "one" }} }}\n'
+        f'pool b {{ {KARPENTER}, metadata_hops = 2, node_class {{ name = "one" }} }}',
+        "differ in its metadataOptions",
+    ),
+    "no-class": (f"pool a {{ {KARPENTER}, node_class {{ create = false }} }}", "image_version has no effect"),
+    "two-images": (
+        f'pool a {{ {KARPENTER}, node_class {{ images = [{{ name = "x" }}] }} }}',
+        "beside node_class's images",
+    ),
+    "two-roles": (
+        f'pool a {{ {KARPENTER}, policies = [], node_class {{ role = "x" }} }}',
+        "beside node_class's role",
+    ),
+    "no-terms": (f'pool a {{ {KARPENTER}, node_class {{ subnets = "a" }} }}', "a list of maps"),
+    "class-name": (f'pool a {{ {KARPENTER}, node_class {{ name = "A B" }} }}', "node class's name"),
+    "latest-and-version": (
+        'addon coredns { latest = true, version = "v1.12.1-eksbuild.2" }',
+        "beside version",
+    ),
+    "latest-chart": ("addon load-balancer { latest = true }", "on a chart"),
+    "argo-alone": ('capability a { type = "argocd" }', "identity_center"),
+    "not-argo": ('capability a { type = "kro", admins = "user:a" }', "anything but Argo CD"),
+}
+
+
+@pytest.mark.parametrize(("body", "words"), BESIDE_THE_USUAL.values(), ids=BESIDE_THE_USUAL)
+def test_node_classes_and_capabilities_refuse_what_cannot_hold(project, body, words):
+    project.write("cluster.kc", cluster(body=body))
+    errors = [each["message"] for each in project.diagnostics("cluster.kc") if each["severity"] == "error"]
+    assert [words in each for each in errors] == [True], errors

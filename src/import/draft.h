@@ -56,7 +56,6 @@ typedef struct Draft {
     size_t namesakes; // how many later blocks have wanted its label
     Strings comments; // above it
     Strings remarks;  // at the end of a block, on the keys that were left behind
-    bool needed;      // an unlabelled block that means something even when empty
 
     // For settle.c.
     bool withdrawn;

@@ -21,10 +21,10 @@ static bool read_mention(Arena *arena, const char *text, const char *at, Mention
     const char *name = at + 1 + braced;
     size_t length = strspn(name, braced ? NAME_CHARACTERS : CAPITALS);
     const char *end = name + length;
-    char before = at > text ? at[-1] : ' ';
+    int before = at > text ? (unsigned char)at[-1] : ' ';
     if (before == '$' || !(isalpha((unsigned char)*name) || *name == '_'))
         return false;
-    if (!braced && (length < 2 || isalnum((unsigned char)before) || isalpha((unsigned char)*end)))
+    if (!braced && (length < 2 || isalnum(before) || isalpha((unsigned char)*end)))
         return false;
     *mention = (Mention){0};
     if (braced && (text_starts_with(end, ":-") || text_starts_with(end, ":="))) {

@@ -32,7 +32,7 @@ static void print_comment(Printer *printer, const char *text) {
 static bool is_shown(const Draft *draft) {
     if (draft->withdrawn)
         return false;
-    bool shown = draft->kind != DRAFT_BLOCK || draft->label || draft->needed || draft->remarks.count > 0;
+    bool shown = draft->kind != DRAFT_BLOCK || draft->label || draft->remarks.count > 0;
     EACH (const Draft, item, draft->items)
         shown = shown || is_shown(item);
     return shown;

@@ -27,8 +27,13 @@ const char *class_image(Key *class) {
     return text_among(name, IMAGES) ? name : NULL;
 }
 
+// kc would put a "v" before any other release.
+static bool is_usual_alias(const char *alias) {
+    return text_ends_with(alias, "@latest") || strstr(alias, "@v") || strstr(alias, "@${");
+}
+
 static void import_alias(Draft *pool, Key *alias, const char *image) {
-    const char *release = strchr(alias->text, '@') ? strchr(alias->text, '@') + 1 : "latest";
+    const char *release = strchr(alias->text, '@') + 1;
     if (text_equal(release, "latest"))
         key_agrees(alias);
     else
@@ -58,11 +63,12 @@ static const char *import_image(Site *site, Draft *pool, Key *class) {
         key_retire(family, reason);
         return "al2023";
     }
-    if (alias && image)
+    bool by_alias = alias && image && is_usual_alias(alias->text);
+    if (by_alias)
         import_alias(pool, alias, image);
     else if (image && !text_equal(image, "al2023"))
         draft_text(pool, "image", image, NULL);
-    if (!(alias && image) && !draft_set(pool, "image_id", as_text(only_term(spec, "id"))))
+    if (!by_alias && !draft_set(pool, "image_id", as_text(only_term(spec, "id"))))
         draft_set(own, "images", as_data(terms));
     if (image && key_is(family, image))
         key_agrees(family);
