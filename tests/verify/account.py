@@ -1,4 +1,4 @@
-"""A fresh account on moto, holding whatever a program expects to exist: networks, policies, DNS zones."""
+"""A fresh account on moto, holding whatever a program expects to exist: networks, roles, policies, DNS zones."""
 
 import itertools
 import json
@@ -68,6 +68,8 @@ class Account:
         for block in module.tree.walk():
             for name, text in block.attributes.items() if block.labels[:1] != ["aws_kms_alias"] else ():
                 block.attributes[name] = GIVEN.sub(self.counterpart, text)
+        for name in set(re.findall(r":role/([\w+=,.@-]+)", json.dumps(module.inputs))):
+            self.iam.create_role(RoleName=name, AssumeRolePolicyDocument=json.dumps(ANY_POLICY))
         zones = (each for each in module.tree.each("data") if each.labels[0] == "aws_route53_zone")
         for name in {each.attributes["name"] for each in zones}:
             given = module.value_of(name)

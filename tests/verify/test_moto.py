@@ -14,25 +14,47 @@ UNSUPPORTED = {
     "aws_eks_addon",
     "aws_eks_access_entry",
     "aws_eks_access_policy_association",
+    "aws_eks_identity_provider_config",
     "aws_eks_pod_identity_association",
     "aws_autoscaling_group_tag",
+    "aws_placement_group",
     "data.aws_ami",
     "data.aws_vpc_endpoint_service",
     "data.aws_ssm_parameter",
 }
+# It fails when the provider waits for a subnet's IPv6 range, and the account has no load balancers.
+LEFT_OUT = {
+    "aws_subnet": ["ipv6_cidr_block", "assign_ipv6_address_on_creation"],
+    "aws_autoscaling_group": ["target_group_arns", "load_balancers"],
+}
 # It forgets or invents these, so the second plan leaves them out.
 FORGOTTEN = {
-    "aws_eks_cluster": ["access_config", "upgrade_policy"],
-    "aws_autoscaling_group": ["capacity_reservation_specification", "default_instance_warmup"],
-    "aws_eks_node_group": ["remote_access", "update_config"],
+    "aws_eks_cluster": [
+        "access_config",
+        "upgrade_policy",
+        "compute_config",
+        "storage_config",
+        "zonal_shift_config",
+        "control_plane_scaling_config",
+    ],
+    "aws_autoscaling_group": [
+        "capacity_reservation_specification",
+        "default_instance_warmup",
+        "max_instance_lifetime",
+    ],
+    "aws_eks_node_group": ["remote_access", "update_config", "node_repair_config"],
+    "aws_autoscaling_lifecycle_hook": ["notification_target_arn", "role_arn"],
+    "aws_subnet": ["private_dns_hostname_type_on_launch"],
     "aws_launch_template": ["tag_specifications"],
 }
 
 
 def is_unsupported(block):
-    return (
-        is_chart(block) or block.address.startswith("kubernetes_") or type_name(block.address) in UNSUPPORTED
-    )
+    on_eks_group = any(
+        "cluster_security_group_id" in text for text in block.attributes.values()
+    )  # it has none
+    in_cluster = is_chart(block) or block.address.startswith("kubernetes_")
+    return in_cluster or on_eks_group or type_name(block.address) in UNSUPPORTED
 
 
 def for_moto(cluster, unwanted):
@@ -49,6 +71,9 @@ def for_moto(cluster, unwanted):
 
 def applied(cluster, unwanted=is_unsupported):
     module = for_moto(cluster, unwanted)
+    for block in module.tree.each("resource"):
+        for name in LEFT_OUT.get(block.labels[0], []):
+            block.attributes.pop(name, None)
     (provider,) = module.tree.each("provider")
     Account(module.value_of(provider.attributes["region"])).provide_for(module)
     return Batch([module]).apply()
