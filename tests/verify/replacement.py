@@ -100,8 +100,8 @@ def in_state(pair, resource):
     address = f"{resource['type']}.{resource['name']}"
     kind = type_of(resource["type"])
     values = filled(resource["values"], kind)
-    paths = {path for owner, path in pair.old.wanted | pair.new.wanted if owner == address} | {".id"}
-    for path in sorted(paths):
+    paths = {path for owner, path in pair.old.wanted | pair.new.wanted if owner == address}
+    for path in sorted(paths | {".id"} if "id" in kind[1] else paths):
         if not pair.old.resources[address].expression_at(steps_of(path)):
             pair.old.stand_in_for(address, path)
             values = put(values, kind, steps_of(path), pair.old.stand_ins[address][path])

@@ -1,10 +1,9 @@
 """For a change to each field of the schema, `kc diff` replaces or deletes just what the real provider does.
 
-The long run takes every field, there and back, and every rename. With -s it prints the counts.
+The long run takes every field, there and back, and every rename. With -rA it prints the counts.
 """
 
 import re
-from collections import Counter
 
 import pytest
 from harness import run_kc
@@ -15,10 +14,12 @@ from verify.replacement import plan_changes
 from verify.tools import Rejected, require_none, scratch
 
 # These change which fields are valid, leave no Terraform root to compare, or need a live cloud.
-UNPLANNED = re.compile(r"pool:(karpenter|fargate)\.kind$|cluster\.(cloud|targets)$|adopt\.|terraform\.|input\.terraform")
+UNPLANNED = re.compile(
+    r"pool:(karpenter|fargate)\.kind$|cluster\.(cloud|targets)$|adopt\.|terraform\.|input\.terraform"
+)
 SAMPLED = re.compile(r"(pool:managed\.(machine|capacity|labels|disk\.size|renamed_from)|network\.services)$")
 MILD = ("none", "adds", "in-place", "unknown")
-BATCH_SIZE = 120
+BATCH_SIZE = 60
 
 
 def changes_to(cloud, wanted, both_ways):
@@ -97,13 +98,14 @@ def test_a_replacement_that_kc_misses_is_caught():
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("cloud", CLOUDS)
-def test_replacement_of_every_field(cloud):
-    changes = list(changes_to(cloud, bool, both_ways=True))
-    verdicts = {}
-    for start in range(0, len(changes), BATCH_SIZE):
-        verdicts |= judge(dict(changes[start : start + BATCH_SIZE]))
-    fields = Counter(key for key, _ in verdicts)
+@pytest.mark.parametrize(
+    ("cloud", "start"),
+    [(cloud, start) for cloud in CLOUDS for start in range(0, len(variations(cloud)), BATCH_SIZE)],
+)
+def test_replacement_of_every_field(cloud, start):
+    keys = [each.key for each in variations(cloud)[start : start + BATCH_SIZE]]
+    verdicts = judge(dict(changes_to(cloud, keys.__contains__, both_ways=True)))
+    compared = {key for key, _ in verdicts}
     differing = {key for (key, _), (_, faults) in verdicts.items() if faults}
     unknown = {
         key
@@ -111,7 +113,7 @@ def test_replacement_of_every_field(cloud):
         if any(each["impact"] == "unknown" for change in found for each in change["resources"])
     }
     print(
-        f"\n{cloud}: {len(fields)} of {len(variations(cloud))} fields compared in {len(verdicts)} plans, "
-        f"{len(fields) - len(differing)} agree, {len(unknown)} answer unknown: {' '.join(sorted(unknown))}"
+        f"{cloud}: {len(compared)} of {len(keys)} fields compared, {len(compared - differing)} agree, "
+        f"{len(unknown)} answer unknown: {' '.join(sorted(unknown))}"
     )
     require_agreement(verdicts)
