@@ -12,6 +12,7 @@ from verify.tools import Rejected, require_none
 # moto has no API or no data for these, so they are planned and never applied.
 UNSUPPORTED = {
     "aws_eks_addon",
+    "aws_eks_capability",
     "aws_eks_access_entry",
     "aws_eks_access_policy_association",
     "aws_eks_identity_provider_config",
@@ -19,6 +20,7 @@ UNSUPPORTED = {
     "aws_autoscaling_group_tag",
     "aws_placement_group",
     "data.aws_ami",
+    "data.aws_eks_addon_version",
     "data.aws_vpc_endpoint_service",
     "data.aws_ssm_parameter",
 }
