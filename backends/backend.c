@@ -6,9 +6,11 @@
 enum { LONGEST_FILE_STEM = 100 };
 
 void emit_file(Emission *emission, const char *path, Buffer *content) {
-    OutputFile *file = NEW(emission->arena, OutputFile);
-    *file = (OutputFile){.path = path, .text = buffer_text(content), .length = content->length};
-    list_add(emission->arena, &emission->files, file);
+    Arena *arena = emission->lasting;
+    OutputFile *file = NEW(arena, OutputFile);
+    *file = (OutputFile){text_copy(arena, path, strlen(path)),
+                         text_copy(arena, content->bytes, content->length), content->length};
+    list_add(arena, &emission->files, file);
 }
 
 const char *generated_notice(const Emission *emission) {

@@ -14,7 +14,8 @@ typedef struct {
 typedef LIST(OutputFile) OutputFiles;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena;   // lasts while one backend runs
+    Arena *lasting; // has the files
     const Deployment *deployment;
     const char *source_name; // the source's file name without its folder, for headers
     Pins *pins;              // "terraform.aws", "pulumi.aws"...

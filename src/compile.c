@@ -223,7 +223,7 @@ static void hold_versions(Pipeline *pipeline, const Cluster *cluster) {
 static void emit_targets(Pipeline *pipeline, const Deployment *deployment) {
     CompiledCluster *result = pipeline->result;
     const char *path = result->unit->evaluation->program->sources.items[0]->path;
-    Emission emission = {.arena = pipeline->arena,
+    Emission emission = {.lasting = pipeline->arena,
                          .deployment = deployment,
                          .source_name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
                          .pins = &result->pins,
@@ -233,9 +233,13 @@ static void emit_targets(Pipeline *pipeline, const Deployment *deployment) {
         if (absent(targets) || is(targets, backend_for(target)->name))
             result->wanted |= 1U << target;
     result->emitted = result->wanted & pipeline->request->targets;
-    for (Target target = 0; target < TARGET_COUNT; target++)
-        if (result->emitted & 1U << target)
-            backend_for(target)->emit(&emission);
+    for (Target target = 0; target < TARGET_COUNT; target++) {
+        if (!(result->emitted & 1U << target))
+            continue;
+        emission.arena = arena_beside(pipeline->arena);
+        backend_for(target)->emit(&emission);
+        arena_free(emission.arena);
+    }
     result->files = emission.files;
 }
 

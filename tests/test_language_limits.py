@@ -1,10 +1,30 @@
 """Programs that multiply are refused by the name of a limit, and merely long ones are not."""
 
+import json
 import os
+import resource
+import sys
 
 import pytest
+from harness import ENVIRONMENT, KC, cluster
 
 LONG = 20000
+
+# AddressSanitizer reserves terabytes of addresses, so there the cap is its own, on resident memory.
+SANITIZED = b"__asan_init" in KC.read_bytes()
+SECONDS, MEBIBYTES = (20, 1024) if SANITIZED else (5, 512)
+
+
+def capped(mebibytes=MEBIBYTES):
+    """Options under which kc dies, and so fails its test, if it takes more CPU time or memory."""
+
+    def set_caps():
+        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+        if not SANITIZED and sys.platform == "linux":
+            resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20, mebibytes << 20))
+
+    options = f"{ENVIRONMENT['ASAN_OPTIONS']}:hard_rss_limit_mb={mebibytes}"
+    return {"preexec_fn": set_caps, "env": {"ASAN_OPTIONS": options}}
 
 
 def doubling(first, twice):
@@ -47,9 +67,11 @@ ACCEPTED = {
 }
 
 
-def rules_and_messages(project, text):
+def rules_and_messages(project, text, *flags):
     project.write("main.kc", text)
-    return [(found["rule"], found["message"]) for found in project.diagnostics("main.kc")]
+    done = project.kc("check", "--format", "json", *flags, "main.kc", status=None, **capped())
+    assert done.returncode != 2, done.stderr
+    return [(found["rule"], found["message"]) for found in json.loads(done.stdout)["diagnostics"]]
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -83,6 +105,54 @@ def test_imports_nest_64_deep(project):
         project.write(f"{n}.kc", f'import "{n + 1}.kc"' if n < 64 else "")
     assert rules_and_messages(project, 'import "1.kc"') == []
     assert [rule for rule, _ in rules_and_messages(project, 'import "0.kc"')] == ["limit"]
+
+
+@pytest.mark.parametrize("length", [1, 2, 60])
+def test_imports_that_form_a_cycle_are_refused_once(project, length):
+    for n in range(length):
+        project.write(f"{n}.kc", f'import "./{(n + 1) % length}.kc"')
+    [(rule, message)] = rules_and_messages(project, 'import "0.kc"')
+    assert rule == "import" and "cycle" in message
+
+
+def test_a_link_does_not_hide_a_cycle(project):
+    (project / "again").symlink_to(".")
+    [(rule, message)] = rules_and_messages(project, 'import "again/main.kc"')
+    assert rule == "import" and "cycle" in message
+
+
+def test_a_file_that_many_ways_lead_to_is_read_once(project):
+    for n in range(30):
+        for side in "ab":
+            project.write(f"{side}{n}.kc", f'import "a{n + 1}.kc"\nimport "b{n + 1}.kc"' if n < 29 else "")
+    assert rules_and_messages(project, 'import "a0.kc"') == []
+
+
+@pytest.mark.parametrize("reading", ['import "PATH"', 'let a = file("PATH")', 'let a = yaml("PATH")'])
+@pytest.mark.parametrize("path", ["/dev/zero", "pipe", "link"])
+def test_devices_and_pipes_are_never_read(project, reading, path):
+    os.mkfifo(project / "pipe")
+    (project / "link").symlink_to("/dev/zero")
+    [(_, message)] = rules_and_messages(project, reading.replace("PATH", path), "--root", "/")
+    assert "not a regular file" in message
+
+
+@pytest.mark.parametrize("path", ["/dev/zero", "pipe.kc"])
+def test_devices_and_pipes_are_not_sources(project, path):
+    os.mkfifo(project / "pipe.kc")
+    assert "not a regular file" in project.kc("check", path, status=2, **capped()).stderr
+
+
+def test_what_multiplies_after_evaluation_stops_at_the_limit_on_memory(project):
+    text = "\n".join(doubling('"x"', '"${V}${V}"').splitlines()[:25])
+    workloads = 'for n in 1..2000 { workload "w${n}" { image = "a:1", pool = "big" } }'
+    pool = 'pool big { machine = "m7g.large", size = 1..2, taints = "a=${v24}:NoSchedule" }'
+    project.write(
+        "main.kc", f"{text}\n# kc:ignore taint-syntax a test\n" + cluster(body=f"{pool}\n{workloads}")
+    )
+    done = project.kc("compile", "main.kc", status=2, **capped(2048))
+    assert "limit of 1 GiB" in done.stderr
+    assert list(project.files()) == ["main.kc"]
 
 
 def test_only_regular_files_of_the_project_are_read(project):

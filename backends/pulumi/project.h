@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Emission *emission;
-    Arena *arena; // while a node is printed, one that lasts no longer; the emission's lasts
+    Arena *arena; // while a node is printed, one that lasts no longer
     const Root *root;
     Nodes nodes;
     const Node *current; // the node being printed

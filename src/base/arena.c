@@ -2,6 +2,7 @@
 // They start zeroed.
 #include "base/arena.h"
 
+#include "base/limits.h"
 #include "base/pages.h"
 
 #include <stdbool.h>
@@ -52,6 +53,15 @@ _Noreturn void out_of_memory(void) {
     exit(2);
 }
 
+// The stages have limits that point at a place. This one is for what multiplies between them.
+static _Noreturn void refuse_to_grow(void) {
+    (void)fprintf(
+        stderr,
+        "kc: stopped at the limit of %d GiB of memory: look for something large that many blocks repeat\n",
+        MAX_ARENA_BYTES >> 30);
+    exit(2);
+}
+
 static void *zeroed(size_t size) {
     void *bytes = calloc(1, size);
     if (!bytes)
@@ -91,9 +101,18 @@ static Chunk *pop(Chunk **stack) {
     return chunk;
 }
 
-static Chunk *take_from_pool(Pool *pool, size_t grade) {
-    if (pool->spare[grade]) {
-        Chunk *spare = pop(&pool->spare[grade]);
+static Chunk *new_chunk(uint32_t grade, size_t size) {
+    Chunk *chunk = zeroed(grade == UNSHARED ? sizeof(Chunk) + size : size_of_grade(grade));
+    chunk->grade = grade;
+    return chunk;
+}
+
+// Of that grade or a larger one.
+static Chunk *take_from_pool(Pool *pool, uint32_t grade) {
+    for (uint32_t larger = grade; larger < GRADES; larger++) {
+        if (!pool->spare[larger])
+            continue;
+        Chunk *spare = pop(&pool->spare[larger]);
         memset(spare->bytes, 0, spare->dirty);
         return spare;
     }
@@ -105,6 +124,7 @@ static Chunk *take_from_pool(Pool *pool, size_t grade) {
     }
     Chunk *chunk = (Chunk *)pool->next;
     pool->next += size_of_grade(grade);
+    chunk->grade = grade;
     return chunk;
 }
 
@@ -141,17 +161,15 @@ static size_t padded(size_t size) {
 
 // Kept out of arena_alloc, whose usual way then saves no registers.
 __attribute__((__noinline__)) static void *alloc_in_new_chunk(Arena *arena, size_t size) {
-    if (size > SIZE_MAX / 2)
-        out_of_memory();
+    if (size > MAX_ARENA_BYTES || arena->used > MAX_ARENA_BYTES)
+        refuse_to_grow();
     uint32_t grade = SHARES_CHUNKS ? 0 : UNSHARED;
     while (grade < UNSHARED && sizeof(Chunk) + size > size_of_grade(grade))
         grade++;
-    Chunk *chunk = grade == UNSHARED ? zeroed(sizeof(Chunk) + size)
-                   : arena->pool     ? take_from_pool(arena->pool, grade)
-                                     : zeroed(size_of_grade(grade));
-    chunk->grade = grade;
+    Chunk *chunk =
+        arena->pool && grade != UNSHARED ? take_from_pool(arena->pool, grade) : new_chunk(grade, size);
     push(&arena->chunks, chunk);
-    size_t left = grade == UNSHARED ? 0 : size_of_grade(grade) - sizeof(Chunk) - padded(size);
+    size_t left = grade == UNSHARED ? 0 : size_of_grade(chunk->grade) - sizeof(Chunk) - padded(size);
     if (left > arena->left) {
         arena->next = chunk->bytes + padded(size);
         arena->left = left;

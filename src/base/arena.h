@@ -14,7 +14,8 @@ void arena_free(Arena *arena);
 Arena *arena_new_pooled(void);
 Arena *arena_beside(const Arena *other); // as arena_new, if `other` has no pool
 
-// Zeroed, aligned to 8 bytes, and never NULL: running out of memory ends the process with status 2.
+// Zeroed, aligned to 8 bytes, and never NULL: running out of memory, or past MAX_ARENA_BYTES, ends the
+// process with status 2.
 void *arena_alloc(Arena *arena, size_t size);
 size_t arena_used(const Arena *arena);
 

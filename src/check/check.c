@@ -4,7 +4,7 @@
 #include "model/schema.h"
 
 static void run_rules(const CheckRequest *request, const Cluster *cluster, const Deployment *deployment) {
-    Check check = {.arena = request->arena,
+    Check check = {.arena = arena_beside(request->arena),
                    .diagnostics = request->diagnostics,
                    .catalog = request->catalog,
                    .today = request->today,
@@ -18,6 +18,7 @@ static void run_rules(const CheckRequest *request, const Cluster *cluster, const
             if (run && admits(rule->clouds, 1U << cluster->on))
                 run(&check);
         }
+    arena_free(check.arena);
 }
 
 void check_cluster(const CheckRequest *request, const Cluster *cluster) {

@@ -76,11 +76,12 @@ const Strings *rules_that_skipped(const SkippedChecks *skipped, const Setting *s
 }
 
 static void note_skipped(const Check *check, const Setting *setting) {
-    const char *key = text_format(check->arena, "%p", (const void *)setting);
+    Arena *lasting = check->diagnostics->arena;
+    const char *key = text_format(lasting, "%p", (const void *)setting);
     Strings *rules = map_get(&check->skipped->by_address, key);
     if (!rules)
-        map_put(check->arena, &check->skipped->by_address, key, rules = NEW(check->arena, Strings));
-    strings_add_once(check->arena, rules, check->rule->name);
+        map_put(lasting, &check->skipped->by_address, key, rules = NEW(lasting, Strings));
+    strings_add_once(lasting, rules, check->rule->name);
 }
 
 bool sound(const Check *check, const Setting *setting) {

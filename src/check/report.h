@@ -8,7 +8,7 @@
 #include "check/sums/schedule.h"
 
 struct Check {
-    Arena *arena;
+    Arena *arena; // lasts while the rules run
     Diagnostics *diagnostics;
     const Catalog *catalog;
     const char *today;

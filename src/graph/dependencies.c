@@ -57,8 +57,8 @@ static Node *agent_of(const Node *node, const Map *agents) {
                                                                     : NULL;
 }
 
-static Nodes needs_of(const Node *node, const Nodes *nodes, const Map *agents, Targets targets) {
-    Arena *arena = node->graph->arena;
+static Nodes needs_of(Arena *arena, const Node *node, const Nodes *nodes, const Map *agents,
+                      Targets targets) {
     Nodes referred = referred_nodes(node, targets);
     Nodes needs = {0};
     list_reserve(arena, &needs, 1 + referred.count + node->after.count);
@@ -79,10 +79,7 @@ static Nodes needs_of(const Node *node, const Nodes *nodes, const Map *agents, T
     return needs;
 }
 
-Nodes *dependencies_of(const Nodes *nodes, Targets targets) {
-    if (nodes->count == 0)
-        return NULL;
-    Arena *arena = nodes->items[0]->graph->arena;
+Nodes *dependencies_of(Arena *arena, const Nodes *nodes, Targets targets) {
     number_nodes(nodes);
     Map agents = {0};
     EACH (Node, node, *nodes)
@@ -90,7 +87,7 @@ Nodes *dependencies_of(const Nodes *nodes, Targets targets) {
             map_put(arena, &agents, node->type, node);
     Nodes *dependencies = arena_alloc(arena, nodes->count * sizeof(Nodes));
     EACH (Node, node, *nodes)
-        dependencies[node_index] = needs_of(node, nodes, &agents, targets);
+        dependencies[node_index] = needs_of(arena, node, nodes, &agents, targets);
     return dependencies;
 }
 
@@ -99,8 +96,9 @@ Nodes used_nodes(const Nodes *nodes, Targets targets) {
     if (nodes->count == 0)
         return used;
     Arena *arena = nodes->items[0]->graph->arena;
-    const Nodes *dependencies = dependencies_of(nodes, targets);
-    bool *reached = arena_alloc(arena, nodes->count * sizeof(bool));
+    Arena *scratch = arena_beside(arena);
+    const Nodes *dependencies = dependencies_of(scratch, nodes, targets);
+    bool *reached = arena_alloc(scratch, nodes->count * sizeof(bool));
     EACH (Node, node, *nodes) {
         // An unused connection stays, or nothing could uninstall the last chart that was removed.
         reached[node_index] = is_created(node) || node->kind == NODE_OUTPUT || node->kind == NODE_CONNECTION;
@@ -114,6 +112,7 @@ Nodes used_nodes(const Nodes *nodes, Targets targets) {
             reached[needed->position] = true;
         }
     }
+    arena_free(scratch);
     sort_without_repeats(&used);
     return used;
 }

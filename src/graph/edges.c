@@ -15,8 +15,9 @@ static void add_created(Nodes *edges, Node *node, const Nodes *waits) {
 void spell_out_edges(const Nodes *nodes) {
     if (nodes->count == 0)
         return;
-    const Nodes *dependencies = dependencies_of(nodes, IN_EITHER);
-    Nodes *waits = arena_alloc(nodes->items[0]->graph->arena, nodes->count * sizeof(Nodes));
+    Arena *scratch = arena_beside(nodes->items[0]->graph->arena);
+    const Nodes *dependencies = dependencies_of(scratch, nodes, IN_EITHER);
+    Nodes *waits = arena_alloc(scratch, nodes->count * sizeof(Nodes));
     Node *connection = NULL;
     EACH (Node, node, *nodes) {
         if (node->kind == NODE_CONNECTION)
@@ -34,6 +35,7 @@ void spell_out_edges(const Nodes *nodes) {
         sort_without_repeats(&edges);
         node->after = edges;
     }
+    arena_free(scratch);
 }
 
 // Which nodes come before which is worked out for a batch of the edges' ends at a time, a bit for each, so
@@ -91,18 +93,21 @@ static void drop_in_batch(const Reach *reach, Node *node) {
 void drop_implied_edges(const Nodes *nodes) {
     if (nodes->count == 0)
         return;
-    Arena *arena = nodes->items[0]->graph->arena;
+    Arena *arena = arena_beside(nodes->items[0]->graph->arena);
     size_t bytes = nodes->count * sizeof(uint64_t);
     Reach reach = {nodes, arena_alloc(arena, nodes->count * sizeof(Nodes)), arena_alloc(arena, bytes),
                    arena_alloc(arena, bytes)};
-    Nodes ends = {0};
+    bool *is_end = arena_alloc(arena, nodes->count * sizeof(bool));
     EACH (Node, node, *nodes) {
         reach.referred[node_index] = surely_referred(node);
         sort_without_repeats(&node->after);
         EACH (Node, earlier, node->after)
-            list_add(arena, &ends, earlier);
+            is_end[earlier->position] = true;
     }
-    sort_without_repeats(&ends);
+    Nodes ends = {0};
+    EACH (Node, node, *nodes)
+        if (is_end[node_index])
+            list_add(arena, &ends, node);
     for (size_t start = 0; start < ends.count; start += BATCH) {
         memset(reach.bit, 0, bytes);
         memset(reach.preceding, 0, bytes);
@@ -111,4 +116,5 @@ void drop_implied_edges(const Nodes *nodes) {
         for (size_t position = ends.items[start]->position; position < nodes->count; position++)
             drop_in_batch(&reach, nodes->items[position]);
     }
+    arena_free(arena);
 }

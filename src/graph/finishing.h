@@ -68,7 +68,7 @@ Nodes referred_nodes(const Node *node, Targets targets);
 
 // Numbers the nodes. Gives, by position, those among them that each needs: its edges, its references, and its
 // provider or connection.
-Nodes *dependencies_of(const Nodes *nodes, Targets targets);
+Nodes *dependencies_of(Arena *arena, const Nodes *nodes, Targets targets);
 
 // Without the providers, inputs, locals, lookups and connections that nothing uses.
 Nodes used_nodes(const Nodes *nodes, Targets targets);

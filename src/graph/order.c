@@ -92,16 +92,17 @@ static void place(Walk *walk, Node *node) {
 bool order_nodes(Nodes *nodes, Diagnostics *diagnostics) {
     if (nodes->count == 0)
         return true;
-    Arena *arena = nodes->items[0]->graph->arena;
+    Arena *scratch = arena_beside(nodes->items[0]->graph->arena);
     Walk walk = {
         .diagnostics = diagnostics,
-        .dependencies = dependencies_of(nodes, IN_EITHER),
-        .stack = arena_alloc(arena, (nodes->count + 1) * sizeof(Frame)),
-        .depth_of = arena_alloc(arena, nodes->count * sizeof(size_t)),
-        .placed = arena_alloc(arena, nodes->count * sizeof(bool)),
+        .dependencies = dependencies_of(scratch, nodes, IN_EITHER),
+        .stack = arena_alloc(scratch, (nodes->count + 1) * sizeof(Frame)),
+        .depth_of = arena_alloc(scratch, nodes->count * sizeof(size_t)),
+        .placed = arena_alloc(scratch, nodes->count * sizeof(bool)),
     };
     EACH (Node, node, *nodes)
         place(&walk, node);
+    arena_free(scratch);
     *nodes = walk.ordered;
     number_nodes(nodes);
     return !walk.cyclic;

@@ -22,7 +22,8 @@ typedef struct {
 } Sharing;
 
 static void trace_sources(Sharing *sharing) {
-    const Nodes *dependencies = dependencies_of(&sharing->graph->nodes, IN_EITHER);
+    Arena *scratch = arena_beside(sharing->arena);
+    const Nodes *dependencies = dependencies_of(scratch, &sharing->graph->nodes, IN_EITHER);
     EACH (Node, node, sharing->graph->nodes) {
         Nodes *earlier = &sharing->earlier[node_index];
         EACH (Node, needed, dependencies[node_index]) {
@@ -41,6 +42,7 @@ static void trace_sources(Sharing *sharing) {
             if (!*source && (other->kind == NODE_LOCAL || is_in_cluster(other)))
                 *source = sharing->source[other->position];
     }
+    arena_free(scratch);
 }
 
 // Whether the first root can hold the node. Reports one that has no other place.

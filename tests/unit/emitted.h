@@ -37,7 +37,8 @@ static inline Emission *emission_of(Graph *graph) {
         if (node->kind == NODE_CHART || node->kind == NODE_OBJECT)
             list_add(arena, &deployment->in_cluster, node);
     Emission *emission = NEW(arena, Emission);
-    *emission = (Emission){.arena = arena, .deployment = deployment, .source_name = "demo.kc"};
+    *emission =
+        (Emission){.arena = arena, .lasting = arena, .deployment = deployment, .source_name = "demo.kc"};
     emission->pins = NEW(arena, Pins);
     emission->pins->arena = arena;
     return emission;
