@@ -169,12 +169,34 @@ static void emit_module(Module *module) {
     emit_terraform_readme(module);
 }
 
+static void note_used(Term *reference, void *used) {
+    if (reference->node->kind == NODE_INPUT)
+        map_put(reference->arena, used, reference->node->name, reference->node);
+}
+
+// The calling root configures the providers, so an input that only they use is the root's variable.
+static Nodes without_providers_inputs(Arena *arena, const Nodes *nodes) {
+    Map by_providers = {0};
+    Map by_others = {0};
+    EACH (const Node, node, *nodes)
+        term_each_reference(arguments_for_terraform(node), note_used,
+                            node->kind == NODE_PROVIDER ? &by_providers : &by_others);
+    Nodes kept = {0};
+    EACH (Node, node, *nodes)
+        if (node->kind != NODE_INPUT || !map_get(&by_providers, node->name) ||
+            map_get(&by_others, node->name))
+            list_add(arena, &kept, node);
+    return kept;
+}
+
 void emit_terraform(Emission *emission) {
     EACH (const Root, root, emission->deployment->roots) {
         Module module = {.arena = emission->arena, .emission = emission, .root = root};
         module.folder = text_format(emission->arena, "terraform%s", root->suffix);
         module.nodes = root_nodes(root, TARGET_TERRAFORM);
         module.is_child = emission->deployment->graph->child_module;
+        if (module.is_child)
+            module.nodes = without_providers_inputs(module.arena, &module.nodes);
         emit_module(&module);
     }
 }

@@ -24,6 +24,14 @@ def test_a_child_module_configures_no_provider(project):
     assert 'region = "us-east-2"' in files["terraform/README.md"]
 
 
+def test_a_child_module_declares_no_variable_that_only_its_provider_uses(project):
+    body = "terraform { module = true }, account = input.account, tags = { team = input.team }"
+    project.write("cluster.kc", "input account {}\ninput team {}\n" + cluster(body=body))
+    project.kc("compile", "cluster.kc")
+    variables = project.files("generated/demo")["terraform/variables.tf"].decode()
+    assert re.findall(r'variable "(\w+)"', variables) == ["team"]
+
+
 @pytest.mark.parametrize("spelling", ['{ gcs = { bucket = "b" } }', '{ type = "gcs", bucket = "b" }'])
 def test_spellings_of_a_backend(project, spelling):
     files = compiled(project, f"terraform {{ backend = {spelling} }}")
