@@ -31,7 +31,7 @@ static Node *lower_entry(Gcp *gcp, const Access *access) {
     return gcp_grant(gcp, text_format(gcp->arena, "access_%s", access->head.label), &gcp_project_scope,
                      gcp->project,
                      term_string(gcp->arena, by_rbac ? "roles/container.clusterViewer" : iam_role(access)),
-                     lower(gcp->lowering, &access->principal));
+                     gcp_principal(gcp, &access->principal));
 }
 
 static Node *lower_connection(const Gcp *gcp) {

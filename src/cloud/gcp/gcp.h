@@ -68,6 +68,7 @@ extern const ScopeKind gcp_project_scope, gcp_account_scope, gcp_key_scope, gcp_
 const ScopeKind *gcp_scope_kind(Arena *arena, const Setting *scope); // NULL if kc cannot tell
 Strings gcp_scope_forms(Arena *arena);
 Term *gcp_without_prefix(Term *text, const char *prefix);
+Term *gcp_principal(const Gcp *gcp, const Setting *principal); // as IAM takes it
 
 // Returns the earlier resource if the same has been granted already.
 Node *gcp_grant(Gcp *gcp, const char *name, const ScopeKind *kind, Term *scope, Term *role, Term *member);

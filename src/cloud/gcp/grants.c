@@ -52,15 +52,15 @@ const ScopeKind *gcp_scope_kind(Arena *arena, const Setting *scope) {
     return NULL;
 }
 
-Term *gcp_without_prefix(Term *scope, const char *prefix) {
-    if (scope->kind == TERM_STRING && prefix && text_starts_with(scope->text, prefix))
-        return term_string(scope->arena, scope->text + strlen(prefix));
-    if (scope->kind != TERM_CALL || scope->function != CALL_CONCAT)
-        return scope;
-    Term *parts = term_list(scope->arena);
-    EACH (Term, part, scope->items)
+Term *gcp_without_prefix(Term *text, const char *prefix) {
+    if (text->kind == TERM_STRING && prefix && text_starts_with(text->text, prefix))
+        return term_string(text->arena, text->text + strlen(prefix));
+    if (text->kind != TERM_CALL || text->function != CALL_CONCAT)
+        return text;
+    Term *parts = term_list(text->arena);
+    EACH (Term, part, text->items)
         term_append(parts, part_index == 0 ? gcp_without_prefix(part, prefix) : part);
-    return term_join(scope->arena, parts);
+    return term_join(text->arena, parts);
 }
 
 // Text that is the same only for terms that are.
@@ -111,17 +111,23 @@ Node *gcp_lower_grant(Gcp *gcp, const Grant *grant, const char *name, Term *memb
                      lower(gcp->lowering, &grant->role), member);
 }
 
+// identity.NAME.email and cluster.node_role are emails, which do not say what they are of.
+Term *gcp_principal(const Gcp *gcp, const Setting *principal) {
+    Term *member = lower(gcp->lowering, principal);
+    bool is_email = !known(principal) && principal->value->kind == VALUE_REFERENCE &&
+                    text_among(principal->value->reference->attribute, "email node_role");
+    return is_email ? gcp_member(member) : member;
+}
+
 static Agent grantee(Gcp *gcp, const Setting *to) {
     if (is(to, "cluster"))
         return gcp_agent(gcp, "container");
     if (is(to, "nodes"))
         return (Agent){.member = gcp_member(gcp->node_account)};
-    Term *member = lower(gcp->lowering, to);
-    bool identity = !known(to) && to->value->kind == VALUE_REFERENCE &&
-                    text_equal(to->value->reference->kind, "identity");
+
     // The workload identity pool does not exist until a first cluster does.
     bool of_pool = strstr(setting_outline(gcp->arena, to), ".svc.id.goog") != NULL;
-    return (Agent){identity ? gcp_member(member) : member, of_pool ? gcp->gke : NULL};
+    return (Agent){gcp_principal(gcp, to), of_pool ? gcp->gke : NULL};
 }
 
 void gcp_lower_grants(Gcp *gcp) {

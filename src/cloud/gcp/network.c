@@ -31,8 +31,16 @@ static Term *find_network(const Gcp *gcp) {
         return full_id(gcp, &network->id, "global/networks");
     const Subnet *subnet = network->own_subnet;
     Node *found = lookup(gcp->graph, "google_compute_subnetwork", "%s", subnet->head.label);
-    set(found, "self_link", existing_subnet_id(gcp, subnet));
-    return ref(found, "network");
+    Term *id = lower(gcp->lowering, &subnet->id);
+    set(found, "project", lower(gcp->lowering, &network->project));
+    set(found, "name",
+        known(&subnet->id) ? term_string(gcp->arena, text_last_step(id->text))
+                           : term_call(CALL_LAST_STEP, id));
+    set_text(found, "region", gcp->region);
+    Term *path = term_call(CALL_REPLACE, ref(found, "network"));
+    term_append(path, term_string(gcp->arena, "https://www.googleapis.com/compute/v1/"));
+    term_append(path, term_string(gcp->arena, ""));
+    return ref(local(gcp->graph, "existing_network", path), NULL);
 }
 
 static Term *create_network(Gcp *gcp) {

@@ -38,6 +38,7 @@ static Term *held_version(const Gcp *gcp, const Pool *pool) {
     Node *offered = lookup(gcp->graph, "google_container_engine_versions", "%s", pool->head.label);
     set(offered, "location", term_get(gcp->gke->arguments, "location"));
     set(offered, "version_prefix", term_format(gcp->arena, "%s.", pool->version.text));
+    after(offered, map_get(&gcp->services, "container"));
     return ref(offered, "latest_node_version");
 }
 

@@ -11,6 +11,7 @@ UNSERVED_KINDS = set()
 PROJECT = "projects/example-project"
 STAND_INS = [
     (r"^var.* for_each", "10.{number}.0.0/16"),
+    (r"^var\.subnet ", PROJECT + "/regions/us-central1/subnetworks/{name}"),
     (r"container_cluster\..*endpoint$", "{hex}.invalid"),
     (r"container_cluster\.id", PROJECT + "/locations/us-central1/clusters/{name}"),
     (r"service_account\.member", "serviceAccount:sa-{hex}@example-project.iam.gserviceaccount.com"),

@@ -305,7 +305,7 @@ const batchContainerNodePool = new gcp.container.NodePool("batch", {
 const heldContainerEngineVersions = gcp.container.getEngineVersionsOutput({
     location: "us-central1",
     versionPrefix: "1.34.",
-}, { provider: gcpProvider });
+}, { provider: gcpProvider, dependsOn: [containerProjectService] });
 
 const heldContainerNodePool = new gcp.container.NodePool("held", {
     name: "held",

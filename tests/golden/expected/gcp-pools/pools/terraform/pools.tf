@@ -240,6 +240,8 @@ resource "google_container_node_pool" "batch" {
 data "google_container_engine_versions" "held" {
   location       = "us-central1"
   version_prefix = "1.34."
+
+  depends_on = [google_project_service.container]
 }
 
 resource "google_container_node_pool" "held" {
