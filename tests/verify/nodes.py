@@ -11,6 +11,7 @@ class Node:
     pool: str
     labels: dict = field(default_factory=dict)
     taints: set = field(default_factory=set)  # of (key, value, effect)
+    known: bool = True  # False if the user's own document decides its labels and taints
 
 
 def platform(windows, arm):

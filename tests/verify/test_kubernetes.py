@@ -1,6 +1,7 @@
 """The Kubernetes objects: the API server accepts them, and Kustomize, Helm and Terraform hold the same ones."""
 
 import json
+import re
 
 import pytest
 from verify.api_server import shared_server
@@ -28,10 +29,16 @@ def refusals(cluster, objects):
 
 def dangling_classes(cluster, objects):
     """The API server takes a NodePool whose class is missing, and Karpenter then makes no node."""
+
+    def is_users(node_class):
+        """The source names one that is installed some other way, or it is built into Auto Mode."""
+        named = re.search(r"\bnode_class\s*\{[^}]*\bcreate\s*=\s*false", cluster.source.read_text())
+        return named or (node_class["kind"], node_class["name"]) == ("NodeClass", "default")
+
     present = {(group, kind, name) for group, kind, _, name in map(identity_of, objects)}
     for pool in (each for each in objects if each["kind"] == "NodePool"):
         wanted = pool["spec"]["template"]["spec"]["nodeClassRef"]
-        if (wanted["group"], wanted["kind"], wanted["name"]) not in present and wanted["kind"] != "NodeClass":
+        if (wanted["group"], wanted["kind"], wanted["name"]) not in present and not is_users(wanted):
             yield f"{cluster.name}: there is no {wanted['kind']} {wanted['name']}"
 
 

@@ -60,6 +60,8 @@ def offers(cluster, plans, trial):
             if profile := entry_for(pool, profiles):
                 # kc cannot see all of a pod's labels, so it admits an unplaced one by its namespace alone.
                 yield what, wanted, profile in taken or (wanted and not belief["home"])
+            elif entry_for(pool, {node.pool: not node.known for node in nodes}):
+                continue
             elif taken and belief["home"]:
                 yield what, wanted, False
             else:

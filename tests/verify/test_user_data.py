@@ -3,12 +3,12 @@
 import base64
 
 import pytest
-from verify.clouds.aws import self_managed_node, template_for
+from verify.clouds.aws import boot_of, self_managed_node, template_for
 from verify.nodes import parse_taint
 from verify.plans import plans_of
 from verify.programs import compile_files
 from verify.tools import Rejected, require_none
-from verify.user_data import read_text, read_user_data
+from verify.user_data import read_text
 
 LABELS = {"team": "data", "example.org/tier": "a.b_c-1", "empty": ""}
 TAINTS = ["dedicated=data:NoSchedule", "dedicated=data:NoExecute", "bare:PreferNoSchedule"]
@@ -21,9 +21,10 @@ FORMS = {
 
 def faults(plan):
     for _, template in plan.of_type("aws_launch_template"):
-        read_user_data(template["user_data"])
+        boot_of(plan, template)
     for name, group in plan.of_type("aws_autoscaling_group"):
-        if not read_user_data(template_for(plan, group)["user_data"]).joins:
+        boot = boot_of(plan, template_for(plan, group))
+        if not boot.joins and not boot.users_own:
             yield f"{plan.module.name}: the nodes of {name} are not told of their cluster"
     for _, each in plan.objects:
         if each["kind"] == "EC2NodeClass" and "userData" in each["spec"]:

@@ -20,6 +20,7 @@ EC2_LIMIT_BYTES = 16384
 
 @dataclass
 class Boot:
+    users_own: bool = False  # kc adds nothing to it, so it is not read
     windows: bool = False
     joins: bool = False  # it names the cluster's endpoint
     labels: dict = field(default_factory=dict)

@@ -1,11 +1,12 @@
 """AWS, offline: the provider talks to moto."""
 
+import base64
 import functools
 import re
 
 from verify.nodes import Node, platform, taints_of
 from verify.servers import Server, free_port, listens
-from verify.user_data import read_user_data
+from verify.user_data import Boot, read_user_data
 
 PROVIDER = "aws"
 CRDS = "aws"
@@ -64,9 +65,18 @@ def template_of(plan, launch_template_id):
     return plan.values[plan.owner_of(launch_template_id)]
 
 
+def boot_of(plan, template):
+    """With `user_data_mode = "replace"` the document is the user's, in whatever form their image reads."""
+    text = base64.b64decode(template["user_data"] or "").decode()
+    replaces = re.search(r'user_data_mode\s*=\s*"replace"', plan.module.cluster.source.read_text())
+    return (
+        Boot(users_own=True) if replaces and "kc/pool" not in text else read_user_data(template["user_data"])
+    )
+
+
 def managed_node(plan, name, group):
     """EKS registers the group's labels and taints only where it writes the user data itself."""
-    boot = read_user_data(template_of(plan, group["launch_template"][0]["id"])["user_data"])
+    boot = boot_of(plan, template_of(plan, group["launch_template"][0]["id"]))
     windows = boot.windows or group["ami_type"].startswith("WINDOWS")
     labels = platform(windows, is_arm(group["instance_types"][0])) | boot.labels | (group["labels"] or {})
     return Node(name, labels, boot.taints | taints_of(group["taint"]))
@@ -78,9 +88,11 @@ def template_for(plan, group):
 
 
 def self_managed_node(plan, name, group):
-    boot = read_user_data(template_for(plan, group)["user_data"])
+    boot = boot_of(plan, template_for(plan, group))
     machine = group["mixed_instances_policy"][0]["launch_template"][0]["override"][0]["instance_type"]
-    return Node(name, platform(boot.windows, is_arm(machine)) | boot.labels, boot.taints)
+    return Node(
+        name, platform(boot.windows, is_arm(machine)) | boot.labels, boot.taints, known=not boot.users_own
+    )
 
 
 def nodes(plan):
