@@ -20,6 +20,8 @@ EMPTY = {"string": "", "number": 0, "list": [], "set": [], "map": {}}
 
 
 class Side(Module):
+    providers = ()  # of both sides, since a state needs those of the resources that go
+
     def __init__(self, cluster, name):
         super().__init__(cluster, cluster.folder / "terraform")
         self.name = name
@@ -70,6 +72,9 @@ class Pair:
         uses = {name: set(NAMED.findall(text)) for name, text in new.items()}
         while more := {name for name in uses if uses[name] & touched} - touched:
             touched |= more
+        self.old.providers = self.new.providers = sorted(
+            {*Module.providers.fget(self.old), *Module.providers.fget(self.new)}
+        )
         self.old.keep(touched)
         self.new.keep(touched)
 
