@@ -118,7 +118,7 @@ coverage:
 goldens: $(BUILD)/kc $(TEST_TOOLS)
 	@KC=$(BUILD)/kc $(PYTHON) -m pytest --refresh $(TESTS); test $$? = 9
 
-find_code = $(sort $(shell find src backends packaging scripts tests -name '$(1)' ! -path 'tests/golden/*'))
+find_code = $(sort $(shell find src backends bench packaging scripts tests -name '$(1)' ! -path 'tests/golden/*'))
 C_CODE = $(call find_code,*.[ch])
 SHELL_CODE = .ci/run $(call find_code,*.sh)
 RUFF = $(or $(wildcard $(KC_TOOLS)/conda/bin/ruff),ruff)
@@ -130,7 +130,7 @@ lint: $(GENERATED)
 	shellcheck $(SHELL_CODE)
 	$(RUFF) check .
 	$(RUFF) format --check .
-	$(MYPY) --strict scripts
+	$(MYPY) --strict scripts bench
 	@echo clang-tidy && echo $(filter %.c,$(C_CODE)) | \
 	    xargs -n 8 -P $(JOBS) sh -c 'clang-tidy --quiet "$$@" -- $(KC_CPPFLAGS) $(KC_CFLAGS) -fno-caret-diagnostics' -
 
@@ -146,5 +146,5 @@ provider-table:
 clean:
 	rm -rf $(BUILD)
 
-include packaging/packaging.mk tests/fuzz/fuzz.mk tests/verify/verify.mk
+include bench/bench.mk packaging/packaging.mk tests/fuzz/fuzz.mk tests/verify/verify.mk
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d)

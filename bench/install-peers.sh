@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs the programs that `make bench` sets beside kc, at pinned versions. What is there already stays.
+# Jsonnet comes from the system's packages, because conda-forge has only its module for Python.
 set -eu
 
 peers="${KC_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kc-verify}/peers"
-conda_packages="cue=0.16.1 jsonnet=0.22.0"
+conda_packages="cue=0.16.1"
 npm_packages="cdktf@0.21.0 constructs@10.4.2 @cdktf/provider-aws@21.22.1 @cdktf/provider-helm@12.1.2"
 
 # The versions are in the name of the mark, so a change to one installs again.
@@ -16,7 +17,7 @@ for program in micromamba npm; do
     exit 1
 done
 
-echo "Installing CUE, Jsonnet and CDK for Terraform in $peers"
+echo "Installing CUE and CDK for Terraform in $peers"
 rm -rf "$peers"
 mkdir -p "$peers/npm"
 # shellcheck disable=SC2086

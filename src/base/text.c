@@ -51,10 +51,9 @@ static bool join_as_formatted(char small[SMALL_TEXT], size_t *length, const char
             continue;
         }
         const char *text = *++at == 's' ? va_arg(arguments, const char *) : NULL;
-        size_t size = text ? strlen(text) : 0;
-        if (!text || size > (size_t)(small + SMALL_TEXT - end))
+        if (!text || strlen(text) >= (size_t)(small + SMALL_TEXT - end))
             return false;
-        end = (char *)memcpy(end, text, size) + size;
+        end = stpcpy(end, text);
     }
     *length = (size_t)(end - small);
     return true;

@@ -1,0 +1,194 @@
+"""Prints the tables of docs/performance.md: bench.py BUILD PEERS [TABLE...]"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import programs
+
+SOURCES = Path(__file__).resolve().parent / "peers"
+CLOUDS = {"aws": "AWS", "azure": "Azure", "gcp": "Google Cloud"}
+FLEET = 1000
+FEW, MANY = 100, 1000
+ROUNDS = 5
+
+Command = Sequence[str | Path]
+Rows = Iterator[list[str]]
+
+
+@dataclass
+class Bench:
+    build: Path
+    peers: Path
+    scratch: Path
+
+    def compile(self, source: Path, *flags: str, program: str = "kc") -> Command:
+        return [self.build / program, "compile", *flags, source]
+
+    def write(self, text: str) -> Path:
+        """A source in a folder of its own."""
+        source = Path(tempfile.mkdtemp(dir=self.scratch)) / "cluster.kc"
+        source.write_text(text)
+        return source
+
+
+def output_of(command: Command) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{shlex.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def version_of(command: Command) -> str:
+    return str(re.findall(r"\d+\.\d+\.\d+", output_of(command))[0])
+
+
+def median_ms(bench: Bench, commands: Sequence[Command], *options: str) -> list[float]:
+    """The commands take turns, so that a change in the machine's load reaches them all."""
+    report = bench.scratch / "hyperfine.json"
+    lines = [shlex.join(map(str, command)) for command in commands]
+    output_of(["hyperfine", "--shell=none", *options, "--export-json", report, *lines * ROUNDS])
+    results = json.loads(report.read_text())["results"]
+    medians = [sorted(each["median"] for each in results[n :: len(lines)]) for n in range(len(lines))]
+    return [each[ROUNDS // 2] * 1000 for each in medians]
+
+
+def cost_of(bench: Bench, command: Command) -> tuple[float, float]:
+    """The seconds and the peak MB of one run."""
+    report = bench.scratch / "time.txt"
+    output_of(["time", "-f", "%e %M", "-o", report, *command])
+    seconds, kibibytes = report.read_text().split()
+    return float(seconds), int(kibibytes) * 1024 / 1e6
+
+
+def resources_in(value: Any) -> Any:
+    """Terraform JSON without comments, and with the JSON inside its strings read."""
+    if isinstance(value, dict):
+        return {key: resources_in(item) for key, item in value.items() if key != "//"}
+    if isinstance(value, list):
+        return [resources_in(item) for item in value]
+    return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+
+
+def peer_commands(bench: Bench) -> dict[str, Command]:
+    """Each has been run, and has written the same resources as the others."""
+    os.environ["NODE_PATH"] = str(bench.peers / "npm/node_modules")
+    cue = bench.peers / "conda/bin/cue"
+    export: Command = [
+        cue,
+        "export",
+        SOURCES / "cluster.cue",
+        SOURCES / "cluster.json",
+        "-l",
+        '"c"',
+        "-e",
+        "terraform",
+    ]
+    jsonnet: Command = ["jsonnet", SOURCES / "cluster.jsonnet"]
+    cdktf: Command = ["node", SOURCES / "cluster.js", bench.scratch / "cdktf"]
+    output_of(cdktf)
+    written = (bench.scratch / "cdktf/stacks/cluster/cdk.tf.json").read_text()
+    for text in output_of(export), output_of(jsonnet):
+        if resources_in(json.loads(text)["resource"]) != resources_in(json.loads(written)["resource"]):
+            sys.exit(f"the programs in {SOURCES} no longer write the same resources")
+    cdktf_version = json.loads((bench.peers / "npm/node_modules/cdktf/package.json").read_text())["version"]
+    return {
+        f"CUE {version_of([cue, 'version'])}": export,
+        f"Jsonnet {version_of(['jsonnet', '--version'])}": jsonnet,
+        f"CDK for Terraform {cdktf_version}, on Node.js {version_of(['node', '--version'])}": cdktf,
+    }
+
+
+def peers(bench: Bench) -> Rows:
+    source = bench.write((programs.EXAMPLES / "eks-karpenter.kc").read_text())
+    output_of(bench.compile(source))
+    commands: dict[str, Command] = {
+        "an empty process (`true`)": [str(shutil.which("true"))],
+        "`kc compile --check`": bench.compile(source, "--check"),
+        "the same, built by `make static`": bench.compile(source, "--check", program="kc-static"),
+        "`kc compile --check --target terraform`": bench.compile(source, "--check", "--target", "terraform"),
+        "`kc --version`": [bench.build / "kc", "--version"],
+        **peer_commands(bench),
+    }
+    times = median_ms(bench, list(commands.values()), "--warmup=1", "--min-runs=3", "--max-runs=200")
+    yield ["Program", "Time", "Empty processes", "Runs of kc", "Peak memory"]
+    for (name, command), time in zip(commands.items(), times, strict=True):
+        ratios = [f"{time / times[0]:,.1f}", f"{time / times[1]:,.1f}"]
+        yield [name, f"{time:,.2f} ms", *ratios, f"{cost_of(bench, command)[1]:.1f} MB"]
+
+
+def fleets(bench: Bench) -> Rows:
+    yield [f"{FLEET:,} copies of", "Source", "Files", "`kc compile`", "`kc compile --check`"]
+    for example in *CLOUDS, "eks-karpenter":
+        for looped in True, False:
+            source = bench.write(programs.clusters(example, FLEET, looped))
+            costs = [cost_of(bench, bench.compile(source, *flags)) for flags in ([], ["--check"])]
+            files = sum(path.is_file() for path in (source.parent / "generated").rglob("*"))
+            yield [
+                f"`{example}.kc`, {'by a `for`' if looped else 'written out'}",
+                f"{source.stat().st_size / 1000:,.1f} kB",
+                f"{files:,}",
+                *(f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in costs),
+            ]
+            shutil.rmtree(source.parent)
+
+
+def growth_between(bench: Bench, few: str, many: str) -> str:
+    sources = [bench.write(few), bench.write(many)]
+    for source in sources:
+        output_of(bench.compile(source))
+    before, after = median_ms(bench, [bench.compile(source, "--check") for source in sources], "--runs=1")
+    return f"{after / before:.1f} ({before:,.0f} to {after:,.0f} ms)"
+
+
+def growth(bench: Bench) -> Rows:
+    yield [f"From {FEW:,} to {MANY:,}", *CLOUDS.values()]
+    cells = [growth_between(bench, *(programs.clusters(cloud, n) for n in (FEW, MANY))) for cloud in CLOUDS]
+    yield ["clusters", *cells]
+    for title, (items, clouds) in programs.GROWING.items():
+        cells = [
+            growth_between(bench, *(programs.cluster_with(items, cloud, n) for n in (FEW, MANY)))
+            if cloud in clouds
+            else ""
+            for cloud in CLOUDS
+        ]
+        yield [title, *cells]
+
+
+def hardware() -> str:
+    model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    pages = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+    setting = re.findall(r"\[(\w+)\]", pages.read_text())[0] if pages.exists() else "never"
+    return (
+        f"{os.cpu_count()} cores of {model[0] if model else os.uname().machine}, Linux {os.uname().release}, "
+        f"transparent huge pages `{setting}`, load {os.getloadavg()[0]:.1f} at the start."
+    )
+
+
+def main() -> None:
+    build, peer_folder, *chosen = sys.argv[1:]
+    tables = {table.__name__: table for table in (peers, fleets, growth)}
+    if not set(chosen) <= set(tables):
+        sys.exit(f"the tables are {', '.join(tables)}")
+    print(hardware())
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(build).resolve(), Path(peer_folder), Path(scratch))
+        for name in chosen or tables:
+            print()
+            for number, row in enumerate(tables[name](bench)):
+                print(
+                    f"| {' | '.join(row)} |" + ("" if number else "\n" + "|---" * len(row) + "|"), flush=True
+                )
+
+
+if __name__ == "__main__":
+    main()

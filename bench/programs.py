@@ -1,0 +1,78 @@
+"""kc programs of any size, for the figures on growth."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+MACHINES = {"aws": "m7g.large", "azure": "Standard_D4ds_v5", "gcp": "e2-standard-4"}
+
+
+def parts_of(example: str) -> tuple[str, str]:
+    """What comes before the example's cluster, and the cluster's items."""
+    before, _, rest = (EXAMPLES / f"{example}.kc").read_text().partition("\ncluster ")
+    return before, rest[rest.index("{") + 1 : rest.rindex("}")]
+
+
+def clusters(example: str, count: int, looped: bool = False) -> str:
+    before, items = parts_of(example)
+    if looped:
+        return f'{before}\nfor n in 1..{count} {{\ncluster "c${{n}}" {{{items}}}\n}}\n'
+    return before + "".join(f"\ncluster c{n} {{{items}}}\n" for n in range(1, count + 1))
+
+
+def repeated(count: int, item: Callable[[int], str]) -> str:
+    return "".join(f"{item(n)}\n" for n in range(count))
+
+
+def small_range(n: int, third: int = 0) -> str:
+    return f"10.{third + n // 1024}.{n // 4 % 256}.{n % 4 * 64}/26"
+
+
+def pools(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f'pool p{n} {{ machine = "{MACHINES[cloud]}", size = 0..1 }}')
+
+
+def subnets(cloud: str, count: int) -> str:
+    def subnet(n: int) -> str:
+        place = {
+            "aws": f', zone = "us-east-2{"ab"[n % 2]}", public = {str(n < 2).lower()}',
+            "azure": "",
+            "gcp": ', purpose = "load-balancers"' if n else "",
+        }[cloud]
+        return f"subnet s{n} {{ cidr = {small_range(n)}{place} }}"
+
+    return f"network {{\ncidr = 10.0.0.0/16\n{repeated(count, subnet)}}}\n"
+
+
+def workloads(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f'workload w{n} {{ image = "registry.example.org/w{n}:1.0", cpu = 1m }}')
+
+
+def identities(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f'identity app{n} {{ service_account = "apps/app{n}" }}')
+
+
+def firewalls(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f"firewall f{n} {{ ports = {1000 + n}, cidrs = {small_range(n, 200)} }}")
+
+
+def karpenter_pools_with_workloads(cloud: str, count: int) -> str:
+    tenth = repeated(
+        count // 10, lambda n: f'pool k{n} {{ kind = "karpenter", image_version = "v20260801" }}'
+    )
+    return tenth + workloads(cloud, count)
+
+
+def cluster_with(items: Callable[[str, int], str], cloud: str, count: int) -> str:
+    """The smallest cluster, with `count` more of some kind of block."""
+    waiver = "# kc:ignore aks-pool-count a benchmark\n" if (items, cloud) == (pools, "azure") else ""
+    return f"{waiver}cluster demo {{{parts_of(cloud)[1]}{items(cloud, count)}}}\n"
+
+
+GROWING = {
+    **{
+        items.__name__: (items, list(MACHINES))
+        for items in (pools, subnets, workloads, identities, firewalls)
+    },
+    "workloads, with a tenth as many Karpenter pools": (karpenter_pools_with_workloads, ["aws"]),
+}
