@@ -44,6 +44,7 @@ class K8sFolder:
         files = sorted(path for path in self.path.glob("*.yaml") if path.name != "kustomization.yaml")
         self.objects = [each for path in files for each in load_documents(path.read_text())]
         # By the name of the release.
+        self.charts = dict(re.findall(r"helm upgrade --install (\S+) (\S+)", readme))
         self.values = {
             release: load_yaml((self.path / (piped or given)).read_text()) or {}
             for piped, release, given in re.findall(

@@ -90,7 +90,14 @@ def managed_addons(plans):
 
 
 def releases_in(plans):
-    return {each["name"]: helm_values(each) for plan in plans for each in plan.releases(remote=True).values()}
+    releases = [each for plan in plans for each in plan.releases(remote=True).values()]
+    return {title(each["name"], each["chart"]): helm_values(each) for each in releases}
+
+
+def title(release, chart):
+    """An add-on is known by its chart, whatever its release is called."""
+    chart = chart.rpartition("/")[2]
+    return chart if chart in {"karpenter-crd", *(facts["chart"] for facts in ADDONS)} else release
 
 
 def inhabitants(cluster, all_plans):
@@ -99,7 +106,8 @@ def inhabitants(cluster, all_plans):
     objects, releases = [each for plan in plans for _, each in plan.objects], releases_in(plans)
     if not any("helm" in plan.module.providers for plan in plans):
         for folder in k8s_folders([cluster], plans):
-            objects, releases = folder.objects, folder.values
+            objects = folder.objects
+            releases = {title(name, folder.charts[name]): values for name, values in folder.values.items()}
     nodes = [node for plan in plans for node in plan.module.cloud.nodes(plan)] + list(
         karpenter_nodes(objects)
     )
