@@ -67,7 +67,9 @@ class Account:
         module.inputs = json.loads(GIVEN.sub(self.counterpart, json.dumps(module.inputs)))
         for block in module.tree.walk():
             for name, text in block.attributes.items() if block.labels[:1] != ["aws_kms_alias"] else ():
-                block.attributes[name] = GIVEN.sub(self.counterpart, text)
+                # The input's stand-in is a whole id, so it has its prefix already.
+                unprefixed = re.sub(r'"(pcx|tgw)-(?=\$\{var\.)', '"', text)
+                block.attributes[name] = GIVEN.sub(self.counterpart, unprefixed)
         for name in set(re.findall(r":role/([\w+=,.@-]+)", json.dumps(module.inputs))):
             self.iam.create_role(RoleName=name, AssumeRolePolicyDocument=json.dumps(ANY_POLICY))
         zones = (each for each in module.tree.each("data") if each.labels[0] == "aws_route53_zone")

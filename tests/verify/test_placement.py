@@ -44,6 +44,12 @@ def is_selected(profile, namespace, tenant):
     )
 
 
+def is_beyond_kc(node, belief):
+    """kc adds no values to a chart that names no pool, so only the chart can keep its pods off Windows."""
+    free_chart = belief["kind"] == "chart" and not belief["home"]
+    return not node.known or (free_chart and node.labels["kubernetes.io/os"] == "windows")
+
+
 def offers(cluster, plans, trial):
     """What each stands for, whether it should run, and its pod, or the answer if that needs no scheduler."""
     nodes, tenants = inhabitants(cluster, plans)
@@ -60,7 +66,7 @@ def offers(cluster, plans, trial):
             if profile := entry_for(pool, profiles):
                 # kc cannot see all of a pod's labels, so it admits an unplaced one by its namespace alone.
                 yield what, wanted, profile in taken or (wanted and not belief["home"])
-            elif entry_for(pool, {node.pool: not node.known for node in nodes}):
+            elif entry_for(pool, {node.pool: is_beyond_kc(node, belief) for node in nodes}):
                 continue
             elif taken and belief["home"]:
                 yield what, wanted, False
