@@ -34,6 +34,7 @@ FORGOTTEN = {
     "aws_eks_cluster": [
         "access_config",
         "upgrade_policy",
+        "deletion_protection",
         "compute_config",
         "storage_config",
         "zonal_shift_config",
