@@ -22,7 +22,6 @@ typedef struct {
     Settler settlers[SIDE_COUNT];
     Map pairs[SIDE_COUNT]; // by node_key
     Map origins;           // a path in the old source, to a new node that comes from the same block
-    Map moved_providers;   // by name: those that now work in another place
 } Comparison;
 
 static bool is_in_cluster(const Node *node) {
@@ -198,7 +197,6 @@ static bool stays_in_release(const Node *old, const Node *new) {
 
 // What decides where a resource lives, and is no argument of its own.
 static void compare_homes(Comparison *comparison, Pair *pair) {
-    static const ImpactRow elsewhere = {.verdict = {IMPACT_REPLACES}};
     static const ImpactRow other_release = {.verdict = {IMPACT_REPLACES, "it goes to another Helm release"}};
     static const Verdict leaves = {IMPACT_REMOVES,
                                    "it leaves the state that holds it, so an apply uninstalls it unless you "
@@ -208,8 +206,6 @@ static void compare_homes(Comparison *comparison, Pair *pair) {
                     "it is in no state yet: import it if it is installed, or the apply fails"}};
     const Node *node = pair->nodes[NEW];
     InCluster was = comparison->graphs[OLD]->in_cluster;
-    if (node->kind == NODE_RESOURCE && map_get(&comparison->moved_providers, provider_name(node)))
-        record(comparison, pair, "provider", (Transition){0}, &elsewhere);
     bool changes_hands = is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster;
     if (changes_hands && was == IN_CLUSTER_GITOPS)
         record(comparison, pair, "state", (Transition){0}, &arrives);
@@ -240,8 +236,6 @@ static void compare_pair(Comparison *comparison, Pair *pair) {
     compare_homes(comparison, pair);
     compare_members(comparison, pair, "", whole,
                     row_for_change(comparison->tables, table_type(node), "*", &whole));
-    if (node->kind == NODE_PROVIDER && pair->replaced)
-        map_put(comparison->arena, &comparison->moved_providers, node->name, node);
 }
 
 // Nodes of one block that can stand in for each other have the same key: they are of one type, or each is a

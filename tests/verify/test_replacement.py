@@ -31,7 +31,7 @@ def changes_to(cloud, wanted, both_ways):
             block = each.path.split("/")[-2]
             before = relabelled(before, block, f"{block.split()[0]} earlier")
         yield (each.key, "there"), (before, after)
-        if both_ways:
+        if both_ways and each.key != "cluster.in_cluster":  # the way back starts from a second root
             yield (each.key, "back"), (after, before)
 
 
@@ -57,7 +57,11 @@ def disagreements(pair, changes):
         holder(each["address"]) for each in ending if not re.match(r"(output|provider)\.", each["address"])
     }
     by_provider = {holder(address) for address, actions in pair.actions.items() if "delete" in actions}
-    for address in sorted(by_provider - by_kc):
+    # In another region or project kc gives up the whole cluster, and does not list all that Terraform would redo.
+    moved = any(
+        each["address"].startswith("provider.") and each["impact"] == "replaces-cluster" for each in effects
+    )
+    for address in sorted(() if moved else by_provider - by_kc):
         yield f"kc is milder: the provider plans {pair.actions.get(address)} for {address} {pair.replace_paths.get(address)}"
     for address in sorted(by_kc - by_provider - {"objects"}):
         paths = [each["path"] for each in ending if each["address"] == address]
