@@ -48,7 +48,11 @@ def test_a_changed_golden_fails_and_refreshing_it_is_no_pass(tmp_path):
     (tmp_path / "tests/golden").mkdir()
 
     def outcome(*options):
-        done = run([sys.executable, "-m", "pytest", "-k", "aws", *options], cwd=tmp_path, env={"KC": str(KC)})
+        done = run(
+            [sys.executable, "-m", "pytest", "-k", "aws", f"--basetemp={tmp_path}/inner", *options],
+            cwd=tmp_path,
+            env={"KC": str(KC)},
+        )
         return done.returncode, done.stdout.splitlines()[-1]
 
     status, line = outcome("--refresh")

@@ -69,7 +69,7 @@ static void a_former_name_and_a_release_name_can_clash(void **state) {
     graph_section(graph, "charts", (Origin){.path = "chart.other"});
     set_text(add_chart(graph, "other"), "name", "web");
     const char *said = refusal(graph, 2);
-    assert_holds(said, "claim aws_iam_role.old (a name in renamed_from");
+    assert_holds(said, "claim aws_iam_role.old (a label in renamed_from");
     assert_holds(said, "the Helm release default/web");
 }
 

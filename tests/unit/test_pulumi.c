@@ -219,7 +219,7 @@ static void objects_use_their_classes(void **state) {
 
 static void each_root_is_a_project_with_the_packages_it_uses(void **state) {
     Graph *graph = *state;
-    graph->name = "aws";
+    graph->name = graph->first_name = "aws";
     graph->in_cluster = IN_CLUSTER_SEPARATE;
     add_small_cluster(graph);
     add_chart(graph, "web");
