@@ -9,6 +9,7 @@ locals {
 # GKE makes a first pool, which is removed at once; its settings matter only until then.
 resource "google_container_cluster" "this" {
   name                     = "dev-gcp"
+  project                  = "example-dev"
   location                 = "us-central1"
   min_master_version       = "1.36"
   deletion_protection      = false

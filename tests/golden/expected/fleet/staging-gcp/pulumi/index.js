@@ -105,6 +105,7 @@ const containerProjectService = new gcp.projects.Service("container", {
 // GKE makes a first pool, which is removed at once; its settings matter only until then.
 const containerCluster = new gcp.container.Cluster("this", {
     name: "staging-gcp",
+    project: "example-staging",
     location: "us-central1",
     minMasterVersion: "1.35",
     deletionProtection: false,

@@ -9,6 +9,7 @@ locals {
 # GKE makes a first pool, which is removed at once; its settings matter only until then.
 resource "google_container_cluster" "this" {
   name                     = "staging-gcp"
+  project                  = "example-staging"
   location                 = "us-central1"
   min_master_version       = "1.35"
   deletion_protection      = false

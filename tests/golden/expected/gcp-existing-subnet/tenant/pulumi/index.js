@@ -116,6 +116,7 @@ const fileProjectService = new gcp.projects.Service("file", {
 
 const containerCluster = new gcp.container.Cluster("this", {
     name: "tenant",
+    project: "example-prod",
     location: "europe-west4",
     minMasterVersion: "1.35",
     deletionProtection: false,

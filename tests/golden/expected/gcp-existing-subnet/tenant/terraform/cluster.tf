@@ -2,6 +2,7 @@
 
 resource "google_container_cluster" "this" {
   name                = "tenant"
+  project             = "example-prod"
   location            = "europe-west4"
   min_master_version  = "1.35"
   deletion_protection = false

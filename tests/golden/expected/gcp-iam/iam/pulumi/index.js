@@ -164,6 +164,7 @@ const secretsKmsCryptoKeyIamMember = new gcp.kms.CryptoKeyIAMMember("secrets", {
 // GKE makes a first pool, which is removed at once; its settings matter only until then.
 const containerCluster = new gcp.container.Cluster("this", {
     name: "iam",
+    project: projectInput,
     location: "europe-west1-b",
     minMasterVersion: "1.35",
     deletionProtection: true,

@@ -23,6 +23,7 @@ resource "google_kms_crypto_key" "secrets" {
 # GKE makes a first pool, which is removed at once; its settings matter only until then.
 resource "google_container_cluster" "this" {
   name                     = "iam"
+  project                  = var.project
   location                 = "europe-west1-b"
   min_master_version       = "1.35"
   deletion_protection      = true

@@ -223,6 +223,7 @@ const fileProjectService = new gcp.projects.Service("file", {
 // GKE makes a first pool, which is removed at once; its settings matter only until then.
 const containerCluster = new gcp.container.Cluster("this", {
     name: "edge",
+    project: "example-prod",
     location: "us-east1",
     minMasterVersion: "1.35",
     deletionProtection: false,

@@ -135,6 +135,7 @@ const fileProjectService = new gcp.projects.Service("file", {
 // GKE makes a first pool, which is removed at once; its settings matter only until then.
 const containerCluster = new gcp.container.Cluster("this", {
     name: pulumi.interpolate`shared-${suffixString.result}`,
+    project: "example-prod",
     location: "us-central1",
     minMasterVersion: "1.35",
     deletionProtection: false,

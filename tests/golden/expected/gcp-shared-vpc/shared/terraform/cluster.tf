@@ -9,6 +9,7 @@ resource "random_string" "suffix" {
 # GKE makes a first pool, which is removed at once; its settings matter only until then.
 resource "google_container_cluster" "this" {
   name                     = "shared-${random_string.suffix.result}"
+  project                  = "example-prod"
   location                 = "us-central1"
   min_master_version       = "1.35"
   deletion_protection      = false

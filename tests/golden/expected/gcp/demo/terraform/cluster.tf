@@ -3,6 +3,7 @@
 # GKE makes a first pool, which is removed at once; its settings matter only until then.
 resource "google_container_cluster" "this" {
   name                     = "demo"
+  project                  = "example-prod"
   location                 = "us-central1"
   min_master_version       = "1.35"
   deletion_protection      = false

@@ -287,6 +287,7 @@ const gkehubProjectService = new gcp.projects.Service("gkehub", {
 
 const containerCluster = new gcp.container.Cluster("this", {
     name: pulumi.interpolate`runner-${suffixString.result}`,
+    project: "example-bootstrap",
     location: "us-central1",
     minMasterVersion: "1.35",
     deletionProtection: false,

@@ -8,6 +8,7 @@ resource "random_string" "suffix" {
 
 resource "google_container_cluster" "this" {
   name                = "runner-${random_string.suffix.result}"
+  project             = "example-bootstrap"
   location            = "us-central1"
   min_master_version  = "1.35"
   deletion_protection = false
