@@ -214,7 +214,7 @@ static void hold_versions(Pipeline *pipeline, const Cluster *cluster) {
     if (!known(&cluster->version))
         return;
     Version version = cluster->version.version;
-    result->kubernetes = text_format(pipeline->arena, "%d.%d", version.major, version.minor);
+    result->kubernetes = minor_text(pipeline->arena, version);
     if (lock && !pipeline->request->update &&
         (!lock->kubernetes || text_equal(lock->kubernetes, result->kubernetes)))
         result->pins.held = lock->pins;
@@ -225,7 +225,7 @@ static void emit_targets(Pipeline *pipeline, const Deployment *deployment) {
     const char *path = result->unit->evaluation->program->sources.items[0]->path;
     Emission emission = {.lasting = pipeline->arena,
                          .deployment = deployment,
-                         .source_name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+                         .source_name = text_last_step(path),
                          .pins = &result->pins,
                          .diagnostics = &pipeline->diagnostics};
     const Setting *targets = &result->cluster->targets;

@@ -2,6 +2,8 @@
 // That is known only afterwards, so the text is written unaligned and padded at the end.
 #include "backends/terraform/hcl.h"
 
+#include "base/unicode.h"
+
 #include <string.h>
 
 enum { INDENT = 2, COMMENT_WIDTH = 100, USUAL_PADDING = 8 };
@@ -86,7 +88,7 @@ Assignment *hcl_start_assignment(Hcl *hcl) {
     Assignment *assignment = NEW(hcl->out.arena, Assignment);
     *assignment = (Assignment){.offset = hcl->out.length, .line = hcl->line};
     for (size_t i = hcl->line_start; i < hcl->out.length; i++)
-        assignment->column += ((unsigned char)hcl->out.bytes[i] & 0xc0) != 0x80;
+        assignment->column += !continues_character(hcl->out.bytes[i]);
     buffer_add(&hcl->out, " = ");
     return assignment;
 }

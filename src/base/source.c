@@ -54,3 +54,7 @@ Span source_line(const Source *source, uint32_t line) {
     uint32_t end = line < source->line_count ? source->line_starts[line] - 1 : source->length;
     return (Span){source, source->line_starts[line - 1], end};
 }
+
+bool span_within(Span inner, Span outer) {
+    return outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -36,5 +37,7 @@ Span whole_file(Arena *arena, const char *path);
 
 // The line without its newline.
 Span source_line(const Source *source, uint32_t line);
+
+bool span_within(Span inner, Span outer); // of one source
 
 #endif

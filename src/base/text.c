@@ -256,3 +256,15 @@ bool text_is_made_of(const char *text, const char *punctuation) {
             return false;
     return true;
 }
+
+const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+const char *counted(Arena *arena, size_t count, const char *noun) {
+    return text_format(arena, "%zu %s%s", count, noun, plural((int64_t)count));
+}
+
+bool made_of(const char *text, const char *alphabet) {
+    return *text && text[strspn(text, alphabet)] == '\0';
+}

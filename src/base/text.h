@@ -24,6 +24,9 @@ const char *text_last_step(const char *text); // what follows its last "/", or a
 // Whether `word` is one of the space-separated `words`.
 bool text_among(const char *word, const char *words);
 
+// Not empty, and nothing but characters of `alphabet`.
+bool made_of(const char *text, const char *alphabet);
+
 // Whether it holds only ASCII letters, digits and `punctuation`.
 bool text_is_made_of(const char *text, const char *punctuation);
 
@@ -38,6 +41,12 @@ Strings text_split(Arena *arena, const char *text, const char *separator);
 
 // `"a", "b" or "c"`, for messages.
 char *text_alternatives(Arena *arena, const Strings *words);
+
+// "s" unless `count` is 1.
+const char *plural(int64_t count);
+
+// "1 file", "2 files"
+const char *counted(Arena *arena, size_t count, const char *noun);
 
 // `text` as one word of a POSIX shell, in quotes if it needs them.
 const char *text_shell_word(Arena *arena, const char *text);

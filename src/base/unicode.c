@@ -14,7 +14,7 @@ size_t utf8_read(const char *bytes, size_t length, uint32_t *code) {
     if (width == 1 || width > 4 || width > length)
         return 0;
     for (size_t i = 1; i < width; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!continues_character(bytes[i]))
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3fU);
     }
@@ -84,4 +84,29 @@ bool unicode_is_invisible(uint32_t point) {
 
 bool unicode_stands_alone(uint32_t point) {
     return within(point, ALONE, COUNT_OF(ALONE));
+}
+
+const char *valid_utf8(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    uint32_t code = 0;
+    for (size_t at = 0, size = 0, length = strlen(text); at < length; at += size ? size : 1) {
+        if ((size = utf8_read(text + at, length - at, &code)))
+            buffer_add_bytes(&out, text + at, size);
+        else
+            buffer_add_code_point(&out, 0xfffd);
+    }
+    return buffer_text(&out);
+}
+
+size_t character_start(const char *text, size_t offset) {
+    while (offset > 0 && continues_character(text[offset]))
+        offset--;
+    return offset;
+}
+
+size_t character_count(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += !continues_character(*text);
+    return count;
 }

@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+// Whether the byte is in a character, and not its first.
+static inline bool continues_character(char byte) {
+    return (byte & 0xc0) == 0x80;
+}
+
 // The width of the character that `bytes` starts with, or 0 if it is not valid UTF-8.
 size_t utf8_read(const char *bytes, size_t length, uint32_t *code);
 
@@ -23,5 +28,13 @@ bool unicode_is_invisible(uint32_t point);
 // Certain to be visible, to join neither neighbour, and to be left alone by normalisation. False for the
 // scripts where that takes a table to tell.
 bool unicode_stands_alone(uint32_t point);
+
+// With U+FFFD for each byte that is not UTF-8, as a file's name may hold.
+const char *valid_utf8(Arena *arena, const char *text);
+
+// The start of the character that holds `offset`.
+size_t character_start(const char *text, size_t offset);
+
+size_t character_count(const char *text);
 
 #endif

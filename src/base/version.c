@@ -1,5 +1,7 @@
 #include "base/version.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stddef.h>
 
@@ -36,4 +38,8 @@ int version_compare(Version left, Version right) {
     if (left.minor != right.minor)
         return left.minor - right.minor;
     return (left.patch < 0 ? 0 : left.patch) - (right.patch < 0 ? 0 : right.patch);
+}
+
+const char *minor_text(Arena *arena, Version version) {
+    return text_format(arena, "%d.%d", version.major, version.minor);
 }

@@ -2,6 +2,8 @@
 #ifndef KC_BASE_VERSION_H
 #define KC_BASE_VERSION_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 
 typedef struct {
@@ -17,5 +19,7 @@ bool version_parse(const char *text, Version *version);
 
 // Negative, zero or positive. A patch that is not given counts as 0.
 int version_compare(Version left, Version right);
+
+const char *minor_text(Arena *arena, Version version); // "1.35"
 
 #endif

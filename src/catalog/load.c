@@ -67,7 +67,7 @@ static bool read_cells(const Reader *reader, Span line, Strings *row) {
     Strings cells = cells_of(reader->arena, line);
     if (cells.count != reader->width) {
         add_help(error_at(reader->diagnostics, RULE, line, "this row has %zu cell%s, and the header has %zu",
-                          cells.count, cells.count == 1 ? "" : "s", reader->width),
+                          cells.count, plural((int64_t)cells.count), reader->width),
                  "give every column a value, with one tab between two cells");
         return false;
     }

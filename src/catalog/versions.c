@@ -13,10 +13,6 @@ static Version minor_of(Version version) {
     return (Version){version.major, version.minor, -1};
 }
 
-static const char *minor_text(Arena *arena, Version version) {
-    return text_format(arena, "%d.%d", version.major, version.minor);
-}
-
 static const Support *support_of(Arena *arena, const Strings *row) {
     Support *support = NEW(arena, Support);
     *support = (Support){cell_version(row->items[SUPPORT_MINOR]), row->items[SUPPORT_STANDARD_END],

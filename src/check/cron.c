@@ -53,7 +53,7 @@ const char *cron_problem(Arena *arena, const char *schedule) {
         if (*piece)
             list_add(arena, &words, piece);
     if (words.count != COUNT_OF(fields))
-        return text_format(arena, "has %zu field%s, not 5", words.count, words.count == 1 ? "" : "s");
+        return text_format(arena, "has %zu field%s, not 5", words.count, plural((int64_t)words.count));
     EACH (const char, word, words) {
         const CronField *field = &fields[word_index];
         Strings spans = text_split(arena, word, ",");

@@ -113,10 +113,6 @@ const char *block_title(Arena *arena, const Head *block) {
     return block->label ? text_format(arena, "%s \"%s\"", kind, block->label) : kind;
 }
 
-const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 Severity error_unless_patched(const Check *check, const char *type) {
     EACH (const PatchBlock, patch, check->cluster->patches)
         if (text_starts_with(patch->head.label, type))

@@ -47,7 +47,4 @@ Span written_or(const Setting *setting, Span otherwise);
 // `pool "general"`, or `network` for a block without a label.
 const char *block_title(Arena *arena, const Head *block);
 
-// "s" unless `count` is 1.
-const char *plural(int64_t count);
-
 #endif

@@ -1,22 +1,9 @@
 // The forms of names.
 #include "check/spelling.h"
 
+#include "base/unicode.h"
+
 #include <string.h>
-
-static bool continues_character(char byte) {
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
-size_t character_count(const char *text) {
-    size_t count = 0;
-    for (; *text; text++)
-        count += !continues_character(*text);
-    return count;
-}
-
-bool made_of(const char *text, const char *alphabet) {
-    return *text && text[strspn(text, alphabet)] == '\0';
-}
 
 static const char *character_title(Arena *arena, const char *at) {
     if (*at == ' ')

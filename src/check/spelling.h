@@ -26,9 +26,4 @@ const char *label_value_problem(Arena *arena, const char *value);
 // Whether the key's prefix is `domain` or a subdomain of it.
 bool key_is_under(const char *key, const char *domain);
 
-// Not empty, and nothing but characters of `alphabet`.
-bool made_of(const char *text, const char *alphabet);
-
-size_t character_count(const char *text);
-
 #endif

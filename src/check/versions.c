@@ -6,10 +6,6 @@
 // Older than this, it is a slip for another version, such as 1.3 for 1.30.
 enum { OLDEST_PLAUSIBLE_MINOR = 10 };
 
-static const char *minor_text(Arena *arena, Version version) {
-    return text_format(arena, "%d.%d", version.major, version.minor);
-}
-
 static bool has_passed(const Check *check, const char *date) {
     return !date || strcmp(check->today, date) >= 0;
 }

@@ -23,10 +23,6 @@ static const char *cover_key(Arena *arena, const char *rule, Span span) {
     return text_format(arena, "%s %s", rule, span.source->path);
 }
 
-static bool span_within(Span inner, Span outer) {
-    return outer.start <= inner.start && inner.end <= outer.end;
-}
-
 static int compare_covers(const void *left_item, const void *right_item) {
     Span left = (*(Cover *const *)left_item)->waiver->covers;
     Span right = (*(Cover *const *)right_item)->waiver->covers;

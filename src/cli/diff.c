@@ -109,7 +109,7 @@ static const Files *files_for(Diff *diff, Side side, const char *path) {
 static void add_source(Diff *diff, Side side, const char *path, const char *top, Locks locks) {
     Arena *arena = diff->arena;
     const char *folder = path_between(arena, top, path_parent(arena, path));
-    const char *key = path_below(arena, folder, path_name(path));
+    const char *key = path_below(arena, folder, text_last_step(path));
     if (map_get(&diff->seen[side], key))
         return;
     map_put(arena, &diff->seen[side], key, path);

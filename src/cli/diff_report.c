@@ -2,6 +2,7 @@
 #include "cli/diff_report.h"
 
 #include "base/json.h"
+#include "base/unicode.h"
 #include "cli/report.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 // kc import: prints eksctl's and Karpenter's YAML as kc source.
 #include "import/import.h"
+#include "base/unicode.h"
 #include "cli/run.h"
 #include "cli/sources.h"
 

@@ -1,6 +1,7 @@
 // A diagnostic for programs: kc's JSON, SARIF 2.1.0, and the workflow commands of GitHub Actions.
 #include "base/json.h"
 #include "base/release.h"
+#include "base/unicode.h"
 #include "check/rule.h"
 #include "cli/report.h"
 

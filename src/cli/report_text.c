@@ -1,4 +1,5 @@
 // Draws a diagnostic for people: its message, the lines that it concerns with their labels, and the remedy.
+#include "base/unicode.h"
 #include "cli/report.h"
 
 #include <stdlib.h>

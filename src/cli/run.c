@@ -149,7 +149,7 @@ static void keep_tracked_sources(Run *run) {
     run->sources = (Strings){0};
     EACH (const char, path, all) {
         const char *folder = path_between(run->arena, ".", path_parent(run->arena, path));
-        if (map_get(&run->tracked, path_below(run->arena, folder, path_name(path))) ||
+        if (map_get(&run->tracked, path_below(run->arena, folder, text_last_step(path))) ||
             strings_contain(&run->invocation->operands, path))
             list_add(run->arena, &run->sources, path);
     }

@@ -30,7 +30,7 @@ static void add_source(Search *search, const char *path) {
     const char *identity = map_get(&search->folders, folder);
     if (!identity && (identity = entry_identity(arena, path_below(arena, folder, "."))))
         map_put(arena, &search->folders, folder, identity);
-    const char *key = path_below(arena, identity ? identity : folder, path_name(path));
+    const char *key = path_below(arena, identity ? identity : folder, text_last_step(path));
     if (!map_get(&search->seen, key)) {
         map_put(arena, &search->seen, key, key);
         list_add(arena, search->paths, path);

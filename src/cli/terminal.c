@@ -62,12 +62,6 @@ size_t add_printable(Buffer *out, const char *text, size_t length) {
     return width;
 }
 
-size_t character_start(const char *text, size_t offset) {
-    while (offset > 0 && (text[offset] & 0xc0) == 0x80)
-        offset--;
-    return offset;
-}
-
 const char *printable(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     size_t length = strlen(text);
@@ -79,22 +73,6 @@ const char *printable(Arena *arena, const char *text) {
     }
     add_printable(&out, text + resume, length - resume);
     return buffer_text(&out);
-}
-
-const char *valid_utf8(Arena *arena, const char *text) {
-    Buffer out = {.arena = arena};
-    uint32_t code = 0;
-    for (size_t at = 0, size = 0, length = strlen(text); at < length; at += size ? size : 1) {
-        if ((size = utf8_read(text + at, length - at, &code)))
-            buffer_add_bytes(&out, text + at, size);
-        else
-            buffer_add_code_point(&out, 0xfffd);
-    }
-    return buffer_text(&out);
-}
-
-const char *counted(Arena *arena, size_t count, const char *noun) {
-    return text_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 void say(const Invocation *invocation, const char *format, ...) {

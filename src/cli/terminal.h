@@ -18,15 +18,6 @@ size_t add_printable(Buffer *out, const char *text, size_t length);
 // The same for a whole message, whose middle goes if it is very long.
 const char *printable(Arena *arena, const char *text);
 
-// With U+FFFD for each byte that is not UTF-8, as a file's name may hold.
-const char *valid_utf8(Arena *arena, const char *text);
-
-// The start of the character that holds `offset`.
-size_t character_start(const char *text, size_t offset);
-
-// "1 file", "2 files"
-const char *counted(Arena *arena, size_t count, const char *noun);
-
 // A line on standard error, unless --quiet.
 void say(const Invocation *invocation, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -46,7 +46,7 @@ static void note_path(Revision *revision, const char *listed) {
         Strings *names = map_get(&revision->locks, folder);
         if (!names)
             map_put(arena, &revision->locks, folder, names = NEW(arena, Strings));
-        list_add(arena, names, path_name(cluster));
+        list_add(arena, names, text_last_step(cluster));
     }
 }
 
@@ -91,7 +91,8 @@ static bool leads_out(const char *way) {
 static const char *from_top(Arena *arena, const Revision *revision, const char *path) {
     if (entry_kind(path_below(arena, path, ".")) == ENTRY_FOLDER)
         return path_between(arena, revision->top, path);
-    return path_below(arena, path_between(arena, revision->top, path_parent(arena, path)), path_name(path));
+    return path_below(arena, path_between(arena, revision->top, path_parent(arena, path)),
+                      text_last_step(path));
 }
 
 bool revision_covers(const Revision *revision, const char *path) {

@@ -1,5 +1,6 @@
 // Reporting, and the limits that make every program end soon.
 #include "base/limits.h"
+#include "base/unicode.h"
 #include "eval/evaluator.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ const char *excerpt(Evaluator *ev, const char *text) {
     size_t length = 0;
     while (length < LONGEST_EXCERPT && (unsigned char)text[length] >= ' ')
         length++;
-    while ((text[length] & 0xc0) == 0x80)
+    while (continues_character(text[length]))
         length++;
     return text[length] ? text_format(ev->arena, "%.*s...", (int)length, text) : text;
 }

@@ -1,6 +1,7 @@
 // Builds values from libyaml's events. An alias shares its anchor's value, whose size counts each time.
 #include "eval/documents.h"
 
+#include "base/unicode.h"
 #include "eval/scalars.h"
 
 #include <string.h>
@@ -23,10 +24,10 @@ typedef struct {
 static uint32_t offset_of(YamlReader *reader, yaml_mark_t mark) {
     const char *text = reader->source->text;
     for (; reader->character < mark.index && reader->offset < reader->source->length; reader->character++)
-        while ((text[++reader->offset] & 0xc0) == 0x80) {
+        while (continues_character(text[++reader->offset])) {
         }
     for (; reader->character > mark.index; reader->character--)
-        while ((text[--reader->offset] & 0xc0) == 0x80) {
+        while (continues_character(text[--reader->offset])) {
         }
     return reader->offset;
 }

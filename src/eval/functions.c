@@ -1,5 +1,6 @@
 // The built-in functions.
 #include "base/cidr.h"
+#include "base/unicode.h"
 #include "base/version.h"
 #include "eval/evaluator.h"
 
@@ -52,7 +53,7 @@ static const Value *run_len(const Call *call) {
         length = range_length(value);
     else if (is_text(value) && spend_reading(call->ev, value, call->expr->span))
         for (const char *at = value->text; *at; at++)
-            length += (*at & 0xc0) != 0x80;
+            length += !continues_character(*at);
     else
         return wrong_argument(call, 0, "a list, a map, text or a range whose length fits an integer");
     return integer_value(call->ev, (int64_t)length, call->expr->span);
@@ -293,7 +294,7 @@ bool check_call(Evaluator *ev, const Expr *call) {
     size_t wanted = strlen(function->types);
     if (call->operands.count != wanted)
         add_help(fail(ev, "type-mismatch", call->span, "%s() takes %zu argument%s, not %zu",
-                      function->signature.name, wanted, wanted == 1 ? "" : "s", call->operands.count),
+                      function->signature.name, wanted, plural((int64_t)wanted), call->operands.count),
                  "%s", usage(ev, function));
     return call->operands.count == wanted;
 }

@@ -241,7 +241,7 @@ static void resolve_use(Resolver *resolver, const Scope *scope, Item *use) {
     if (wanted != use->arguments.count) {
         Diagnostic *error =
             fail(ev, "type-mismatch", use->span, "template \"%s\" takes %zu argument%s, not %zu",
-                 excerpt(ev, name->text), wanted, wanted == 1 ? "" : "s", use->arguments.count);
+                 excerpt(ev, name->text), wanted, plural((int64_t)wanted), use->arguments.count);
         add_related(error, name->symbol->name->span, "defined here");
         add_help(error, "give one value for each parameter");
         name->symbol = NULL;

@@ -24,10 +24,6 @@ static size_t count_before(const Items *items, uint32_t offset) {
     return low;
 }
 
-static bool holds(Span outer, Span inner) {
-    return outer.start <= inner.start && inner.end <= outer.end;
-}
-
 static Span line_before(Span span) {
     const Source *source = span.source;
     return (Span){source, source->line_starts[line_of(source, span.start) - 1], span.start};
@@ -37,10 +33,10 @@ static Span line_before(Span span) {
 static Span covered_span(const Items *items, const Item *owner, Span comment) {
     size_t before = count_before(items, comment.start);
     const Item *next = before < items->count ? items->items[before] : NULL;
-    if (next && holds(next->span, comment)) {
+    if (next && span_within(comment, next->span)) {
         if (next->kind == ITEM_IF)
             return covered_span(&next->branches, next, comment);
-        return next->body && holds(next->body->span, comment)
+        return next->body && span_within(comment, next->body->span)
                    ? covered_span(&next->body->items, next, comment)
                    : next->span;
     }

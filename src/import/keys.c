@@ -1,5 +1,7 @@
 #include "import/keys.h"
 
+#include "base/unicode.h"
+
 #include <string.h>
 
 enum { LONGEST_STEP = 100 };
@@ -101,7 +103,7 @@ void key_retire(Key *key, const char *reason) {
 
 const char *abridged(Arena *arena, const char *text, size_t limit) {
     size_t length = strnlen(text, limit);
-    while ((text[length] & 0xc0) == 0x80)
+    while (continues_character(text[length]))
         length++;
     return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
 }

@@ -75,10 +75,6 @@ Site *open_site(Importer *importer, Key *origin, const char *name, Key *name_key
     return site;
 }
 
-static const char *version_text(Arena *arena, Version version) {
-    return text_format(arena, "%d.%d", version.major, version.minor);
-}
-
 Version newest_version(const Site *site) {
     Supports all = all_support(site->arena, site->importer->request->catalog, CLOUD_AWS);
     return all.items[all.count - 1]->minor;
@@ -106,11 +102,11 @@ static bool take_written_version(Site *site, Key *key, const char *text) {
     if (version_compare(site->version, written) == 0) {
         draft_set(site->block, "version",
                   phrase_for(key, PHRASE_BARE,
-                             has_placeholder(key->text) ? key->text : version_text(site->arena, written)));
+                             has_placeholder(key->text) ? key->text : minor_text(site->arena, written)));
         return true;
     }
     site->version_moved = true;
-    const char *nearest = version_text(site->arena, site->version);
+    const char *nearest = minor_text(site->arena, site->version);
     key_retire(key, text_format(site->arena, "EKS has retired Kubernetes %s; the nearest that works is %s",
                                 text, nearest));
     if (!given)
@@ -124,7 +120,7 @@ void choose_version(Site *site, Key *version, Version usual, const char *why) {
         given = NULL;
         usual = nearest_working(site, usual);
     }
-    const char *text = version_text(site->arena, usual);
+    const char *text = minor_text(site->arena, usual);
     if (take_written_version(site, version, filled_text(site, version, given ? text : NULL, text)))
         return;
     site->version = usual;

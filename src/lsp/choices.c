@@ -55,8 +55,8 @@ static void offer_versions(Menu *menu, Cloud cloud) {
     Supports all = all_support(menu->arena, menu->catalog, cloud);
     for (size_t i = all.count; i-- > 0;) {
         Version minor = all.items[i]->minor;
-        offer(menu, (Choice){text_format(menu->arena, "%d.%d", minor.major, minor.minor), true,
-                             describe_support(menu->arena, all.items[i])});
+        offer(menu,
+              (Choice){minor_text(menu->arena, minor), true, describe_support(menu->arena, all.items[i])});
     }
 }
 

@@ -257,7 +257,7 @@ static void offer_imports(Completing *completing) {
         return;
     EACH (const char, name, names) {
         const char *path = text_format(arena, "%s%s", typed, name);
-        if (*name == '.' || strpbrk(name, "\"\\$\n") || text_equal(path, path_name(document->path)))
+        if (*name == '.' || strpbrk(name, "\"\\$\n") || text_equal(path, text_last_step(document->path)))
             continue;
         if (text_ends_with(name, ".kc"))
             offer_text(completing, (Offer){path, KIND_FILE}, false);

@@ -1,7 +1,7 @@
 #include "lsp/describe.h"
 
 #include "base/json.h"
-#include "cli/terminal.h"
+#include "base/unicode.h"
 #include "model/mismatch.h"
 #include "syntax/reader.h"
 

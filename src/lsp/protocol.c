@@ -1,6 +1,6 @@
 #include "lsp/protocol.h"
 
-#include "cli/terminal.h"
+#include "base/unicode.h"
 
 #include <string.h>
 

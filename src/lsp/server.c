@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/release.h"
-#include "cli/terminal.h"
+#include "base/unicode.h"
 #include "lsp/methods.h"
 #include "lsp/transport.h"
 

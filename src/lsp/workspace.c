@@ -24,7 +24,7 @@ static const char *identity_of(Arena *arena, const char *path) {
         return copy;
     }
     real = realpath(path_parent(arena, path), NULL);
-    const char *identity = real ? path_below(arena, real, path_name(path)) : path;
+    const char *identity = real ? path_below(arena, real, text_last_step(path)) : path;
     free(real);
     return identity;
 }

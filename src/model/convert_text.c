@@ -1,5 +1,6 @@
 // Reading one scalar from its spelling. Quoted and bare spellings mean the same.
 #include "base/quantity.h"
+#include "base/unicode.h"
 #include "model/convert.h"
 
 #include <ctype.h>
@@ -20,7 +21,7 @@ static Diagnostic *report_text(const Converter *converter, const Setting *settin
     enum { LONGEST_QUOTE = 60 };
     size_t length = strcspn(setting->text, "\n");
     length = length < LONGEST_QUOTE ? length : LONGEST_QUOTE;
-    while ((setting->text[length] & 0xc0) == 0x80)
+    while (continues_character(setting->text[length]))
         length--;
     return report_mismatch(converter, setting,
                            text_format(converter->arena, "\"%.*s%s\"", (int)length, setting->text,
@@ -154,8 +155,7 @@ static bool read_minor(const Converter *converter, Setting *setting) {
     const char *rest = version_read(setting->text, &setting->version);
     if (!rest)
         return refuse(converter, setting);
-    const char *minor =
-        text_format(converter->arena, "%d.%d", setting->version.major, setting->version.minor);
+    const char *minor = minor_text(converter->arena, setting->version);
     if (*rest || setting->version.patch >= 0) {
         Diagnostic *error = report_text(converter, setting);
         add_help(error, "write %s; the cloud chooses the patch release", minor);

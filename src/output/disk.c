@@ -87,13 +87,8 @@ const char *failure_to(Arena *arena, const char *verb, const char *path) {
     return text_format(arena, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *path_parent(Arena *arena, const char *path) {
-    size_t length = (size_t)(path_name(path) - path);
+    size_t length = (size_t)(text_last_step(path) - path);
     while (length > 1 && path[length - 1] == '/')
         length--;
     return length ? text_copy(arena, path, length) : ".";
@@ -113,7 +108,7 @@ static Strings resolved_parts(Arena *arena, const char *path) {
     Strings missing = {0};
     char *real = NULL;
     for (; !(real = realpath(path, NULL)) && !text_among(path, ". /"); path = path_parent(arena, path))
-        list_add(arena, &missing, path_name(path));
+        list_add(arena, &missing, text_last_step(path));
     Strings spelt = text_split(arena, text_format(arena, "%s", real ? real : ""), "/");
     free(real);
     for (size_t i = missing.count; i > 0; i--)

@@ -27,7 +27,6 @@ const char *entry_identity(Arena *arena, const char *path);
 // "cannot write PATH: REASON", the reason being errno's.
 const char *failure_to(Arena *arena, const char *verb, const char *path);
 
-const char *path_name(const char *path);
 const char *path_parent(Arena *arena, const char *path); // "." if it names none
 const char *path_below(Arena *arena, const char *folder, const char *name);
 

@@ -107,7 +107,7 @@ Owner owner_in(OutputFolder *folder, const char *source_path) {
     Arena *arena = folder->arena;
     const char *way =
         folder->chosen ? path_between(arena, folder->path, path_parent(arena, source_path)) : "..";
-    const char *from_lock = path_below(arena, "..", path_below(arena, way, path_name(source_path)));
+    const char *from_lock = path_below(arena, "..", path_below(arena, way, text_last_step(source_path)));
     const char *identity = entry_identity(arena, source_path);
     return (Owner){folder, source_path, from_lock, identity ? identity : source_path};
 }
@@ -156,7 +156,7 @@ bool claim_cluster(Arena *arena, Diagnostics *diagnostics, const Owner *owner, c
 static Diagnostic *leftover(Diagnostics *diagnostics, const Lock *lock, const char *reason) {
     Arena *arena = diagnostics->arena;
     return warning_at(diagnostics, "leftover-output", whole_file(arena, lock->path), "%s is left over: %s %s",
-                      path_parent(arena, lock->path), path_name(lock->source), reason);
+                      path_parent(arena, lock->path), text_last_step(lock->source), reason);
 }
 
 void report_leftover_cluster(Diagnostics *diagnostics, const Lock *lock) {

@@ -21,10 +21,6 @@ typedef struct {
     bool in_merge_base; // between "|||||||" and "=======": what both sides of a merge started from
 } Reader;
 
-static bool made_of(const char *text, const char *characters) {
-    return *text && text[strspn(text, characters)] == '\0';
-}
-
 bool is_output_path(Arena *arena, const char *path) {
     if (!made_of(path, NAME_CHARACTERS "/") || !strchr(path, '/') || text_ends_with(path, "/") ||
         !text_among(text_copy(arena, path, strcspn(path, "-/")), TARGET_NAMES))

@@ -84,7 +84,7 @@ static bool lock_folder(Transaction *transaction, const char *path) {
 
 // A default output folder is guarded through its parent, so that a source without clusters never makes one.
 static const char *guard_of(Arena *arena, const char *output_folder) {
-    bool by_default = text_equal(path_name(output_folder), DEFAULT_OUTPUT_FOLDER);
+    bool by_default = text_equal(text_last_step(output_folder), DEFAULT_OUTPUT_FOLDER);
     return by_default ? path_parent(arena, output_folder) : output_folder;
 }
 

@@ -2,6 +2,7 @@
 #include "syntax/format.h"
 
 #include "base/limits.h"
+#include "base/unicode.h"
 #include "parser.h"
 
 #include <stdlib.h>
@@ -210,7 +211,7 @@ static void align_assignment(Formatter *formatter) {
     level->aligned = true;
     *alignment = (Alignment){formatter->out.length, 0, level->widest};
     for (size_t at = level->item_offset; at < formatter->out.length; at++)
-        alignment->column += (formatter->out.bytes[at] & 0xc0) != 0x80;
+        alignment->column += !continues_character(formatter->out.bytes[at]);
     if (alignment->column > *level->widest)
         *level->widest = alignment->column;
     list_add(arena, &formatter->alignments, alignment);

@@ -1,4 +1,5 @@
 // Rules for names and tags on AWS.
+#include "base/unicode.h"
 #include "check/report.h"
 #include "check/spelling.h"
 #include "model/schema.h"

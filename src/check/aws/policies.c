@@ -21,7 +21,7 @@ static const char *const awkward_policies[] = {
 };
 
 static const char *bare_name(Arena *arena, const char *path) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = text_last_step(path);
     return text_lower(arena, text_replace(arena, text_replace(arena, name, "_", ""), "-", ""));
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 
 // NULL where the sum would only repeat its result.
 static const char *sum_text(Arena *arena, int64_t nodes, int64_t surge, int64_t each) {
-    const char *counted = text_format(arena, "%" PRId64 " node%s", nodes, nodes == 1 ? "" : "s");
+    const char *counted = text_format(arena, "%" PRId64 " node%s", nodes, plural(nodes));
     if (surge > 0)
         counted = text_format(arena, each == 1 ? "%s + %" PRId64 " surge" : "(%s + %" PRId64 " surge)",
                               counted, surge);
