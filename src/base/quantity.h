@@ -28,4 +28,6 @@ bool is_decimal(const char *text);
 // A decimal without needless zeros, so that it is the same number in every output.
 const char *plain_decimal(Arena *arena, const char *decimal);
 
+int64_t divide_up(int64_t amount, int64_t parts);
+
 #endif

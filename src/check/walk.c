@@ -47,10 +47,6 @@ const Value *value_at(Arena *arena, const Value *value, const char *path) {
     return value;
 }
 
-const char *value_spelling(const Value *value) {
-    return value && (value->kind == VALUE_STRING || value->kind == VALUE_BARE) ? value->text : NULL;
-}
-
 bool applies_objects(const Cluster *cluster) {
     bool any = cluster->charts.count + cluster->storage.count + cluster->secrets.count +
                    cluster->workloads.count + cluster->manifests.count >

@@ -18,9 +18,6 @@ void add_values(Arena *arena, Settings *values, const Setting *setting);
 // What lies at "a.b.c" in an untyped value, or NULL. "" is the value itself.
 const Value *value_at(Arena *arena, const Value *value, const char *path);
 
-// The spelling of a string or a bare literal, else NULL.
-const char *value_spelling(const Value *value);
-
 // Whether the apply that creates the cluster also installs charts or objects into it.
 bool applies_objects(const Cluster *cluster);
 

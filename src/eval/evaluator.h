@@ -84,7 +84,6 @@ const Value *sequence_value(Evaluator *ev, ValueKind kind, Values items, Span sp
 const Value *map_value(Evaluator *ev, Map fields, Span span);
 Field *new_field(Evaluator *ev, const char *name, Span name_span, const Value *value);
 
-bool is_text(const Value *value); // a string or a bare literal
 bool is_deploy_time(const Value *value);
 size_t text_length(const Value *value);
 // How a string, a bare literal, an integer or a boolean reads in text; NULL for anything else.

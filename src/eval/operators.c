@@ -151,8 +151,7 @@ static const Value *evaluate_fallback(Evaluator *ev, const Expr *chain) {
 }
 
 static bool is_any_list(const Value *value) {
-    return value->kind == VALUE_LIST || value->kind == VALUE_JOINED_LIST ||
-           (value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST);
+    return value->kind == VALUE_LIST || is_deferred_list(value);
 }
 
 static const Value *join_known_lists(Evaluator *ev, Values lists, Span span) {

@@ -133,3 +133,12 @@ Field *new_field(Evaluator *ev, const char *name, Span name_span, const Value *v
     *field = (Field){name, name_span, value};
     return field;
 }
+
+const char *value_spelling(const Value *value) {
+    return value && is_text(value) ? value->text : NULL;
+}
+
+bool is_deferred_list(const Value *value) {
+    return value->kind == VALUE_JOINED_LIST ||
+           (value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST);
+}

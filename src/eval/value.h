@@ -77,4 +77,10 @@ bool is_well_formed_label(const char *label);
 // "a string", "a list", "a deploy-time value"..., for messages.
 const char *value_description(const Value *value);
 
+bool is_text(const Value *value);          // a string or a bare literal
+bool is_deferred_list(const Value *value); // a list whose items are not all known, nor how many
+
+// The spelling of a string or a bare literal, else NULL.
+const char *value_spelling(const Value *value);
+
 #endif

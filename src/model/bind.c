@@ -256,7 +256,7 @@ static bool default_fits(const Input *input) {
                 return false;
         return true;
     }
-    return value->kind == VALUE_STRING || value->kind == VALUE_BARE || value->kind == VALUE_INTEGER;
+    return is_text(value) || value->kind == VALUE_INTEGER;
 }
 
 static void check_default(Diagnostics *diagnostics, const Input *input) {

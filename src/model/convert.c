@@ -19,11 +19,6 @@ static bool refuse_deferred(const Converter *converter, const Setting *setting, 
     return false;
 }
 
-static bool is_deferred_list(const Value *value) {
-    return value->kind == VALUE_JOINED_LIST ||
-           (value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST);
-}
-
 static void note_references(const Converter *converter, const Value *value) {
     if (!converter->references || !value->deferred)
         return;

@@ -1,5 +1,7 @@
 #include "model/gke.h"
 
+#include "base/quantity.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -44,10 +46,6 @@ const char *gke_next_hop(Arena *arena, const Setting *via) {
     if (matches_form(id, "projects/*/regions/*/vpnTunnels/*"))
         return "next_hop_vpn_tunnel";
     return matches_form(id, "projects/*/regions/*/forwardingRules/*") ? "next_hop_ilb" : NULL;
-}
-
-static int64_t divide_up(int64_t amount, int64_t parts) {
-    return (amount + parts - 1) / parts;
 }
 
 static int64_t zone_count(const Pool *pool) {

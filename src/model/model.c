@@ -72,3 +72,17 @@ const char *kubernetes_name(Arena *arena, const char *label) {
         buffer_add_char(&name, '0');
     return buffer_text(&name);
 }
+
+bool has_pod_subnets(const Cluster *cluster) {
+    EACH (const Subnet, subnet, cluster->network.subnets)
+        if (subnet->purposes & FOR_PODS)
+            return true;
+    return false;
+}
+
+const Identity *identity_via(const Cluster *cluster, const char *via) {
+    EACH (const Identity, identity, cluster->identities)
+        if (is(&identity->via, via))
+            return identity;
+    return NULL;
+}

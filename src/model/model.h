@@ -396,7 +396,9 @@ const Addon *enabled_addon(const Cluster *cluster, const char *name);
 
 const Requirement *find_requirement(const Pool *pool, const char *key); // or NULL
 const Access *deployer_of(const Cluster *cluster);                      // or NULL
+const Identity *identity_via(const Cluster *cluster, const char *via);  // the first, or NULL
 bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
+bool has_pod_subnets(const Cluster *cluster);
 bool has_windows_pool(const Cluster *cluster);
 bool has_node_groups(const Cluster *cluster); // managed or self-managed pools
 

@@ -103,13 +103,6 @@ static bool has_private_nodes(const Cluster *cluster) {
     return false;
 }
 
-static bool uses_credentials(const Cluster *cluster, const char *via) {
-    EACH (const Identity, identity, cluster->identities)
-        if (is(&identity->via, via))
-            return true;
-    return false;
-}
-
 static void require_endpoints(Check *check, Severity severity) {
     const Cluster *cluster = check->cluster;
     const Setting *services = &cluster->network.private_apis.services;
@@ -121,8 +114,8 @@ static void require_endpoints(Check *check, Severity severity) {
         {"ecr.api", true},
         {"ecr.dkr", true},
         {"s3", true},
-        {"sts", uses_credentials(cluster, "irsa")},
-        {"eks-auth", uses_credentials(cluster, "pod-identity")},
+        {"sts", identity_via(cluster, "irsa") != NULL},
+        {"eks-auth", identity_via(cluster, "pod-identity") != NULL},
         {"elasticloadbalancing", enabled_addon(cluster, "load-balancer") != NULL},
         {"autoscaling", enabled_addon(cluster, "autoscaler") != NULL},
     };

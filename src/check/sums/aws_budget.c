@@ -2,8 +2,6 @@
 #include "check/sums/aws_cni.h"
 #include "check/sums/budget.h"
 
-#include <inttypes.h>
-
 enum {
     AWS_KEEPS = 5,               // of each subnet
     CONTROL_PLANE_ADDRESSES = 6, // that EKS needs free in each of its subnets
@@ -41,10 +39,6 @@ static void add_to_zone(Arena *arena, Map *zones, Subnet *subnet) {
     zone->addresses += known(&subnet->cidr) ? (int64_t)cidr_size(subnet->cidr.cidr) : 0;
 }
 
-static const char *sum_text(Arena *arena, int64_t nodes, int64_t each, const char *note) {
-    return text_format(arena, "%" PRId64 " node%s%s x %" PRId64, nodes, nodes == 1 ? "" : "s", note, each);
-}
-
 static void charge_zone(Sums *sums, const Zone *zone, int64_t zone_count, const Load *load,
                         Appetite appetite) {
     if (!zone || zone->unsized)
@@ -59,8 +53,8 @@ static void charge_zone(Sums *sums, const Zone *zone, int64_t zone_count, const 
         add_demand(arena, map_get(&sums->supplies, subnet->head.label),
                    (Demand){text_format(arena, "pool \"%s\"", load->pool->head.label), load->pool,
                             least * appetite.idle, most * appetite.full,
-                            sum_text(arena, least, appetite.idle, ""),
-                            sum_text(arena, most, appetite.full, note)});
+                            nodes_times(arena, least, "", appetite.idle),
+                            nodes_times(arena, most, note, appetite.full)});
     }
 }
 

@@ -1,6 +1,7 @@
 // From amazon-vpc-cni-k8s (README.md, misc/eni-max-pods.txt) and the Amazon EKS User Guide (Windows support).
 #include "check/sums/aws_cni.h"
 
+#include "base/quantity.h"
 #include "check/walk.h"
 
 enum { PREFIX_ADDRESSES = 16, HOST_NETWORK_PODS = 2, AUTO_MODE_PODS = 110 };
@@ -9,13 +10,6 @@ static bool turned_on(Arena *arena, const Addon *addon, const char *path) {
     const Value *value = value_at(arena, addon->values.value, path);
     return value && (value->deferred || text_equal(value_spelling(value), "true") ||
                      (value->kind == VALUE_BOOL && value->boolean));
-}
-
-static bool has_pod_subnets(const Cluster *cluster) {
-    EACH (const Subnet, subnet, cluster->network.subnets)
-        if (subnet->purposes & FOR_PODS)
-            return true;
-    return false;
 }
 
 Cni cni_of(Arena *arena, const Cluster *cluster) {
@@ -53,10 +47,6 @@ static int64_t pod_interfaces(Cni cni, const Machine *machine) {
 
 static int64_t smaller(int64_t left, int64_t right) {
     return left < right ? left : right;
-}
-
-static int64_t groups_of(int64_t count, int64_t size) {
-    return (count + size - 1) / size;
 }
 
 int64_t advised_pods(const Machine *machine) {
@@ -103,13 +93,13 @@ Appetite cni_appetite(Cni cni, const Pool *pool, const Machine *machine, int64_t
     int64_t own = cni.custom_networking ? 1 : 0; // else it is on an interface that pods use too
     if (uses_prefixes(cni, machine)) {
         int64_t prefixes =
-            smaller(groups_of(pods, PREFIX_ADDRESSES) + 1, pod_interfaces(cni, machine) * slots);
+            smaller(divide_up(pods, PREFIX_ADDRESSES) + 1, pod_interfaces(cni, machine) * slots);
         return (Appetite){cni.tuned ? 1 : own + 1 + PREFIX_ADDRESSES,
-                          own + groups_of(prefixes, slots) + prefixes * PREFIX_ADDRESSES};
+                          own + divide_up(prefixes, slots) + prefixes * PREFIX_ADDRESSES};
     }
     if (cni.tuned)
-        return (Appetite){1, 1 + groups_of(pods, slots) + pods};
-    int64_t interfaces = smaller(groups_of(pods, slots) + 1, pod_interfaces(cni, machine));
+        return (Appetite){1, 1 + divide_up(pods, slots) + pods};
+    int64_t interfaces = smaller(divide_up(pods, slots) + 1, pod_interfaces(cni, machine));
     return (Appetite){own + smaller(interfaces, 1) * machine->addresses_per_interface,
                       own + interfaces * machine->addresses_per_interface};
 }

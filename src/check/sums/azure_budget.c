@@ -33,10 +33,6 @@ static Load load_of(Chooser *chooser, const Pool *pool) {
     return (Load){pool, starting_nodes(pool), most, surge < most ? surge : most};
 }
 
-static const char *sum_text(Arena *arena, int64_t nodes, const char *note, int64_t each) {
-    return text_format(arena, "%" PRId64 " node%s%s x %" PRId64, nodes, nodes == 1 ? "" : "s", note, each);
-}
-
 // `certain` is the number of nodes that AKS finds room for before it makes the pool.
 static void charge(Arena *arena, Supply *supply, const Load *load, int64_t certain, int64_t each) {
     if (!supply)
@@ -50,8 +46,8 @@ static void charge(Arena *arena, Supply *supply, const Load *load, int64_t certa
                         .pool = load->pool,
                         .least = certain * each,
                         .most = most * each,
-                        .least_sum = sum_text(arena, certain, counted, each),
-                        .most_sum = sum_text(arena, most, load->surge > 0 ? " with surge" : "", each)});
+                        .least_sum = nodes_times(arena, certain, counted, each),
+                        .most_sum = nodes_times(arena, most, load->surge > 0 ? " with surge" : "", each)});
 }
 
 static Supply *add_port_supply(Arena *arena, Supplies *supplies, const Nat *nat) {

@@ -1,6 +1,8 @@
 // What the clouds' address budgets share.
 #include "check/sums/budget.h"
 
+#include <inttypes.h>
+
 static void (*const cloud_budgets[CLOUD_COUNT])(Chooser *, Supplies *) = {
     [CLOUD_AWS] = add_aws_budget,
     [CLOUD_AZURE] = add_azure_budget,
@@ -61,4 +63,8 @@ int64_t amount_of_nodes(const Setting *amount, int64_t nodes, int64_t otherwise)
         return otherwise;
     int64_t number = amount->number < INT32_MAX ? amount->number : INT32_MAX;
     return amount->flag ? (nodes * number + 99) / 100 : number;
+}
+
+const char *nodes_times(Arena *arena, int64_t nodes, const char *note, int64_t each) {
+    return text_format(arena, "%" PRId64 " node%s%s x %" PRId64, nodes, plural(nodes), note, each);
 }

@@ -38,6 +38,7 @@ int prefix_holding(const Supply *supply, int64_t needed);
 Supply *add_range_supply(Arena *arena, Supplies *supplies, const char *title, const Setting *range,
                          int64_t reserved, int widest_prefix);
 void add_demand(Arena *arena, Supply *supply, Demand demand);
+const char *nodes_times(Arena *arena, int64_t nodes, const char *note, int64_t each); // "2 nodesNOTE x 10"
 
 // The nodes that a pool starts with, and the most that it reaches. -1 for Karpenter, or after a mistake.
 int64_t starting_nodes(const Pool *pool);

@@ -33,7 +33,7 @@ static void set_cni_values(const Aws *aws, Term *values) {
         set_text(values, "enableNetworkPolicy", "true");
     if (network->prefix_delegation.flag)
         set_text(values, "env.ENABLE_PREFIX_DELEGATION", "true");
-    if (aws_has_pod_subnets(aws->cluster))
+    if (has_pod_subnets(aws->cluster))
         use_pod_subnets(aws, values);
 }
 

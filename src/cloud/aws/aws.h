@@ -62,8 +62,7 @@ Term *aws_subnet_zone(const Aws *aws, const Subnet *subnet);
 Subnets aws_subnets_for(const Aws *aws, unsigned purpose);
 Subnets aws_one_per_zone(const Aws *aws, const Subnets *subnets);
 Subnets aws_service_subnets(const Aws *aws); // where endpoints and mount targets go
-bool aws_has_pod_subnets(const Cluster *cluster);
-bool aws_is_ipv6(const Cluster *cluster); // its pods and services are
+bool aws_is_ipv6(const Cluster *cluster);    // its pods and services are
 bool aws_pool_is_public(const Pool *pool);
 
 // routes.c

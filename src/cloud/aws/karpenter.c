@@ -82,7 +82,7 @@ static Term *controller_values(const Aws *aws, const Addon *addon) {
     set(values, "settings.interruptionQueue", ref(aws->interruption_queue, "name"));
     if (aws_is_isolated(aws->cluster))
         set_bool(values, "settings.isolatedVPC", true);
-    if (aws_has_pod_subnets(aws->cluster))
+    if (has_pod_subnets(aws->cluster))
         set_text(values, "settings.reservedENIs", "1");
     set_text(values, "dnsPolicy", "Default"); // CoreDNS may be waiting for one of its nodes
     // Fargate sizes a pod by what it asks for, and the chart asks for nothing.

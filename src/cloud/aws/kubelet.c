@@ -99,7 +99,7 @@ int64_t aws_max_pods(const Cluster *cluster, const Pool *pool) {
     if ((cluster->network.prefix_delegation.flag || aws_is_ipv6(cluster)) && takes_prefixes(pool))
         return PODS_WITH_PREFIXES;
     bool counts_every_interface = pool->is != POOL_KARPENTER && !pool->windows;
-    return counts_every_interface && aws_has_pod_subnets(cluster) ? pods_without_first_interface(pool) : 0;
+    return counts_every_interface && has_pod_subnets(cluster) ? pods_without_first_interface(pool) : 0;
 }
 
 const char *aws_scalar_text(Arena *arena, const Value *value) {
@@ -107,7 +107,7 @@ const char *aws_scalar_text(Arena *arena, const Value *value) {
         return value->boolean ? "true" : "false";
     if (value->kind == VALUE_INTEGER)
         return text_format(arena, "%" PRId64, value->integer);
-    return value->kind == VALUE_STRING || value->kind == VALUE_BARE ? value->text : NULL;
+    return value_spelling(value);
 }
 
 // The kubelet wants text in its maps of quantities, even for `cpu = 1`.

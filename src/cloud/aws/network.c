@@ -92,13 +92,6 @@ Subnets aws_service_subnets(const Aws *aws) {
     return aws_one_per_zone(aws, &candidates);
 }
 
-bool aws_has_pod_subnets(const Cluster *cluster) {
-    EACH (const Subnet, subnet, cluster->network.subnets)
-        if (subnet->purposes & FOR_PODS)
-            return true;
-    return false;
-}
-
 bool aws_is_ipv6(const Cluster *cluster) {
     return is(&cluster->network.ip_family, "ipv6");
 }

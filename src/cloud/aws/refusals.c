@@ -161,13 +161,6 @@ static void refuse_without_cni(Derivation *derivation) {
             refuse_field(derivation, &subnet->purpose, why, remedy);
 }
 
-static const Identity *identity_via(const Cluster *cluster, const char *via) {
-    EACH (const Identity, identity, cluster->identities)
-        if (is(&identity->via, via))
-            return identity;
-    return NULL;
-}
-
 // Reports a `false` that an identity cannot do without.
 static void refuse_switching_off(Derivation *derivation, Setting *setting, const char *via,
                                  const char *other) {

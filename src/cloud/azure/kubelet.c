@@ -38,7 +38,7 @@ static const KubeletKey *key_for(const Pool *pool, const char *name) {
 }
 
 static const char *spelling(const Value *value) {
-    return value->kind == VALUE_STRING || value->kind == VALUE_BARE ? value->text : "";
+    return is_text(value) ? value->text : "";
 }
 
 // 0 unless it is a whole number of MiB.

@@ -46,10 +46,6 @@ static const KubeletSetting *find_setting(const char *key) {
     return NULL;
 }
 
-static bool is_text(const Value *value) {
-    return value->kind == VALUE_STRING || value->kind == VALUE_BARE;
-}
-
 static bool holds_texts(const Value *list) {
     EACH (const Value, item, list->items)
         if (!is_text(item))
