@@ -19,8 +19,6 @@
 
 // Bit `1 << target` for each Target.
 typedef unsigned TargetSet;
-enum { ALL_TARGETS = (1 << TARGET_COUNT) - 1 };
-
 typedef struct {
     Diagnostics *diagnostics; // gets copies, which outlive the arenas of the compilation and its clusters
     const Files *files;

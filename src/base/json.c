@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/unicode.h"
+
 #include <string.h>
 
 void json_add_string(Buffer *out, const char *text) {
@@ -23,4 +25,11 @@ void json_add_string(Buffer *out, const char *text) {
         }
     }
     buffer_add_char(out, '"');
+}
+
+void json_add_nullable(Buffer *out, const char *text) {
+    if (text)
+        json_add_string(out, valid_utf8(out->arena, text));
+    else
+        buffer_add(out, "null");
 }

@@ -41,18 +41,6 @@ static Locks disk_locks(Diff *diff, const char *source) {
     return locks_for(diff->arena, &owner);
 }
 
-// Any one source may lack the input.
-static FixedInputs as_optional(Arena *arena, const FixedInputs *given) {
-    FixedInputs inputs = {0};
-    EACH (const FixedInput, input, *given) {
-        FixedInput *copy = NEW(arena, FixedInput);
-        *copy = *input;
-        copy->optional = true;
-        list_add(arena, &inputs, copy);
-    }
-    return inputs;
-}
-
 // The flags say what the new side is to be. The old one takes only the values that its locks lack.
 static void keep_to_locks(Arena *arena, CompileRequest *request) {
     FixedInputs given = request->fixed;
@@ -117,7 +105,7 @@ static void add_source(Diff *diff, Side side, const char *path, const char *top,
     CompileRequest request = diff->run.request;
     request.files = files_for(diff, side, path);
     request.locks = locks;
-    request.fixed = as_optional(arena, &request.fixed);
+    request.fixed = made_optional(arena, request.fixed);
     if (side == OLD) {
         request.diagnostics = &diff->old_diagnostics;
         keep_to_locks(arena, &request);

@@ -130,10 +130,7 @@ static void add_text(Buffer *out, const Colours *colours, const Differences *dif
 
 static void add_member(Buffer *out, const char *before, const char *name, const char *text) {
     buffer_format(out, "%s\"%s\": ", before, name);
-    if (text)
-        json_add_string(out, valid_utf8(out->arena, text));
-    else
-        buffer_add(out, "null");
+    json_add_nullable(out, text);
 }
 
 static void add_json_outcome(Buffer *out, const char *const values[SIDE_COUNT], const Verdict *verdict) {

@@ -4,18 +4,6 @@
 
 #include <signal.h>
 
-// The values of --set go to whichever open programs have those inputs.
-static FixedInputs made_optional(Arena *arena, FixedInputs given) {
-    FixedInputs inputs = {0};
-    EACH (const FixedInput, input, given) {
-        FixedInput *copy = NEW(arena, FixedInput);
-        *copy = *input;
-        copy->optional = true;
-        list_add(arena, &inputs, copy);
-    }
-    return inputs;
-}
-
 static Status lsp(const Invocation *invocation) {
     Run run;
     if (!run_start(&run, invocation))

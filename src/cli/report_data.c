@@ -11,10 +11,7 @@
 // Adds `before`, then `text` as JSON.
 static void add_text(Buffer *out, const char *before, const char *text) {
     buffer_add(out, before);
-    if (text)
-        json_add_string(out, valid_utf8(out->arena, text));
-    else
-        buffer_add(out, "null");
+    json_add_nullable(out, text);
 }
 
 static void add_json_place(Buffer *out, Span span) {

@@ -333,3 +333,14 @@ void run_sources(Run *run, ClusterVisitor visit, void *context) {
     EACH_ENTRY (folder, run->folders)
         report_ownerless_clusters(&run->diagnostics, folder->value);
 }
+
+FixedInputs made_optional(Arena *arena, FixedInputs given) {
+    FixedInputs inputs = {0};
+    EACH (const FixedInput, input, given) {
+        FixedInput *copy = NEW(arena, FixedInput);
+        *copy = *input;
+        copy->optional = true;
+        list_add(arena, &inputs, copy);
+    }
+    return inputs;
+}

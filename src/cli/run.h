@@ -38,6 +38,9 @@ const char *today_of(const Invocation *invocation); // --today, or the clock's d
 // Reads the flags and finds the sources. False after a complaint about the flags.
 bool run_start(Run *run, const Invocation *invocation);
 
+// Copies that a source may ignore, if it lacks the input.
+FixedInputs made_optional(Arena *arena, FixedInputs given);
+
 // Where the source's clusters go.
 const char *output_folder_of(const Run *run, const char *source);
 

@@ -10,7 +10,7 @@
 
 enum { LONGEST_VALUE = 400 };
 
-const char *code_block(Arena *arena, const char *code) {
+static const char *code_block(Arena *arena, const char *code) {
     return text_format(arena, "```kc\n%s\n```\n", text_replace(arena, code, "```", "` ` `"));
 }
 

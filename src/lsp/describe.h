@@ -24,6 +24,4 @@ const char *describe_addon(Arena *arena, const AddonFacts *addon);
 const char *describe_range(Arena *arena, Cidr range);
 const char *describe_value(Arena *arena, const Value *value); // as kc source, cut short if it is long
 
-const char *code_block(Arena *arena, const char *code);
-
 #endif

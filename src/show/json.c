@@ -10,10 +10,7 @@ static void add_key(Buffer *out, const char *key) {
 
 static void add_text(Buffer *out, const char *key, const char *text) {
     add_key(out, key);
-    if (text)
-        json_add_string(out, text);
-    else
-        buffer_add(out, "null");
+    json_add_nullable(out, text);
 }
 
 static void add_number(Buffer *out, const char *key, int64_t number) {

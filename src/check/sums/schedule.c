@@ -231,14 +231,15 @@ static int64_t at_most(int64_t count, int64_t supply, int64_t need) {
     return count >= 0 && count < supply / need ? count : supply / need;
 }
 
-int64_t replicas_per_node(const Tenant *tenant, const Host *host) {
+// The host must fit, here and in nodes_for.
+static int64_t replicas_per_node(const Tenant *tenant, const Host *host) {
     int64_t count = at_most(tenant->one_per_node ? 1 : -1, host->pods, 1);
     count = at_most(count, host->millicores, tenant->millicores);
     count = at_most(count, host->disk_bytes, tenant->disk_bytes);
     return at_most(count, host->memory_bytes, tenant->memory_bytes);
 }
 
-int64_t nodes_for(const Tenant *tenant, const Host *host) {
+static int64_t nodes_for(const Tenant *tenant, const Host *host) {
     return tenant->scales_pools && host->pool->is != POOL_KARPENTER ? host->starting_nodes
                                                                     : host->reachable_nodes;
 }

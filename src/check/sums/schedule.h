@@ -61,10 +61,6 @@ const Taint *repelling_taint(const Tenant *tenant, const Host *host);
 // A short list that holds every host that may fit.
 Hosts candidate_hosts(Arena *arena, const Schedule *schedule, const Tenant *tenant);
 
-// How many replicas one node holds, and how many nodes the tenant can count on; the host must fit.
-int64_t replicas_per_node(const Tenant *tenant, const Host *host);
-int64_t nodes_for(const Tenant *tenant, const Host *host);
-
 // How many of the tenant's replicas can run if nothing else does, counting no further than it has.
 int64_t runnable_replicas(Arena *arena, const Schedule *schedule, const Tenant *tenant);
 

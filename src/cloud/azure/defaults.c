@@ -9,7 +9,8 @@
 
 enum { LONGEST_DNS_PREFIX = 54, LONGEST_NODE_GROUP = 80, LONGEST_NAME = 80, LONGEST_IDENTITY_NAME = 128 };
 
-void azure_name_in_cloud(Derivation *derivation, Head *block, size_t limit) {
+// Defaults the block's name to "CLUSTER-LABEL", shortened to fit.
+static void name_in_cloud(Derivation *derivation, Head *block, size_t limit) {
     Arena *arena = derivation->arena;
     const Setting *cluster_name = &derivation->cluster->head.name;
     const char *name = text_format(arena, "%s-%s", known(cluster_name) ? cluster_name->text : "",
@@ -123,8 +124,8 @@ void derive_azure(Derivation *derivation) {
     derive_contents(derivation);
     derive_priorities(derivation);
     EACH (Identity, identity, cluster->identities)
-        azure_name_in_cloud(derivation, &identity->head, LONGEST_IDENTITY_NAME);
+        name_in_cloud(derivation, &identity->head, LONGEST_IDENTITY_NAME);
     EACH (Address, address, cluster->addresses)
-        azure_name_in_cloud(derivation, &address->head, LONGEST_NAME);
+        name_in_cloud(derivation, &address->head, LONGEST_NAME);
     refuse_azure(derivation);
 }

@@ -16,7 +16,4 @@ void refuse_azure_pool(Derivation *derivation, Pool *pool);
 // For a text field that also takes some words of kc's own: in any letter case, and never at deploy time.
 void azure_settle_word(Derivation *derivation, Setting *setting, const char *words);
 
-// Defaults the block's name to "CLUSTER-LABEL", shortened to fit.
-void azure_name_in_cloud(Derivation *derivation, Head *block, size_t limit);
-
 #endif
