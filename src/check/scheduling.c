@@ -315,6 +315,30 @@ static void workload_unschedulable(Check *check) {
     }
 }
 
+static void chart_may_land_on_windows(Check *check) {
+    if (check->cluster->charts.count == 0 || !has_windows_pool(check->cluster))
+        return;
+    Judge judge = judge_of(check);
+    const Pool *open = NULL;
+    EACH (const Host, host, judge.schedule->open_hosts)
+        open = !open && host->pool->windows ? host->pool : open;
+    EACH (const Tenant, tenant, judge.schedule->tenants) {
+        if (!open || tenant->kind != TENANT_CHART || tenant->home || !can_judge(&judge, tenant))
+            continue;
+        Diagnostic *warning =
+            warn_at(check, tenant->block->span, "%s names no pool, so its pods may land on Windows",
+                    block_title(check->arena, tenant->block));
+        add_related(warning, open->head.span, "this pool has no taint to keep them off");
+        add_help(warning,
+                 "give the chart a `pool`, or add `taints = \"os=windows:NoSchedule\"` to pool \"%s\"",
+                 open->head.label);
+    }
+}
+
+#define CHART_BESIDE_WINDOWS(taints)                                                                         \
+    "pool win { os = \"windows\", machine = \"m6i.large\", size = 1" taints " }\n"                           \
+    "chart web { repository = \"https://charts.example.org\", version = 1.2.3 }"
+
 static const Rule rules[] = {
     {"karpenter-needs-home", LEVEL_EITHER, ON_AWS, .check = karpenter_needs_home,
      .summary = "Karpenter has no nodes to run on",
@@ -353,6 +377,14 @@ static const Rule rules[] = {
      .source = "Kubernetes, Scheduling; awslabs/amazon-eks-ami, nodeadm's reserved resources",
      .example = {"workload api { image = \"example.org/api:1.0\", cpu = 2 }",
                  "workload api { image = \"example.org/api:1.0\", cpu = 1500m }"}},
+    {"chart-on-windows", LEVEL_WARNING, .check = chart_may_land_on_windows,
+     .summary = "A chart's pods may be scheduled on Windows nodes",
+     .explanation = "The scheduler does not know which system an image needs. kc adds no selector to a chart "
+                    "that names no pool, and "
+                    "many charts have none of their own, so a Linux pod can land on an untainted Windows "
+                    "node and never start.",
+     .source = "Kubernetes, Guide for running Windows containers: taints and tolerations",
+     .example = {CHART_BESIDE_WINDOWS(""), CHART_BESIDE_WINDOWS(", taints = \"os=windows:NoSchedule\"")}},
     {0},
 };
 
