@@ -103,11 +103,14 @@ def complete_in_zsh(script, line):
     return [re.search(r"BECAME (kc.*) END", seen)[1].split()[-1].rstrip("=")]
 
 
-@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+COMPLETERS = {"bash": complete_in_bash, "zsh": complete_in_zsh, "fish": complete_in_fish}
+
+
+@pytest.mark.parametrize("shell", COMPLETERS)
 def test_completion(shell, tmp_path):
     script = tmp_path / "_kc"
     script.write_text(run_kc("completion", shell).stdout)
-    complete = globals()[f"complete_in_{shell}"]
+    complete = COMPLETERS[shell]
     assert complete(script, "kc compi") == ["compile"]
     assert complete(script, "kc check --stri") == ["--strict"]
     assert complete(script, "kc compile --target pul") == ["pulumi"]

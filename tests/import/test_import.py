@@ -1,4 +1,4 @@
-"""kc import, on the files in tests/import and on what is awkward, wrong or too large."""
+"""kc import, on the files in this folder and on what is awkward, wrong or too large."""
 
 import copy
 import json
