@@ -149,6 +149,9 @@ Strings aws_registration_flags(Arena *arena, const Pool *pool) {
     Strings taints = {0};
     EACH (const Taint, taint, pool->node_taints)
         list_add(arena, &taints, text_format(arena, "%s=%s:%s", taint->key, taint->value, taint->effect));
+    // Any change to user data rolls the nodes, so the order of the source must not show.
+    strings_sort(&labels);
+    strings_sort(&taints);
     Strings flags = {0};
     add_flag(arena, &flags, "node-labels", &labels);
     add_flag(arena, &flags, "register-with-taints", &taints);

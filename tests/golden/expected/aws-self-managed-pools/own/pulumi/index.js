@@ -635,7 +635,7 @@ ${pulumi.jsonStringify({
                 cidr: "172.20.0.0/16",
             },
             kubelet: {
-                flags: ["--node-labels=role=general,kc/pool=general"],
+                flags: ["--node-labels=kc/pool=general,role=general"],
                 config: { cpuCFSQuota: false },
             },
         },
@@ -752,7 +752,7 @@ allowed-unsafe-sysctls = ["net.core.somaxconn"]
 cpu-cfs-quota-enforced = false
 
 [settings.kubernetes.node-taints]
-"nvidia.com/gpu" = ["true:NoSchedule", "true:NoExecute"]
+"nvidia.com/gpu" = ["true:NoExecute", "true:NoSchedule"]
 `.apply(toBase64),
     iamInstanceProfile: { arn: nodeIamInstanceProfile.arn },
     blockDeviceMappings: [

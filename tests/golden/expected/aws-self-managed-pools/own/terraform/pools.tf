@@ -38,7 +38,7 @@ resource "aws_launch_template" "general" {
           cidr                 = "172.20.0.0/16"
         }
         kubelet = {
-          flags = ["--node-labels=role=general,kc/pool=general"]
+          flags = ["--node-labels=kc/pool=general,role=general"]
           config = {
             cpuCFSQuota = false
           }
@@ -237,7 +237,7 @@ resource "aws_launch_template" "rocket" {
     cpu-cfs-quota-enforced = false
 
     [settings.kubernetes.node-taints]
-    "nvidia.com/gpu" = ["true:NoSchedule", "true:NoExecute"]
+    "nvidia.com/gpu" = ["true:NoExecute", "true:NoSchedule"]
   EOT
   )
 

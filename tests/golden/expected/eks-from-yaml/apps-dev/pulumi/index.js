@@ -481,8 +481,8 @@ api-server = "${eksCluster.endpoint}"
 cluster-certificate = "${eksCluster.certificateAuthority.data}"
 
 [settings.kubernetes.node-labels]
-"preemptible" = "true"
 "kc/pool" = "batch"
+"preemptible" = "true"
 `.apply(toBase64),
     iamInstanceProfile: { arn: nodeIamInstanceProfile.arn },
     blockDeviceMappings: [

@@ -173,8 +173,8 @@ resource "aws_launch_template" "batch" {
     cluster-certificate = "${aws_eks_cluster.this.certificate_authority[0].data}"
 
     [settings.kubernetes.node-labels]
-    "preemptible" = "true"
     "kc/pool" = "batch"
+    "preemptible" = "true"
   EOT
   )
 
