@@ -19,6 +19,10 @@ static void report_unknown_addon(Derivation *derivation, const Addon *addon) {
     Strings names = addon_names(arena, derivation->catalog, cloud);
     Diagnostic *error = error_at(derivation->diagnostics, "unknown-addon", addon->head.span,
                                  "kc knows no add-on \"%s\" on %s", label, cloud_title(cloud));
+    if (cloud == CLOUD_GCP && text_among(label, "autoscaler nvidia")) {
+        add_help(error, "remove it: GKE runs its own for each pool whose size is a range, or that has GPUs");
+        return;
+    }
     add_help(error, "install it with a chart block%s%s", names.count ? ", or use " : "",
              text_alternatives(arena, &names));
     const char *meant = nearest_name(label, &names);
