@@ -159,6 +159,21 @@ static void read_old_source(Diff *diff, const char *path) {
         (Verdict){IMPACT_UNKNOWN, "the source has errors at that revision, so its clusters are not known"});
 }
 
+// A source that the revision lacks may have been moved from outside the operands, and its clusters not be
+// new.
+static void read_lost_sources(Diff *diff) {
+    size_t asked_for = diff->sides[OLD].count;
+    Strings lost = revision_lost_sources(diff->revision);
+    EACH (const char, path, lost) {
+        const Files *files = files_for(diff, OLD, path);
+        if (files->read(files, diff->arena, path).bytes)
+            add_source(diff, OLD, path, ".",
+                       revision_locks(diff->revision, path, output_folder_of(&diff->run, path)));
+    }
+    EACH (Candidate, candidate, diff->sides[OLD])
+        candidate->unasked = candidate_index >= asked_for;
+}
+
 // A source that has been deleted is on the old side only.
 static void read_both_revisions(Diff *diff, const char *name) {
     Strings old = {0};
@@ -179,6 +194,11 @@ static void read_both_revisions(Diff *diff, const char *name) {
     }
     EACH (const char, path, old)
         read_old_source(diff, path);
+    EACH_ENTRY (source, diff->seen[NEW])
+        if (!map_get(&diff->seen[OLD], source->key)) {
+            read_lost_sources(diff);
+            break;
+        }
 }
 
 static void read_revision(Diff *diff, const char *name) {

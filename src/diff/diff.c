@@ -167,7 +167,7 @@ void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT],
             add_new_cluster(&matching, new);
     }
     EACH (const Candidate, old, sides[OLD])
-        if (!map_get(&matching.taken, own_key(arena, old)))
+        if (!old->unasked && !map_get(&matching.taken, own_key(arena, old)))
             add_removed_cluster(&matching, old);
     arena_free(arena);
 }

@@ -28,6 +28,7 @@ typedef struct {
     Compilation *compilation;
     const Unit *unit;
     const char *folder; // of its source, from the top of what is compared
+    bool unasked;       // from outside the operands: it counts only as the past of a cluster that moved
 } Candidate;
 
 typedef LIST(Candidate) Candidates;

@@ -155,6 +155,15 @@ Strings revision_sources(Revision *revision, const char *operand) {
     return found;
 }
 
+Strings revision_lost_sources(Revision *revision) {
+    Strings all = revision_sources(revision, path_between(revision->arena, ".", revision->top));
+    Strings lost = {0};
+    EACH (const char, path, all)
+        if (entry_kind(path) == ENTRY_MISSING)
+            list_add(revision->arena, &lost, path);
+    return lost;
+}
+
 static Map *parse_locks(Revision *revision, const char *folder) {
     Arena *arena = revision->arena;
     Map *by_source = NEW(arena, Map);

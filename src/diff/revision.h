@@ -16,6 +16,7 @@ Files revision_files(Revision *revision, const char *root);
 
 // The .kc files that `operand` means there, spelt from it.
 Strings revision_sources(Revision *revision, const char *operand);
+Strings revision_lost_sources(Revision *revision); // those of the whole tree that are not on the disk
 bool revision_covers(const Revision *revision, const char *path); // whether it lies in the work tree
 
 // As locks_for gives them from the disk.

@@ -244,6 +244,15 @@ def test_base_sees_sources_come_go_and_move(project, commit):
     assert outline(project, "--base", "HEAD", "d/c.kc") == [("d", "cluster", "adds")]
 
 
+@pytest.mark.parametrize("operand", ["new", "new/moved.kc"])
+def test_base_finds_where_the_operand_came_from(project, commit, operand):
+    commit({"old/c.kc": SMALL, "gone/c.kc": cluster("gone")})
+    project.git("rm", "-q", "gone/c.kc", "old/c.kc")
+    project.git("mv", "old", "new")
+    project.write("new/moved.kc", LARGE)
+    assert outline(project, "--base", "HEAD", operand) == [("demo", "pool.web.machine", "replaces-pool")]
+
+
 def test_base_follows_a_renamed_cluster(project, commit):
     commit({"c.kc": cluster()})
     project.git("mv", "generated/demo", "generated/shop")
