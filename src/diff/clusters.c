@@ -62,18 +62,24 @@ static void check_live_size(const Pairing *pairing, const Pool *old, const Pool 
                     old->size.max, old->size.min));
 }
 
-// NULL if one of them is known only at deploy time.
-static const char *api_zones(Arena *arena, const Cluster *cluster) {
+// Empty if one of them is known only at deploy time.
+static Strings api_zones(Arena *arena, const Cluster *cluster) {
     Strings zones = {0};
     EACH (const Subnet, subnet, cluster->network.subnets) {
         if (!(subnet->purposes & FOR_API))
             continue;
         if (!known(&subnet->zone))
-            return NULL;
+            return (Strings){0};
         strings_add_once(arena, &zones, subnet->zone.text);
     }
-    strings_sort(&zones);
-    return text_join(arena, &zones, " ");
+    return zones;
+}
+
+static bool lacks_one_of(const Strings *zones, const Strings *wanted) {
+    EACH (const char, zone, *wanted)
+        if (zones->count > 0 && !strings_contain(zones, zone))
+            return true;
+    return false;
 }
 
 static bool does(const Pairing *pairing, const char *address, const char *path) {
@@ -81,23 +87,56 @@ static bool does(const Pairing *pairing, const char *address, const char *path) 
     return effect && effect->action > ACTION_MOVE;
 }
 
+static bool makes_new_cluster(const Effects *effects) {
+    EACH (const Effect, effect, effects->all)
+        if (effect->verdict.impact == IMPACT_REPLACES_CLUSTER)
+            return true;
+    return false;
+}
+
 // The EKS user guide, networking/network-reqs.adoc. The API's security group is in the cluster's VPC.
 static void check_eks_network(const Pairing *pairing) {
     const char *address = patch_address(pairing->control_plane);
     const Term *groups = term_at(pairing->control_plane->arguments, "vpc_config.security_group_ids");
     const Term *own = groups && groups->kind == TERM_LIST ? groups->items.items[0] : NULL;
-    const char *old_zones = api_zones(pairing->arena, pairing->old);
-    const char *new_zones = api_zones(pairing->arena, pairing->new);
+    Strings old_zones = api_zones(pairing->arena, pairing->old);
+    Strings new_zones = api_zones(pairing->arena, pairing->new);
+    bool loses_zone = lacks_one_of(&new_zones, &old_zones);
     if (own && own->kind == TERM_REFERENCE && does(pairing, patch_address(own->node), "vpc_id"))
         add(pairing, pairing->control_plane, "vpc_config.security_group_ids", IMPACT_REFUSED,
             "a cluster cannot move to another VPC, and a VPC's first range cannot change: add a second "
             "range, "
             "or make a new cluster");
-    else if (does(pairing, address, "vpc_config.subnet_ids") && old_zones && new_zones &&
-             !text_equal(old_zones, new_zones))
+    else if (does(pairing, address, "vpc_config.subnet_ids") &&
+             (loses_zone || lacks_one_of(&old_zones, &new_zones)))
         add(pairing, pairing->control_plane, "vpc_config.subnet_ids", IMPACT_REFUSED,
             "a control plane stays in the zones that it was made in: leave \"api\" out of a new zone's "
             "`purpose`, and keep a subnet for it in each old zone");
+    else if (loses_zone && !makes_new_cluster(pairing->effects))
+        add(pairing, pairing->control_plane, "vpc_config.subnet_ids", IMPACT_REFUSED,
+            "a control plane stays in the zones that it was made in, so only a zone that was added since "
+            "can go: narrow the pools' `zones` instead");
+}
+
+static bool builds_with(const Cluster *cluster, const char *tool) {
+    return absent(&cluster->targets) || is(&cluster->targets, tool);
+}
+
+// With both tools among the old targets, either may hold the state, so it is enough that one stays.
+static bool loses_its_tool(const Cluster *old, const Cluster *new) {
+    bool terraform = builds_with(old, "terraform");
+    bool pulumi = builds_with(old, "pulumi");
+    return (terraform || pulumi) && !(terraform && builds_with(new, "terraform")) &&
+           !(pulumi && builds_with(new, "pulumi"));
+}
+
+static void check_tool(Effects *effects, const Cluster *old, const Cluster *new) {
+    Effect effect = {"targets", "", .action = ACTION_UPDATE, .origin = {new->head.path, new->head.span}};
+    effect.verdict =
+        (Verdict){IMPACT_UNKNOWN, "the tool that holds the state gets no more output, and another "
+                                  "builds everything a second time unless you import it there"};
+    if (loses_its_tool(old, new))
+        add_effect(effects, effect);
 }
 
 // The resources are the same, but Terraform looks for them in another place.
@@ -144,6 +183,7 @@ void compare_clusters(Effects *effects, ImpactTables *tables,
     Pairing pairing = {effects->arena, effects, clusters[OLD]->cluster, clusters[NEW]->cluster};
     survey(&pairing, tables, clusters[NEW]->deployment->graph);
     check_state(effects, clusters);
+    check_tool(effects, pairing.old, pairing.new);
     if (!pairing.control_plane || pairing.old->on != pairing.new->on)
         return;
     if (pairing.upgrade) {

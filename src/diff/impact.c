@@ -2,6 +2,7 @@
 #include "diff/impact.h"
 
 #include "base/cidr.h"
+#include "base/quantity.h"
 #include "base/table.h"
 #include "base/version.h"
 #include "diff/settle.h"
@@ -164,6 +165,13 @@ static bool loosens(Arena *arena, const Term *old, const Term *new) {
     return !includes(arena, new, old) || !includes(arena, old, new);
 }
 
+static bool same_amount(const Term *old, const Term *new) {
+    int64_t from = 0;
+    int64_t to = 0;
+    return scalar_text(old) && scalar_text(new) && quantity_parse(scalar_text(old), &from) &&
+           quantity_parse(scalar_text(new), &to) && from == to && to != INT64_MAX;
+}
+
 // "FROM>TO" of the path itself, or "PATH=FROM>TO" of another.
 static bool values_fit(Arena *arena, const char *condition, const Transition *transition) {
     const Term *old = transition->old;
@@ -193,6 +201,10 @@ static bool holds(Arena *arena, const char *condition, const Transition *transit
         return includes(arena, new, old) && includes(arena, old, new);
     if (text_equal(condition, "loosens"))
         return loosens(arena, old, new);
+    if (text_equal(condition, "tightens"))
+        return loosens(arena, new, old);
+    if (text_equal(condition, "same-amount"))
+        return same_amount(old, new);
     return values_fit(arena, condition, transition);
 }
 

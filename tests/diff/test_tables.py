@@ -7,7 +7,8 @@ from harness import ROOT
 
 IMPACTS = "none|adds|in-place|unknown|replaces|rolls-nodes|replaces-pool|removes|replaces-cluster|refused"
 CONDITION = (
-    r"\*|up|down|skips|grows|reordered|loosens|added|removed|replaced|follows|([\w.]+=)?[^>= ]+>[^>= ]+"
+    r"\*|up|down|skips|grows|reordered|loosens|tightens|same-amount|"
+    r"added|removed|replaced|follows|([\w.]+=)?[^>= ]+>[^>= ]+"
 )
 EXPECTED = ROOT / "tests/golden/expected"
 
