@@ -110,3 +110,10 @@ size_t character_count(const char *text) {
         count += !continues_character(*text);
     return count;
 }
+
+const char *abridged(Arena *arena, const char *text, size_t limit) {
+    size_t length = strnlen(text, limit);
+    while (continues_character(text[length]))
+        length++;
+    return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
+}

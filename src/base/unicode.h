@@ -37,4 +37,7 @@ size_t character_start(const char *text, size_t offset);
 
 size_t character_count(const char *text);
 
+// A copy of the text, cut short after about `limit` bytes.
+const char *abridged(Arena *arena, const char *text, size_t limit);
+
 #endif

@@ -101,13 +101,6 @@ void key_retire(Key *key, const char *reason) {
         key->retired = true;
 }
 
-const char *abridged(Arena *arena, const char *text, size_t limit) {
-    size_t length = strnlen(text, limit);
-    while (continues_character(text[length]))
-        length++;
-    return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
-}
-
 static const char *document_title(const Key *document) {
     const Key *kind = key_named(document, "kind");
     const Key *name = key_named(key_named(document, "metadata"), "name");

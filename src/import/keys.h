@@ -63,7 +63,4 @@ void key_retire(Key *key, const char *reason);
 
 const char *key_path(const Key *key); // "nodeGroups[0].ssh.allow"; a document is its kind and name
 
-// A copy of the text, cut short after about `limit` bytes.
-const char *abridged(Arena *arena, const char *text, size_t limit);
-
 #endif

@@ -8,6 +8,7 @@
 // - Anything else stays as it is, with a comment and a warning: the program will not compile until it is
 // mended.
 #include "base/limits.h"
+#include "base/unicode.h"
 #include "check/rule.h"
 #include "compile.h"
 #include "import/importer.h"

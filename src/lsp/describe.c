@@ -1,7 +1,7 @@
 #include "lsp/describe.h"
 
-#include "base/json.h"
 #include "base/unicode.h"
+#include "model/display.h"
 #include "model/mismatch.h"
 #include "syntax/reader.h"
 
@@ -153,72 +153,8 @@ const char *describe_range(Arena *arena, Cidr range) {
         address_text(arena, cidr_last(range)), cidr_size(range), cidr_size(range) == 1 ? "" : "es");
 }
 
-static void add_value(Buffer *out, const Value *value);
-
-static void add_sequence(Buffer *out, const Value *value, const char *separator) {
-    EACH (const Value, item, value->items) {
-        if (out->length > LONGEST_VALUE)
-            break;
-        buffer_add(out, item_index ? separator : "");
-        add_value(out, item);
-    }
-}
-
-static void add_map(Buffer *out, const Value *map) {
-    buffer_add(out, "{");
-    EACH_ENTRY (entry, map->fields) {
-        if (out->length > LONGEST_VALUE)
-            break;
-        buffer_add(out, entry_index ? ", " : " ");
-        if (text_is_made_of(entry->key, "_-"))
-            buffer_add(out, entry->key);
-        else
-            json_add_string(out, entry->key);
-        buffer_add(out, " = ");
-        add_value(out, ((const Field *)entry->value)->value);
-    }
-    buffer_add(out, map->fields.entries.count ? " }" : "}");
-}
-
-static void add_value(Buffer *out, const Value *value) {
-    switch (value->kind) {
-    case VALUE_BOOL:
-        buffer_add(out, value->boolean ? "true" : "false");
-        break;
-    case VALUE_INTEGER:
-        buffer_format(out, "%" PRId64, value->integer);
-        break;
-    case VALUE_STRING:
-        json_add_string(out, shortened(out->arena, value->text));
-        break;
-    case VALUE_BARE:
-        buffer_add(out, value->text);
-        break;
-    case VALUE_RANGE:
-        buffer_format(out, "%" PRId64 "..%" PRId64, value->range.first, value->range.last);
-        break;
-    case VALUE_LIST:
-        buffer_add(out, "[");
-        add_sequence(out, value, ", ");
-        buffer_add(out, "]");
-        break;
-    case VALUE_MAP:
-        add_map(out, value);
-        break;
-    case VALUE_REFERENCE:
-        buffer_add(out, reference_key(out->arena, value->reference));
-        break;
-    case VALUE_JOINED_TEXT:
-    case VALUE_JOINED_LIST:
-        add_sequence(out, value, " + ");
-        break;
-    default:
-        buffer_add(out, "null");
-    }
-}
-
 const char *describe_value(Arena *arena, const Value *value) {
     Buffer out = {.arena = arena};
-    add_value(&out, value);
+    display_value(&out, value, (Display){.enough = LONGEST_VALUE});
     return shortened(arena, buffer_text(&out));
 }
