@@ -19,6 +19,7 @@
 
 // Bit `1 << target` for each Target.
 typedef unsigned TargetSet;
+
 typedef struct {
     Diagnostics *diagnostics; // gets copies, which outlive the arenas of the compilation and its clusters
     const Files *files;

@@ -119,3 +119,7 @@ int minute_of_day(const char *text) {
 int64_t divide_up(int64_t amount, int64_t parts) {
     return (amount + parts - 1) / parts;
 }
+
+int64_t lesser(int64_t left, int64_t right) {
+    return left < right ? left : right;
+}

@@ -45,10 +45,6 @@ static int64_t pod_interfaces(Cni cni, const Machine *machine) {
     return machine->interfaces - (cni.custom_networking ? 1 : 0);
 }
 
-static int64_t smaller(int64_t left, int64_t right) {
-    return left < right ? left : right;
-}
-
 int64_t advised_pods(const Machine *machine) {
     return machine->vcpus > 30 ? 250 : 110;
 }
@@ -68,12 +64,12 @@ int64_t cni_pods_per_node(Cni cni, const Pool *pool, const Machine *machine) {
                            ? map_get(&pool->kubelet.value->fields, "maxPods")
                            : NULL;
     if (own)
-        return own->value->kind == VALUE_INTEGER ? smaller(own->value->integer, INT32_MAX) : -1;
+        return own->value->kind == VALUE_INTEGER ? lesser(own->value->integer, INT32_MAX) : -1;
     int64_t limit = cni_pod_limit(cni, pool, machine);
     if (pool->auto_mode)
-        return smaller(limit, AUTO_MODE_PODS);
+        return lesser(limit, AUTO_MODE_PODS);
     bool capped = pool->is == POOL_MANAGED || uses_prefixes(cni, machine);
-    return capped ? smaller(limit, advised_pods(machine)) : limit;
+    return capped ? lesser(limit, advised_pods(machine)) : limit;
 }
 
 // By default the plugin keeps one whole interface, or one prefix, beyond what the pods use.
@@ -84,7 +80,7 @@ Appetite cni_appetite(Cni cni, const Pool *pool, const Machine *machine, int64_t
         return (Appetite){-1, -1};
     int64_t limit = cni_pod_limit(cni, pool, machine);
     int64_t pods = cni_pods_per_node(cni, pool, machine);
-    pods = smaller(pods < 0 ? limit : smaller(pods, limit), most_pods);
+    pods = lesser(pods < 0 ? limit : lesser(pods, limit), most_pods);
     if (pool->windows)
         return (Appetite){1, pods + 1};
     pods = pods > HOST_NETWORK_PODS ? pods - HOST_NETWORK_PODS : 0;
@@ -93,13 +89,13 @@ Appetite cni_appetite(Cni cni, const Pool *pool, const Machine *machine, int64_t
     int64_t own = cni.custom_networking ? 1 : 0; // else it is on an interface that pods use too
     if (uses_prefixes(cni, machine)) {
         int64_t prefixes =
-            smaller(divide_up(pods, PREFIX_ADDRESSES) + 1, pod_interfaces(cni, machine) * slots);
+            lesser(divide_up(pods, PREFIX_ADDRESSES) + 1, pod_interfaces(cni, machine) * slots);
         return (Appetite){cni.tuned ? 1 : own + 1 + PREFIX_ADDRESSES,
                           own + divide_up(prefixes, slots) + prefixes * PREFIX_ADDRESSES};
     }
     if (cni.tuned)
         return (Appetite){1, 1 + divide_up(pods, slots) + pods};
-    int64_t interfaces = smaller(divide_up(pods, slots) + 1, pod_interfaces(cni, machine));
-    return (Appetite){own + smaller(interfaces, 1) * machine->addresses_per_interface,
+    int64_t interfaces = lesser(divide_up(pods, slots) + 1, pod_interfaces(cni, machine));
+    return (Appetite){own + lesser(interfaces, 1) * machine->addresses_per_interface,
                       own + interfaces * machine->addresses_per_interface};
 }

@@ -1,13 +1,10 @@
 // https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-node-sizes
 #include "check/sums/gcp_node.h"
 
+#include "base/quantity.h"
 #include "model/gke.h"
 
 enum { GIB = 1024, EVICTION_MIB = 100 };
-
-static int64_t lesser(int64_t left, int64_t right) {
-    return left < right ? left : right;
-}
 
 int64_t gke_reserved_mib(const Pool *pool, const Machine *machine) {
     static const struct {

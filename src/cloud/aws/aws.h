@@ -102,7 +102,6 @@ void aws_inline_policy(const Aws *aws, Role *role, const char *word, Term *state
 Role *aws_node_role(Aws *aws, const Pool *pool);
 Node *aws_instance_profile(Aws *aws, const Pool *pool); // a resource or a lookup
 Role *aws_builtin_pools_role(const Aws *aws);
-bool aws_adds_to_role(const Pool *pool);
 
 // access.c
 

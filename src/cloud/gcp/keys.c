@@ -37,8 +37,7 @@ void gcp_lower_keys(Gcp *gcp) {
 // Named after the key, since pools share it.
 Node *gcp_permit_disk_key(Gcp *gcp, const Setting *key) {
     const char *id = item_key(gcp->lowering, key);
-    const char *last = strrchr(id, '/');
-    const char *name = text_format(gcp->arena, "disks_%s_%06x", last ? last + 1 : id,
+    const char *name = text_format(gcp->arena, "disks_%s_%06x", text_last_step(id),
                                    (unsigned)(text_hash(id, strlen(id)) >> 40));
     section(gcp->lowering, "iam", &gcp->cluster->head);
     return gcp_grant_agent(gcp, name, &gcp_key_scope, lower(gcp->lowering, key), KEY_USER, "compute");
