@@ -1,5 +1,6 @@
 // Holds the compiler to the fuzzers' oracle. usage: survive STRIDE FILE...
-// Each file is compiled whole, and cut short after every STRIDE bytes (0: never). Prints how many were refused.
+// Each file is compiled whole, and cut short after every STRIDE bytes (0: never). Prints how many were
+// refused.
 #include "tests/fuzz/oracle.h"
 
 int main(int count, char **arguments) {
