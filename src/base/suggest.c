@@ -34,6 +34,15 @@ static size_t edit_distance(const char *from, size_t from_length, const char *to
     return rows[from_length % 3][to_length];
 }
 
+static bool differ_only_in_marks(const char *left, const char *right) {
+    for (;; left++, right++) {
+        left += strspn(left, "_-.");
+        right += strspn(right, "_-.");
+        if (!*left || !alike(*left, *right))
+            return *left == *right;
+    }
+}
+
 const char *nearest_name(const char *name, const Strings *candidates) {
     size_t length = strlen(name);
     if (length > LONGEST_NAME)
@@ -42,10 +51,11 @@ const char *nearest_name(const char *name, const Strings *candidates) {
     const char *nearest = NULL;
     EACH (const char, candidate, *candidates) {
         size_t other = strlen(candidate);
-        if (other > LONGEST_NAME || other >= length + best || length >= other + best)
+        if (other > LONGEST_NAME || other > length + best || length > other + best)
             continue;
         size_t distance = edit_distance(name, length, candidate, other);
-        if (distance < best) {
+        if (distance < best || (nearest && distance == best && differ_only_in_marks(name, candidate) &&
+                                !differ_only_in_marks(name, nearest))) {
             best = distance;
             nearest = candidate;
         }

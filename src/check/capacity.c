@@ -58,28 +58,33 @@ static const char *sum_text(Arena *arena, const Supply *supply) {
     return text_join(arena, &terms, "; ");
 }
 
-static void add_remedy(Diagnostic *diagnostic, const Supply *supply, const Setting *source) {
+// What else makes the pools take less of a range, as the end of a remedy.
+static const char *other_remedy(const Check *check, const Supply *supply) {
+    if (!largest_demand(supply)->pool)
+        return "";
+    // An AWS node takes a whole interface's addresses as it starts, however few its pods.
+    bool fixed = check->cluster->on == CLOUD_AWS && is_certainly_short(supply);
+    return supply->counts_pods && !fixed ? "; or lower the pools' `size` or `max_pods`"
+                                         : "; or lower the pools' `size`";
+}
+
+static void add_remedy(const Check *check, Diagnostic *diagnostic, const Supply *supply,
+                       const Setting *source) {
     int prefix = prefix_holding(supply, supply->most);
+    const char *other = other_remedy(check, supply);
     if (!supply->is_range)
         add_help(diagnostic, "%s", supply->remedy);
     else if (prefix < supply->widest_prefix)
-        add_help(diagnostic,
-                 "no one range holds %" PRId64 ": spread the pools over more subnets, or lower their "
-                 "`size` or `max_pods`",
-                 supply->most);
+        add_help(diagnostic, "no one range holds %" PRId64 ": spread the pools over more subnets%s",
+                 supply->most, other);
     else if (supply->setting->written)
-        add_help(diagnostic,
-                 "a /%d holds all %" PRId64 " that the pools need at their largest; or lower their "
-                 "`size` or `max_pods`",
-                 prefix, supply->most);
+        add_help(diagnostic, "a /%d holds all %" PRId64 " that the pools need at their largest%s", prefix,
+                 supply->most, other);
     else if (source && source->cidr.prefix - (supply->setting->cidr.prefix - prefix) >= supply->widest_prefix)
-        add_help(diagnostic,
-                 "it takes a /%d, which kc carves from a /%d; or lower the pools' `size` or `max_pods`",
-                 prefix, source->cidr.prefix - (supply->setting->cidr.prefix - prefix));
+        add_help(diagnostic, "it takes a /%d, which kc carves from a /%d%s", prefix,
+                 source->cidr.prefix - (supply->setting->cidr.prefix - prefix), other);
     else
-        add_help(diagnostic,
-                 "it takes a /%d: write larger ranges in `network`, or lower the pools' `size` or `max_pods`",
-                 prefix);
+        add_help(diagnostic, "it takes a /%d: write larger ranges in `network`%s", prefix, other);
 }
 
 // Its own setting, else the written range that it was carved from, else NULL.
@@ -111,7 +116,7 @@ static Diagnostic *report_shortage(Check *check, const Supply *supply, const Dem
         certain ? "from the start" : "when the pools are at their largest", sum_text(check->arena, supply));
     if (source && pool)
         add_related(diagnostic, cause, "the largest user");
-    add_remedy(diagnostic, supply, source);
+    add_remedy(check, diagnostic, supply, source);
     return diagnostic;
 }
 

@@ -187,6 +187,24 @@ static void storage_default_duplicate(Check *check) {
     }
 }
 
+static void storage_builtin(Check *check) {
+    static const char *const builtin[CLOUD_COUNT] = {
+        [CLOUD_AWS] = "gp2",
+        [CLOUD_AZURE] = "default managed managed-csi managed-csi-premium managed-premium azurefile "
+                        "azurefile-csi azurefile-csi-premium azurefile-premium",
+        [CLOUD_GCP] = "standard standard-rwo premium-rwo",
+    };
+    const char *names = builtin[check->cluster->on];
+    Severity severity = check->cluster->on == CLOUD_AWS ? SEVERITY_WARNING : SEVERITY_ERROR;
+    EACH (const Storage, storage, check->cluster->storage) {
+        const Setting *name = &storage->head.name;
+        if (names && sound(check, name) && !storage->per_zone.flag && text_among(name->text, names))
+            add_help(report_at(check, severity, written_or(name, storage->head.span),
+                               "a new cluster has a storage class \"%s\" already", name->text),
+                     "give this one another name");
+    }
+}
+
 static void chart_repository(Check *check) {
     EACH (const Chart, chart, check->cluster->charts) {
         const Setting *repository = &chart->repository;
@@ -253,6 +271,12 @@ static const Rule rules[] = {
      .source = "Kubernetes, Storage classes",
      .example = {"storage fast { default = true }\nstorage kept { default = true, reclaim = \"retain\" }",
                  "storage fast { default = true }\nstorage kept { reclaim = \"retain\" }"}},
+    {"storage-builtin", LEVEL_EITHER, .check = storage_builtin,
+     .summary = "A storage class has the name of one that comes with the cluster",
+     .explanation = "It cannot be installed over that one. AKS and GKE restore theirs. On EKS it is a "
+                    "warning, since `gp2` may have been deleted.",
+     .source = "AKS, Storage options; pulumi/pulumi-eks#54; elastic/cloud-on-k8s#7745",
+     .example = {"storage gp2 { reclaim = \"retain\" }", "storage kept { reclaim = \"retain\" }"}},
     {"chart-repository", LEVEL_WARNING, .check = chart_repository,
      .summary = "A chart's repository is not an address",
      .explanation = "Helm takes anything else as a folder, or as a name that `helm repo add` has set up on "

@@ -47,8 +47,12 @@ static void report_homeless_pool(Check *check, const Pool *pool, Map *reported) 
         refuse_at(check, cause ? cause->span : pool->head.span, "pool \"%s\" has no %ssubnet for its nodes%s",
                   pool->head.label, pool->public.flag ? "public " : "",
                   pool->zones.written ? " in these zones" : " in the cluster's zones");
-    add_help(diagnostic,
-             "add a subnet whose `purpose` has \"nodes\" there, or name the pool's `subnets` or `zones`");
+    if (pool->zones.written && !check->cluster->network.subnets.items[0]->head.written)
+        add_help(diagnostic,
+                 "kc makes subnets in the cluster's `zones`: add these there, or choose among those");
+    else
+        add_help(diagnostic,
+                 "add a subnet whose `purpose` has \"nodes\" there, or name the pool's `subnets` or `zones`");
     if (!cause)
         map_put(check->arena, reported, "any", pool);
 }

@@ -61,7 +61,12 @@ static bool read_word(const Converter *converter, Setting *setting) {
         return true;
     }
     Strings words = text_split(converter->arena, setting->field->words, " ");
-    add_suggestion(report_text(converter, setting), setting->text, &words);
+    Diagnostic *error = report_text(converter, setting);
+    const char *written = text_lower(converter->arena, setting->text);
+    EACH (const char, each, words) // the clouds' own names add to kc's: "Ubuntu2204", "COS_CONTAINERD"
+        if (text_starts_with(written, each))
+            add_help(error, "write it like this: %s = \"%s\"", setting->field->name, each);
+    add_suggestion(error, setting->text, &words);
     return false;
 }
 

@@ -24,14 +24,15 @@ Diagnostic *refuse_value(Derivation *derivation, Setting *setting, Span span, co
     return error;
 }
 
-void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why) {
+Diagnostic *require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why) {
     if (!absent(setting))
-        return;
+        return NULL;
     const FieldSchema *field = setting->field;
     Diagnostic *error = error_at(derivation->diagnostics, "missing-field", block->span,
                                  "%s needs the field \"%s\" %s", block->schema->kind, field->name, why);
     add_help(error, "add it, like this: %s = %s", field->name, field->example);
     break_setting(setting);
+    return error;
 }
 
 static void report_dangling(Derivation *derivation, const char *kind, const char *label, Span span,

@@ -57,7 +57,7 @@ void select_pool_by(Derivation *derivation, Pool *pool, const char *key, const c
 // Adds a taint to the pool's nodes unless it has one with that key and effect.
 void imply_taint(Derivation *derivation, Pool *pool, Taint taint);
 
-// Reports a written field that this cluster cannot honour, and marks it broken. The message is
+// Reports a written field that this cluster cannot honour, and marks it broken. Else NULL. The message is
 // "NAME has no effect WHY". Does nothing, and returns false, if it is not written or is broken already.
 bool refuse_field(Derivation *derivation, Setting *setting, const char *why, const char *remedy);
 
@@ -65,7 +65,7 @@ bool refuse_field(Derivation *derivation, Setting *setting, const char *why, con
 Diagnostic *refuse_value(Derivation *derivation, Setting *setting, Span span, const char *message);
 
 // Reports a field that this block turns out to need, if it is absent, and marks it broken.
-void require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
+Diagnostic *require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
 
 // The block ("pool", "subnet"...) of this label, or NULL after reporting that there is none.
 void *resolve_name(Derivation *derivation, const char *kind, const char *label, Span span);

@@ -4,6 +4,7 @@
 #include "model/azure.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_FREE_NODES = 1000, MOST_NODES = 5000, MOST_POLICY_MANAGER_NODES = 250 };
 
@@ -171,6 +172,39 @@ static void log_retention(Check *check) {
                  "write `log_retention = %d`", days->number < least ? least : most);
 }
 
+// In the general series, an "s" in the name marks the sizes that have premium storage; the others all do.
+static bool lacks_premium_storage(Arena *arena, const Machine *machine) {
+    const char *name = text_lower(arena, machine->name);
+    if (!machine->listed || !text_starts_with(name, "standard_"))
+        return false;
+    const char *size = name + strlen("standard_");
+    return strchr("adefg", *size) && !text_starts_with(size, "dc") && !strchr(size, 's');
+}
+
+static bool no_pool_has_premium_storage(const Check *check) {
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (pool->machines.count == 0)
+            return false;
+        EACH (const Machine, machine, pool->machines)
+            if (!lacks_premium_storage(check->arena, machine))
+                return false;
+    }
+    return check->cluster->pools.count > 0;
+}
+
+static void check_known_type(Check *check, const Setting *type, bool disk) {
+    const Region *place = check->cluster->place;
+    bool premium = text_starts_with(type->text, "Premium") || text_starts_with(type->text, "Ultra");
+    if (text_ends_with(type->text, "ZRS") && place && place->listed && place->zones.count == 0)
+        add_help(
+            warn_at(check, type->span, "%s spans zones, and kc knows none in %s", type->text, place->name),
+            "use a type that ends in \"_LRS\"");
+    else if (disk && premium && no_pool_has_premium_storage(check))
+        add_help(
+            warn_at(check, type->span, "no pool's machines can attach a %s disk", type->text),
+            "write `type = \"StandardSSD_LRS\"`, or use machines with an \"s\", such as \"Standard_D4s_v5\"");
+}
+
 static void storage_type(Check *check) {
     EACH (const Storage, storage, check->cluster->storage) {
         const char *driver = azure_storage_driver(storage);
@@ -183,13 +217,8 @@ static void storage_type(Check *check) {
                                    "Standard_RAGZRS Premium_LRS "
                                    "Premium_ZRS StandardV2_LRS StandardV2_ZRS StandardV2_GRS StandardV2_GZRS "
                                    "PremiumV2_LRS PremiumV2_ZRS";
-        const Region *place = check->cluster->place;
         if (text_among(storage->type.text, words)) {
-            if (text_ends_with(storage->type.text, "ZRS") && place && place->listed &&
-                place->zones.count == 0)
-                add_help(warn_at(check, storage->type.span, "%s spans zones, and kc knows none in %s",
-                                 storage->type.text, place->name),
-                         "use a type that ends in \"_LRS\"");
+            check_known_type(check, &storage->type, disk);
             continue;
         }
         Strings types = text_split(check->arena, words, " ");
@@ -197,19 +226,6 @@ static void storage_type(Check *check) {
                                          storage->type.text, disk ? "Disk" : "Files");
         if (!add_suggestion(diagnostic, storage->type.text, &types))
             add_help(diagnostic, "use %s", text_alternatives(check->arena, &types));
-    }
-}
-
-static void storage_builtin(Check *check) {
-    static const char builtin[] = "default managed managed-csi managed-csi-premium managed-premium azurefile "
-                                  "azurefile-csi azurefile-csi-premium azurefile-premium";
-    EACH (const Storage, storage, check->cluster->storage) {
-        const Setting *name = &storage->head.name;
-        if (sound(check, name) && !storage->per_zone.flag && text_among(name->text, builtin))
-            add_help(refuse_at(check, written_or(name, storage->head.span),
-                               "every AKS cluster has a storage class \"%s\" already, and restores it",
-                               name->text),
-                     "give this one another name");
     }
 }
 
@@ -266,16 +282,10 @@ static const Rule rules[] = {
      .source = "terraform-provider-azurerm, log_analytics_workspace; Azure Network Watcher, flow logs",
      .example = {"logs = true\nlog_retention = 14", "logs = true\nlog_retention = 30"}},
     {"azure-storage-type", LEVEL_WARNING, ON_AZURE, .check = storage_type,
-     .summary = "The driver, or the region, is not known to have this type",
-     .explanation = "The class is accepted, and every claim on it then stays pending.",
+     .summary = "The driver, the region or the machines are not known to take this type",
+     .explanation = "The class is accepted, and every claim on it, or its pod, then stays pending.",
      .source = "AKS, Storage options",
      .example = {"storage fast { type = \"gp3\" }", "storage fast { type = \"Premium_LRS\" }"}},
-    {"aks-storage-builtin", LEVEL_ERROR, ON_AZURE, .check = storage_builtin,
-     .summary = "A storage class has the name of one of AKS's own",
-     .explanation = "It cannot be installed over that one, and AKS undoes changes to it.",
-     .source = "AKS, Storage options",
-     .example = {"storage managed-csi { reclaim = \"retain\" }",
-                 "storage managed-retain { reclaim = \"retain\" }"}},
     {0},
 };
 

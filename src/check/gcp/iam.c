@@ -236,8 +236,9 @@ static void check_key(Check *check, const Setting *key, bool may_be_wider) {
         add_help(refuse(check, key, "this is not the id of a Cloud KMS key"),
                  "write \"" KEY_FORM "\", with no version after it");
     else if (sound(check, region) && !is(region, location) && !(may_be_wider && !strchr(location, '-')))
-        add_help(refuse(check, key, "the key is in %s, and the cluster in %s", location, region->text),
-                 "use a key whose ring is in %s", region->text);
+        add_help(
+            refuse(check, key, "the key is in %s, and the cluster's region is %s", location, region->text),
+            "use a key whose ring is in %s", region->text);
 }
 
 static void gke_key(Check *check) {

@@ -120,13 +120,13 @@ static void gke_no_egress(Check *check) {
     }
     const Workload *stranded = stranded_workload(check, routed);
     bool certain = stranded && (stranded->runs.pool || !routed || private_pools == cluster->pools.count);
-    Diagnostic *diagnostic =
-        certain
-            ? refuse_at(check, cause,
-                        "private nodes reach only Google's APIs, so workload \"%s\" cannot pull its image",
-                        stranded->head.label)
-            : warn_at(check, cause,
-                      "private nodes reach only Google's APIs: no other registry, and no internet");
+    Diagnostic *diagnostic = certain ? refuse_at(check, cause,
+                                                 "with no way out through NAT, private nodes reach only "
+                                                 "Google's APIs, so workload \"%s\" cannot pull its image",
+                                                 stranded->head.label)
+                                     : warn_at(check, cause,
+                                               "with no way out through NAT, private nodes reach only "
+                                               "Google's APIs: no other registry, and no internet");
     if (certain)
         add_related(diagnostic, stranded->image.span, "the image");
     add_help(diagnostic, "%s, or keep every image in Artifact Registry", remedy);
@@ -136,7 +136,7 @@ static void gke_nat_settings(Check *check) {
     const Nat *nat = &check->cluster->network.nat;
     int64_t asn = nat->asn.number;
     if (sound(check, &nat->asn) && asn != 16550 && (asn < 64512 || asn > 65534) && asn < 4200000000)
-        add_help(refuse(check, &nat->asn, "%" PRId64 " is not a private autonomous system number", asn),
+        add_help(refuse(check, &nat->asn, "%" PRId64 " is not a private autonomous system number (ASN)", asn),
                  "write 64514, or another of 64512 to 65534 and 4200000000 to 4294967294");
 }
 

@@ -184,6 +184,7 @@ void add_aws_budget(Chooser *chooser, Supplies *supplies) {
             continue;
         const char *title = text_format(arena, "subnet \"%s\"", subnet->head.label);
         Supply *supply = add_range_supply(arena, supplies, title, &subnet->cidr, AWS_KEEPS, 16);
+        supply->counts_pods = subnet->purposes & FOR_PODS || !sums.cni.custom_networking;
         map_put(arena, &sums.supplies, subnet->head.label, supply);
         if (subnet->purposes & FOR_API)
             add_demand(arena, supply,

@@ -70,9 +70,12 @@ static const char *port_remedy(Arena *arena, const Supply *ports) {
 static void charge_subnets(Arena *arena, const Map *subnets, const Network *network, const Load *load) {
     const Pool *pool = load->pool;
     bool holds_pods = is(&network->plugin, "flat") && !pool->pod_subnet;
-    EACH (const Subnet, subnet, pool->node_subnets)
-        charge(arena, map_get(subnets, subnet->head.label), load, load->starting,
-               holds_pods ? azure_max_pods(network, pool) + 1 : 1);
+    EACH (const Subnet, subnet, pool->node_subnets) {
+        Supply *supply = map_get(subnets, subnet->head.label);
+        charge(arena, supply, load, load->starting, holds_pods ? azure_max_pods(network, pool) + 1 : 1);
+        if (supply)
+            supply->counts_pods |= holds_pods;
+    }
     if (pool->pod_subnet)
         charge(arena, map_get(subnets, pool->pod_subnet->head.label), load, load->starting, POD_BATCH);
 }

@@ -18,6 +18,7 @@ typedef struct {
     const char *unit;       // "addresses", "ports"
     const Setting *setting; // what sets its size
     bool is_range;          // `setting` is a CIDR
+    bool counts_pods;       // a lower `max_pods` takes less of it
     int64_t usable;
     int64_t reserved;   // what the cloud keeps of a range, beside `usable`
     int widest_prefix;  // of the largest such range that the cloud takes

@@ -81,10 +81,12 @@ static Ranges *add_subnet(Arena *arena, const Network *network, const Subnet *su
     Ranges *ranges = NEW(arena, Ranges);
     if (known(primary))
         ranges->nodes = add_range_supply(arena, supplies, title, primary, GOOGLE_KEEPS, WIDEST_PREFIX);
-    if (known(pods))
+    if (known(pods)) {
         ranges->pods = add_range_supply(
             arena, supplies, main ? "the pod range" : text_format(arena, "the pod range of %s", title), pods,
             0, WIDEST_PREFIX);
+        ranges->pods->counts_pods = true;
+    }
     if (ranges->nodes && absent(&network->control_plane) && subnet == gke_api_subnet(network))
         add_demand(arena, ranges->nodes, (Demand){"the API's private endpoint", .least = 1, .most = 1});
     return ranges;

@@ -166,6 +166,15 @@ static void number_ipv6_subnets(Derivation *derivation) {
     }
 }
 
+// The remedies go round the cluster's zones, so that following them all spreads the subnets.
+static void require_zone(Derivation *derivation, Subnet *subnet, size_t index) {
+    const Setting *zones = &derivation->cluster->zones;
+    Diagnostic *error = require_field(derivation, &subnet->head, &subnet->zone, "so that kc can create it");
+    if (error && wholly_known(zones) && zones->items.count > 0)
+        add_help(error, "add it, like this: zone = \"%s\"",
+                 zones->items.items[index % zones->items.count]->text);
+}
+
 void derive_aws_network(Derivation *derivation) {
     // The first two are what EKS itself chooses between.
     const Cidr service_spaces[] = {CIDR(172, 20, 0, 0, 16), CIDR(10, 100, 0, 0, 16),
@@ -178,7 +187,7 @@ void derive_aws_network(Derivation *derivation) {
     EACH (Subnet, subnet, network->subnets) {
         any_private |= !subnet->public.flag;
         if (!subnet->existing && (!network->existing || (network->id.written && !broken(&subnet->cidr))))
-            require_field(derivation, &subnet->head, &subnet->zone, "so that kc can create it");
+            require_zone(derivation, subnet, subnet_index);
         network->subnets_unsure |= broken(&subnet->zone);
     }
     if (!network->existing && network->subnets.count == 0 && !network->subnets_unsure)
