@@ -107,7 +107,7 @@ const Value *sequence_value(Evaluator *ev, ValueKind kind, Values items, Span sp
     Value *value = new_value(ev, kind, span);
     value->items.items = items.items;
     value->items.count = value->items.capacity = items.count;
-    value->depth = kind == VALUE_LIST;
+    value->depth = (short)(kind == VALUE_LIST);
     EACH (const Value, item, items)
         if (!hold(ev, value, item, 0))
             return &error_value;

@@ -117,13 +117,18 @@ static const char *permission_key(const Aws *aws, const char *on, const char *di
     return text_format(aws->arena, "%s %s %s %" PRId64 " %" PRId64, on, direction, protocol, first, last);
 }
 
-// NULL if that leaves none.
+// Sorted, because the provider replaces a rule whose ranges change places. NULL if that leaves none.
 static Term *new_ranges(const Aws *aws, Map *granted, const char *permission, Term *ranges) {
     if (ranges->kind != TERM_LIST)
         return ranges;
-    Term *fresh = term_list(aws->arena);
+    Strings texts = {0};
+    EACH (const Term, range, ranges->items)
+        if (range->kind == TERM_STRING && first_use(aws, granted, permission, range->text))
+            list_add(aws->arena, &texts, range->text);
+    strings_sort(&texts);
+    Term *fresh = term_strings(aws->arena, &texts);
     EACH (Term, range, ranges->items)
-        if (range->kind != TERM_STRING || first_use(aws, granted, permission, range->text))
+        if (range->kind != TERM_STRING)
             term_append(fresh, range);
     return fresh->items.count > 0 ? fresh : NULL;
 }
