@@ -190,8 +190,8 @@ static void storage_default_duplicate(Check *check) {
 static void storage_builtin(Check *check) {
     static const char *const builtin[CLOUD_COUNT] = {
         [CLOUD_AWS] = "gp2",
-        [CLOUD_AZURE] = "default managed managed-csi managed-csi-premium managed-premium azurefile "
-                        "azurefile-csi azurefile-csi-premium azurefile-premium",
+        [CLOUD_AZURE] = ("default managed managed-csi managed-csi-premium managed-premium azurefile "
+                         "azurefile-csi azurefile-csi-premium azurefile-premium"),
         [CLOUD_GCP] = "standard standard-rwo premium-rwo",
     };
     const char *names = builtin[check->cluster->on];
