@@ -16,7 +16,7 @@ import yaml
 from harness import cluster as smallest_with
 from support.awkward import MARKED, awkward_programs
 from support.variations import CLOUDS
-from verify.hcl import REFERENCE, Block, literal
+from verify.hcl import REFERENCE, Block, literal, parse
 from verify.modules import is_chart, modules_of
 from verify.plans import Plan
 from verify.programs import compile_files
@@ -36,7 +36,8 @@ def evaluated(modules):
             )
 
         blocks = module.tree.each("resource", "data", "provider", "output", "import")
-        blocks += [backend for block in module.tree.each("terraform") for backend in block.each("backend")]
+        for path in module.folder.glob("backend.tf"):
+            blocks += parse(path.read_text()).blocks
         for block in blocks:
             block.attributes.pop("depends_on", None)
             block.attributes.pop("to", None)
