@@ -1,4 +1,4 @@
-"""A half-typed file gives diagnostics with a place and a remedy, and no crash. So does all that the fuzzers found."""
+"""A half-typed file gives diagnostics with a place and a remedy, and no crash."""
 
 import os
 
@@ -15,6 +15,7 @@ def test_prefixes_of_an_example(tool, example):
     assert 0 < int(refused) < int(tried)
 
 
-def test_what_the_fuzzers_found(tool):
-    found = sorted((ROOT / "tests/fuzz/found").glob("*.kc"))
-    assert tool("survive", "0", *found).endswith(f" of {len(found)}\n")
+def test_hostile_programs(tool):
+    programs = sorted([*(ROOT / "tests/fuzz").glob("*.kc"), *(ROOT / "tests/diagnostics").glob("*.kc")])
+    refused, _, tried = tool("survive", "0", *programs).split()
+    assert 0 < int(refused) <= int(tried) == len(programs)
