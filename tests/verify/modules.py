@@ -57,6 +57,9 @@ class Module:
         for name, body in re.findall(r"(?s)### (\w+)\n\n```hcl\n(.*?)```", readme.read_text()):
             body = re.sub(r"module\.[\w-]+\.kubernetes_connection_*", "local.connection", body)
             self.written.blocks += parse(f'provider "{name}" {{\n{body}}}\n').blocks
+            declared = {block.labels[0] for block in self.written.each("variable")}
+            for variable in sorted(set(re.findall(r"\bvar\.([\w-]+)", body)) - declared):  # the root's own
+                self.written.blocks.append(Block("variable", [variable], {"type": "string"}))
         for output in self.written.each("output"):
             if "of the calling root" in output.attributes.get("description", ""):
                 self.written.blocks.remove(output)
