@@ -1,6 +1,9 @@
 #include "base/map.h"
 
+#include "base/text.h"
 #include <stdint.h>
+
+#include <stdio.h>
 #include <string.h>
 
 // Eight bytes at a step, where uthash's own hashes take one.
@@ -67,6 +70,18 @@ void map_put(Arena *arena, Map *map, const char *key, const void *value) {
                 index_entry(arena, map, unindexed);
     }
     entry->value = (void *)value;
+}
+
+void *map_get_by_address(const Map *map, const void *object) {
+    if (map->entries.count == 0)
+        return NULL;
+    char key[32];
+    (void)snprintf(key, sizeof key, "%p", object);
+    return map_get(map, key);
+}
+
+void map_put_by_address(Arena *arena, Map *map, const void *object, const void *value) {
+    map_put(arena, map, text_format(arena, "%p", object), value);
 }
 
 Strings map_keys(Arena *arena, const Map *map) {

@@ -3,8 +3,6 @@
 
 #include "model/schema.h"
 
-#include <stdio.h>
-
 static Diagnostic *report(Check *check, Severity severity, Span span, const char *format, va_list arguments)
     PRINTF_LIKE(4, 0);
 
@@ -58,29 +56,22 @@ Diagnostic *report_at(Check *check, Severity severity, Span span, const char *fo
 }
 
 void doubt(Check *check, const void *part) {
-    map_put(check->arena, &check->doubted, text_format(check->arena, "%p", part), part);
+    map_put_by_address(check->arena, &check->doubted, part, part);
 }
 
 bool doubted(const Check *check, const void *part) {
-    if (check->doubted.entries.count == 0)
-        return false;
-    char key[32];
-    (void)snprintf(key, sizeof key, "%p", part);
-    return map_get(&check->doubted, key) != NULL;
+    return map_get_by_address(&check->doubted, part) != NULL;
 }
 
 const Strings *rules_that_skipped(const SkippedChecks *skipped, const Setting *setting) {
-    char key[32];
-    (void)snprintf(key, sizeof key, "%p", (const void *)setting);
-    return map_get(&skipped->by_address, key);
+    return map_get_by_address(&skipped->by_address, setting);
 }
 
 static void note_skipped(const Check *check, const Setting *setting) {
     Arena *lasting = check->diagnostics->arena;
-    const char *key = text_format(lasting, "%p", (const void *)setting);
-    Strings *rules = map_get(&check->skipped->by_address, key);
+    Strings *rules = map_get_by_address(&check->skipped->by_address, setting);
     if (!rules)
-        map_put(lasting, &check->skipped->by_address, key, rules = NEW(lasting, Strings));
+        map_put_by_address(lasting, &check->skipped->by_address, setting, rules = NEW(lasting, Strings));
     strings_add_once(lasting, rules, check->rule->name);
 }
 

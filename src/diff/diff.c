@@ -22,10 +22,6 @@ static const char *place_key(Arena *arena, const char *folder, const char *label
     return text_format(arena, "%s/%s", folder, label);
 }
 
-static const char *own_key(Arena *arena, const Candidate *candidate) {
-    return text_format(arena, "%p", (const void *)candidate);
-}
-
 static void index_old(Matching *matching, const char *key, Candidate *candidate) {
     Candidates *alike = map_get(&matching->olds, key);
     if (!alike)
@@ -37,8 +33,8 @@ static Candidate *take(Matching *matching, const char *key) {
     Candidates *alike = map_get(&matching->olds, key);
     for (; alike && alike->count > 0; alike->items++, alike->count--) {
         Candidate *old = alike->items[0];
-        if (!map_get(&matching->taken, own_key(matching->arena, old))) {
-            map_put(matching->arena, &matching->taken, own_key(matching->arena, old), old);
+        if (!map_get_by_address(&matching->taken, old)) {
+            map_put_by_address(matching->arena, &matching->taken, old, old);
             return old;
         }
     }
@@ -167,7 +163,7 @@ void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT],
             add_new_cluster(&matching, new);
     }
     EACH (const Candidate, old, sides[OLD])
-        if (!old->unasked && !map_get(&matching.taken, own_key(arena, old)))
+        if (!old->unasked && !map_get_by_address(&matching.taken, old))
             add_removed_cluster(&matching, old);
     arena_free(arena);
 }

@@ -108,11 +108,10 @@ static Term *settle(Settler *settler, const Term *term) {
 }
 
 const Term *settled_arguments(Settler *settler, const Node *node) {
-    const char *key = text_format(settler->arena, "%p", (const void *)node);
-    Term *settled = map_get(&settler->settled, key);
+    Term *settled = map_get_by_address(&settler->settled, node);
     if (!settled) {
         settled = settle(settler, node_arguments(node, settler->target));
-        map_put(settler->arena, &settler->settled, key, settled);
+        map_put_by_address(settler->arena, &settler->settled, node, settled);
     }
     return settled;
 }

@@ -47,14 +47,13 @@ size_t offset_in(const char *text, size_t length, json_t *position) {
 // To an editor, a carriage return by itself ends a line too.
 static const Source *as_editor_sees(Request *request, const Source *source) {
     Arena *arena = request->arena;
-    const char *key = text_format(arena, "%p", (const void *)source);
-    const Source *seen = map_get(&request->lines, key);
+    const Source *seen = map_get_by_address(&request->lines, source);
     if (seen)
         return seen;
     seen = source;
     if (memchr(source->text, '\r', source->length))
         seen = source_new(arena, source->path, text_replace(arena, source->text, "\r", "\n"), source->length);
-    map_put(arena, &request->lines, key, seen);
+    map_put_by_address(arena, &request->lines, source, seen);
     return seen;
 }
 

@@ -3,14 +3,10 @@
 
 #include "check/walk.h"
 
-static const char *address_key(Arena *arena, const void *part) {
-    return text_format(arena, "%p", part);
-}
-
 static MappedRange *add_range(Overview *overview, const Map *supplies, const char *name,
                               const Setting *cidr) {
     MappedRange *range = NEW(overview->arena, MappedRange);
-    *range = (MappedRange){name, cidr->text, .supply = map_get(supplies, address_key(overview->arena, cidr))};
+    *range = (MappedRange){name, cidr->text, .supply = map_get_by_address(supplies, cidr)};
     list_add(overview->arena, &overview->ranges, range);
     return range;
 }
@@ -29,7 +25,7 @@ static void map_addresses(Overview *overview) {
     Map supplies = {0};
     EACH (const Supply, supply, overview->supplies)
         if (supply->is_range)
-            map_put(arena, &supplies, address_key(arena, supply->setting), supply);
+            map_put_by_address(arena, &supplies, supply->setting, supply);
 
     add_ranges(overview, &supplies, "network", &network->cidr);
     EACH (const Subnet, subnet, network->subnets) {
