@@ -7,8 +7,18 @@
 static const char BACKEND_FORMS[] =
     "write backend = { s3 = { bucket = \"...\", key = \"...\" } }, or backend = \"s3\"";
 
+// Each `after_` function gives what follows its part of a Terraform address, or NULL if that is not there.
+static const char *after_name(const char *text) {
+    if (!text || (!isalpha((unsigned char)*text) && *text != '_'))
+        return NULL;
+    while (isalnum((unsigned char)*text) || *text == '_' || *text == '-')
+        text++;
+    return text;
+}
+
 static bool is_terraform_name(const char *text) {
-    return (isalpha((unsigned char)*text) || *text == '_') && text_is_made_of(text, "_-");
+    const char *end = after_name(text);
+    return end && !*end;
 }
 
 static const Value *without_key(Arena *arena, const Value *map, const char *key) {
@@ -83,15 +93,6 @@ static void derive_terraform(Derivation *derivation, TerraformBlock *block) {
                      "set the backend in the root that calls it");
     if (known(&block->backend))
         derive_backend(derivation, block);
-}
-
-// Each of these gives what follows its part of a Terraform address, or NULL if that part is not there.
-static const char *after_name(const char *text) {
-    if (!text || (!isalpha((unsigned char)*text) && *text != '_'))
-        return NULL;
-    while (isalnum((unsigned char)*text) || *text == '_' || *text == '-')
-        text++;
-    return text;
 }
 
 // A key is copied into HCL as it is, so it may hold nothing that would need an escape.
