@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+// N1's counts, and the vCPUs that each serves, are from https://docs.cloud.google.com/compute/docs/gpus.
 static const struct {
     const char *type, *series;
     const char *counts; // on N1; elsewhere the machine decides
@@ -127,7 +128,8 @@ static const Rule rules[] = {
      .explanation =
          "T4, P4 and V100 GPUs are attached to N1 machines. Every other kind comes with its own series, in "
          "a number that the machine type fixes, and kc derives both. An unknown or retired GPU is a warning.",
-     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus; "
+               "https://docs.cloud.google.com/compute/docs/gpus",
      .example = {T4_ON("e2-standard-8"), T4_ON("n1-standard-8")}},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "model/schema.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const Machine *gke_machine_of(const Check *check, const Pool *pool) {
@@ -76,12 +77,15 @@ static void check_speed(Check *check, const Setting *speed, int64_t least, int64
                  "write `%s = %" PRId64 "`", speed->field->name, speed->number < least ? least : most);
 }
 
+// https://docs.cloud.google.com/compute/docs/disks/hd-types/hyperdisk-balanced, whose table rounds down.
 static void check_hyperdisk(Check *check, const Disk *disk) {
     enum { LEAST_IOPS = 3000, MOST_IOPS = 160000, IOPS_PER_GIB = 500, LEAST_MIB = 140, MOST_MIB = 2400 };
     int64_t iops = sound(check, &disk->size) ? disk->size.number * IOPS_PER_GIB : MOST_IOPS;
     check_speed(check, &disk->iops, LEAST_IOPS, iops < MOST_IOPS ? iops : MOST_IOPS);
-    int64_t mib = sound(check, &disk->iops) ? disk->iops.number / 4 : MOST_MIB;
-    check_speed(check, &disk->throughput, LEAST_MIB, mib < MOST_MIB ? mib : MOST_MIB);
+    int64_t least = sound(check, &disk->iops) ? disk->iops.number / 256 : LEAST_MIB;
+    int64_t most = sound(check, &disk->iops) ? disk->iops.number / 4 : MOST_MIB;
+    check_speed(check, &disk->throughput, least > LEAST_MIB ? least : LEAST_MIB,
+                most < MOST_MIB ? most : MOST_MIB);
 }
 
 static void gke_boot_disk(Check *check) {
@@ -141,12 +145,88 @@ static void gke_storage_type(Check *check) {
     }
 }
 
-static int64_t least_ssds(const Machine *machine) {
-    int64_t vcpus_each = text_equal(machine->family, "n2") ? 10 : text_equal(machine->family, "c2") ? 8 : 24;
-    int64_t count = 1;
-    while (count < 16 && count * vcpus_each < machine->vcpus)
-        count *= 2;
-    return count > 8 && !text_equal(machine->family, "n2") ? 8 : count;
+// From https://docs.cloud.google.com/compute/docs/disks/local-ssd. GKE's autoscaler has the same counts
+// (GoogleCloudPlatform/cluster-autoscaler, machinetypes), except on M1, which is therefore left out.
+static const struct {
+    const char *series;
+    int64_t least_vcpus;
+    const char *counts;
+} ssds[] = {
+    {"n1", 0, "1 2 3 4 5 6 7 8 16 24"},
+    {"n2", 0, "1 2 4 8 16 24"},
+    {"n2", 12, "2 4 8 16 24"},
+    {"n2", 22, "4 8 16 24"},
+    {"n2", 42, "8 16 24"},
+    {"n2", 82, "16 24"},
+    {"n2d", 0, "1 2 4 8 16 24"},
+    {"n2d", 32, "2 4 8 16 24"},
+    {"n2d", 64, "4 8 16 24"},
+    {"n2d", 96, "8 16 24"},
+    {"c2", 0, "1 2 4 8"},
+    {"c2", 16, "2 4 8"},
+    {"c2", 30, "4 8"},
+    {"c2", 60, "8"},
+    {"c2d", 0, "1 2 4 8"},
+    {"c2d", 32, "2 4 8"},
+    {"c2d", 56, "4 8"},
+    {"c2d", 112, "8"},
+    {"a2", 0, "1 2 4 8"},
+    {"a2", 24, "2 4 8"},
+    {"a2", 48, "4 8"},
+    {"a2", 96, "8"},
+    {"g2", 0, "1"},
+    {"g2", 24, "2"},
+    {"g2", 32, "1"},
+    {"g2", 48, "4"},
+    {"g2", 96, "8"},
+    {"g4", 0, ""},
+    {"g4", 12, "1"},
+    {"g4", 24, "2"},
+    {"g4", 48, "4"},
+    {"g4", 96, "8"},
+    {"g4", 192, "16"},
+    {"g4", 384, "32"},
+    {"m3", 0, "4 8"},
+    {"m3", 128, "8"},
+};
+
+// NULL for a series that the table lacks.
+static const char *ssd_counts(const char *series, int64_t vcpus) {
+    const char *counts = NULL;
+    for (size_t i = 0; i < COUNT_OF(ssds); i++)
+        if (text_equal(ssds[i].series, series) && ssds[i].least_vcpus <= vcpus)
+            counts = ssds[i].counts;
+    return counts;
+}
+
+// The first that is enough, or else the last.
+static const char *nearest_count(Arena *arena, const char *counts, int64_t wanted) {
+    Strings each = text_split(arena, counts, " ");
+    size_t i = 0;
+    while (i + 1 < each.count && strtoll(each.items[i], NULL, 10) < wanted)
+        i++;
+    return each.items[i];
+}
+
+static void check_ssd_count(Check *check, const Setting *count, const Machine *machine) {
+    const char *counts = ssd_counts(machine->family, machine->vcpus);
+    const char *written = text_format(check->arena, "%" PRId64, count->number);
+    if (!counts || text_among(written, counts))
+        return;
+    if (!*counts) {
+        add_help(warn_at(check, count->span, "%s is not known to take local SSDs", machine->name),
+                 "remove it, or use a larger machine");
+        return;
+    }
+    // In these series, the smallest machine takes every count that any does.
+    bool certain = text_among(machine->family, "n1 n2 n2d c2 c2d") &&
+                   !text_among(written, ssd_counts(machine->family, 0));
+    const char *listed = text_replace(check->arena, counts, " ", ", ");
+    add_help(certain ? refuse(check, count, "%s cannot have %s local SSDs, only %s", machine->name, written,
+                              listed)
+                     : warn_at(check, count->span, "%s is not known to take %s local SSD%s, only %s",
+                               machine->name, written, plural(count->number), listed),
+             "write `local_disks = %s`", nearest_count(check->arena, counts, count->number));
 }
 
 static void gke_local_disks(Check *check) {
@@ -155,22 +235,14 @@ static void gke_local_disks(Check *check) {
         const Setting *count = &pool->local_disks;
         if (!machine || !sound(check, count) || pool->windows || gke_has_own_ssds(machine))
             continue;
-        bool in_steps = text_among(machine->family, "n2 n2d c2 c2d");
-        bool usual = text_among(count->text, "1 2 4 8 16 24");
-        if (text_among(machine->family, "e2 t2a t2d n4 n4a n4d f1 g1"))
+        if (text_among(machine->family, "e2 t2a t2d n4 n4a n4d f1 g1 h3 m2 m4 m4n x4"))
             add_help(refuse(check, count, "%s takes no local SSD", machine->name),
                      "remove it, or use a series such as N2");
-        else if (text_among(machine->family, "c3 c3d c4 c4a c4d"))
+        else if (text_among(machine->family, "c3 c3d c4 c4a c4d c4n h4d"))
             add_help(refuse(check, count, "%s takes no local SSD", machine->name),
                      "remove it, and use a type that ends in \"-lssd\", which comes with them");
-        else if (!usual && (in_steps || (text_equal(machine->family, "n1") && count->number > 8)))
-            add_help(refuse(check, count, "%s cannot have %s local SSDs", machine->name, count->text),
-                     "use 1, 2, 4, 8, 16 or 24");
-        else if (in_steps && count->number < least_ssds(machine))
-            add_help(warn_at(check, count->span,
-                             "a machine of this size takes at least %" PRId64 " local SSDs",
-                             least_ssds(machine)),
-                     "write `local_disks = %" PRId64 "`", least_ssds(machine));
+        else
+            check_ssd_count(check, count, machine);
     }
 }
 
@@ -191,9 +263,10 @@ static const Rule rules[] = {
      .explanation =
          "A boot disk has 10 GiB or more. Fourth-generation machines take only Hyperdisk, first- and "
          "second-generation ones only persistent disks, and third-generation ones no `pd-standard`. With no "
-         "`type`, kc picks one that suits.",
+         "`type`, kc picks one that suits. A Hyperdisk takes 3000 to 160000 IOPS, at most 500 for each GiB, "
+         "and 140 to 2400 MiB a second, between 1/256 and 1/4 of its IOPS.",
      .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke; Compute Engine's "
-               "own refusals",
+               "own refusals; https://docs.cloud.google.com/compute/docs/disks/hd-types/hyperdisk-balanced",
      .example = {N4_WITH("pd-balanced"), N4_WITH("hyperdisk-balanced")}},
     {"gke-storage-type", LEVEL_WARNING, ON_GCP, .check = gke_storage_type,
      .summary = "A storage class would make volumes that no node can use",
@@ -205,8 +278,10 @@ static const Rule rules[] = {
                  N4 "storage fast { type = \"hyperdisk-balanced\" }"}},
     {"gke-local-disks", LEVEL_EITHER, ON_GCP, .check = gke_local_disks,
      .summary = "The machine cannot have these local SSDs",
-     .explanation = "E2, Tau and N4 machines take none, and the C3 and C4 series only in their `-lssd` "
-                    "types. Too few for a large machine is a warning.",
+     .explanation =
+         "E2, Tau, N4, H3, M2, M4 and X4 machines take none, and the C3, C4 and H4D series only in their "
+         "`-lssd` types. On N1, N2, N2D, C2 and C2D, a count that no machine of the series takes is an "
+         "error. Any other count that Google does not list for the machine is a warning.",
      .source = "https://docs.cloud.google.com/compute/docs/disks/local-ssd",
      .example = {"pool general { local_disks = 1 }",
                  "pool general { machine = \"n2-standard-4\", local_disks = 1 }"}},
