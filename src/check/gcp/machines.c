@@ -88,6 +88,19 @@ static void check_hyperdisk(Check *check, const Disk *disk) {
                 most < MOST_MIB ? most : MOST_MIB);
 }
 
+// Hyperdisk Balanced's page offers it on these series through an account team, and advises against booting
+// from it.
+static bool takes_on_request(const Machine *machine, const Disk *disk) {
+    return is(&disk->type, "hyperdisk-balanced") && text_among(machine->family, "e2 n1 n2 n2d c2d");
+}
+
+static void check_requested_hyperdisk(Check *check, const Machine *machine, const Disk *disk) {
+    add_help(warn_at(check, written_or(&disk->type, written_or(&disk->iops, disk->throughput.span)),
+                     "%s takes a Hyperdisk only by arrangement with Google", machine->name),
+             "use a persistent disk, which has no `iops` or `throughput`, or a series such as N4 or C4");
+    check_hyperdisk(check, disk);
+}
+
 static void gke_boot_disk(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
         const Disk *disk = &pool->disk;
@@ -97,6 +110,8 @@ static void gke_boot_disk(Check *check) {
                      "write `size = 50`, or remove it");
         if (!machine || !sound(check, &disk->type) || gke_takes_disk(machine, disk->type.text))
             check_hyperdisk(check, disk);
+        else if (takes_on_request(machine, disk))
+            check_requested_hyperdisk(check, machine, disk);
         else if (disk->type.written)
             add_help(
                 refuse(check, &disk->type, "%s cannot boot from a %s disk", machine->name, disk->type.text),
@@ -258,13 +273,14 @@ static const Rule rules[] = {
      .source = "The catalogue; https://docs.cloud.google.com/compute/docs/general-purpose-machines",
      .example = {"pool general { machine = \"n2-custom-4-8000\" }",
                  "pool general { machine = \"n2-custom-4-8192\" }"}},
-    {"gke-boot-disk", LEVEL_ERROR, ON_GCP, .check = gke_boot_disk,
+    {"gke-boot-disk", LEVEL_EITHER, ON_GCP, .check = gke_boot_disk,
      .summary = "The machine cannot boot from this disk",
      .explanation =
          "A boot disk has 10 GiB or more. Fourth-generation machines take only Hyperdisk, first- and "
          "second-generation ones only persistent disks, and third-generation ones no `pd-standard`. With no "
          "`type`, kc picks one that suits. A Hyperdisk takes 3000 to 160000 IOPS, at most 500 for each GiB, "
-         "and 140 to 2400 MiB a second, between 1/256 and 1/4 of its IOPS.",
+         "and 140 to 2400 MiB a second, between 1/256 and 1/4 of its IOPS. All of these are errors, but for "
+         "a Hyperdisk on E2, N1, N2, N2D or C2D, which Google allows by arrangement: that is a warning.",
      .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke; Compute Engine's "
                "own refusals; https://docs.cloud.google.com/compute/docs/disks/hd-types/hyperdisk-balanced",
      .example = {N4_WITH("pd-balanced"), N4_WITH("hyperdisk-balanced")}},
