@@ -167,15 +167,24 @@ bool gke_is_reserved(Cidr cidr) {
     return false;
 }
 
-// Compute Engine's page on each series, and its refusals: "TYPE disk type cannot be used by MACHINE machine
-// type".
+// https://docs.cloud.google.com/compute/docs/instances/bare-metal-instances, and the sources below.
+static bool takes_only_hyperdisk(const Machine *machine) {
+    return text_ends_with(machine->name, "-metal") || text_starts_with(machine->name, "a3-ultragpu-") ||
+           text_among(machine->family, "a4 a4x c4 c4a c4d c4n ct6e g4 h4d m4 m4n n4 n4a n4d tpu7x x4 z4d");
+}
+
+// Compute Engine's page on each series, and the boot disks of GKE's autoscaler
+// (GoogleCloudPlatform/cluster-autoscaler, machinetypes). The pages omit pd-standard on M1 and M2, where the
+// autoscaler has it as the default.
 bool gke_takes_disk(const Machine *machine, const char *type) {
     if (text_starts_with(type, "hyperdisk-balanced"))
-        return !text_among(machine->family, "e2 n1 n2 n2d t2d t2a c2 c2d f1 g1");
-    if (text_equal(type, "pd-standard") && text_among(machine->family, "c3 c3d g2 a3 h3 m3 z3"))
+        return !text_among(machine->family,
+                           "a2 c2 c2d ct3 ct3p ct5l ct5lp ct5p e2 f1 g1 g2 n1 n2 n2d t2a t2d");
+    if (text_starts_with(type, "pd-") && takes_only_hyperdisk(machine))
         return false;
-    return !text_starts_with(type, "pd-") ||
-           !text_among(machine->family, "c4 c4a c4d n4 n4a n4d m4 x4 a4 a4x g4 h4d");
+    if (text_equal(type, "pd-standard"))
+        return !text_among(machine->family, "a3 c3 c3d ct5l ct5lp ct5p g2 h3 m3 z3");
+    return !text_equal(type, "pd-ssd") || !text_equal(machine->family, "h3");
 }
 
 const char *gke_usual_disk(const Machine *machine) {

@@ -88,16 +88,33 @@ static void check_hyperdisk(Check *check, const Disk *disk) {
                 most < MOST_MIB ? most : MOST_MIB);
 }
 
-// Hyperdisk Balanced's page offers it on these series through an account team, and advises against booting
-// from it.
-static bool takes_on_request(const Machine *machine, const Disk *disk) {
-    return is(&disk->type, "hyperdisk-balanced") && text_among(machine->family, "e2 n1 n2 n2d c2d");
+// Why a disk that the machine is not listed as taking may work all the same. NULL if it cannot.
+static const char *disk_doubt(const Machine *machine, const Setting *type) {
+    static const struct {
+        const char *type, *series, *doubt;
+    } doubts[] = {
+        // Hyperdisk Balanced's page offers it through an account team, and advises against booting from it.
+        {"hyperdisk-balanced", "c2d e2 n1 n2 n2d", "takes a Hyperdisk only by arrangement with Google"},
+        // That page omits these, but GKE's autoscaler lets them attach one in confidential mode.
+        {"hyperdisk-balanced", "a2 ct5l ct5lp ct5p", "is not known to boot from a Hyperdisk"},
+        // M3's page rules it out, but the autoscaler lists it. For the TPUs, no page confirms it.
+        {"pd-standard", "ct5l ct5lp ct5p m3", "is not known to boot from a pd-standard disk"},
+    };
+    for (size_t i = 0; i < COUNT_OF(doubts); i++)
+        if (is(type, doubts[i].type) && text_among(machine->family, doubts[i].series))
+            return doubts[i].doubt;
+    return NULL;
 }
 
-static void check_requested_hyperdisk(Check *check, const Machine *machine, const Disk *disk) {
-    add_help(warn_at(check, written_or(&disk->type, written_or(&disk->iops, disk->throughput.span)),
-                     "%s takes a Hyperdisk only by arrangement with Google", machine->name),
-             "use a persistent disk, which has no `iops` or `throughput`, or a series such as N4 or C4");
+static void check_doubtful_disk(Check *check, const Machine *machine, const Disk *disk) {
+    Span span = written_or(&disk->type, written_or(&disk->iops, disk->throughput.span));
+    Diagnostic *warning = warn_at(check, span, "%s %s", machine->name, disk_doubt(machine, &disk->type));
+    if (is(&disk->type, "hyperdisk-balanced"))
+        add_help(warning,
+                 "use a persistent disk, which has no `iops` or `throughput`, or a series such as N4 or C4");
+    else
+        add_help(warning, "write `type = \"%s\"`, or remove it and kc picks one that suits",
+                 gke_usual_disk(machine));
     check_hyperdisk(check, disk);
 }
 
@@ -110,8 +127,8 @@ static void gke_boot_disk(Check *check) {
                      "write `size = 50`, or remove it");
         if (!machine || !sound(check, &disk->type) || gke_takes_disk(machine, disk->type.text))
             check_hyperdisk(check, disk);
-        else if (takes_on_request(machine, disk))
-            check_requested_hyperdisk(check, machine, disk);
+        else if (disk_doubt(machine, &disk->type))
+            check_doubtful_disk(check, machine, disk);
         else if (disk->type.written)
             add_help(
                 refuse(check, &disk->type, "%s cannot boot from a %s disk", machine->name, disk->type.text),
@@ -276,13 +293,16 @@ static const Rule rules[] = {
     {"gke-boot-disk", LEVEL_EITHER, ON_GCP, .check = gke_boot_disk,
      .summary = "The machine cannot boot from this disk",
      .explanation =
-         "A boot disk has 10 GiB or more. Fourth-generation machines take only Hyperdisk, first- and "
-         "second-generation ones only persistent disks, and third-generation ones no `pd-standard`. With no "
-         "`type`, kc picks one that suits. A Hyperdisk takes 3000 to 160000 IOPS, at most 500 for each GiB, "
-         "and 140 to 2400 MiB a second, between 1/256 and 1/4 of its IOPS. All of these are errors, but for "
-         "a Hyperdisk on E2, N1, N2, N2D or C2D, which Google allows by arrangement: that is a warning.",
-     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke; Compute Engine's "
-               "own refusals; https://docs.cloud.google.com/compute/docs/disks/hd-types/hyperdisk-balanced",
+         "A boot disk has 10 GiB or more. Fourth-generation and bare metal machines, A3 Ultra, TPU v6e and "
+         "TPU7x take only Hyperdisk. First- and second-generation ones, but for M1 and M2, take only "
+         "persistent disks, as do G2 and older TPUs. Third-generation ones and G2 take no `pd-standard`, and "
+         "H3 no `pd-ssd`. With no `type`, kc picks one that suits. A Hyperdisk takes 3000 to 160000 IOPS, at "
+         "most 500 for each GiB, and 140 to 2400 MiB a second, between 1/256 and 1/4 of its IOPS. These are "
+         "errors where a refusal is certain. A Hyperdisk on E2, N1, N2, N2D or C2D, which Google allows by "
+         "arrangement, is a warning. So are a Hyperdisk on A2 or TPU v5, and `pd-standard` on M3 or TPU v5.",
+     .source = "Compute Engine's page on each series; "
+               "https://docs.cloud.google.com/compute/docs/disks/hd-types/hyperdisk-balanced; "
+               "https://github.com/GoogleCloudPlatform/cluster-autoscaler",
      .example = {N4_WITH("pd-balanced"), N4_WITH("hyperdisk-balanced")}},
     {"gke-storage-type", LEVEL_WARNING, ON_GCP, .check = gke_storage_type,
      .summary = "A storage class would make volumes that no node can use",
