@@ -26,8 +26,8 @@ LDLIBS = $(HOMEBREW:%=-L%/lib) -lyaml -ljansson
 SANITIZERS = -DKC_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
-DATA := $(sort $(shell find data -type f ! -name '*.md'))
-GENERATED = $(BUILD)/generated/data.c $(BUILD)/generated/parser.c $(BUILD)/generated/scanner.c
+DATA := $(sort $(shell find data -type f ! -name '*.md' ! -name providers.tsv))
+GENERATED = $(patsubst %,$(BUILD)/generated/%.c,data providers parser scanner)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 LIBRARY_OBJECTS = $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -61,6 +61,10 @@ $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
 $(BUILD)/generated/data.c: scripts/embed-data.sh $(DATA)
 	@mkdir -p $(@D)
 	scripts/embed-data.sh $(DATA) >$@
+
+$(BUILD)/generated/providers.c: scripts/provider-tree.awk data/providers.tsv
+	@mkdir -p $(@D)
+	LC_ALL=C awk -f $^ >$@
 
 # A release's tarball has the parser and scanner ready. To change the grammar there, delete that folder.
 ifneq ($(wildcard grammar/generated),)

@@ -12,10 +12,9 @@ static bool reference_gives_text(const Term *reference) {
         return gives_text(term_get(node->arguments, "value"));
     if (node->kind == NODE_OBJECT)
         return true;
-    PathSteps steps = provider_steps(node, reference->path);
-    const PathStep *last = steps.items[steps.count - 1];
-    return !last->known || last->facts.shape == SHAPE_STRING ||
-           (last->index && !shape_has_members(last->facts.shape));
+    PathStep last = last_step(node, reference->path);
+    return !last.known || last.facts->shape == SHAPE_STRING ||
+           (last.index && !shape_has_members(last.facts->shape));
 }
 
 bool gives_text(const Term *term) {

@@ -15,11 +15,11 @@ static void add_json(Buffer *out, const Term *term) {
         buffer_add_char(out, ']');
     } else if (term->kind == TERM_MAP) {
         buffer_add_char(out, '{');
-        EACH_ENTRY (slot, term->entries) {
-            buffer_add(out, slot_index > 0 ? "," : "");
-            json_add_string(out, slot->key);
+        EACH_TERM_ENTRY (entry, term) {
+            buffer_add(out, entry_index > 0 ? "," : "");
+            json_add_string(out, entry->key);
             buffer_add_char(out, ':');
-            add_json(out, ((const Entry *)slot->value)->value);
+            add_json(out, entry->value);
         }
         buffer_add_char(out, '}');
     } else if (term->kind == TERM_BOOL) {
@@ -63,8 +63,7 @@ static Term *joined_lists(const Term *lists) {
 static Term *merged_maps(const Term *maps) {
     Term *merged = term_map(maps->arena);
     EACH (const Term, map, maps->items) {
-        EACH_ENTRY (slot, map->entries) {
-            const Entry *entry = slot->value;
+        EACH_TERM_ENTRY (entry, map) {
             term_put_computed(merged,
                               entry->computed_key ? entry->computed_key : term_string(map->arena, entry->key),
                               entry->value);
@@ -123,8 +122,7 @@ Term *fold_constants(const Term *term) {
     if (term->kind != TERM_MAP)
         return fold_items(term);
     Term *map = term_map(term->arena);
-    EACH_ENTRY (slot, term->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, term) {
         Term *key =
             entry->computed_key ? fold_constants(entry->computed_key) : term_string(term->arena, entry->key);
         term_put_computed(map, key, fold_constants(entry->value));

@@ -41,8 +41,7 @@ void avoid_names_in(Placeholders *placeholders, const Term *term) {
         EACH (const Term, item, term->items)
             avoid_names_in(placeholders, item);
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries) {
-            const Entry *entry = slot->value;
+        EACH_TERM_ENTRY (entry, term) {
             avoid_names_in_text(placeholders, entry->key);
             if (entry->computed_key)
                 avoid_names_in(placeholders, entry->computed_key);
@@ -140,9 +139,8 @@ static void add_call_filter(Filter *filter, const Term *call) {
 
 static void add_map_filter(Filter *filter, const Term *map) {
     buffer_add_char(&filter->out, '{');
-    EACH_ENTRY (slot, map->entries) {
-        const Entry *entry = slot->value;
-        buffer_add(&filter->out, slot_index > 0 ? ", (" : "(");
+    EACH_TERM_ENTRY (entry, map) {
+        buffer_add(&filter->out, entry_index > 0 ? ", (" : "(");
         add_filter(filter, entry->computed_key ? entry->computed_key : term_string(map->arena, entry->key));
         buffer_add(&filter->out, "): ");
         add_filter(filter, entry->value);

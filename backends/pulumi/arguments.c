@@ -3,47 +3,40 @@
 
 #include <string.h>
 
-static Js *members(Project *project, const Node *node, const char *path, const Term *block);
-
-static Js *block_for_each(Project *project, const Node *node, const char *path, const Term *call) {
-    PathFacts facts;
-    provider_path(node, path_join(project->arena, path, call->items.items[1]->text), &facts);
-    return objects_of(project, call->items.items[0], facts.pulumi_name);
-}
+static Js *members(Project *project, const PathFacts *block, const Term *map);
 
 // Finishing has made each block a map or a list of maps, as Terraform has it.
-static Js *blocks(Project *project, const Node *node, const char *path, const Term *value, bool as_array) {
+static Js *blocks(Project *project, const PathFacts *block, const Term *value) {
     if (value->kind == TERM_CALL)
-        return block_for_each(project, node, path, value);
-    if (!as_array)
-        return members(project, node, path, value->kind == TERM_LIST ? value->items.items[0] : value);
+        return objects_of(project, value->items.items[0],
+                          pulumi_name(provider_member(block, value->items.items[1]->text)));
+    if (!block->pulumi_input.array)
+        return members(project, block, value->kind == TERM_LIST ? value->items.items[0] : value);
     Js *array = js_array(project->arena);
     if (value->kind == TERM_MAP)
-        js_add(array, members(project, node, path, value));
+        js_add(array, members(project, block, value));
     else
         EACH (const Term, item, value->items)
-            js_add(array, members(project, node, path, item));
+            js_add(array, members(project, block, item));
     return array;
 }
 
-static Js *members(Project *project, const Node *node, const char *path, const Term *block) {
+static Js *members(Project *project, const PathFacts *block, const Term *map) {
     Js *object = js_object(project->arena);
-    EACH_ENTRY (slot, block->entries) {
-        const Term *value = term_get(block, slot->key);
-        const char *inner = path_join(project->arena, path, slot->key);
-        PathFacts facts;
-        if (!provider_path(node, inner, &facts) || facts.pulumi_input.element == PULUMI_ABSENT)
+    EACH_TERM_ENTRY (entry, map) {
+        const PathFacts *member = provider_member(block, entry->key);
+        if (!member || member->pulumi_input.element == PULUMI_ABSENT)
             continue;
-        Js *js = facts.pulumi_input.element == PULUMI_OBJECT && shape_has_members(facts.shape)
-                     ? blocks(project, node, inner, value, facts.pulumi_input.array)
-                     : expression(project, value, facts.pulumi_input).js;
-        js_add(object, js_property(project->arena, facts.pulumi_name, js));
+        Js *js = member->pulumi_input.element == PULUMI_OBJECT && shape_has_members(member->shape)
+                     ? blocks(project, member, entry->value)
+                     : expression(project, entry->value, member->pulumi_input).js;
+        js_add(object, js_property(project->arena, pulumi_name(member), js));
     }
     return object;
 }
 
 Js *table_arguments(Project *project, const Node *node, const Term *arguments) {
-    return members(project, node, "", arguments);
+    return members(project, node->facts, arguments);
 }
 
 // NULL if Pulumi has no such argument, and so no drift in it.
@@ -51,17 +44,14 @@ static const char *ignored_path(Arena *arena, const Node *node, const char *path
     if (node->kind == NODE_OBJECT)
         return path;
     Buffer out = {.arena = arena};
-    PathSteps steps = provider_steps(node, path);
-    const char *rest = path;
-    EACH (const PathStep, step, steps) {
-        PulumiType type = step->facts.pulumi_input;
+    EACH_STEP (step, node, path) {
+        PulumiType type = step.facts->pulumi_input;
         if (type.element == PULUMI_ABSENT)
             return NULL;
-        buffer_format(&out, "%s%s", step_index > 0 ? "." : "", step->facts.pulumi_name);
-        if (step_index + 1 == steps.count)
+        buffer_format(&out, "%s%s", step.text > path ? "." : "", pulumi_name(step.facts));
+        if (step.last)
             break;
-        rest += strlen(step->name) + 1;
-        buffer_add(&out, type.map ? js_member(arena, rest) : type.array ? "[0]" : "");
+        buffer_add(&out, type.map ? js_member(arena, step_after(&step).text) : type.array ? "[0]" : "");
         if (type.map)
             break;
     }
@@ -95,14 +85,14 @@ static void add_lifecycle(Project *project, Js *options, const Node *node, Lifec
 static void add_timeouts(Project *project, Js *options, const Node *node) {
     const Term *timeouts =
         node->kind == NODE_RESOURCE ? term_get(arguments_for_pulumi(node), "timeouts") : NULL;
-    PathFacts facts;
-    if (!timeouts || !provider_path(node, "timeouts", &facts) || facts.pulumi_input.element != PULUMI_ABSENT)
+    const PathFacts *facts = timeouts ? provider_member(node->facts, "timeouts") : NULL;
+    if (!facts || facts->pulumi_input.element != PULUMI_ABSENT)
         return;
     Js *object = js_object(project->arena);
-    EACH_ENTRY (slot, timeouts->entries)
-        if (text_among(slot->key, "create update delete"))
-            js_add(object, js_property(project->arena, slot->key,
-                                       expression(project, term_get(timeouts, slot->key), TEXT_TYPE).js));
+    EACH_TERM_ENTRY (entry, timeouts)
+        if (text_among(entry->key, "create update delete"))
+            js_add(object,
+                   js_property(project->arena, entry->key, expression(project, entry->value, TEXT_TYPE).js));
     add_list(project->arena, options, "customTimeouts", object);
 }
 

@@ -21,26 +21,23 @@ static void add_access(Route *route, const char *access) {
 
 static Route route_to(Arena *arena, const Node *node, const char *path) {
     Route route = {.first = "", .plain = {.arena = arena}, .guarded = {.arena = arena}};
-    PathSteps steps = provider_steps(node, path);
-    const char *rest = path;
-    EACH (const PathStep, step, steps) {
+    EACH_STEP (step, node, path) {
         if (route.type.map) {
-            add_access(&route, js_member(arena, rest));
+            add_access(&route, js_member(arena, step.text));
             route.type = (PulumiType){.element = route.type.element};
             break;
         }
-        const char *access = js_member(arena, step->facts.pulumi_name);
-        if (step_index == 0 && node->kind != NODE_LOOKUP)
-            route.first = access;
+        if (step.text == path && node->kind != NODE_LOOKUP)
+            route.first = js_member(arena, pulumi_name(step.facts));
         else
-            add_access(&route, access);
-        route.type = step->facts.pulumi_output;
-        route.sensitive |= step->facts.sensitive;
-        if (route.type.array && (step->index || !step->facts.terraform_list)) {
-            add_access(&route, text_format(arena, "[%s]", step->index ? step->index : "0"));
+            add_access(&route, js_member(arena, pulumi_name(step.facts)));
+        route.type = step.facts->pulumi_output;
+        route.sensitive |= step.facts->sensitive;
+        if (route.type.array && (step.index || !step.facts->terraform_list)) {
+            const char *index = step.index ? text_copy(arena, step.index, strcspn(step.index, "]")) : "0";
+            add_access(&route, text_format(arena, "[%s]", index));
             route.type = (PulumiType){.element = route.type.element};
         }
-        rest += strcspn(rest, ".") + (step_index + 1 < steps.count);
     }
     route.type.optional |= route.guards;
     return route;

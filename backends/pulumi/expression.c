@@ -52,8 +52,8 @@ static bool is_beyond_pulumi(const Term *term) {
             if (is_beyond_pulumi(item))
                 return true;
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries)
-            if (text_equal(slot->key, "__proto__") || is_beyond_pulumi(term_get(term, slot->key)))
+        EACH_TERM_ENTRY (entry, term)
+            if (text_equal(entry->key, "__proto__") || is_beyond_pulumi(entry->value))
                 return true;
     }
     return is_large_integer(term);
@@ -116,8 +116,7 @@ static Expression list_expression(Project *project, const Term *list, PulumiType
 // Keys that are Outputs are awaited together, as `keys`.
 static void add_entries(Project *project, Expression *whole, Js *keys, const Term *map, PulumiType wanted) {
     Arena *arena = project->arena;
-    EACH_ENTRY (slot, map->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, map) {
         Expression value = expression(project, entry->value, element_of(wanted));
         if (text_equal(entry->key, "__proto__"))
             add_help(warning_at(project->emission->diagnostics, "pulumi-value",
@@ -209,9 +208,8 @@ static void add_json_pieces(Term *pieces, const Term *term) {
         }
         term_append(pieces, term_string(arena, "]"));
     } else {
-        EACH_ENTRY (slot, term->entries) {
-            const Entry *entry = slot->value;
-            term_append(pieces, term_string(arena, slot_index ? "," : "{"));
+        EACH_TERM_ENTRY (entry, term) {
+            term_append(pieces, term_string(arena, entry_index ? "," : "{"));
             add_json_pieces(pieces,
                             entry->computed_key ? entry->computed_key : term_string(arena, entry->key));
             term_append(pieces, term_string(arena, ":"));

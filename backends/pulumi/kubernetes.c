@@ -26,8 +26,8 @@ static bool holds_null(const Term *term) {
             if (holds_null(item))
                 return true;
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries)
-            if (holds_null(((const Entry *)slot->value)->value))
+        EACH_TERM_ENTRY (entry, term)
+            if (holds_null(entry->value))
                 return true;
     }
     return term->kind == TERM_NULL;
@@ -36,16 +36,16 @@ static bool holds_null(const Term *term) {
 // Says in Pulumi's arguments what `repository` and `wait` say in Terraform's. A patch's own words win.
 static Term *release_arguments(Arena *arena, Term *given) {
     Term *arguments = term_map(arena);
-    EACH_ENTRY (slot, given->entries) {
-        Term *value = term_get(given, slot->key);
-        if (text_equal(slot->key, "repository") &&
+    EACH_TERM_ENTRY (entry, given) {
+        Term *value = entry->value;
+        if (text_equal(entry->key, "repository") &&
             !(value->kind == TERM_STRING && text_starts_with(value->text, "oci://")))
             set(arguments, "repository_opts.repo", value);
-        else if (text_equal(slot->key, "wait") && value->kind == TERM_BOOL && !value->boolean)
+        else if (text_equal(entry->key, "wait") && value->kind == TERM_BOOL && !value->boolean)
             set_bool(arguments, "skip_await", true);
-        else if (text_equal(slot->key, "values") && holds_null(value))
+        else if (text_equal(entry->key, "values") && holds_null(value))
             set_bool(arguments, "allow_null_values", true);
-        term_put(arguments, slot->key, term_merge(term_get(arguments, slot->key), value));
+        term_put(arguments, entry->key, term_merge(term_get(arguments, entry->key), value));
     }
     Term *repository = term_get(given, "repository");
     if (repository && repository->kind == TERM_STRING && text_starts_with(repository->text, "oci://"))
@@ -68,8 +68,7 @@ static bool is_shaped_by_user(const Term *term) {
             if (is_shaped_by_user(item))
                 return true;
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries) {
-            const Entry *entry = slot->value;
+        EACH_TERM_ENTRY (entry, term) {
             if ((entry->key_span.source && !gives_text(entry->value)) || is_shaped_by_user(entry->value))
                 return true;
         }

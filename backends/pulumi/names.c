@@ -52,10 +52,6 @@ static const char *words_for(Project *project, const Node *node) {
     }
 }
 
-static void note_named(Term *reference, void *named) {
-    ((bool *)named)[reference->node->position] = true;
-}
-
 // A reserved name gets "_" after it, and a repeated one "_2", "_3"... No other name has "_" after its start.
 static const char *unique_name(Arena *arena, Map *uses, const char *name) {
     size_t *count = map_get(uses, name);
@@ -71,7 +67,8 @@ void name_nodes(Project *project) {
     Arena *arena = project->arena;
     bool *named = arena_alloc(arena, project->nodes.count * sizeof(bool));
     EACH (const Node, node, project->nodes) {
-        term_each_reference(arguments_for_pulumi(node), note_named, named);
+        EACH (const Node, other, node->referred[TARGET_PULUMI])
+            named[other->position] = true;
         if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
             map_put(arena, &project->agents, node->type, node);
         if (takes_edges(node))

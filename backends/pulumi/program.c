@@ -25,15 +25,14 @@ Js *construction(Project *project, const Node *node, const char *class_name, Js 
 
 static Js *provider_call(Project *project, const Node *node) {
     Arena *arena = project->arena;
-    PathFacts facts;
-    provider_path(node, ".", &facts);
-    const char *name = text_format(arena, "%s.%s", package_for(project, node->type), facts.pulumi_name);
+    const char *name =
+        text_format(arena, "%s.%s", package_for(project, node->type), pulumi_name(node->facts));
     Js *arguments = table_arguments(project, node, arguments_for_pulumi(node));
     if (node->kind != NODE_LOOKUP)
         return construction(project, node, name, js_spread(arguments));
     Js *function = js_code(arena, "%sOutput", name);
     Js *options = node_options(project, node);
-    if (facts.pulumi_input.element == PULUMI_ABSENT)
+    if (node->facts->pulumi_input.element == PULUMI_ABSENT)
         return js_fill(arena, "@(@)", function, options);
     return js_fill(arena, options ? "@(@, @)" : "@(@)", function,
                    js_count(arguments) ? js_spread(arguments) : arguments, options);

@@ -21,22 +21,22 @@ Term *concealed(Term *value) {
     return known ? value : hcl_call("sensitive", value);
 }
 
-static Part part_of(const Node *node, const char *path, const Term *value) {
-    PathFacts facts;
-    if (provider_path(node, path, &facts) && (facts.shape == SHAPE_BLOCK || facts.shape == SHAPE_BLOCKS))
+static Part part_of(const PathFacts *member, const Term *value) {
+    if (member && (member->shape == SHAPE_BLOCK || member->shape == SHAPE_BLOCKS))
         return PART_BLOCK;
     return is_flat(value) ? PART_LINE : PART_SPREAD;
 }
 
-static void write_members(Hcl *hcl, const Node *node, const char *path, const Term *members);
+static void write_members(Hcl *hcl, const PathFacts *block, const Term *members);
 
-static void write_nested(Hcl *hcl, const Node *node, const char *path, const char *name, const Term *value) {
+static void write_nested(Hcl *hcl, const PathFacts *block, const Term *value) {
+    const char *name = terraform_name(block);
     if (value->kind == TERM_LIST) {
         EACH (const Term, item, value->items)
-            write_nested(hcl, node, path, name, item);
+            write_nested(hcl, block, item);
     } else if (value->kind == TERM_MAP) {
         hcl_open_block(hcl, NULL, "%s", name);
-        write_members(hcl, node, path, value);
+        write_members(hcl, block, value);
         hcl_close_block(hcl);
     } else if (value->kind == TERM_CALL) {
         Arena *arena = hcl->out.arena;
@@ -50,23 +50,23 @@ static void write_nested(Hcl *hcl, const Node *node, const char *path, const cha
     }
 }
 
-static void write_members(Hcl *hcl, const Node *node, const char *path, const Term *members) {
-    Arena *arena = hcl->out.arena;
-    LIST(const Entry) parts[PART_COUNT] = {0};
-    EACH_ENTRY (slot, members->entries) {
-        const Entry *entry = slot->value;
-        Part part = part_of(node, path_join(arena, path, entry->key), entry->value);
-        list_add(arena, &parts[part], entry);
-    }
-    for (Part part = 0; part < PART_BLOCK; part++)
-        EACH (const Entry, entry, parts[part])
-            hcl_attribute(hcl, entry->key, concealed(entry->value));
-    EACH (const Entry, entry, parts[PART_BLOCK])
-        write_nested(hcl, node, path_join(arena, path, entry->key), entry->key, entry->value);
+static void write_members(Hcl *hcl, const PathFacts *block, const Term *members) {
+    Part *parts = arena_alloc(hcl->out.arena, members->entries.entries.count * sizeof(Part));
+    EACH_TERM_ENTRY (entry, members)
+        parts[entry_index] = part_of(provider_member(block, entry->key), entry->value);
+    for (Part part = 0; part < PART_COUNT; part++)
+        EACH_TERM_ENTRY (entry, members) {
+            if (parts[entry_index] != part)
+                continue;
+            if (part == PART_BLOCK)
+                write_nested(hcl, provider_member(block, entry->key), entry->value);
+            else
+                hcl_attribute(hcl, entry->key, concealed(entry->value));
+        }
 }
 
 void write_body(Hcl *hcl, const Node *node, const Term *arguments) {
-    write_members(hcl, node, "", arguments);
+    write_members(hcl, node->facts, arguments);
 }
 
 // As `depends_on` names it.
@@ -110,20 +110,16 @@ static void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes)
 // "scaling_config.desired_size" is "scaling_config[0].desired_size", and "tags.a/b" is tags["a/b"].
 static Term *ignored_path(const Node *node, const char *path) {
     Buffer out = {.arena = node->graph->arena};
-    PathSteps steps = provider_steps(node, path);
-    EACH (const PathStep, step, steps) {
-        buffer_format(&out, "%s%s", step_index > 0 ? "." : "", step->name);
-        if (step_index + 1 == steps.count || !step->known)
-            continue;
-        if (step->facts.shape == SHAPE_MAP) {
-            Strings key = text_split(out.arena, path, ".");
-            key.items += step_index + 1;
-            key.count -= step_index + 1;
-            buffer_format(&out, "[%s]",
-                          hcl_one_line(term_string(out.arena, text_join(out.arena, &key, "."))));
+    EACH_STEP (step, node, path) {
+        buffer_add(&out, step.text > path ? "." : "");
+        buffer_add_bytes(&out, step.text, step.length);
+        if (step.last)
+            break;
+        if (step.facts->shape == SHAPE_MAP) {
+            buffer_format(&out, "[%s]", hcl_one_line(term_string(out.arena, step_after(&step).text)));
             break;
         }
-        buffer_add(&out, step->facts.terraform_list ? "[0]" : "");
+        buffer_add(&out, step.facts->terraform_list ? "[0]" : "");
     }
     return hcl_verbatim(out.arena, buffer_text(&out));
 }

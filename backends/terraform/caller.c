@@ -64,11 +64,11 @@ static void add_call(const Module *module, Buffer *readme) {
 // The same shape as `settings`, with each value read from `address`.
 static Term *read_from(const Term *settings, const char *address) {
     Term *read = term_map(settings->arena);
-    EACH_ENTRY (slot, settings->entries) {
-        const char *inner = text_format(read->arena, "%s.%s", address, slot->key);
-        term_put(read, slot->key,
-                 text_equal(slot->key, "exec") ? read_from(term_get(settings, "exec"), inner)
-                                               : hcl_verbatim(read->arena, inner));
+    EACH_TERM_ENTRY (entry, settings) {
+        const char *inner = text_format(read->arena, "%s.%s", address, entry->key);
+        term_put(read, entry->key,
+                 text_equal(entry->key, "exec") ? read_from(term_get(settings, "exec"), inner)
+                                                : hcl_verbatim(read->arena, inner));
     }
     return read;
 }

@@ -194,20 +194,20 @@ static void add_value(Hcl *hcl, const Term *value) {
 static void add_map(Hcl *hcl, const Term *map, Room room) {
     buffer_add_char(&hcl->out, '{');
     if (room <= ROOM_LINE || is_flat(map)) {
-        EACH_ENTRY (slot, map->entries) {
-            buffer_add(&hcl->out, slot_index > 0 ? ", " : " ");
-            add_key(hcl, slot->value);
+        EACH_TERM_ENTRY (entry, map) {
+            buffer_add(&hcl->out, entry_index > 0 ? ", " : " ");
+            add_key(hcl, entry);
             buffer_add(&hcl->out, " = ");
-            add_expression(hcl, ((const Entry *)slot->value)->value, room);
+            add_expression(hcl, entry->value, room);
         }
         buffer_add(&hcl->out, is_flat(map) ? "}" : " }");
         return;
     }
     hcl_indent(hcl);
-    EACH_ENTRY (slot, map->entries) {
+    EACH_TERM_ENTRY (entry, map) {
         hcl_new_line(hcl);
-        add_key(hcl, slot->value);
-        add_value(hcl, ((const Entry *)slot->value)->value);
+        add_key(hcl, entry);
+        add_value(hcl, entry->value);
     }
     hcl_outdent(hcl);
     buffer_add_char(&hcl->out, '}');
@@ -351,6 +351,6 @@ void hcl_attribute(Hcl *hcl, const char *name, const Term *value) {
 }
 
 void hcl_attributes(Hcl *hcl, const Term *map) {
-    EACH_ENTRY (slot, map->entries)
-        hcl_attribute(hcl, slot->key, ((const Entry *)slot->value)->value);
+    EACH_TERM_ENTRY (entry, map)
+        hcl_attribute(hcl, entry->key, entry->value);
 }

@@ -37,8 +37,7 @@ void emit_objects_chart(const Module *module) {
 
 // Helm merges its values files, so secrets can have one to themselves and a plan can show the rest.
 static void split_values(const Term *values, Term *shown, Term *hidden) {
-    EACH_ENTRY (slot, values->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, values) {
         Term *key = entry->computed_key ? entry->computed_key : term_string(values->arena, entry->key);
         Term *value = entry->value;
         if (!reveals_secret(value)) {
@@ -105,7 +104,8 @@ static Term *encoded_object(const Node *object) {
 
 static void write_bundle_moves(Hcl *hcl, const Node *object) {
     Arena *arena = object->graph->arena;
-    Node release = {object->graph, NODE_CHART, "helm_release", bundle_release_name(arena, object->bundle)};
+    Node release = {object->graph, NODE_CHART, "helm_release",
+                    .name = bundle_release_name(arena, object->bundle)};
     EACH (const char, bundle, object->former_bundles)
         list_add(arena, &release.former_names, bundle_release_name(arena, bundle));
     write_moves(hcl, &release);
@@ -205,9 +205,9 @@ Term *connection_settings(const Module *module) {
 // The kubernetes provider takes as a block what the helm provider takes as an object.
 void write_kubernetes_settings(Hcl *hcl, const Term *settings) {
     const Term *exec = term_get(settings, "exec");
-    EACH_ENTRY (slot, settings->entries)
-        if (term_get(settings, slot->key) != exec)
-            hcl_attribute(hcl, slot->key, term_get(settings, slot->key));
+    EACH_TERM_ENTRY (entry, settings)
+        if (entry->value != exec)
+            hcl_attribute(hcl, entry->key, entry->value);
     if (exec) {
         hcl_open_block(hcl, NULL, "exec");
         hcl_attributes(hcl, exec);

@@ -6,10 +6,10 @@
 // Terraform allows no function in a backend, so each value is on one line.
 static void write_settings(Hcl *hcl, const Term *settings) {
     const Term *workspaces = term_get(settings, "workspaces");
-    EACH_ENTRY (slot, settings->entries) {
-        const Term *value = term_get(settings, slot->key);
+    EACH_TERM_ENTRY (entry, settings) {
+        const Term *value = entry->value;
         if (value != workspaces && value->kind != TERM_NULL)
-            hcl_assign(hcl, slot->key, hcl_one_line(value));
+            hcl_assign(hcl, entry->key, hcl_one_line(value));
     }
     if (workspaces) {
         hcl_open_block(hcl, NULL, "workspaces");

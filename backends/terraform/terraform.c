@@ -28,11 +28,6 @@ static Hcl *file_named(Module *module, const char *subject) {
     return hcl;
 }
 
-static void note_secret_read(Term *reference, void *secrets) {
-    if (reference->node->kind == NODE_OBJECT)
-        map_put(reference->arena, secrets, install_key(reference->node), reference->node);
-}
-
 static void use_provider(Module *module, const char *type) {
     strings_add_once(module->arena, &module->providers, text_copy(module->arena, type, strcspn(type, "_")));
 }
@@ -40,7 +35,9 @@ static void use_provider(Module *module, const char *type) {
 static void survey(Module *module) {
     Map secrets_read = {0};
     EACH (const Node, node, module->nodes) {
-        term_each_reference(arguments_for_terraform(node), note_secret_read, &secrets_read);
+        EACH (const Node, other, node->referred[TARGET_TERRAFORM])
+            if (other->kind == NODE_OBJECT)
+                map_put(module->arena, &secrets_read, install_key(other), other);
         // A Secret that Kubernetes fills in is the same resource whether or not anything reads it.
         if (node->kind == NODE_OBJECT && is_token_secret(node))
             map_put(module->arena, &secrets_read, install_key(node), node);
@@ -169,18 +166,14 @@ static void emit_module(Module *module) {
     emit_terraform_readme(module);
 }
 
-static void note_used(Term *reference, void *used) {
-    if (reference->node->kind == NODE_INPUT)
-        map_put(reference->arena, used, reference->node->name, reference->node);
-}
-
 // The calling root configures the providers, so an input that only they use is the root's variable.
 static Nodes without_providers_inputs(Arena *arena, const Nodes *nodes) {
     Map by_providers = {0};
     Map by_others = {0};
     EACH (const Node, node, *nodes)
-        term_each_reference(arguments_for_terraform(node), note_used,
-                            node->kind == NODE_PROVIDER ? &by_providers : &by_others);
+        EACH (const Node, other, node->referred[TARGET_TERRAFORM])
+            if (other->kind == NODE_INPUT)
+                map_put(arena, node->kind == NODE_PROVIDER ? &by_providers : &by_others, other->name, other);
     Nodes kept = {0};
     EACH (Node, node, *nodes)
         if (node->kind != NODE_INPUT || !map_get(&by_providers, node->name) ||

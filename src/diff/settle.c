@@ -28,8 +28,7 @@ static Term *settle_reference(Settler *settler, const Term *reference) {
 
 static Term *settle_map(Settler *settler, const Term *map) {
     Term *settled = term_map(settler->arena);
-    EACH_ENTRY (slot, map->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, map) {
         const char *key = entry->computed_key
                               ? settled_text(settler->arena, settle(settler, entry->computed_key))
                               : entry->key;
@@ -63,8 +62,8 @@ static Term *merged_maps(Arena *arena, const Term *parts) {
         if (part->kind != TERM_MAP)
             term_put(map, settled_text(arena, part), part);
         else
-            EACH_ENTRY (slot, part->entries)
-                term_put(map, slot->key, term_get(part, slot->key));
+            EACH_TERM_ENTRY (entry, part)
+                term_put(map, entry->key, entry->value);
     }
     return map;
 }
@@ -126,8 +125,8 @@ bool settled_equal(const Term *left, const Term *right) {
         return left->items.count == right->items.count;
     }
     if (left->kind == TERM_MAP) {
-        EACH_ENTRY (slot, left->entries)
-            if (!settled_equal(term_get(left, slot->key), term_get(right, slot->key)))
+        EACH_TERM_ENTRY (entry, left)
+            if (!settled_equal(entry->value, term_get(right, entry->key)))
                 return false;
         return left->entries.entries.count == right->entries.entries.count;
     }

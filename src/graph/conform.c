@@ -13,11 +13,21 @@ typedef struct {
     Target target; // of the patch
 } Conforming;
 
-// A path as the table spells it, and as its author does.
-typedef struct {
-    const char *path, *written;
+// A member, as the table has it and as its author wrote it. The node itself has no `outer`.
+typedef struct Place {
+    const struct Place *outer;
+    const char *key;
+    const PathFacts *facts;
     Span span;
 } Place;
+
+static Place place_in(const Place *block, const Entry *entry) {
+    return (Place){block, entry->key, NULL, entry->key_span.source ? entry->key_span : block->span};
+}
+
+static const char *written_path(Arena *arena, const Place *place) {
+    return place->outer ? path_join(arena, written_path(arena, place->outer), place->key) : "";
+}
 
 void internal_error(Diagnostics *diagnostics, const Node *node, const char *format, ...) {
     va_list arguments;
@@ -28,14 +38,15 @@ void internal_error(Diagnostics *diagnostics, const Node *node, const char *form
              "this is a fault in kc, not in your file: please report it, with the file");
 }
 
-static Diagnostic *complain(const Conforming *conforming, Place place, const char *fault, const char *help) {
+static Diagnostic *complain(const Conforming *conforming, const Place *place, const char *fault,
+                            const char *help) {
+    const char *written = written_path(conforming->arena, place);
     if (!conforming->patching) {
-        internal_error(conforming->diagnostics, conforming->node, "sets \"%s\", which %s", place.written,
-                       fault);
+        internal_error(conforming->diagnostics, conforming->node, "sets \"%s\", which %s", written, fault);
         return NULL;
     }
-    Diagnostic *error = error_at(conforming->diagnostics, "patch", place.span, "\"%s\" of %s %s",
-                                 place.written, patch_address(conforming->node), fault);
+    Diagnostic *error = error_at(conforming->diagnostics, "patch", place->span, "\"%s\" of %s %s", written,
+                                 patch_address(conforming->node), fault);
     add_help(error, "%s", help);
     return error;
 }
@@ -44,28 +55,18 @@ static bool is_writable(const PathFacts *facts, Target target) {
     return target == TARGET_PULUMI ? facts->pulumi_input.element != PULUMI_ABSENT : facts->writable;
 }
 
-// The writable members of `path`: from the spelling of `target` to their paths in the table.
-static Map spellings(const Node *node, const char *path, Target target) {
-    Arena *arena = node->graph->arena;
-    Map found = {0};
-    Strings members = provider_members(node, path);
-    EACH (const char, member, members) {
-        PathFacts facts;
-        if (provider_path(node, path_join(arena, path, member), &facts) && is_writable(&facts, target))
-            map_put(arena, &found, target == TARGET_PULUMI ? facts.pulumi_name : member, member);
-    }
-    return found;
+static const char *spelling_of(const PathFacts *facts, Target target) {
+    return target == TARGET_PULUMI ? pulumi_name(facts) : terraform_name(facts);
 }
 
-// The table's name for the writable member of `path` that `target` spells `key`, or NULL.
-static const char *member_spelt(const Node *node, const char *path, const char *key, Target target) {
-    if (target == TARGET_PULUMI) {
-        Map members = spellings(node, path, target);
-        return map_get(&members, key);
-    }
-    PathFacts facts;
-    bool found = !strchr(key, '.') && provider_path(node, path_join(node->graph->arena, path, key), &facts);
-    return found && facts.writable ? key : NULL;
+// The writable member of `block` that `target` spells `key`, or NULL.
+static const PathFacts *member_spelt(const PathFacts *block, const char *key, Target target) {
+    const PathFacts *found = NULL;
+    if (block)
+        EACH_MEMBER (member, block)
+            if (is_writable(member, target) && text_equal(spelling_of(member, target), key))
+                found = member;
+    return found;
 }
 
 const char *conform_path(const Node *node, const char *path, Target target) {
@@ -73,13 +74,12 @@ const char *conform_path(const Node *node, const char *path, Target target) {
     const char *rest = text_replace(arena, text_replace(arena, path, "[0]", ""), "[\"", ".");
     rest = text_replace(arena, rest, "\"]", "");
     const char *found = "";
-    for (PathFacts facts = {0}; facts.shape != SHAPE_MAP; rest++) {
+    for (const PathFacts *facts = node->facts; !facts || facts->shape != SHAPE_MAP; rest++) {
         size_t length = strcspn(rest, ".");
-        const char *member = member_spelt(node, found, text_copy(arena, rest, length), target);
-        if (!member)
+        facts = member_spelt(facts, text_copy(arena, rest, length), target);
+        if (!facts)
             return NULL;
-        found = path_join(arena, found, member);
-        provider_path(node, found, &facts);
+        found = path_join(arena, found, terraform_name(facts));
         rest += length;
         if (!*rest)
             return found;
@@ -88,37 +88,41 @@ const char *conform_path(const Node *node, const char *path, Target target) {
     return *rest && !strpbrk(rest, "\"\\[]$%*\n\r") ? path_join(arena, found, rest) : NULL;
 }
 
-static void report_unknown(const Conforming *conforming, Place block, Place place, const char *key) {
-    bool pulumi = conforming->target == TARGET_PULUMI;
+static void report_unknown(const Conforming *conforming, const Place *place) {
+    const PathFacts *block = place->outer->facts;
+    Target target = conforming->target;
+    bool pulumi = target == TARGET_PULUMI;
     Diagnostic *error = complain(
         conforming, place, pulumi ? "is not an argument in Pulumi" : "is not an argument in Terraform",
         pulumi ? "use a name from the resource's inputs in the Pulumi registry"
                : "use a name from the resource's arguments in the provider's documentation");
-    Map own = spellings(conforming->node, block.path, conforming->target);
-    Map other = spellings(conforming->node, block.path, pulumi ? TARGET_TERRAFORM : TARGET_PULUMI);
-    Strings candidates = map_keys(conforming->arena, &own);
-    add_suggestion(error, key, &candidates);
-    EACH_ENTRY (spelling, own)
-        if (text_equal(spelling->value, map_get(&other, key)))
-            add_help(error, "did you mean \"%s\"? A %s patch uses %s's spelling", spelling->key,
-                     pulumi ? "pulumi" : "terraform", pulumi ? "Pulumi" : "Terraform");
+    Strings candidates = {0};
+    EACH_MEMBER (member, block)
+        if (is_writable(member, target))
+            list_add(conforming->arena, &candidates, spelling_of(member, target));
+    add_suggestion(error, place->key, &candidates);
+    const PathFacts *meant = member_spelt(block, place->key, pulumi ? TARGET_TERRAFORM : TARGET_PULUMI);
+    if (meant && is_writable(meant, target))
+        add_help(error, "did you mean \"%s\"? A %s patch uses %s's spelling", spelling_of(meant, target),
+                 pulumi ? "pulumi" : "terraform", pulumi ? "Pulumi" : "Terraform");
 }
 
-// The table's name for a key of a block, or NULL after reporting that it has none.
-static const char *member_named(const Conforming *conforming, Place block, Place place, const char *key) {
+// What the table has for a key of a block, or NULL after reporting that it has nothing.
+static const PathFacts *member_at(const Conforming *conforming, const Place *place) {
     if (conforming->patching) {
-        const char *member = member_spelt(conforming->node, block.path, key, conforming->target);
+        const PathFacts *member = member_spelt(place->outer->facts, place->key, conforming->target);
         if (!member)
-            report_unknown(conforming, block, place, key);
+            report_unknown(conforming, place);
         return member;
     }
-    PathFacts facts;
-    if (!provider_path(conforming->node, place.written, &facts) || !facts.writable)
+    const PathFacts *member = provider_member(place->outer->facts, place->key);
+    if (!member || !member->writable)
         complain(conforming, place, "is not an argument in the provider table", NULL);
-    else if (!is_writable(&facts, TARGET_PULUMI) && !text_starts_with(place.written, "timeouts"))
+    else if (!is_writable(member, TARGET_PULUMI) &&
+             !text_starts_with(written_path(conforming->arena, place), "timeouts"))
         complain(conforming, place, "Pulumi lacks", NULL);
     else
-        return key;
+        return member;
     return NULL;
 }
 
@@ -143,13 +147,10 @@ static Form form_of_reference(const Term *reference) {
         const Term *type = term_get(node->arguments, "type");
         return type && text_equal(type->text, "list") ? FORM_LIST : FORM_SINGLE;
     }
-    PathSteps steps = provider_steps(node, reference->path ? reference->path : "");
-    const PathStep *last = steps.count > 0 ? steps.items[steps.count - 1] : NULL;
-    if (!last || !last->known)
-        return FORM_SINGLE;
-    if (last->facts.terraform_list && !last->index)
+    PathStep last = last_step(node, reference->path ? reference->path : "");
+    if (last.facts->terraform_list && !last.index)
         return FORM_LIST;
-    return last->facts.shape >= SHAPE_MAP ? FORM_MAP : FORM_SINGLE;
+    return last.facts->shape >= SHAPE_MAP ? FORM_MAP : FORM_SINGLE;
 }
 
 static bool is_decimal(const char *text) {
@@ -170,7 +171,8 @@ static bool fits_single(const Term *term, PulumiElement wanted) {
     return true;
 }
 
-static Term *conform_single(const Conforming *conforming, Place place, const PathFacts *facts, Term *value) {
+static Term *conform_single(const Conforming *conforming, const Place *place, Term *value) {
+    const PathFacts *facts = place->facts;
     PulumiElement wanted = facts->shape == SHAPE_NUMBER ? PULUMI_NUMBER
                            : facts->shape == SHAPE_BOOL ? PULUMI_BOOL
                                                         : facts->pulumi_input.element;
@@ -184,18 +186,17 @@ static Term *conform_single(const Conforming *conforming, Place place, const Pat
     return NULL;
 }
 
-static Term *conform_list(const Conforming *conforming, Place place, const PathFacts *facts, Term *value) {
+static Term *conform_list(const Conforming *conforming, const Place *place, Term *value) {
     Term *list = form_of(value) == FORM_LIST ? value : term_list_of(conforming->arena, value);
     if (list->kind != TERM_LIST)
         return list;
     EACH (Term, item, list->items)
-        if (!conform_single(conforming, place, facts, item))
+        if (!conform_single(conforming, place, item))
             return NULL;
     return list;
 }
 
-static Term *conform_map(const Conforming *conforming, Place place, const PathFacts *facts, Term *base,
-                         Term *value) {
+static Term *conform_map(const Conforming *conforming, const Place *place, Term *base, Term *value) {
     if (form_of(value) != FORM_MAP) {
         complain(conforming, place, "takes a map", "write it as { key = value }");
         return NULL;
@@ -203,17 +204,17 @@ static Term *conform_map(const Conforming *conforming, Place place, const PathFa
     if (value->kind != TERM_MAP)
         return value;
     Term *merged = term_merge(base && base->kind == TERM_MAP ? base : NULL, value);
-    if (facts->pulumi_input.element == PULUMI_ANY)
+    if (place->facts->pulumi_input.element == PULUMI_ANY)
         return merged;
     Term *map = term_map(conforming->arena);
     EACH_ENTRY (slot, merged->entries) {
         Entry *entry = slot->value;
-        Place key = {place.path, path_join(conforming->arena, place.written, entry->key),
-                     entry->key_span.source ? entry->key_span : place.span};
-        if (entry->value->kind != TERM_NULL && conform_single(conforming, key, facts, entry->value))
+        Place key = place_in(place, entry);
+        key.facts = place->facts;
+        if (entry->value->kind != TERM_NULL && conform_single(conforming, &key, entry->value))
             map_put(conforming->arena, &map->entries, entry->key, entry);
         else if (base && base->kind != TERM_MAP)
-            complain(conforming, key, "cannot be removed, because resources share that map",
+            complain(conforming, &key, "cannot be removed, because resources share that map",
                      "give it another value instead");
     }
     if (!base || base->kind == TERM_MAP)
@@ -223,10 +224,10 @@ static Term *conform_map(const Conforming *conforming, Place place, const PathFa
     return call;
 }
 
-static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes);
+static Term *conform_block(const Conforming *conforming, const Place *block, Term *base, Term *changes);
 
 // A list replaces the blocks that are there; a map is merged into the only one.
-static Term *conform_blocks(const Conforming *conforming, Place place, bool repeats, Term *base,
+static Term *conform_blocks(const Conforming *conforming, const Place *place, bool repeats, Term *base,
                             Term *value) {
     if (value->kind == TERM_CALL && value->function == CALL_BLOCK_EACH)
         return value;
@@ -257,48 +258,44 @@ static Term *conform_blocks(const Conforming *conforming, Place place, bool repe
 }
 
 // NULL after reporting a fault; a null term if the member is to be left out.
-static Term *conform_member(const Conforming *conforming, Place place, Term *base, Term *value) {
-    PathFacts facts;
-    if (value->kind == TERM_NULL || !provider_path(conforming->node, place.path, &facts))
+static Term *conform_member(const Conforming *conforming, const Place *place, Term *base, Term *value) {
+    const PathFacts *facts = place->facts;
+    if (value->kind == TERM_NULL)
         return value;
     bool for_pulumi = !conforming->patching || conforming->target == TARGET_PULUMI;
-    PulumiType pulumi = facts.pulumi_input;
+    PulumiType pulumi = facts->pulumi_input;
     if (for_pulumi && value->kind == TERM_LIST && value->items.count > 1 && !pulumi.array && !pulumi.map) {
         complain(conforming, place, "takes one value at most", "give one value");
         return NULL;
     }
     // A chart's values are a map in the graph, as they are in Pulumi, and a list of texts only in Terraform.
-    if (facts.shape == SHAPE_MAP || (pulumi.map && pulumi.element == PULUMI_ANY))
-        return conform_map(conforming, place, &facts, base, value);
-    if (facts.shape == SHAPE_LIST)
-        return conform_list(conforming, place, &facts, value);
-    if (shape_has_members(facts.shape) && !(for_pulumi && pulumi.element == PULUMI_STRING))
-        return conform_blocks(conforming, place, shape_repeats(facts.shape), base, value);
-    return conform_single(conforming, place, &facts, value);
+    if (facts->shape == SHAPE_MAP || (pulumi.map && pulumi.element == PULUMI_ANY))
+        return conform_map(conforming, place, base, value);
+    if (facts->shape == SHAPE_LIST)
+        return conform_list(conforming, place, value);
+    if (shape_has_members(facts->shape) && !(for_pulumi && pulumi.element == PULUMI_STRING))
+        return conform_blocks(conforming, place, shape_repeats(facts->shape), base, value);
+    return conform_single(conforming, place, value);
 }
 
-static void check_required(const Conforming *conforming, Place block, const Term *base, const Term *result) {
-    Strings required = provider_required_members(conforming->node, block.path);
-    EACH (const char, member, required) {
-        if (term_get(result, member) || (base && !term_get(base, member)))
+static void check_required(const Conforming *conforming, const Place *block, const Term *base,
+                           const Term *result) {
+    EACH_MEMBER (member, block->facts) {
+        const char *name = terraform_name(member);
+        if (!member->required || term_get(result, name) || (base && !term_get(base, name)))
             continue;
-        const char *path = path_join(conforming->arena, block.path, member);
-        PathFacts facts;
-        if (!provider_path(conforming->node, path, &facts))
-            continue;
-        const char *name = conforming->target == TARGET_PULUMI ? facts.pulumi_name : member;
+        Place place = {block, spelling_of(member, conforming->target), member, block->span};
         if (conforming->patching)
-            complain(conforming, (Place){path, path_join(conforming->arena, block.written, name), block.span},
-                     "is required", "give it a value in the patch");
+            complain(conforming, &place, "is required", "give it a value in the patch");
         else
             internal_error(conforming->diagnostics, conforming->node, "lacks \"%s\", which is required",
-                           path);
+                           written_path(conforming->arena, &place));
     }
 }
 
 static bool erases_any(const Term *changed) {
-    EACH_ENTRY (slot, changed->entries)
-        if (((const Entry *)slot->value)->value->kind == TERM_NULL)
+    EACH_TERM_ENTRY (entry, changed)
+        if (entry->value->kind == TERM_NULL)
             return true;
     return false;
 }
@@ -308,29 +305,27 @@ static Term *laid_over(Arena *arena, const Term *base, Term *changed) {
         return changed;
     Term *result = term_map(arena);
     if (base)
-        EACH_ENTRY (slot, base->entries) {
-            Term *value = term_get(changed, slot->key);
+        EACH_TERM_ENTRY (entry, base) {
+            Term *value = term_get(changed, entry->key);
             if (!value || value->kind != TERM_NULL)
-                term_put(result, slot->key, value ? value : term_get(base, slot->key));
+                term_put(result, entry->key, value ? value : entry->value);
         }
-    EACH_ENTRY (slot, changed->entries)
-        if (term_get(changed, slot->key)->kind != TERM_NULL)
-            term_put(result, slot->key, term_get(changed, slot->key));
+    EACH_TERM_ENTRY (entry, changed)
+        if (entry->value->kind != TERM_NULL)
+            term_put(result, entry->key, entry->value);
     return result;
 }
 
-static Term *conform_block(const Conforming *conforming, Place block, Term *base, Term *changes) {
+static Term *conform_block(const Conforming *conforming, const Place *block, Term *base, Term *changes) {
     Arena *arena = conforming->arena;
     Term *changed = term_map(arena);
     bool sound = true;
-    EACH_ENTRY (slot, changes->entries) {
-        const Entry *entry = slot->value;
-        Place place = {.written = path_join(arena, block.written, entry->key),
-                       .span = entry->key_span.source ? entry->key_span : block.span};
-        const char *member = member_named(conforming, block, place, entry->key);
-        if (member)
-            place.path = conforming->patching ? path_join(arena, block.path, member) : place.written;
-        Term *value = member ? conform_member(conforming, place, term_get(base, member), entry->value) : NULL;
+    EACH_TERM_ENTRY (entry, changes) {
+        Place place = place_in(block, entry);
+        place.facts = member_at(conforming, &place);
+        const char *member = place.facts ? terraform_name(place.facts) : NULL;
+        Term *value =
+            member ? conform_member(conforming, &place, term_get(base, member), entry->value) : NULL;
         term_put(changed, member, value);
         sound = sound && value;
     }
@@ -343,15 +338,15 @@ static Term *conform_block(const Conforming *conforming, Place block, Term *base
 void conform_node(Node *node, Diagnostics *diagnostics) {
     if (node->kind != NODE_RESOURCE && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
         return;
-    PathFacts facts;
-    if (!provider_path(node, ".", &facts)) {
+    if (!node->facts) {
         internal_error(diagnostics, node,
                        "is of a type that the provider table lacks (make provider-table; see "
                        "scripts/provider-types.txt)");
         return;
     }
     Conforming conforming = {.node = node, .arena = node->graph->arena, .diagnostics = diagnostics};
-    node->arguments = conform_block(&conforming, (Place){"", "", node->origin.span}, NULL, node->arguments);
+    node->arguments = conform_block(&conforming, &(Place){.facts = node->facts, .span = node->origin.span},
+                                    NULL, node->arguments);
     EACH (const char, path, node->ignored)
         if (!conform_path(node, path, TARGET_TERRAFORM))
             internal_error(diagnostics, node,
@@ -361,5 +356,5 @@ void conform_node(Node *node, Diagnostics *diagnostics) {
 Term *conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
                     Diagnostics *diagnostics) {
     Conforming conforming = {node, node->graph->arena, diagnostics, true, target};
-    return conform_block(&conforming, (Place){"", "", span}, base, changes);
+    return conform_block(&conforming, &(Place){.facts = node->facts, .span = span}, base, changes);
 }

@@ -19,14 +19,24 @@ static int compare_positions(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
+// Most lists are a node's few needs, for which qsort takes longer to start than this takes to finish.
+static void sort_by_insertion(const Nodes *numbered) {
+    EACH (Node, node, *numbered) {
+        size_t place = node_index;
+        for (; place > 0 && numbered->items[place - 1]->position > node->position; place--)
+            numbered->items[place] = numbered->items[place - 1];
+        numbered->items[place] = node;
+    }
+}
+
 void sort_without_repeats(Nodes *numbered) {
-    size_t in_order = 1;
-    while (in_order < numbered->count &&
-           numbered->items[in_order - 1]->position < numbered->items[in_order]->position)
-        in_order++;
-    if (in_order >= numbered->count)
+    enum { FEW = 32 };
+    if (numbered->count < 2)
         return;
-    qsort((void *)numbered->items, numbered->count, sizeof(Node *), compare_positions);
+    if (numbered->count <= FEW)
+        sort_by_insertion(numbered);
+    else
+        qsort((void *)numbered->items, numbered->count, sizeof(Node *), compare_positions);
     size_t kept = 1;
     for (size_t i = 1; i < numbered->count; i++)
         if (numbered->items[i] != numbered->items[kept - 1])
@@ -38,15 +48,18 @@ static void add_referred(Term *reference, void *nodes) {
     list_add(reference->arena, (Nodes *)nodes, reference->node);
 }
 
-Nodes referred_nodes(const Node *node, Targets targets) {
+static Nodes referred_in(Term *term) {
     Nodes referred = {0};
-    Term *terraform = targets & IN_TERRAFORM ? node_arguments(node, TARGET_TERRAFORM) : NULL;
-    Term *pulumi = targets & IN_PULUMI ? node_arguments(node, TARGET_PULUMI) : NULL;
-    if (terraform)
-        term_each_reference(terraform, add_referred, &referred);
-    if (pulumi && pulumi != terraform)
-        term_each_reference(pulumi, add_referred, &referred);
+    term_each_reference(term, add_referred, &referred);
     return referred;
+}
+
+void note_referred(Node *node) {
+    Term *terraform = node_arguments(node, TARGET_TERRAFORM);
+    Term *pulumi = node_arguments(node, TARGET_PULUMI);
+    node->referred[TARGET_TERRAFORM] = referred_in(terraform);
+    node->referred[TARGET_PULUMI] =
+        pulumi == terraform ? node->referred[TARGET_TERRAFORM] : referred_in(pulumi);
 }
 
 // The provider or connection that acts for the node, if `agents` has it.
@@ -57,24 +70,27 @@ static Node *agent_of(const Node *node, const Map *agents) {
                                                                     : NULL;
 }
 
+// `needs` has room for them.
+static void add_needs(Nodes *needs, const Nodes *wanted, const Nodes *nodes) {
+    EACH (Node, needed, *wanted)
+        if (is_among(needed, nodes))
+            needs->items[needs->count++] = needed;
+}
+
 static Nodes needs_of(Arena *arena, const Node *node, const Nodes *nodes, const Map *agents,
                       Targets targets) {
-    Nodes referred = referred_nodes(node, targets);
+    const Nodes *terraform = &node->referred[TARGET_TERRAFORM];
+    const Nodes *pulumi = &node->referred[TARGET_PULUMI];
     Nodes needs = {0};
-    list_reserve(arena, &needs, 1 + referred.count + node->after.count);
+    list_reserve(arena, &needs, 1 + terraform->count + pulumi->count + node->after.count);
     Node *agent = agent_of(node, agents);
     if (agent)
         list_add(arena, &needs, agent);
-    EACH (Node, other, referred)
-        list_add(arena, &needs, other);
-    EACH (Node, earlier, node->after)
-        list_add(arena, &needs, earlier);
-
-    size_t kept = 0;
-    EACH (Node, needed, needs)
-        if (is_among(needed, nodes))
-            needs.items[kept++] = needed;
-    needs.count = kept;
+    if (targets & IN_TERRAFORM)
+        add_needs(&needs, terraform, nodes);
+    if (targets == IN_PULUMI || (targets == IN_EITHER && pulumi->items != terraform->items))
+        add_needs(&needs, pulumi, nodes);
+    add_needs(&needs, &node->after, nodes);
     sort_without_repeats(&needs);
     return needs;
 }
@@ -112,7 +128,10 @@ Nodes used_nodes(const Nodes *nodes, Targets targets) {
             reached[needed->position] = true;
         }
     }
+    used.count = 0;
+    EACH (Node, node, *nodes)
+        if (reached[node_index])
+            list_add(arena, &used, node);
     arena_free(scratch);
-    sort_without_repeats(&used);
     return used;
 }

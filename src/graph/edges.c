@@ -49,14 +49,20 @@ typedef struct {
     uint64_t *preceding; // by position: the bits of what surely comes before it
 } Reach;
 
+static Nodes sorted_copy(Arena *arena, const Nodes *nodes) {
+    Nodes copy = {0};
+    EACH (Node, node, *nodes)
+        list_add(arena, &copy, node);
+    sort_without_repeats(&copy);
+    return copy;
+}
+
 // A patch can add or remove a reference in one backend alone, and the other would then lose the order.
-static Nodes surely_referred(const Node *node) {
-    Nodes both = referred_nodes(node, IN_TERRAFORM);
-    sort_without_repeats(&both);
+static Nodes surely_referred(Arena *arena, const Node *node) {
     if (node_arguments(node, TARGET_TERRAFORM) == node_arguments(node, TARGET_PULUMI))
-        return both;
-    Nodes pulumi = referred_nodes(node, IN_PULUMI);
-    sort_without_repeats(&pulumi);
+        return node->referred[TARGET_TERRAFORM];
+    Nodes both = sorted_copy(arena, &node->referred[TARGET_TERRAFORM]);
+    Nodes pulumi = sorted_copy(arena, &node->referred[TARGET_PULUMI]);
     size_t kept = 0;
     size_t other = 0;
     EACH (Node, referred, both) {
@@ -99,7 +105,7 @@ void drop_implied_edges(const Nodes *nodes) {
                    arena_alloc(arena, bytes)};
     bool *is_end = arena_alloc(arena, nodes->count * sizeof(bool));
     EACH (Node, node, *nodes) {
-        reach.referred[node_index] = surely_referred(node);
+        reach.referred[node_index] = surely_referred(arena, node);
         sort_without_repeats(&node->after);
         EACH (Node, earlier, node->after)
             is_end[earlier->position] = true;

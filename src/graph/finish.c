@@ -11,6 +11,8 @@ static bool prepare(Graph *graph, Diagnostics *diagnostics) {
     check_addresses(&graph->nodes, diagnostics);
     apply_patches(graph, diagnostics);
     apply_adoptions(graph, diagnostics);
+    EACH (Node, node, graph->nodes)
+        note_referred(node);
     check_references(&graph->nodes, diagnostics);
     return order_nodes(&graph->nodes, diagnostics) && error_count(diagnostics) == errors;
 }

@@ -60,15 +60,18 @@ static Term *literal_argument(const Node *node, const char *path, Target target)
     return argument->kind == TERM_STRING ? argument : NULL;
 }
 
+static bool is_open_text(const Node *node, const char *path) {
+    PathStep step = last_step(node, path);
+    return step.known && !strchr(path, '[') && step.facts->shape == SHAPE_STRING && !step.facts->sensitive;
+}
+
 Term *folded_literal(const Term *reference) {
     const Node *node = reference->node;
     if (node->kind == NODE_INPUT || node->kind == NODE_OBJECT)
         return NULL;
     const char *path =
         node->kind == NODE_LOCAL ? "value" : text_replace(node->graph->arena, reference->path, "[0]", "");
-    PathFacts facts;
-    if (node->kind != NODE_LOCAL &&
-        !(provider_path(node, path, &facts) && facts.shape == SHAPE_STRING && !facts.sensitive))
+    if (node->kind != NODE_LOCAL && !is_open_text(node, path))
         return NULL;
     Term *literal = literal_argument(node, path, TARGET_TERRAFORM);
     if (!literal || (!node->patched[TARGET_TERRAFORM] && !node->patched[TARGET_PULUMI]))

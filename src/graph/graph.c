@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include "graph/provider_table.h"
+
 #include <ctype.h>
 
 Graph *graph_new(Arena *arena, const char *name) {
@@ -17,6 +19,7 @@ void graph_section(Graph *graph, const char *subject, Origin origin) {
 static Node *new_node(Graph *graph, NodeKind kind, const char *type, const char *name) {
     Node *node = NEW(graph->arena, Node);
     *node = (Node){.graph = graph, .kind = kind, .type = type, .name = name};
+    node->facts = provider_type(graph->arena, kind, type);
     node->subject = graph->subject;
     node->origin = graph->origin;
     node->arguments = term_map(graph->arena);

@@ -25,6 +25,7 @@ typedef enum {
 
 typedef LIST(Node) Nodes;
 typedef struct Graph Graph;
+typedef struct PathFacts PathFacts;
 
 // The part of the source that a node comes from.
 typedef struct {
@@ -50,9 +51,10 @@ struct Node {
     Graph *graph;
     NodeKind kind;
     const char *type;
-    const char *name;    // TYPE.NAME is its address, which is an interface: no release may change it
-    const char *subject; // the file it belongs in: "network", "cluster", "pools", "iam"...
-    const char *comment; // why it is there, where a reviewer would ask; kc's own text
+    const PathFacts *facts; // of its type; NULL if the provider table lacks that
+    const char *name;       // TYPE.NAME is its address, which is an interface: no release may change it
+    const char *subject;    // the file it belongs in: "network", "cluster", "pools", "iam"...
+    const char *comment;    // why it is there, where a reviewer would ask; kc's own text
     Origin origin;
     Term *arguments;
     Nodes after;     // ordering that no reference gives
@@ -74,8 +76,9 @@ struct Node {
     // Set by finishing.
     Term *patched[TARGET_COUNT]; // the arguments with that target's patches, or NULL when it has none
     Lifecycle *patched_lifecycle[TARGET_COUNT];
-    const Adoption *adoption; // or NULL
-    size_t position;          // in the list of nodes that was last numbered
+    Nodes referred[TARGET_COUNT]; // by the arguments that Terraform and Pulumi print, in order, with repeats
+    const Adoption *adoption;     // or NULL
+    size_t position;              // in the list of nodes that was last numbered
 };
 
 typedef struct {
@@ -109,8 +112,6 @@ struct Graph {
     const char *own_namespace;
     bool child_module; // the Terraform output is one
     Strings needs; // tools and credentials that the apply needs, a sentence each, for the generated README
-
-    Map type_facts[NODE_OUTPUT + 1]; // by kind and type: what has been read of the provider table
 
     // What new nodes get; see graph_section.
     const char *subject;

@@ -7,10 +7,10 @@ static void set_exec(Term *user, const Term *exec) {
     const Term *environment = term_get(exec, "env");
     if (!environment)
         return;
-    EACH_ENTRY (slot, environment->entries) {
+    EACH_TERM_ENTRY (entry, environment) {
         Term *variable = add_block(user, "exec.env");
-        set_text(variable, "name", slot->key);
-        set(variable, "value", term_get(environment, slot->key));
+        set_text(variable, "name", entry->key);
+        set(variable, "value", entry->value);
     }
 }
 

@@ -66,8 +66,7 @@ static void patch_lifecycle(const Patching *patching, const Entry *block) {
     }
     Lifecycle *lifecycle = NEW(patching->arena, Lifecycle);
     *lifecycle = node_lifecycle(patching->node, patching->target);
-    EACH_ENTRY (slot, block->value->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, block->value) {
         if (!text_among(entry->key, known))
             refuse_unknown(patching, entry, known);
         else if (text_equal(entry->key, words->ignored))

@@ -27,21 +27,41 @@ typedef enum {
 
 // Pulumi's type for a path, which need not agree with its Shape.
 typedef struct {
-    PulumiElement element;
+    uint8_t element; // a PulumiElement
     bool array, map; // of that element
     bool optional;
 } PulumiType;
 
-typedef struct {
-    const char *pulumi_name; // of the last step of the path; for the path ".", the class or function
-    Shape shape;
+// A type, or a path in one. It holds no pointer, so that the loader has nothing to relocate.
+struct PathFacts {
+    uint16_t first_member, member_count;
+    uint32_t terraform_name_at, pulumi_name_at;
+    uint8_t name_length; // these two of Terraform's name, so that a search reads few names
+    char initial;
+    uint8_t shape;       // a Shape
     bool terraform_list; // Terraform indexes it with [0], even if it holds at most one
     bool writable;
     bool required;
     bool sensitive;
     bool pulumi_only; // Terraform lacks it; its path is the snake case of Pulumi's
     PulumiType pulumi_input, pulumi_output;
-} PathFacts;
+};
+
+// Written by scripts/provider-tree.awk.
+extern const PathFacts provider_rows[];
+extern const char provider_row_names[];
+
+// Of the last step of the path. For a type, Pulumi's is its class or function.
+static inline const char *terraform_name(const PathFacts *facts) {
+    return provider_row_names + facts->terraform_name_at;
+}
+static inline const char *pulumi_name(const PathFacts *facts) {
+    return provider_row_names + facts->pulumi_name_at;
+}
+
+#define EACH_MEMBER(member, block)                                                                           \
+    for (const PathFacts *member = provider_rows + (block)->first_member;                                    \
+         member < provider_rows + (block)->first_member + (block)->member_count; member++)
 
 typedef struct {
     const char *name;              // "aws"
@@ -59,13 +79,9 @@ static inline bool shape_repeats(Shape shape) {
     return shape == SHAPE_BLOCKS || shape == SHAPE_OBJECTS;
 }
 
-// `node` is a resource, lookup, chart or provider; `path` has dots and no indexes. False if the table lacks
-// it.
-bool provider_path(const Node *node, const char *path, PathFacts *facts);
-
-// The last steps of the paths directly below `path`, which is "" for the node itself.
-Strings provider_members(const Node *node, const char *path);
-Strings provider_required_members(const Node *node, const char *path);
+// These give NULL for what the table lacks, and for anything in NULL.
+const PathFacts *provider_type(Arena *arena, NodeKind kind, const char *type);
+const PathFacts *provider_member(const PathFacts *block, const char *name);
 
 // The provider that a resource or lookup belongs to: "aws".
 const char *provider_name(const Node *node);
@@ -73,17 +89,22 @@ const char *provider_name(const Node *node);
 // "a" and "b" give "a.b"; "" and "b" give "b".
 const char *path_join(Arena *arena, const char *path, const char *step);
 
-// A step of a reference's path: "identity[0]" has the name "identity" and the index "0".
+// A step of a path in a node, such as "identity[0]" of "identity[0].principal_id".
 typedef struct {
-    const char *name;
-    const char *index; // or NULL
-    bool known;        // the table has it; a key of a map has no facts
-    PathFacts facts;
+    const char *text;  // the path from this step on; NULL past the last
+    size_t length;     // of its name
+    const char *index; // in its brackets, or NULL
+    bool last;
+    bool known;             // the table has it, as it has no key of a map
+    const PathFacts *facts; // all zero unless `known`
 } PathStep;
 
-typedef LIST(const PathStep) PathSteps;
+PathStep first_step(const Node *node, const char *path);
+PathStep step_after(const PathStep *step);
+PathStep last_step(const Node *node, const char *path);
 
-PathSteps provider_steps(const Node *node, const char *path);
+#define EACH_STEP(step, node, path)                                                                          \
+    for (PathStep step = first_step(node, path); (step).text; (step) = step_after(&(step)))
 
 // Pulumi's class for a Kubernetes object ("apps.v1.Deployment"), or NULL.
 const char *pulumi_object_class(Arena *arena, const char *api_version, const char *kind);

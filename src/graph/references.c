@@ -3,18 +3,16 @@
 #include "graph/provider_table.h"
 
 static bool table_can_read(const Node *node, const char *path) {
-    PathSteps steps = provider_steps(node, path);
-    EACH (const PathStep, step, steps) {
-        const PathFacts *facts = &step->facts;
-        bool last = step_index + 1 == steps.count;
-        if (!step->known || facts->pulumi_only || facts->pulumi_output.element == PULUMI_ABSENT)
+    EACH_STEP (step, node, path) {
+        const PathFacts *facts = step.facts;
+        if (!step.known || facts->pulumi_only || facts->pulumi_output.element == PULUMI_ABSENT)
             return false;
-        if (step->index ? !facts->terraform_list : facts->terraform_list && !last)
+        if (step.index ? !facts->terraform_list : facts->terraform_list && !step.last)
             return false;
         if (facts->shape == SHAPE_MAP)
-            return true;
+            break;
     }
-    return steps.count > 0;
+    return true;
 }
 
 bool can_refer_to(const Node *node, const char *path) {
@@ -69,15 +67,14 @@ void check_references(const Nodes *nodes, Diagnostics *diagnostics) {
 }
 
 static bool attribute_is_secret(const Node *node, const char *path) {
-    PathSteps steps = provider_steps(node, path);
-    EACH (const PathStep, step, steps)
-        if (step->facts.sensitive)
+    EACH_STEP (step, node, path)
+        if (step.facts->sensitive)
             return true;
     // Terraform carries an argument's secrecy over to the attribute.
     Term *argument = node_arguments(node, TARGET_TERRAFORM);
-    EACH (const PathStep, step, steps)
+    EACH_STEP (step, node, path)
         if (argument && argument->kind == TERM_MAP)
-            argument = term_get(argument, step->name);
+            argument = term_get(argument, text_copy(argument->arena, step.text, step.length));
     return argument && reveals_secret(argument);
 }
 

@@ -37,10 +37,10 @@ static void trace_sources(Sharing *sharing) {
 
         Node **source = &sharing->source[node_index];
         *source = is_in_cluster(node) ? node : NULL;
-        Nodes referred = referred_nodes(node, IN_EITHER);
-        EACH (const Node, other, referred)
-            if (!*source && (other->kind == NODE_LOCAL || is_in_cluster(other)))
-                *source = sharing->source[other->position];
+        for (Target target = TARGET_TERRAFORM; target <= TARGET_PULUMI; target++)
+            EACH (const Node, other, node->referred[target])
+                if (!*source && (other->kind == NODE_LOCAL || is_in_cluster(other)))
+                    *source = sharing->source[other->position];
     }
     arena_free(scratch);
 }
@@ -104,16 +104,16 @@ static void send(Sharing *sharing, Root *root, Term *reference) {
     Node *node = travelling_node(NODE_OUTPUT, reference);
     set_text(node, "description", "For what runs inside the cluster");
     set(node, "value", reference);
+    note_referred(node);
     map_put(sharing->arena, &sharing->outputs, node->name, node);
     list_add(sharing->arena, &root->nodes, node);
 }
 
 static const char *input_type(const Term *reference) {
-    PathSteps steps = provider_steps(reference->node, reference->path);
-    const PathStep *last = steps.items[steps.count - 1];
-    if (last->facts.terraform_list && !last->index)
+    PathStep last = last_step(reference->node, reference->path);
+    if (last.facts->terraform_list && !last.index)
         return "list";
-    return last->facts.shape == SHAPE_NUMBER ? "number" : last->facts.shape == SHAPE_BOOL ? "bool" : "string";
+    return last.facts->shape == SHAPE_NUMBER ? "number" : last.facts->shape == SHAPE_BOOL ? "bool" : "string";
 }
 
 static Term *receive(Sharing *sharing, Term *reference) {
@@ -151,6 +151,7 @@ static Node *second_copy(Sharing *sharing, const Node *node) {
         copy->arguments = term_merge(copy->arguments, erased);
         send(sharing, sharing->first, ref(sharing->graph->nodes.items[node->position], NULL));
     }
+    note_referred(copy);
     list_add(sharing->arena, &sharing->second->nodes, copy);
     return copy;
 }
@@ -163,10 +164,10 @@ static Node *copy_once(Sharing *sharing, const Node *node) {
 
 // A finder knows the name that kc gave, which is wrong once a patch has changed it.
 static bool finder_is_misled(const Node *node) {
-    EACH_ENTRY (slot, node->finder->arguments->entries) {
-        const Term *own = term_get(node->arguments, slot->key);
-        if (own != term_get(node_arguments(node, TARGET_TERRAFORM), slot->key) ||
-            own != term_get(node_arguments(node, TARGET_PULUMI), slot->key))
+    EACH_TERM_ENTRY (entry, node->finder->arguments) {
+        const Term *own = term_get(node->arguments, entry->key);
+        if (own != term_get(node_arguments(node, TARGET_TERRAFORM), entry->key) ||
+            own != term_get(node_arguments(node, TARGET_PULUMI), entry->key))
             return true;
     }
     return false;
@@ -242,6 +243,7 @@ static void list_in_cluster(Sharing *sharing, Nodes *list) {
             continue;
         copy->arguments = replace_references(node_arguments(node, TARGET_K8S), in_list, sharing);
         copy->patched[TARGET_TERRAFORM] = copy->patched[TARGET_PULUMI] = NULL;
+        note_referred(copy);
         copy_edges(sharing, node, sharing->listed);
         list_add(sharing->arena, list, copy);
     }

@@ -204,9 +204,9 @@ Term *term_merge(Term *base, Term *over) {
         if (!other || other->kind != TERM_NULL)
             put_entry(merged, entry);
     }
-    EACH_ENTRY (slot, over->entries)
-        if (!term_get(base, slot->key))
-            put_entry(merged, *(const Entry *)slot->value);
+    EACH_TERM_ENTRY (entry, over)
+        if (!term_get(base, entry->key))
+            put_entry(merged, *entry);
     return merged;
 }
 
@@ -218,8 +218,8 @@ bool term_is_secret(const Term *term) {
             if (term_is_secret(item))
                 return true;
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries)
-            if (term_is_secret(((const Entry *)slot->value)->value))
+        EACH_TERM_ENTRY (entry, term)
+            if (term_is_secret(entry->value))
                 return true;
     }
     return false;
@@ -231,8 +231,7 @@ bool term_is_literal(const Term *term) {
             if (!term_is_literal(item))
                 return false;
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries) {
-            const Entry *entry = slot->value;
+        EACH_TERM_ENTRY (entry, term) {
             if (entry->computed_key || !term_is_literal(entry->value))
                 return false;
         }
@@ -247,8 +246,7 @@ void term_each_reference(Term *term, void (*visit)(Term *reference, void *contex
         EACH (Term, item, term->items)
             term_each_reference(item, visit, context);
     } else if (term->kind == TERM_MAP) {
-        EACH_ENTRY (slot, term->entries) {
-            const Entry *entry = slot->value;
+        EACH_TERM_ENTRY (entry, term) {
             if (entry->computed_key)
                 term_each_reference(entry->computed_key, visit, context);
             term_each_reference(entry->value, visit, context);

@@ -60,6 +60,13 @@ struct Term {
     };
 };
 
+// Visits each Entry of a map, and declares name_index, as EACH does.
+#define EACH_TERM_ENTRY(name, map)                                                                           \
+    for (size_t name##_index = 0, name##_done = 1;                                                           \
+         name##_done && name##_index < (map)->entries.entries.count; name##_index++)                         \
+        for (const Entry *name = (name##_done = 0, (map)->entries.entries.items[name##_index]->value);       \
+             !name##_done; name##_done = 1)
+
 Term *term_null(Arena *arena);
 Term *term_bool(Arena *arena, bool boolean);
 Term *term_int(Arena *arena, int64_t number);

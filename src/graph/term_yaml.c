@@ -75,8 +75,7 @@ static void add_list(Writer *writer, const Term *list) {
 static void add_map(Writer *writer, const Term *map) {
     emit(writer,
          yaml_mapping_start_event_initialize(&writer->event, NULL, NULL, 1, YAML_BLOCK_MAPPING_STYLE));
-    EACH_ENTRY (slot, map->entries) {
-        const Entry *entry = slot->value;
+    EACH_TERM_ENTRY (entry, map) {
         if (entry->computed_key)
             add_term(writer, entry->computed_key);
         else

@@ -4,18 +4,17 @@
 
 static void the_table_has_both_spellings_and_shapes(void **state) {
     SmallCluster small = add_small_cluster(*state);
-    PathFacts facts;
-    assert_true(provider_path(small.cluster, ".", &facts));
-    assert_string_equal(facts.pulumi_name, "eks.Cluster");
-    assert_true(provider_path(small.cluster, "vpc_config.subnet_ids", &facts));
-    assert_string_equal(facts.pulumi_name, "subnetIds");
-    assert_true(facts.shape == SHAPE_LIST && facts.required && facts.pulumi_input.array);
-    assert_true(provider_path(small.cluster, "certificate_authority", &facts));
-    assert_true(facts.terraform_list && !facts.writable && !facts.pulumi_output.array);
-    assert_true(provider_path(small.cluster->finder, "certificate_authority", &facts));
-    assert_string_equal(facts.pulumi_name, "certificateAuthorities");
-    assert_false(provider_path(small.cluster, "vpc", &facts));
-    assert_false(provider_path(small.cluster, "name\tstring", &facts));
+    assert_string_equal(pulumi_name(small.cluster->facts), "eks.Cluster");
+    const PathFacts *facts = last_step(small.cluster, "vpc_config[0].subnet_ids").facts;
+    assert_string_equal(pulumi_name(facts), "subnetIds");
+    assert_true(facts->shape == SHAPE_LIST && facts->required && facts->pulumi_input.array);
+    facts = provider_member(small.cluster->facts, "certificate_authority");
+    assert_true(facts->terraform_list && !facts->writable && !facts->pulumi_output.array);
+    facts = provider_member(small.cluster->finder->facts, "certificate_authority");
+    assert_string_equal(pulumi_name(facts), "certificateAuthorities");
+    assert_null(provider_member(small.cluster->facts, "vpc"));
+    assert_null(provider_member(small.cluster->facts, "vpc_config.subnet_ids"));
+    assert_false(last_step(small.cluster, "tags.name").known);
 }
 
 static void what_the_table_lacks_is_an_internal_error(void **state) {
