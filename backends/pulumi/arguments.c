@@ -30,7 +30,7 @@ static Js *members(Project *project, const PathFacts *block, const Term *map) {
         Js *js = member->pulumi_input.element == PULUMI_OBJECT && shape_has_members(member->shape)
                      ? blocks(project, member, entry->value)
                      : expression(project, entry->value, member->pulumi_input).js;
-        js_add(object, js_property(project->arena, pulumi_name(member), js));
+        js_add(object, js_bare_property(project->arena, pulumi_name(member), js));
     }
     return object;
 }
@@ -78,7 +78,7 @@ static void add_lifecycle(Project *project, Js *options, const Node *node, Lifec
     if (node->adoption && node->adoption->id)
         js_add(options, js_property(arena, "import", js_string(arena, node->adoption->id)));
     if (lifecycle.protect)
-        js_add(options, js_code(arena, "protect: true"));
+        js_add(options, js_text(arena, "protect: true"));
 }
 
 // Where Pulumi has no `timeouts` argument, it has an option.
@@ -107,17 +107,17 @@ Js *node_options(Project *project, const Node *node) {
     else if (agent)
         js_add(options, js_code(arena, "provider: %s", identifier_of(project, agent)));
     else if (deletes_first(node))
-        js_add(options, js_code(arena, "deleteBeforeReplace: true"));
+        js_add(options, js_text(arena, "deleteBeforeReplace: true"));
 
     Js *edges = js_array(arena);
     EACH (const Node, earlier, node->after)
-        js_add(edges, js_code(arena, "%s", identifier_of(project, earlier)));
+        js_add(edges, js_text(arena, identifier_of(project, earlier)));
     add_list(arena, options, "dependsOn", edges);
     if (node->kind != NODE_LOOKUP)
         add_lifecycle(project, options, node, lifecycle);
     add_timeouts(project, options, node);
 
     if (shares && js_count(options) == 1)
-        return js_code(arena, "%s", options_identifier(project, agent));
+        return js_text(arena, options_identifier(project, agent));
     return js_count(options) > 0 ? options : NULL;
 }

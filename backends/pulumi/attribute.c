@@ -73,7 +73,7 @@ static Expression attribute_expression(Project *project, const Term *reference, 
 Expression reference_expression(Project *project, const Term *reference, PulumiType wanted) {
     const Node *node = reference->node;
     if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL) {
-        Expression value = *(const Expression *)map_get(&project->values, patch_address(node));
+        Expression value = project->values[node->position];
         return reference->secret && !node->secret ? as_secret(project, value) : value;
     }
     if (node->kind != NODE_OBJECT)

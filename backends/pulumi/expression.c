@@ -19,18 +19,18 @@ static Expression transformed(Project *project, Expression value, const char *pa
     Arena *arena = project->arena;
     // `code` may hold the user's text, so only its first "@" is the value's place.
     size_t before = strcspn(code, "@");
-    Js *inner = js_fill(arena, "@@@", js_code(arena, "%.*s", (int)before, code),
-                        value.is_output ? js_code(arena, "%s", parameter) : value.js,
-                        js_code(arena, "%s", code + before + 1));
+    Js *inner =
+        js_fill(arena, "@@@", js_code(arena, "%.*s", (int)before, code),
+                value.is_output ? js_text(arena, parameter) : value.js, js_text(arena, code + before + 1));
     value.js = value.is_output
-                   ? js_fill(arena, "@.apply((@) => @)", value.js, js_code(arena, "%s", parameter), inner)
+                   ? js_fill(arena, "@.apply((@) => @)", value.js, js_text(arena, parameter), inner)
                    : inner;
     value.type = type;
     return value;
 }
 
 static Expression called(Project *project, const char *function, Expression value, PulumiType type) {
-    Js *name = js_code(project->arena, "%s", function);
+    Js *name = js_text(project->arena, function);
     value.js = value.is_output ? js_fill(project->arena, "@.apply(@)", value.js, name)
                                : js_fill(project->arena, "@(@)", name, value.js);
     value.type = type;
@@ -62,7 +62,7 @@ static bool is_beyond_pulumi(const Term *term) {
 static Expression number_literal(Project *project, const Term *term, PulumiType wanted) {
     Arena *arena = project->arena;
     if (!is_large_integer(term))
-        return plain(js_code(arena, "%s", term->text), PULUMI_NUMBER);
+        return plain(js_text(arena, term->text), PULUMI_NUMBER);
     add_help(warning_at(project->emission->diagnostics, "pulumi-value", project->current->origin.span,
                         "%s is too large for a number in Pulumi, which gets it as text", term->text),
              "put it in quotes, so that every output has it as text");
@@ -83,7 +83,7 @@ static Expression literal(Project *project, const Term *term, PulumiType wanted)
     if (wanted.element == PULUMI_NUMBER || (term->kind == TERM_NUMBER && wanted.element != PULUMI_STRING))
         return number_literal(project, term_number(arena, text), wanted);
     if (wanted.element == PULUMI_BOOL || (term->kind == TERM_BOOL && wanted.element != PULUMI_STRING))
-        return plain(js_code(arena, "%s", text_equal(text, "true") ? "true" : "false"), PULUMI_BOOL);
+        return plain(js_text(arena, text_equal(text, "true") ? "true" : "false"), PULUMI_BOOL);
     return plain(is_passage(text) ? js_fill(arena, "`@`", js_template_text(arena, text, true))
                                   : js_string(arena, text),
                  PULUMI_STRING);
@@ -306,11 +306,11 @@ static Expression converted(Project *project, Expression value, PulumiType wante
 static Expression unconverted(Project *project, const Term *term, PulumiType wanted) {
     switch (term->kind) {
     case TERM_NULL:
-        return plain(js_code(project->arena, "null"), PULUMI_ANY);
+        return plain(js_text(project->arena, "null"), PULUMI_ANY);
     case TERM_LIST:
         if (!wanted.array && is_single(wanted.element))
             return term->items.count ? expression(project, term->items.items[0], wanted)
-                                     : plain(js_code(project->arena, "undefined"), PULUMI_ANY);
+                                     : plain(js_text(project->arena, "undefined"), PULUMI_ANY);
         return list_expression(project, term, wanted);
     case TERM_MAP:
         return map_expression(project, term, wanted);
@@ -331,7 +331,15 @@ static void note_secret(Term *reference, void *found) {
     *(bool *)found |= reference->secret;
 }
 
+// Most terms are, and they need none of the steps below.
+static bool is_simple_text(const Term *term, PulumiType wanted) {
+    return term->kind == TERM_STRING && term->plain && !term->secret && !wanted.array &&
+           wanted.element != PULUMI_NUMBER && wanted.element != PULUMI_BOOL;
+}
+
 Expression expression(Project *project, const Term *term, PulumiType wanted) {
+    if (is_simple_text(term, wanted))
+        return plain(js_plain_string(project->arena, term->text, term->length), PULUMI_STRING);
     Expression value = converted(project, unconverted(project, term, wanted), wanted);
     // Secrecy spreads from a reference by itself.
     bool inherited = false;

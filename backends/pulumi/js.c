@@ -7,75 +7,95 @@
 
 enum { LINE_WIDTH = 110, INDENT = 4 };
 
+typedef enum {
+    JS_CODE,
+    JS_QUOTED,  // `text` between double quotes
+    JS_PATTERN, // `text`, with a part in place of each "@"
+    JS_SEQUENCE,
+    JS_ARRAY,
+    JS_OBJECT,
+} JsKind;
+
 struct Js {
-    Arena *arena;
-    const char *text; // for a leaf; it does not end in NUL
-    size_t length;
-    const char *brackets; // "[]" or "{}"; NULL for a leaf or a sequence
-    LIST(Js) parts;
-    size_t width; // on one line; more than LINE_WIDTH if it must not be
+    JsKind kind;
+    size_t width;    // on one line; more than LINE_WIDTH if it must not be
+    const char *key; // of a property; or NULL
+    size_t key_length;
+    union {
+        Arena *arena; // of what js_add takes
+        const char *text;
+    };
+    union {
+        size_t length; // of code or quoted text
+        LIST(Js) parts;
+    };
 };
 
-static Js *new_js(Arena *arena, const char *brackets, size_t width) {
+static Js *new_js(Arena *arena, JsKind kind, size_t width) {
     Js *js = NEW(arena, Js);
-    js->arena = arena;
-    js->brackets = brackets;
+    js->kind = kind;
     js->width = width;
+    js->arena = arena;
     return js;
 }
 
 // `text` holds no newline.
-static Js *short_leaf(Arena *arena, const char *text, size_t length) {
-    Js *js = new_js(arena, NULL, length);
+static Js *short_leaf(Arena *arena, JsKind kind, const char *text, size_t length) {
+    Js *js = new_js(arena, kind, length + (kind == JS_QUOTED ? 2 : 0));
     js->text = text;
     js->length = length;
     return js;
 }
 
-static Js *leaf(Arena *arena, const char *text) {
-    Js *js = short_leaf(arena, text, strlen(text));
-    js->width += strchr(text, '\n') ? LINE_WIDTH : 0;
+Js *js_text(Arena *arena, const char *code) {
+    Js *js = short_leaf(arena, JS_CODE, code, strlen(code));
+    js->width += strchr(code, '\n') ? LINE_WIDTH : 0;
     return js;
 }
 
 Js *js_code(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Js *js = leaf(arena, text_vformat(arena, format, arguments));
+    Js *js = js_text(arena, text_vformat(arena, format, arguments));
     va_end(arguments);
     return js;
 }
 
 Js *js_fill(Arena *arena, const char *pattern, ...) {
-    Js *sequence = js_sequence(arena);
+    Js *js = new_js(arena, JS_PATTERN, strlen(pattern));
+    js->text = pattern;
     va_list arguments;
     va_start(arguments, pattern);
-    for (const char *at = pattern; *at;) {
-        size_t length = *at == '@' ? 0 : strcspn(at, "@");
-        js_add(sequence, length ? short_leaf(arena, at, length) : va_arg(arguments, Js *));
-        at += length ? length : 1;
+    for (const char *at = pattern; (at = strchr(at, '@')); at++) {
+        Js *part = va_arg(arguments, Js *);
+        list_add(arena, &js->parts, part);
+        js->width = js->width - 1 + (part ? part->width : 0);
     }
     va_end(arguments);
-    return sequence;
+    return js;
 }
 
 Js *js_sequence(Arena *arena) {
-    return new_js(arena, NULL, 0);
+    return new_js(arena, JS_SEQUENCE, 0);
 }
 
 Js *js_array(Arena *arena) {
-    return new_js(arena, "[]", 0);
+    return new_js(arena, JS_ARRAY, 0);
 }
 
 Js *js_object(Arena *arena) {
-    return new_js(arena, "{}", 2);
+    return new_js(arena, JS_OBJECT, 2);
+}
+
+static bool has_brackets(const Js *js) {
+    return js->kind == JS_ARRAY || js->kind == JS_OBJECT;
 }
 
 void js_add(Js *whole, Js *part) {
     if (!part)
         return;
     list_add(whole->arena, &whole->parts, part);
-    whole->width += part->width + (whole->brackets ? 2 : 0);
+    whole->width += part->width + (has_brackets(whole) ? 2 : 0);
 }
 
 void js_add_items(Js *whole, const Js *brackets) {
@@ -88,19 +108,29 @@ size_t js_count(const Js *whole) {
 }
 
 Js *js_spread(Js *brackets) {
-    if (brackets->brackets && brackets->parts.count > 0)
+    if (has_brackets(brackets) && brackets->parts.count > 0)
         brackets->width += LINE_WIDTH;
     return brackets;
 }
 
 Js *js_untyped(Arena *arena, Js *value) {
-    return js_fill(arena, "@ (@)", leaf(arena, "/** @type {any} */"), value);
+    return js_fill(arena, "@ (@)", js_text(arena, "/** @type {any} */"), value);
+}
+
+Js *js_plain_string(Arena *arena, const char *text, size_t length) {
+    return short_leaf(arena, JS_QUOTED, text, length);
+}
+
+static char *quoted(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    json_add_string(&out, text);
+    return buffer_text(&out);
 }
 
 Js *js_string(Arena *arena, const char *text) {
-    Buffer out = {.arena = arena};
-    json_add_string(&out, text);
-    return short_leaf(arena, out.bytes, out.length);
+    size_t length = strlen(text);
+    return text_is_plain(text, length) ? js_plain_string(arena, text, length)
+                                       : js_text(arena, quoted(arena, text));
 }
 
 static bool is_line_separator(const char *at) {
@@ -108,6 +138,9 @@ static bool is_line_separator(const char *at) {
 }
 
 Js *js_template_text(Arena *arena, const char *text, bool keep_newlines) {
+    size_t length = strlen(text);
+    if (text_is_plain(text, length) && !strchr(text, '`'))
+        return short_leaf(arena, JS_CODE, text, length);
     Buffer out = {.arena = arena};
     for (const char *at = text; *at; at++) {
         // A "$" at the end would join a "{" that starts the next part; editors trim a space that ends a line.
@@ -125,7 +158,7 @@ Js *js_template_text(Arena *arena, const char *text, bool keep_newlines) {
             buffer_add_char(&out, *at);
         }
     }
-    return leaf(arena, buffer_text(&out));
+    return js_text(arena, buffer_text(&out));
 }
 
 static bool is_identifier(const char *text) {
@@ -135,16 +168,25 @@ static bool is_identifier(const char *text) {
     return *text && !isdigit((unsigned char)*text);
 }
 
-Js *js_property(Arena *arena, const char *key, Js *value) {
+Js *js_bare_property(Arena *arena, const char *name, const Js *value) {
+    Js *property = NEW(arena, Js);
+    *property = *value;
+    property->key = name;
+    property->key_length = strlen(name);
+    property->width += property->key_length + strlen(": ");
+    return property;
+}
+
+Js *js_property(Arena *arena, const char *key, const Js *value) {
     // Bare or in quotes, this key would set the object's prototype.
     if (text_equal(key, "__proto__"))
-        return js_fill(arena, "[\"__proto__\"]: @", value);
-    return js_fill(arena, "@: @", is_identifier(key) ? leaf(arena, key) : js_string(arena, key), value);
+        return js_bare_property(arena, "[\"__proto__\"]", value);
+    return js_bare_property(arena, is_identifier(key) ? key : quoted(arena, key), value);
 }
 
 const char *js_member(Arena *arena, const char *key) {
     return is_identifier(key) ? text_format(arena, ".%s", key)
-                              : text_format(arena, "[%s]", js_string(arena, key)->text);
+                              : text_format(arena, "[%s]", quoted(arena, key));
 }
 
 void js_add_comment(Buffer *out, const char *text) {
@@ -170,58 +212,73 @@ void js_add_comment(Buffer *out, const char *text) {
 
 typedef struct {
     Buffer *out;
-    size_t column;
+    size_t line_start; // in `out`
 } Printer;
 
-static void put(Printer *printer, const char *text, size_t length) {
-    buffer_add_bytes(printer->out, text, length);
-    printer->column += length;
+static size_t value_width(const Js *js) {
+    return js->width - (js->key ? js->key_length + strlen(": ") : 0);
 }
 
-static void put_char(Printer *printer, char character) {
-    buffer_add_char(printer->out, character);
-    printer->column++;
-}
-
-static void print_leaf(Printer *printer, const Js *js) {
-    put(printer, js->text, js->length);
-    if (js->width > js->length)
-        printer->column = strlen(strrchr(js->text, '\n') + 1);
+static void print_code(Printer *printer, const Js *js) {
+    buffer_add_bytes(printer->out, js->text, js->length);
+    if (value_width(js) > js->length)
+        printer->line_start = printer->out->length - strlen(strrchr(js->text, '\n') + 1);
 }
 
 static void start_line(Printer *printer, size_t indent) {
-    buffer_add_char(printer->out, '\n');
-    buffer_repeat(printer->out, ' ', indent);
-    printer->column = indent;
+    printer->line_start = printer->out->length + 1;
+    buffer_new_line(printer->out, indent);
 }
 
 static void print(Printer *printer, const Js *js, size_t indent);
 
+static void print_pattern(Printer *printer, const Js *js, size_t indent) {
+    const char *rest = js->text;
+    EACH (const Js, part, js->parts) {
+        const char *mark = strchr(rest, '@');
+        buffer_add_bytes(printer->out, rest, (size_t)(mark - rest));
+        rest = mark + 1;
+        if (part)
+            print(printer, part, indent);
+    }
+    buffer_add(printer->out, rest);
+}
+
 static void print_brackets(Printer *printer, const Js *js, size_t indent) {
     enum { CLOSING_ROOM = 2 };
-    bool spread = js->parts.count > 0 && printer->column + js->width + CLOSING_ROOM > LINE_WIDTH;
-    bool padded = js->brackets[0] == '{' && js->parts.count > 0;
-    put_char(printer, js->brackets[0]);
+    Buffer *out = printer->out;
+    size_t end = out->length - printer->line_start + value_width(js);
+    bool spread = js->parts.count > 0 && end + CLOSING_ROOM > LINE_WIDTH;
+    bool padded = js->kind == JS_OBJECT && js->parts.count > 0;
+    buffer_add_char(out, js->kind == JS_OBJECT ? '{' : '[');
     EACH (const Js, item, js->parts) {
         if (spread)
             start_line(printer, indent + INDENT);
         else if (padded || item_index > 0)
-            put_char(printer, ' ');
+            buffer_add_char(out, ' ');
         print(printer, item, indent + INDENT);
         if (spread || item_index + 1 < js->parts.count)
-            put_char(printer, ',');
+            buffer_add_char(out, ',');
     }
     if (spread)
         start_line(printer, indent);
     else if (padded)
-        put_char(printer, ' ');
-    put_char(printer, js->brackets[1]);
+        buffer_add_char(out, ' ');
+    buffer_add_char(out, js->kind == JS_OBJECT ? '}' : ']');
 }
 
 static void print(Printer *printer, const Js *js, size_t indent) {
-    if (js->text)
-        print_leaf(printer, js);
-    else if (js->brackets)
+    if (js->key) {
+        buffer_add_bytes(printer->out, js->key, js->key_length);
+        buffer_add_literal(printer->out, ": ");
+    }
+    if (js->kind == JS_QUOTED)
+        buffer_add_quoted(printer->out, js->text, js->length);
+    else if (js->kind == JS_CODE)
+        print_code(printer, js);
+    else if (js->kind == JS_PATTERN)
+        print_pattern(printer, js, indent);
+    else if (has_brackets(js))
         print_brackets(printer, js, indent);
     else
         EACH (const Js, part, js->parts)
@@ -229,6 +286,6 @@ static void print(Printer *printer, const Js *js, size_t indent) {
 }
 
 void js_add_statement(Buffer *out, const Js *statement) {
-    print(&(Printer){.out = out}, statement, 0);
+    print(&(Printer){out, out->length}, statement, 0);
     buffer_add(out, ";\n");
 }

@@ -6,6 +6,7 @@
 
 typedef struct Js Js;
 
+Js *js_text(Arena *arena, const char *code); // which is not copied
 Js *js_code(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // `pattern`, which is one line of kc's own text, with a Js in place of each "@".
@@ -28,9 +29,13 @@ Js *js_untyped(Arena *arena, Js *value);
 // These make any text stay text.
 Js *js_string(Arena *arena, const char *text);
 Js *js_template_text(Arena *arena, const char *text, bool keep_newlines); // for between backticks
-Js *js_property(Arena *arena, const char *key, Js *value);
+Js *js_property(Arena *arena, const char *key, const Js *value);
 const char *js_member(Arena *arena, const char *key); // `.key` or `["key"]`
 void js_add_comment(Buffer *out, const char *text);
+
+// The same, for text that is known to need no escape, and for a key that is known to need no quotes.
+Js *js_plain_string(Arena *arena, const char *text, size_t length);
+Js *js_bare_property(Arena *arena, const char *name, const Js *value);
 
 void js_add_statement(Buffer *out, const Js *statement);
 

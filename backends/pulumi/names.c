@@ -15,17 +15,20 @@ static const char RESERVED[] =
     "awsOptions azureOptions gcpOptions kubernetesOptions randomOptions tlsOptions";
 
 static const char *camel_case(Arena *arena, const char *words) {
-    Buffer name = {.arena = arena};
+    char *name = arena_alloc(arena, strlen(words) + 2);
+    char *end = name;
+    bool starts_word = false;
     for (const unsigned char *at = (const unsigned char *)words; *at; at++) {
-        if (!isalnum(*at))
-            continue;
-        if (name.length == 0 && isdigit(*at))
-            buffer_add_char(&name, '_');
-        buffer_add_char(&name, (char)(name.length == 0                                        ? tolower(*at)
-                                      : at > (const unsigned char *)words && !isalnum(at[-1]) ? toupper(*at)
-                                                                                              : *at));
+        bool kept = isalnum(*at);
+        if (kept && end == name && isdigit(*at))
+            *end++ = '_';
+        if (kept) {
+            *end = (char)(end == name ? tolower(*at) : starts_word ? toupper(*at) : *at);
+            end++;
+        }
+        starts_word = !kept;
     }
-    return name.length > 0 ? buffer_text(&name) : "unnamed";
+    return end > name ? name : "unnamed";
 }
 
 static const char *words_for(Project *project, const Node *node) {
@@ -80,6 +83,7 @@ void name_nodes(Project *project) {
         if (agent && agent != node)
             named[agent->position] = true;
     }
+    project->values = arena_alloc(arena, project->nodes.count * sizeof(Expression));
     Map uses = {0};
     EACH (const Node, node, project->nodes)
         list_add(arena, &project->identifiers,
@@ -91,11 +95,11 @@ const char *identifier_of(const Project *project, const Node *node) {
     return project->identifiers.items[node->position];
 }
 
-const char *package_for(Project *project, const char *type) {
-    ProviderFacts *facts = map_get(&project->providers, text_copy(project->arena, type, strcspn(type, "_")));
+const char *package_for(Project *project, const char *provider) {
+    ProviderFacts *facts = map_get(&project->providers, provider);
     if (!facts) {
         Arena *lasting = project->emission->arena;
-        provider_facts(lasting, type, facts = NEW(lasting, ProviderFacts));
+        provider_facts(lasting, provider, facts = NEW(lasting, ProviderFacts));
         map_put(lasting, &project->providers, facts->name, facts);
         map_put(lasting, &project->packages, text_last_step(facts->pulumi_package), facts);
     }
@@ -104,7 +108,7 @@ const char *package_for(Project *project, const char *type) {
 
 const Node *agent_for(const Project *project, const Node *node) {
     bool in_cluster = node->kind == NODE_CHART || node->kind == NODE_OBJECT;
-    return map_get(&project->agents, in_cluster ? "connection" : provider_name(node));
+    return map_get(&project->agents, in_cluster ? "connection" : node->provider);
 }
 
 const char *options_identifier(Project *project, const Node *agent) {

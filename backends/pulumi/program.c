@@ -19,14 +19,14 @@ static const char IPV6_SUBNET[] =
 Js *construction(Project *project, const Node *node, const char *class_name, Js *arguments) {
     Arena *arena = project->arena;
     Js *options = takes_edges(node) ? node_options(project, node) : NULL;
-    return js_fill(arena, options ? "new @(@, @, @)" : "new @(@, @)", js_code(arena, "%s", class_name),
+    return js_fill(arena, options ? "new @(@, @, @)" : "new @(@, @)", js_text(arena, class_name),
                    js_string(arena, node->name), arguments, options);
 }
 
 static Js *provider_call(Project *project, const Node *node) {
     Arena *arena = project->arena;
     const char *name =
-        text_format(arena, "%s.%s", package_for(project, node->type), pulumi_name(node->facts));
+        text_format(arena, "%s.%s", package_for(project, node->provider), pulumi_name(node->facts));
     Js *arguments = table_arguments(project, node, arguments_for_pulumi(node));
     if (node->kind != NODE_LOOKUP)
         return construction(project, node, name, js_spread(arguments));
@@ -40,11 +40,9 @@ static Js *provider_call(Project *project, const Node *node) {
 
 // From here on, the node's identifier stands for `value`.
 static Js *declare_value(Project *project, const Node *node, Expression value) {
-    Arena *lasting = project->emission->arena;
-    Expression *named = NEW(lasting, Expression);
+    Expression *named = &project->values[node->position];
     *named = value;
-    named->js = js_code(lasting, "%s", identifier_of(project, node));
-    map_put(lasting, &project->values, patch_address(node), named);
+    named->js = js_text(project->emission->arena, identifier_of(project, node));
     return value.js;
 }
 
@@ -79,7 +77,7 @@ static Js *exported_value(Project *project, const Node *node) {
     if (node->secret && !term->secret)
         value = as_secret(project, value);
     return js_fill(project->arena, "exports@ = @",
-                   js_code(project->arena, "%s", js_member(project->arena, node->name)), value.js);
+                   js_text(project->arena, js_member(project->arena, node->name)), value.js);
 }
 
 static Js *node_value(Project *project, Buffer *out, const Node *node) {
@@ -134,9 +132,9 @@ static void add_node(Project *project, Buffer *out, const Node *node) {
     Js *value = node_value(project, out, node);
     bool named = node->kind != NODE_CONNECTION || has_user(project, node);
     const char *identifier = named ? identifier_of(project, node) : NULL;
-    js_add_statement(out, identifier ? js_fill(project->arena, "const @ = @",
-                                               js_code(project->arena, "%s", identifier), value)
-                                     : value);
+    js_add_statement(
+        out, identifier ? js_fill(project->arena, "const @ = @", js_text(project->arena, identifier), value)
+                        : value);
     if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
         add_shared_options(project, out, node);
 }

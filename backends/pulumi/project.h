@@ -22,7 +22,7 @@ typedef struct {
     const Node *current; // the node being printed
 
     Strings identifiers; // by position; only for the nodes that something names
-    Map values;          // by patch_address: the Expression that an input's or a local's identifier is
+    Expression *values;  // by position: the Expression that an input's or a local's identifier is
     Map agents;          // the provider and connection nodes, by their type
     Map packages;        // the SDKs in use: ProviderFacts by the name that they are required as
     Map providers;       // the same, by the name in Terraform
@@ -52,8 +52,8 @@ static inline bool deletes_first(const Node *node) {
 void name_nodes(Project *project);
 const char *identifier_of(const Project *project, const Node *node); // NULL if nothing names it
 
-// The name under which the SDK of a provider or a type is required ("gcp"). Notes that it is in use.
-const char *package_for(Project *project, const char *type);
+// The name under which the SDK of a provider is required ("gcp"). Notes that it is in use.
+const char *package_for(Project *project, const char *provider);
 
 // The provider or connection that acts for the node, or NULL.
 const Node *agent_for(const Project *project, const Node *node);

@@ -50,7 +50,7 @@ static const Term *template_parts(Arena *arena, const Term *term) {
 
 static bool has_newline(const Term *template) {
     if (template->kind == TERM_STRING)
-        return strchr(template->text, '\n') != NULL;
+        return !template->plain && strchr(template->text, '\n');
     EACH (const Term, part, template->items)
         if (is_template(part) && has_newline(part))
             return true;
@@ -77,6 +77,8 @@ static bool interpolates_lines(const Term *template) {
 }
 
 bool is_flat(const Term *term) {
+    if (term->kind == TERM_STRING && term->plain)
+        return true;
     if (is_template(term))
         return !interpolates_lines(term) && !marker_for(term);
     if (term->kind == TERM_MAP)
@@ -170,6 +172,11 @@ static void add_template(Hcl *hcl, const Term *term, Room room) {
     }
 }
 
+static bool is_bare_key(const Entry *entry) {
+    return !entry->computed_key && is_identifier(entry->key) &&
+           !(strlen(entry->key) <= strlen("false") && text_among(entry->key, "for in if null true false"));
+}
+
 static void add_key(Hcl *hcl, const Entry *entry) {
     Arena *arena = hcl->out.arena;
     const Term *computed = entry->computed_key;
@@ -178,17 +185,23 @@ static void add_key(Hcl *hcl, const Entry *entry) {
         buffer_add(&hcl->out, quoted ? "" : "(");
         add_expression(hcl, computed, ROOM_KEY);
         buffer_add(&hcl->out, quoted ? "" : ")");
-    } else if (is_identifier(entry->key) && !text_among(entry->key, "for in if null true false")) {
+    } else if (is_bare_key(entry)) {
         buffer_add(&hcl->out, entry->key);
     } else {
         add_quoted(hcl, entry->key, ROOM_KEY);
     }
 }
 
-static void add_value(Hcl *hcl, const Term *value) {
-    Assignment *assignment = hcl_start_assignment(hcl);
+static void add_value(Hcl *hcl, Assignment *assignment, const Term *value) {
     add_expression(hcl, value, ROOM_ALL);
     hcl_end_assignment(hcl, assignment);
+}
+
+static Assignment *start_entry(Hcl *hcl, const Entry *entry) {
+    if (is_bare_key(entry))
+        return hcl_start_assignment_to(hcl, entry->key);
+    add_key(hcl, entry);
+    return hcl_start_assignment(hcl);
 }
 
 static void add_map(Hcl *hcl, const Term *map, Room room) {
@@ -206,8 +219,7 @@ static void add_map(Hcl *hcl, const Term *map, Room room) {
     hcl_indent(hcl);
     EACH_TERM_ENTRY (entry, map) {
         hcl_new_line(hcl);
-        add_key(hcl, entry);
-        add_value(hcl, entry->value);
+        add_value(hcl, start_entry(hcl, entry), entry->value);
     }
     hcl_outdent(hcl);
     buffer_add_char(&hcl->out, '}');
@@ -315,7 +327,9 @@ static void add_call(Hcl *hcl, Call call, Room room) {
 }
 
 static void add_expression(Hcl *hcl, const Term *term, Room room) {
-    if (is_template(term))
+    if (term->kind == TERM_STRING && term->plain)
+        buffer_add_quoted(&hcl->out, term->text, term->length);
+    else if (is_template(term))
         add_template(hcl, term, room);
     else if (term->kind == TERM_CALL)
         add_call(hcl, call_of(term), room);
@@ -340,13 +354,13 @@ const char *hcl_one_line(const Term *term) {
 void hcl_attribute(Hcl *hcl, const char *name, const Term *value) {
     if (!value)
         return;
-    if (!is_flat(value))
+    bool flat = is_flat(value);
+    if (!flat)
         hcl_gap(hcl);
     hcl_start_item(hcl);
     size_t line = hcl->line;
-    buffer_add(&hcl->out, name);
-    add_value(hcl, value);
-    if (hcl->line != line || !is_flat(value))
+    add_value(hcl, hcl_start_assignment_to(hcl, name), value);
+    if (hcl->line != line || !flat)
         hcl_gap(hcl);
 }
 

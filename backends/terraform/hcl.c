@@ -15,10 +15,9 @@ struct Assignment {
 };
 
 void hcl_new_line(Hcl *hcl) {
-    buffer_add_char(&hcl->out, '\n');
     hcl->line++;
-    hcl->line_start = hcl->out.length;
-    buffer_repeat(&hcl->out, ' ', hcl->depth * INDENT);
+    hcl->line_start = hcl->out.length + 1;
+    buffer_new_line(&hcl->out, hcl->depth * INDENT);
 }
 
 void hcl_indent(Hcl *hcl) {
@@ -83,14 +82,24 @@ void hcl_close_block(Hcl *hcl) {
     hcl_gap(hcl);
 }
 
+static Assignment *start_assignment_at(Hcl *hcl, size_t column) {
+    Assignment *assignment = NEW(hcl->out.arena, Assignment);
+    *assignment = (Assignment){hcl->out.length, column, hcl->line};
+    buffer_add_literal(&hcl->out, " = ");
+    return assignment;
+}
+
 // Keys hold only characters that stand alone, so a code point is what `terraform fmt` calls a column.
 Assignment *hcl_start_assignment(Hcl *hcl) {
-    Assignment *assignment = NEW(hcl->out.arena, Assignment);
-    *assignment = (Assignment){.offset = hcl->out.length, .line = hcl->line};
+    size_t column = 0;
     for (size_t i = hcl->line_start; i < hcl->out.length; i++)
-        assignment->column += !continues_character(hcl->out.bytes[i]);
-    buffer_add(&hcl->out, " = ");
-    return assignment;
+        column += !continues_character(hcl->out.bytes[i]);
+    return start_assignment_at(hcl, column);
+}
+
+Assignment *hcl_start_assignment_to(Hcl *hcl, const char *name) {
+    buffer_add(&hcl->out, name);
+    return start_assignment_at(hcl, hcl->out.length - hcl->line_start);
 }
 
 void hcl_end_assignment(Hcl *hcl, Assignment *assignment) {
@@ -100,8 +109,7 @@ void hcl_end_assignment(Hcl *hcl, Assignment *assignment) {
 
 void hcl_assign(Hcl *hcl, const char *name, const char *expression) {
     hcl_start_item(hcl);
-    buffer_add(&hcl->out, name);
-    Assignment *assignment = hcl_start_assignment(hcl);
+    Assignment *assignment = hcl_start_assignment_to(hcl, name);
     buffer_add(&hcl->out, expression);
     hcl_end_assignment(hcl, assignment);
 }
@@ -127,6 +135,8 @@ Buffer hcl_finish(Hcl *hcl) {
     EACH (const Assignment, assignment, hcl->assignments) {
         if (assignment_index == run_end)
             widest = measure_run(hcl, assignment_index, &run_end);
+        if (assignment->column == widest)
+            continue;
         buffer_add_bytes(&aligned, text + copied, assignment->offset - copied);
         buffer_repeat(&aligned, ' ', widest - assignment->column);
         copied = assignment->offset;

@@ -31,6 +31,7 @@ void hcl_start_item(Hcl *hcl);
 
 // Call after writing a key at the start of a line; write the value, then end the assignment.
 Assignment *hcl_start_assignment(Hcl *hcl);
+Assignment *hcl_start_assignment_to(Hcl *hcl, const char *name); // writes that key, an identifier
 void hcl_end_assignment(Hcl *hcl, Assignment *assignment);
 
 // `name = expression`, where both are HCL already.

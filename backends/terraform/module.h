@@ -19,6 +19,7 @@ typedef struct {
     bool has_bundles;
     bool is_child; // a root of the user's calls it, and configures its providers
     Map files;     // file name to Hcl
+    Map subjects;  // subject to the same
 } Module;
 
 static inline Term *arguments_for_terraform(const Node *node) {

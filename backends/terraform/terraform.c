@@ -13,7 +13,7 @@ static const char IGNORED_FILES[] = ".terraform/\n"
                                     "*.tfplan\n"
                                     "crash.log\n";
 
-static Hcl *file_named(Module *module, const char *subject) {
+static Hcl *open_file(Module *module, const char *subject) {
     const char *stem = file_stem(module->arena, subject);
     // Terraform reads override.tf as changes to the other files.
     const char *name = text_format(module->arena, "%s%s.tf", stem, text_equal(stem, "override") ? "s" : "");
@@ -28,8 +28,15 @@ static Hcl *file_named(Module *module, const char *subject) {
     return hcl;
 }
 
-static void use_provider(Module *module, const char *type) {
-    strings_add_once(module->arena, &module->providers, text_copy(module->arena, type, strcspn(type, "_")));
+static Hcl *file_named(Module *module, const char *subject) {
+    Hcl *hcl = map_get(&module->subjects, subject ? subject : "");
+    if (!hcl)
+        map_put(module->arena, &module->subjects, subject ? subject : "", hcl = open_file(module, subject));
+    return hcl;
+}
+
+static void use_provider(Module *module, const char *name) {
+    strings_add_once(module->arena, &module->providers, name);
 }
 
 static void survey(Module *module) {
@@ -44,7 +51,7 @@ static void survey(Module *module) {
         if (node->kind == NODE_CONNECTION)
             module->connection = node;
         if (node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP)
-            use_provider(module, node->type);
+            use_provider(module, node->provider);
     }
     module->installs = group_installs(module->arena, &module->nodes, &secrets_read);
     module->awaited = (Term **)arena_alloc(module->arena, module->nodes.count * sizeof(Term *));

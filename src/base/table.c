@@ -51,23 +51,11 @@ Table table_select(Table table, const char *key) {
     return (Table){first, (size_t)(bisect(first, end, key, 1) - first)};
 }
 
-char *table_cut_row(Arena *arena, char *text, Strings *columns) {
-    columns->count = 0;
-    for (bool last = false; !last; *text++ = '\0') {
-        list_add(arena, columns, text);
-        while (*text != '\t' && *text != '\n')
-            text++;
-        last = *text == '\n';
-    }
-    return text;
-}
-
 bool table_next(Arena *arena, Table *rows, Strings *columns) {
     if (rows->length == 0)
         return false;
     size_t length = (size_t)(next_line(rows->text, rows->text + rows->length) - rows->text);
-    *columns = (Strings){0};
-    table_cut_row(arena, text_copy(arena, rows->text, length), columns);
+    *columns = text_split(arena, text_copy(arena, rows->text, length - 1), "\t");
     *rows = (Table){rows->text + length, rows->length - length};
     return true;
 }

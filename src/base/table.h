@@ -29,9 +29,6 @@ Table table_select(Table table, const char *key);
 // Takes the first row off `rows`, and gives its columns. False when there is none.
 bool table_next(Arena *arena, Table *rows, Strings *columns);
 
-// Cuts the first row of `text`, a copy of a table, into `columns`, which it empties first. Returns the rest.
-char *table_cut_row(Arena *arena, char *text, Strings *columns);
-
 // The first row that table_select would give.
 bool table_find(Arena *arena, Table table, const char *key, Strings *columns);
 

@@ -34,6 +34,39 @@ bool text_among(const char *word, const char *words) {
     return false;
 }
 
+static bool is_plain(char character) {
+    return (character > '%' && character <= '~' && character != '\\') || character == ' ';
+}
+
+#define IN_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+// Sets the top bit of each ASCII byte of `word` that is `least` or more.
+static uint64_t bytes_from(uint64_t word, char least) {
+    return word + IN_EACH_BYTE(0x80 - least);
+}
+
+static bool eight_are_plain(const char *text) {
+    uint64_t word = 0;
+    memcpy(&word, text, sizeof word);
+    uint64_t odd = word | ~bytes_from(word, ' ') | bytes_from(word, '~' + 1) |
+                   (bytes_from(word, '!') & ~bytes_from(word, '%' + 1)) |
+                   (bytes_from(word, '\\') & ~bytes_from(word, '\\' + 1));
+    return !(odd & IN_EACH_BYTE(0x80));
+}
+
+bool text_is_plain(const char *text, size_t length) {
+    bool plain = true;
+    if (length < sizeof(uint64_t)) {
+        for (size_t i = 0; i < length; i++)
+            plain &= is_plain(text[i]);
+        return plain;
+    }
+    const char *last = text + length - sizeof(uint64_t);
+    for (; text < last; text += sizeof(uint64_t))
+        plain &= eight_are_plain(text);
+    return plain && eight_are_plain(last);
+}
+
 char *text_copy(Arena *arena, const char *text, size_t length) {
     char *copy = arena_alloc(arena, length + 1);
     return length ? memcpy(copy, text, length) : copy;
@@ -131,10 +164,15 @@ char *text_join(Arena *arena, const Strings *parts, const char *separator) {
 
 Strings text_split(Arena *arena, const char *text, const char *separator) {
     Strings parts = {0};
-    for (const char *found = NULL; *separator && (found = strstr(text, separator));
-         text = found + strlen(separator))
-        list_add(arena, &parts, text_copy(arena, text, (size_t)(found - text)));
-    list_add(arena, &parts, text);
+    size_t width = strlen(separator);
+    char *rest = text_copy(arena, text, strlen(text));
+    for (char *found = NULL;
+         width && (found = width == 1 ? strchr(rest, *separator) : strstr(rest, separator));
+         rest = found + width) {
+        *found = '\0';
+        list_add(arena, &parts, rest);
+    }
+    list_add(arena, &parts, rest);
     return parts;
 }
 
@@ -200,16 +238,6 @@ void buffer_reserve(Buffer *buffer, size_t length) {
     buffer->bytes = buffer->length ? memcpy(larger, buffer->bytes, buffer->length) : larger;
 }
 
-// Makes room for `length` more bytes and a NUL, and returns where they go.
-static inline char *buffer_extend(Buffer *buffer, size_t length) {
-    if (buffer->length + length >= buffer->capacity)
-        buffer_reserve(buffer, length);
-    char *place = buffer->bytes + buffer->length;
-    buffer->length += length;
-    place[length] = '\0';
-    return place;
-}
-
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length) {
     if (length)
         memcpy(buffer_extend(buffer, length), bytes, length);
@@ -222,18 +250,26 @@ void buffer_add(Buffer *buffer, const char *text) {
 
 const char *buffer_add_plain(Buffer *buffer, const char *text) {
     const char *end = text;
-    while ((*end > '%' && *end <= '~' && *end != '\\') || *end == ' ')
+    while (is_plain(*end))
         end++;
     buffer_add_bytes(buffer, text, (size_t)(end - text));
     return end;
 }
 
-void buffer_add_char(Buffer *buffer, char character) {
-    *buffer_extend(buffer, 1) = character;
+void buffer_add_quoted(Buffer *buffer, const char *plain, size_t length) {
+    char *place = buffer_extend(buffer, length + 2);
+    place[0] = place[length + 1] = '"';
+    memcpy(place + 1, plain, length);
 }
 
 void buffer_repeat(Buffer *buffer, char character, size_t count) {
     memset(buffer_extend(buffer, count), character, count);
+}
+
+void buffer_new_line(Buffer *buffer, size_t indent) {
+    char *place = buffer_extend(buffer, 1 + indent);
+    *place = '\n';
+    memset(place + 1, ' ', indent);
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {

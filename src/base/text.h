@@ -30,6 +30,9 @@ bool made_of(const char *text, const char *alphabet);
 // Whether it holds only ASCII letters, digits and `punctuation`.
 bool text_is_made_of(const char *text, const char *punctuation);
 
+// Whether no quoting changes it: it is printable ASCII without `\` or the five from `!` to `%`.
+bool text_is_plain(const char *text, size_t length);
+
 char *text_copy(Arena *arena, const char *text, size_t length);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *text_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -68,15 +71,34 @@ typedef struct {
 } Buffer;
 
 void buffer_reserve(Buffer *buffer, size_t length); // room for that many more bytes, and a NUL
+
+// Makes room for `length` more bytes and a NUL, and returns where they go.
+static inline char *buffer_extend(Buffer *buffer, size_t length) {
+    if (buffer->length + length >= buffer->capacity)
+        buffer_reserve(buffer, length);
+    char *place = buffer->bytes + buffer->length;
+    buffer->length += length;
+    place[length] = '\0';
+    return place;
+}
+
+static inline void buffer_add_char(Buffer *buffer, char character) {
+    *buffer_extend(buffer, 1) = character;
+}
+
+// As buffer_add, for a string literal: it takes no call.
+#define buffer_add_literal(buffer, text)                                                                     \
+    ((void)memcpy(buffer_extend(buffer, sizeof(text) - 1), "" text, sizeof(text) - 1))
+
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length);
-void buffer_add_char(Buffer *buffer, char character);
+void buffer_add_quoted(Buffer *buffer, const char *plain, size_t length); // between double quotes
 void buffer_repeat(Buffer *buffer, char character, size_t count);
+void buffer_new_line(Buffer *buffer, size_t indent); // and that many spaces
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 char *buffer_text(Buffer *buffer);
 
-// Adds the start of `text` that no quoting changes: printable ASCII but for `\` and the five from `!` to `%`.
-// Returns the rest.
+// Adds the start of `text` that is plain, and returns the rest.
 const char *buffer_add_plain(Buffer *buffer, const char *text);
 
 #endif

@@ -6,61 +6,101 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MACHINE_NAME, MACHINE_ARCH, MACHINE_VCPUS, MACHINE_MEMORY, MACHINE_GPUS, MACHINE_OWN };
-enum { AWS_ACCELERATOR = MACHINE_OWN, AWS_INTERFACES, AWS_ADDRESSES, AWS_HYPERVISOR };
-enum { AZURE_EPHEMERAL = MACHINE_OWN, AZURE_OLD };
-enum { GCP_DEPRECATED = MACHINE_OWN, GCP_REGIONS };
+// A row, which is read where it stands, cell by cell: a cluster with Karpenter has all of them read.
+typedef struct {
+    Arena *arena;
+    const char *at;
+} Cells;
 
-static void read_aws_cells(Machine *machine, const char **cells) {
-    if (!text_equal(cells[AWS_ACCELERATOR], "?"))
-        machine->accelerator = cell_text(cells[AWS_ACCELERATOR]);
-    machine->interfaces = cell_number(cells[AWS_INTERFACES]);
-    machine->addresses_per_interface = cell_number(cells[AWS_ADDRESSES]);
-    machine->hypervisor = cell_text(cells[AWS_HYPERVISOR]);
-    if (machine->hypervisor)
-        machine->nitro = !text_equal(machine->hypervisor, "xen");
+static size_t cell_length(const Cells *cells) {
+    const char *end = cells->at;
+    while (*end > '\n')
+        end++;
+    return (size_t)(end - cells->at);
 }
 
-static void read_cells(Machine *machine, Cloud cloud, const char **cells) {
+static inline bool take(Cells *cells, const char *word) {
+    size_t length = strlen(word);
+    bool same = strncmp(cells->at, word, length) == 0 && cells->at[length] <= '\n';
+    cells->at += same ? length + 1 : 0;
+    return same;
+}
+
+static const char *next_text(Cells *cells) {
+    if (take(cells, "-") || take(cells, "?"))
+        return NULL;
+    size_t length = cell_length(cells);
+    const char *text = text_copy(cells->arena, cells->at, length);
+    cells->at += length + 1;
+    return text;
+}
+
+static int64_t next_figure(Cells *cells) {
+    if (take(cells, "?"))
+        return -1;
+    int64_t figure = 0;
+    const char *at = cells->at;
+    while (*at >= '0')
+        figure = figure * 10 + (*at++ - '0');
+    cells->at = at + 1;
+    return figure;
+}
+
+// Whether the cell is `word`, where it is that or `other`.
+static bool next_is(Cells *cells, const char *word, const char *other) {
+    return !take(cells, other) && take(cells, word);
+}
+
+static void read_aws_cells(Machine *machine, Cells *cells) {
+    if (!take(cells, "?"))
+        machine->accelerator = next_text(cells);
+    machine->interfaces = next_figure(cells);
+    machine->addresses_per_interface = next_figure(cells);
+    machine->hypervisor = take(cells, "nitro") ? "nitro" : next_text(cells);
+    if (machine->hypervisor)
+        machine->nitro = *machine->hypervisor != 'x';
+}
+
+// `named` is what the name of the row before told, or zeroed.
+static Machine *next_machine(Cells *cells, Cloud cloud, Machine *named) {
+    Machine *machine = machine_from_next_name(cells->arena, cloud, next_text(cells), named);
     machine->listed = true;
-    machine->arch = text_equal(cells[MACHINE_ARCH], "arm64") ? "arm64" : "amd64";
-    machine->vcpus = cell_number(cells[MACHINE_VCPUS]);
-    machine->memory_mib = cell_number(cells[MACHINE_MEMORY]);
-    machine->gpus = cell_number(cells[MACHINE_GPUS]);
+    machine->arch = next_is(cells, "arm64", "amd64") ? "arm64" : "amd64";
+    machine->vcpus = next_figure(cells);
+    machine->memory_mib = next_figure(cells);
+    machine->gpus = next_figure(cells);
     if (cloud == CLOUD_AWS) {
         read_aws_cells(machine, cells);
     } else if (cloud == CLOUD_AZURE) {
-        machine->ephemeral_gib = cell_number(cells[AZURE_EPHEMERAL]);
-        machine->ephemeral_is_old = cell_flag(cells[AZURE_OLD]);
+        machine->ephemeral_gib = next_figure(cells);
+        machine->ephemeral_is_old = next_is(cells, "yes", "no");
     } else {
-        machine->deprecated = cell_flag(cells[GCP_DEPRECATED]);
-        machine->regions = cell_text(cells[GCP_REGIONS]);
+        machine->deprecated = next_is(cells, "yes", "no");
+        machine->regions = next_text(cells);
     }
-}
-
-static Machine *listed_machine(Arena *arena, Cloud cloud, const Strings *row) {
-    Machine *machine = machine_from_name(arena, cloud, row->items[MACHINE_NAME]);
-    read_cells(machine, cloud, row->items);
     return machine;
 }
 
-// The first row that starts with `prefix`, in any letter case.
-static bool find_prefix(Arena *arena, Table table, const char *prefix, Strings *row) {
-    const char *end = table.text + table.length;
+static Machine *listed_machine(Arena *arena, Cloud cloud, const char *row) {
+    return next_machine(&(Cells){arena, row}, cloud, &(Machine){0});
+}
+
+// The first row that starts with `prefix`, in any letter case, or NULL.
+static const char *find_prefix(Table table, const char *prefix) {
     size_t length = strlen(prefix);
-    for (const char *line = table.text; line < end; line = strchr(line, '\n') + 1)
+    for (const char *line = table.text; line < table.text + table.length; line = strchr(line, '\n') + 1)
         if (strncasecmp(line, prefix, length) == 0)
-            return table_next(arena, &(Table){line, (size_t)(end - line)}, row);
-    return false;
+            return line;
+    return NULL;
 }
 
 // The sizes of one family share their processor and accelerator.
 static void learn_from_family(Arena *arena, Table table, Cloud cloud, Machine *machine) {
-    Strings row;
-    const char *prefix = text_format(arena, "%s%c", machine->family, cloud == CLOUD_AWS ? '.' : '-');
-    if (!find_prefix(arena, table, prefix, &row))
+    const char *row =
+        find_prefix(table, text_format(arena, "%s%c", machine->family, cloud == CLOUD_AWS ? '.' : '-'));
+    if (!row)
         return;
-    const Machine *sibling = listed_machine(arena, cloud, &row);
+    const Machine *sibling = listed_machine(arena, cloud, row);
     machine->arch = sibling->arch;
     machine->accelerator = sibling->accelerator;
     machine->nitro = sibling->nitro;
@@ -69,14 +109,20 @@ static void learn_from_family(Arena *arena, Table table, Cloud cloud, Machine *m
         machine->gpus = 0;
 }
 
+static const char *row_of(Arena *arena, Table table, Cloud cloud, const char *name) {
+    if (strpbrk(name, "\t\n"))
+        return NULL;
+    Table rows = table_select(table, name);
+    if (rows.length > 0)
+        return rows.text;
+    return cloud == CLOUD_AZURE ? find_prefix(table, text_format(arena, "%s\t", name)) : NULL;
+}
+
 const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name) {
     Table table = catalog->tables[cloud][TABLE_MACHINES];
-    Strings row;
-    if (find_row(arena, table, name, &row))
-        return listed_machine(arena, cloud, &row);
-    if (cloud == CLOUD_AZURE && find_prefix(arena, table, text_format(arena, "%s\t", name), &row) &&
-        text_equal_ignoring_case(row.items[MACHINE_NAME], name))
-        return listed_machine(arena, cloud, &row);
+    const char *row = row_of(arena, table, cloud, name);
+    if (row)
+        return listed_machine(arena, cloud, row);
     Machine *machine = machine_from_name(arena, cloud, name);
     if (cloud != CLOUD_AZURE && machine->family)
         learn_from_family(arena, table, cloud, machine);
@@ -85,15 +131,9 @@ const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, c
 
 static Machines read_machines(Arena *arena, Table rows, Cloud cloud) {
     Machines all = {0};
-    Strings row = {0};
     Machine named = {0};
-    for (char *rest = text_copy(arena, rows.text, rows.length); *rest;) {
-        rest = table_cut_row(arena, rest, &row);
-        const char *name = row.items[MACHINE_NAME];
-        Machine *machine = machine_from_next_name(arena, cloud, name, &named);
-        read_cells(machine, cloud, row.items);
-        list_add(arena, &all, machine);
-    }
+    for (Cells cells = {arena, rows.text}; cells.at < rows.text + rows.length;)
+        list_add(arena, &all, next_machine(&cells, cloud, &named));
     return all;
 }
 

@@ -142,7 +142,7 @@ static void report_shortages(Check *check, const Supplies *supplies, bool certai
 static void address_exhaustion(Check *check) {
     if (check->cluster->network.subnets_unsure || mistaken(check, &check->cluster->zones))
         return;
-    Supplies supplies = address_budget(check->arena, check->catalog, check->cluster);
+    Supplies supplies = address_budget(&check->chooser);
     Map by_user = {0};
     report_shortages(check, &supplies, true, &by_user);
     report_shortages(check, &supplies, false, &by_user);

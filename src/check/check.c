@@ -11,6 +11,7 @@ static void run_rules(const CheckRequest *request, const Cluster *cluster, const
                    .skipped = request->skipped,
                    .cluster = cluster,
                    .deployment = deployment};
+    check.chooser = (Chooser){check.arena, check.catalog, cluster};
     for (const Subject *const *subject = subjects; *subject; subject++)
         EACH_RULE (rule, *subject) {
             void (*run)(Check *) = deployment ? rule->check_lowered : rule->check;

@@ -67,20 +67,20 @@ static bool is_value_of_any(const Machines *machines, const char *key, const cha
 }
 
 // A value that the catalogue lacks may be of a machine that is newer than it.
-static bool names_the_unlisted(Arena *arena, const Machines *all, const Constraint *constraint) {
+static bool names_the_unlisted(Chooser *chooser, const Machines *all, const Constraint *constraint) {
     EACH (const char, value, constraint->values)
         if (text_equal(constraint->comparison, "In") && !is_value_of_any(all, constraint->key, value))
             return true;
-    return machines_admitted(arena, all, constraint).count == 0;
+    return machines_admitted(chooser, all, constraint).count == 0;
 }
 
 // Whether the constraints up to `last` leave a machine without this one.
-static bool stands_in_the_way(Arena *arena, const Machines *all, const Constraints *constraints,
+static bool stands_in_the_way(Chooser *chooser, const Machines *all, const Constraints *constraints,
                               size_t left_out, size_t last) {
     Machines choice = *all;
     for (size_t i = 0; i <= last && last < MOST_CONSTRAINTS_TRIED; i++)
         if (i != left_out)
-            choice = machines_admitted(arena, &choice, constraints->items[i]);
+            choice = machines_admitted(chooser, &choice, constraints->items[i]);
     return last < MOST_CONSTRAINTS_TRIED && choice.count > 0;
 }
 
@@ -90,9 +90,9 @@ static void report_none_left(Check *check, const Pool *pool, const Machines *all
     Strings earlier = {0};
     EACH (const Constraint, constraint, *constraints) {
         if (constraint_index <= last)
-            certain &= !names_the_unlisted(check->arena, all, constraint);
+            certain &= !names_the_unlisted(&check->chooser, all, constraint);
         if (constraint_index < last &&
-            stands_in_the_way(check->arena, all, constraints, constraint_index, last))
+            stands_in_the_way(&check->chooser, all, constraints, constraint_index, last))
             list_add(check->arena, &earlier,
                      constraint->written
                          ? constraint->title
@@ -185,13 +185,13 @@ static void warn_of_unlisted_values(Check *check, const Machines *all, const Req
 }
 
 // False if nothing is left.
-static bool check_pool(Check *check, Chooser *chooser, const Pool *pool) {
-    const Machines *all = node_machines(chooser);
+static bool check_pool(Check *check, const Pool *pool) {
+    const Machines *all = node_machines(&check->chooser);
     Machines choice = *all;
     Constraints constraints = pool_constraints(check->arena, check->cluster->on, pool);
     EACH (const Constraint, constraint, constraints) {
         size_t before = choice.count;
-        choice = machines_admitted(check->arena, &choice, constraint);
+        choice = machines_admitted(&check->chooser, &choice, constraint);
         if (choice.count == 0)
             report_none_left(check, pool, all, &constraints, constraint_index, before);
         if (choice.count == 0 || report_contradiction(check, pool, constraint))
@@ -208,9 +208,8 @@ static bool check_pool(Check *check, Chooser *chooser, const Pool *pool) {
 }
 
 static void no_machine_fits(Check *check) {
-    Chooser chooser = {.arena = check->arena, .catalog = check->catalog, .cluster = check->cluster};
     EACH (const Pool, pool, check->cluster->pools)
-        if (can_judge(check, pool) && !check_pool(check, &chooser, pool))
+        if (can_judge(check, pool) && !check_pool(check, pool))
             doubt(check, &pool->machine);
 }
 

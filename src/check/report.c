@@ -113,6 +113,6 @@ Severity error_unless_patched(const Check *check, const char *type) {
 
 const Schedule *schedule_of(Check *check) {
     if (!check->schedule)
-        check->schedule = plan_schedule(check->arena, check->catalog, check->cluster);
+        check->schedule = plan_schedule(&check->chooser);
     return check->schedule;
 }

@@ -16,8 +16,9 @@ struct Check {
     const Deployment *deployment; // for `check_lowered`
     const Rule *rule;             // the one that is running
     SkippedChecks *skipped;
-    Map doubted;              // by address
-    Map refused;              // by rule and place
+    Map doubted; // by address
+    Map refused; // by rule and place
+    Chooser chooser;
     const Schedule *schedule; // see schedule_of
 };
 

@@ -66,8 +66,7 @@ void note_referred(Node *node) {
 static Node *agent_of(const Node *node, const Map *agents) {
     if (is_in_cluster(node))
         return map_get(agents, "connection");
-    return node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP ? map_get(agents, provider_name(node))
-                                                                    : NULL;
+    return node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP ? map_get(agents, node->provider) : NULL;
 }
 
 // `needs` has room for them.

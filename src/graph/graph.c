@@ -20,6 +20,7 @@ static Node *new_node(Graph *graph, NodeKind kind, const char *type, const char 
     Node *node = NEW(graph->arena, Node);
     *node = (Node){.graph = graph, .kind = kind, .type = type, .name = name};
     node->facts = provider_type(graph->arena, kind, type);
+    node->provider = text_copy(graph->arena, type, strcspn(type, "_"));
     node->subject = graph->subject;
     node->origin = graph->origin;
     node->arguments = term_map(graph->arena);

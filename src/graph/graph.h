@@ -52,6 +52,7 @@ struct Node {
     NodeKind kind;
     const char *type;
     const PathFacts *facts; // of its type; NULL if the provider table lacks that
+    const char *provider;   // that a resource or lookup belongs to: "aws"
     const char *name;       // TYPE.NAME is its address, which is an interface: no release may change it
     const char *subject;    // the file it belongs in: "network", "cluster", "pools", "iam"...
     const char *comment;    // why it is there, where a reviewer would ask; kc's own text

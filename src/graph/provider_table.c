@@ -25,10 +25,6 @@ const PathFacts *provider_type(Arena *arena, NodeKind kind, const char *type) {
     return kind == NODE_RESOURCE || kind == NODE_CHART ? provider_member(provider_rows, type) : NULL;
 }
 
-const char *provider_name(const Node *node) {
-    return text_copy(node->graph->arena, node->type, strcspn(node->type, "_"));
-}
-
 const char *path_join(Arena *arena, const char *path, const char *step) {
     return *path ? text_format(arena, "%s.%s", path, step) : step;
 }
@@ -68,8 +64,7 @@ const char *pulumi_object_class(Arena *arena, const char *api_version, const cha
 
 bool provider_facts(Arena *arena, const char *name, ProviderFacts *facts) {
     Strings row;
-    if (!table_find(arena, data_table("provider-versions.tsv"), text_copy(arena, name, strcspn(name, "_")),
-                    &row))
+    if (!table_find(arena, data_table("provider-versions.tsv"), name, &row))
         return false;
     *facts = (ProviderFacts){row.items[0], row.items[1], row.items[2], row.items[3], row.items[4]};
     return true;

@@ -83,9 +83,6 @@ static inline bool shape_repeats(Shape shape) {
 const PathFacts *provider_type(Arena *arena, NodeKind kind, const char *type);
 const PathFacts *provider_member(const PathFacts *block, const char *name);
 
-// The provider that a resource or lookup belongs to: "aws".
-const char *provider_name(const Node *node);
-
 // "a" and "b" give "a.b"; "" and "b" give "b".
 const char *path_join(Arena *arena, const char *path, const char *step);
 
@@ -109,7 +106,7 @@ PathStep last_step(const Node *node, const char *path);
 // Pulumi's class for a Kubernetes object ("apps.v1.Deployment"), or NULL.
 const char *pulumi_object_class(Arena *arena, const char *api_version, const char *kind);
 
-// By name ("aws", "helm", "kubernetes"), or by a type that starts with it ("aws_vpc").
+// By name: "aws", "helm", "kubernetes".
 bool provider_facts(Arena *arena, const char *name, ProviderFacts *facts);
 
 #endif

@@ -82,6 +82,7 @@ static Node *travelling_node(NodeKind kind, const Term *reference) {
     *node = (Node){.graph = from->graph,
                    .kind = kind,
                    .type = kind == NODE_INPUT ? "input" : "output",
+                   .provider = "",
                    .name = travelling_name(reference),
                    .subject = from->subject,
                    .origin = from->origin};

@@ -20,10 +20,16 @@ Term *term_bool(Arena *arena, bool boolean) {
     return term;
 }
 
-Term *term_number(Arena *arena, const char *decimal) {
-    Term *term = new_term(arena, TERM_NUMBER);
-    term->text = decimal;
+static Term *new_text(Arena *arena, TermKind kind, const char *text) {
+    Term *term = new_term(arena, kind);
+    term->text = text;
+    term->length = strlen(text);
+    term->plain = text_is_plain(text, term->length);
     return term;
+}
+
+Term *term_number(Arena *arena, const char *decimal) {
+    return new_text(arena, TERM_NUMBER, decimal);
 }
 
 Term *term_int(Arena *arena, int64_t number) {
@@ -31,11 +37,7 @@ Term *term_int(Arena *arena, int64_t number) {
 }
 
 Term *term_string(Arena *arena, const char *text) {
-    if (!text)
-        return NULL;
-    Term *term = new_term(arena, TERM_STRING);
-    term->text = text;
-    return term;
+    return text ? new_text(arena, TERM_STRING, text) : NULL;
 }
 
 Term *term_format(Arena *arena, const char *format, ...) {
@@ -92,7 +94,7 @@ static void add_part(Term *joined, Buffer *literal, Term *part) {
         EACH (Term, inner, part->items)
             add_part(joined, literal, inner);
     } else if (part->kind == TERM_STRING || part->kind == TERM_NUMBER) {
-        buffer_add(literal, part->text);
+        buffer_add_bytes(literal, part->text, part->length);
     } else if (part->kind == TERM_BOOL) {
         buffer_add(literal, part->boolean ? "true" : "false");
     } else {

@@ -47,7 +47,11 @@ struct Term {
     Arena *arena;
     union {
         bool boolean;
-        const char *text;
+        struct {
+            const char *text;
+            size_t length;
+            bool plain; // see text_is_plain
+        };
         Map entries; // key to Entry
         struct {
             Node *node;

@@ -105,12 +105,13 @@ static void find_unchecked(Overview *overview, const SkippedChecks *skipped) {
 
 const Overview *survey_cluster(Arena *arena, const Catalog *catalog, const Cluster *cluster,
                                const SkippedChecks *skipped) {
-    const Schedule *schedule = plan_schedule(arena, catalog, cluster);
+    Chooser chooser = {arena, catalog, cluster};
+    const Schedule *schedule = plan_schedule(&chooser);
     Overview *overview = NEW(arena, Overview);
     *overview = (Overview){.arena = arena,
                            .cluster = cluster,
                            .zones = setting_texts(arena, &cluster->zones),
-                           .supplies = address_budget(arena, catalog, cluster),
+                           .supplies = address_budget(&chooser),
                            .hosts = schedule->hosts};
     map_addresses(overview);
     place_residents(overview, schedule);

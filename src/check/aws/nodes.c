@@ -128,9 +128,8 @@ static Setting wanted_pods(const Check *check, const Pool *pool) {
                      .number = pool->max_pods.number};
 }
 
-static void warn_of_small_choices(Check *check, Chooser *chooser, Cni cni, const Pool *pool,
-                                  const Setting *wanted) {
-    Machines choice = pool_choice(chooser, pool);
+static void warn_of_small_choices(Check *check, Cni cni, const Pool *pool, const Setting *wanted) {
+    Machines choice = pool_choice(&check->chooser, pool);
     size_t count = 0;
     const Machine *example = NULL;
     EACH (const Machine, machine, choice) {
@@ -152,7 +151,6 @@ static void warn_of_small_choices(Check *check, Chooser *chooser, Cni cni, const
 
 static void max_pods(Check *check) {
     Cni cni = cni_of(check->arena, check->cluster);
-    Chooser chooser = {.arena = check->arena, .catalog = check->catalog, .cluster = check->cluster};
     EACH (const Pool, pool, check->cluster->pools) {
         Setting wanted = wanted_pods(check, pool);
         if (!wanted.key || mistaken(check, &pool->machine))
@@ -170,7 +168,7 @@ static void max_pods(Check *check) {
         if (tightest)
             report_too_many_pods(check, cni, pool, tightest, &wanted);
         else if (pool->is == POOL_KARPENTER && pool->machines.count == 0 && !cni.prefixes)
-            warn_of_small_choices(check, &chooser, cni, pool, &wanted);
+            warn_of_small_choices(check, cni, pool, &wanted);
         else if (wanted.number > advised)
             add_help(warn_at(check, wanted.span,
                              "%s is %" PRId64 ", and AWS advises at most %" PRId64 " on these machines",

@@ -18,7 +18,7 @@ static size_t json_size(const Term *term);
 static size_t text_size(const Term *term) {
     size_t size = 0;
     if (term->kind == TERM_STRING || term->kind == TERM_NUMBER)
-        return visible_length(term->text);
+        return term->plain && !strchr(term->text, ' ') ? term->length : visible_length(term->text);
     if (term->kind == TERM_CALL && term->function == CALL_JSON)
         return json_size(term->items.items[0]);
     if (term->kind == TERM_CALL && term->function == CALL_CONCAT)
@@ -31,8 +31,7 @@ static size_t json_size(const Term *term) {
     size_t size = 1; // an opening bracket; each item brings a comma or the closing one
     switch (term->kind) {
     case TERM_MAP:
-        EACH_ENTRY (entry, term->entries) {
-            const Entry *member = entry->value;
+        EACH_TERM_ENTRY (member, term) {
             size += (member->computed_key ? text_size(member->computed_key) : visible_length(member->key)) +
                     strlen("\"\":,") + json_size(member->value);
         }

@@ -102,7 +102,7 @@ static void check_service_range(Check *check) {
 }
 
 static bool is_exhausted(Check *check, const Setting *range) {
-    Supplies supplies = address_budget(check->arena, check->catalog, check->cluster);
+    Supplies supplies = address_budget(&check->chooser);
     EACH (const Supply, supply, supplies)
         if (supply->setting == range)
             return supply->most > supply->usable;

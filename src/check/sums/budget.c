@@ -9,11 +9,9 @@ static void (*const cloud_budgets[CLOUD_COUNT])(Chooser *, Supplies *) = {
     [CLOUD_GCP] = add_gcp_budget,
 };
 
-Supplies address_budget(Arena *arena, const Catalog *catalog, const Cluster *cluster) {
+Supplies address_budget(Chooser *chooser) {
     Supplies supplies = {0};
-    Chooser chooser = {.arena = arena, .catalog = catalog, .cluster = cluster};
-    if (cloud_budgets[cluster->on])
-        cloud_budgets[cluster->on](&chooser, &supplies);
+    cloud_budgets[chooser->cluster->on](chooser, &supplies);
     return supplies;
 }
 

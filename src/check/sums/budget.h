@@ -30,7 +30,7 @@ typedef struct {
 typedef LIST(Supply) Supplies;
 
 // Ranges whose size is not known are left out.
-Supplies address_budget(Arena *arena, const Catalog *catalog, const Cluster *cluster);
+Supplies address_budget(Chooser *chooser);
 
 // The length of the smallest range that holds `needed` beside what the cloud keeps.
 int prefix_holding(const Supply *supply, int64_t needed);

@@ -1,6 +1,8 @@
 // Karpenter's requirements, applied to the catalogue as Karpenter applies them to the cloud's machines.
 #include "check/sums/choice.h"
 
+#include "base/json.h"
+
 #include <string.h>
 
 static void add_field(Arena *arena, Constraints *constraints, const Setting *setting, const char *key,
@@ -190,7 +192,7 @@ void read_machine_label(const Machine *machine, const char *key, MachineLabel *l
 }
 
 // Neighbours in the table are of one family, so most have the same value as the one before.
-Machines machines_admitted(Arena *arena, const Machines *machines, const Constraint *constraint) {
+static Machines narrow(Arena *arena, const Machines *machines, const Constraint *constraint) {
     Machines admitted = {0};
     list_reserve(arena, &admitted, machines->count);
     Trait trait = trait_of(constraint->key);
@@ -207,6 +209,21 @@ Machines machines_admitted(Arena *arena, const Machines *machines, const Constra
             list_add(arena, &admitted, machine);
     }
     return admitted;
+}
+
+Machines machines_admitted(Chooser *chooser, const Machines *machines, const Constraint *constraint) {
+    Buffer key = {.arena = chooser->arena};
+    buffer_format(&key, "%p %zu %s", (const void *)machines->items, machines->count, constraint->comparison);
+    json_add_string(&key, constraint->key);
+    EACH (const char, value, constraint->values)
+        json_add_string(&key, value);
+    Machines *admitted = map_get(&chooser->narrowed, buffer_text(&key));
+    if (!admitted) {
+        map_put(chooser->arena, &chooser->narrowed, buffer_text(&key),
+                admitted = NEW(chooser->arena, Machines));
+        *admitted = narrow(chooser->arena, machines, constraint);
+    }
+    return *admitted;
 }
 
 const Machines *node_machines(Chooser *chooser) {
@@ -231,6 +248,6 @@ Machines pool_choice(Chooser *chooser, const Pool *pool) {
     Constraints constraints = pool_constraints(chooser->arena, chooser->cluster->on, pool);
     EACH (const Constraint, constraint, constraints)
         if (!text_equal(constraint->title, "`machine`"))
-            choice = machines_admitted(chooser->arena, &choice, constraint);
+            choice = machines_admitted(chooser, &choice, constraint);
     return choice;
 }

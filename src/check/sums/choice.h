@@ -29,16 +29,18 @@ typedef struct {
 
 void read_machine_label(const Machine *machine, const char *key, MachineLabel *label);
 
-// Those of `machines` that may meet the constraint.
-Machines machines_admitted(Arena *arena, const Machines *machines, const Constraint *constraint);
-
-// Start with `Chooser chooser = {arena, catalog, cluster}`. It reads the table of machines at most once.
+// Start with `Chooser chooser = {arena, catalog, cluster}`. It works each choice out once, however many pools
+// and rules ask.
 typedef struct {
     Arena *arena;
     const Catalog *catalog;
     const Cluster *cluster;
     Machines all;
+    Map narrowed; // a list and a constraint, to the Machines that are left
 } Chooser;
+
+// Those of `machines` that may meet the constraint.
+Machines machines_admitted(Chooser *chooser, const Machines *machines, const Constraint *constraint);
 
 const Machines *node_machines(Chooser *chooser); // every listed machine that can be a node
 Machines pool_choice(Chooser *chooser, const Pool *pool);

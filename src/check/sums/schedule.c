@@ -10,7 +10,7 @@
 enum { MIB = 1024 * 1024, EVICTION_MIB = 100, LEAST_RESERVED_MIB = 255, RESERVED_MIB_PER_POD = 11 };
 
 typedef struct {
-    Chooser chooser;
+    Chooser *chooser;
     Cni cni;
     int64_t daemons;
     Schedule *schedule;
@@ -32,7 +32,7 @@ static void keep_larger(int64_t *kept, int64_t figure) {
 // AKS keeps 60m of one core, 100m of two, 140m of four and 10m of each further one; and 50 MB and 20 MB a
 // pod, up to a quarter of the memory (AKS, "Node resource reservations").
 static void measure_aks_machine(const Planner *planner, Host *host, const Machine *machine) {
-    int64_t pods = azure_max_pods(&planner->chooser.cluster->network, host->pool);
+    int64_t pods = azure_max_pods(&planner->chooser->cluster->network, host->pool);
     int64_t cores = machine->vcpus;
     int64_t bytes = machine->memory_mib * MIB;
     int64_t for_pods = (20 * pods + 50) * 1000 * 1000;
@@ -47,10 +47,10 @@ static void measure_aks_machine(const Planner *planner, Host *host, const Machin
 
 static void measure_machine(const Planner *planner, Host *host, const Machine *machine) {
     const Pool *pool = host->pool;
-    bool aws = planner->chooser.cluster->on == CLOUD_AWS;
+    bool aws = planner->chooser->cluster->on == CLOUD_AWS;
     int64_t pods = known(&pool->max_pods) ? pool->max_pods.number : -1;
     if (aws)
-        pods = cni_pods_per_node(cni_on(planner->cni, planner->chooser.cluster, pool), pool, machine);
+        pods = cni_pods_per_node(cni_on(planner->cni, planner->chooser->cluster, pool), pool, machine);
 
     keep_larger(&host->pods, pods < 0 ? -1 : pods > host->daemons ? pods - host->daemons : 0);
 
@@ -60,7 +60,7 @@ static void measure_machine(const Planner *planner, Host *host, const Machine *m
     if (reserves && aws && counted_pods > 0)
         kept_mib += RESERVED_MIB_PER_POD * (counted_pods < pods ? counted_pods : pods);
     int64_t kept_millicores = reserves ? reserved_millicores(machine->vcpus) : 0;
-    if (planner->chooser.cluster->on == CLOUD_GCP) {
+    if (planner->chooser->cluster->on == CLOUD_GCP) {
         kept_mib = gke_reserved_mib(pool, machine);
         kept_millicores = gke_reserved_millicores(machine, reserved_millicores(machine->vcpus));
     }
@@ -81,7 +81,7 @@ static int64_t limit_of(const Setting *limit, int64_t unit) {
 
 static void measure_host(Planner *planner, Host *host) {
     const Pool *pool = host->pool;
-    Machines machines = pool_choice(&planner->chooser, pool);
+    Machines machines = pool_choice(planner->chooser, pool);
     host->total_millicores = limit_of(&pool->limits.cpu, 1);
     host->total_memory_bytes = limit_of(&pool->limits.memory, 1000);
     // The kubelet keeps a tenth of the disk free.
@@ -89,13 +89,13 @@ static void measure_host(Planner *planner, Host *host) {
                       absent(&pool->user_data) && pool->volumes.count == 0;
     host->disk_bytes =
         plain_disk && pool->disk.size.number < INT32_MAX ? pool->disk.size.number * 1024 * MIB / 10 * 9 : -1;
-    if (planner->chooser.cluster->on == CLOUD_GCP)
+    if (planner->chooser->cluster->on == CLOUD_GCP)
         host->disk_bytes = gke_disk_mib_for_pods(pool) < 0 ? -1 : gke_disk_mib_for_pods(pool) * MIB;
     size_t measured = 0;
     EACH (const Machine, machine, machines) {
         if (host->total_millicores >= 0 && machine->vcpus * 1000 > host->total_millicores)
             continue;
-        if (planner->chooser.cluster->on == CLOUD_AZURE)
+        if (planner->chooser->cluster->on == CLOUD_AZURE)
             measure_aks_machine(planner, host, machine);
         else
             measure_machine(planner, host, machine);
@@ -119,7 +119,7 @@ static Host fargate_host(const Pool *pool) {
 }
 
 static void add_host(Planner *planner, const Pool *pool) {
-    Arena *arena = planner->chooser.arena;
+    Arena *arena = planner->chooser->arena;
     Host *host = NEW(arena, Host);
     *host = (Host){.pool = pool, .daemons = pool->windows || pool->auto_mode ? 0 : planner->daemons};
     host->starting_nodes = pool->is == POOL_KARPENTER ? 0 : starting_nodes(pool);
@@ -141,10 +141,10 @@ static void add_host(Planner *planner, const Pool *pool) {
 
 static Tenant *add_tenant(Planner *planner, TenantKind kind, const Head *block, const Setting *pool_field,
                           const Placement *runs) {
-    Tenant *tenant = NEW(planner->chooser.arena, Tenant);
+    Tenant *tenant = NEW(planner->chooser->arena, Tenant);
     *tenant = (Tenant){.kind = kind, .block = block, .pool_field = pool_field, .replicas = -1};
     tenant->home = runs->pool ? map_get(&planner->hosts, runs->pool->head.label) : NULL;
-    list_add(planner->chooser.arena, &planner->schedule->tenants, tenant);
+    list_add(planner->chooser->arena, &planner->schedule->tenants, tenant);
     return tenant;
 }
 
@@ -172,7 +172,7 @@ static int64_t addon_replicas(Arena *arena, const Addon *addon) {
 
 static void add_addon(Planner *planner, const Addon *addon) {
     Tenant *tenant = add_tenant(planner, TENANT_ADDON, &addon->head, &addon->pool, &addon->runs);
-    tenant->replicas = addon_replicas(planner->chooser.arena, addon);
+    tenant->replicas = addon_replicas(planner->chooser->arena, addon);
     tenant->tolerates = addon->facts->tolerates;
     tenant->namespace = addon->namespace.text;
     tenant->one_per_node = addon->facts->one_per_node;
@@ -198,10 +198,10 @@ static void add_workload(Planner *planner, const Workload *workload) {
     tenant->disk_bytes = known(&workload->ephemeral_storage) ? workload->ephemeral_storage.number / 1000 : 0;
 }
 
-const Schedule *plan_schedule(Arena *arena, const Catalog *catalog, const Cluster *cluster) {
-    Planner planner = {.chooser = {.arena = arena, .catalog = catalog, .cluster = cluster},
-                       .cni = cni_of(arena, cluster),
-                       .schedule = NEW(arena, Schedule)};
+const Schedule *plan_schedule(Chooser *chooser) {
+    Arena *arena = chooser->arena;
+    const Cluster *cluster = chooser->cluster;
+    Planner planner = {.chooser = chooser, .cni = cni_of(arena, cluster), .schedule = NEW(arena, Schedule)};
     EACH (const Addon, addon, cluster->addons)
         planner.daemons += addon->facts && addon->enabled.flag && addon->facts->on_every_node;
     EACH (const Pool, pool, cluster->pools)

@@ -41,7 +41,7 @@ typedef struct {
     LIST(const Tenant) tenants;
 } Schedule;
 
-const Schedule *plan_schedule(Arena *arena, const Catalog *catalog, const Cluster *cluster);
+const Schedule *plan_schedule(Chooser *chooser);
 
 typedef enum {
     FIT_YES,
