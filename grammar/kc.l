@@ -1,4 +1,4 @@
-/* The scanner: turns a whole source into tokens, and sets its comments aside. Every newline is a token here;
+/* The scanner: turns a source into tokens, and sets its comments aside. Every newline is a token here;
    src/syntax/layout.c decides which of them count. */
 %option reentrant 8bit never-interactive nodefault noyywrap nounput noinput warn
 %option prefix="kc_scanner_" extra-type="struct Scanner *"
@@ -28,6 +28,7 @@ typedef struct Scanner {
     Span opening; // of the comment or the merge conflict being skipped
     OpenString strings[MAX_NESTING];
     int string_count;
+    Skimmer skimmer;
     bool in_conflict;
     bool quiet_line; // a stray character was reported on this line
 } Scanner;
@@ -48,7 +49,7 @@ static int code_condition(const Scanner *scanner);
 #define YY_USER_ACTION                                                                                       \
     if (yyextra->reader->abandoned)                                                                          \
         return 0;                                                                                            \
-    yyextra->match.start = (uint32_t)(yytext - yyextra->buffer);                                             \
+    yyextra->match.start = yyextra->reader->part.start + (uint32_t)(yytext - yyextra->buffer);                \
     yyextra->match.end = yyextra->match.start + (uint32_t)yyleng;
 %}
 
@@ -76,7 +77,7 @@ CURLY_TEXT   ([^"\n\xe2]|\xe2[^\x80]|\xe2\x80[^\x98\x99\x9c\x9d\x9e])*
 <INTERPOLATION>{
 ("#"|"//")" "[^\r\n]*         { add_comment(yyextra, yyextra->match.start); }
 "/*"[ \n]                     { yyextra->opening = yyextra->match; BEGIN(COMMENT); }
-<<EOF>>                       { abandon_string(yyextra, yyextra->reader->tree->source->length); return 0; }
+<<EOF>>                       { abandon_string(yyextra, yyextra->reader->part.end); return 0; }
 }
 <COMMENT>{
 "*/"                          { add_comment(yyextra, yyextra->opening.start); BEGIN(code_condition(yyextra)); }
@@ -155,13 +156,15 @@ CURLY_TEXT   ([^"\n\xe2]|\xe2[^\x80]|\xe2\x80[^\x98\x99\x9c\x9d\x9e])*
 <STRING,LONG_STRING>{
 "$${"|"$"                     { add_merging(yyextra, TOK_TEXT); }
 "${"                          { add(yyextra, TOK_OPEN_INTERPOLATION); BEGIN(INTERPOLATION); }
-<<EOF>>                       { abandon_string(yyextra, yyextra->reader->tree->source->length); return 0; }
+<<EOF>>                       { abandon_string(yyextra, yyextra->reader->part.end); return 0; }
 }
 
 %%
 
 static void add(Scanner *scanner, int kind) {
-    tokens_add(&scanner->reader->tokens, (Token){kind, 0, scanner->match.start, scanner->match.end});
+    tokens_add(&scanner->reader->tokens, (Token){(int16_t)kind, 0, scanner->match.start, scanner->match.end});
+    if (scanner->reader->skims && scanner->string_count == 0)
+        skim(scanner->reader, &scanner->skimmer);
 }
 
 // Pieces of text in a row are one token, and so are newlines.
@@ -252,7 +255,7 @@ static void report_unclosed_comment(Scanner *scanner) {
     Reader *reader = scanner->reader;
     add_help(syntax_error(reader, scanner->opening, "this comment is never closed"), "end it with */");
     size_t first = scanner->string_count > 0 ? scanner->strings[0].first_token : reader->tokens.count;
-    swallow(scanner, first, scanner->opening.start, reader->tree->source->length);
+    swallow(scanner, first, scanner->opening.start, reader->part.end);
 }
 
 static void report_unclosed_string(Reader *reader, Token quote, uint32_t end, bool nested) {
@@ -288,17 +291,18 @@ static int abandon_string(Scanner *scanner, uint32_t end) {
 }
 
 void scan(Reader *reader) {
-    const Source *source = reader->tree->source;
+    Span part = reader->part;
+    size_t length = part.end - part.start;
     // flex writes into its buffer, and wants two NULs at the end.
-    char *buffer = calloc(source->length + 2, 1);
-    Scanner scanner = {.reader = reader, .buffer = buffer, .match = {.source = source}};
+    char *buffer = calloc(length + 2, 1);
+    Scanner scanner = {.reader = reader, .buffer = buffer, .match = {.source = part.source}};
     yyscan_t flex = NULL;
     if (!buffer || yylex_init_extra(&scanner, &flex) != 0)
         out_of_memory();
-    memcpy(buffer, source->text, source->length);
-    yy_scan_buffer(buffer, source->length + 2, flex);
+    memcpy(buffer, part.source->text + part.start, length);
+    yy_scan_buffer(buffer, length + 2, flex);
     yylex(flex);
     yylex_destroy(flex);
     free(buffer);
-    tokens_add(&reader->tokens, (Token){TOK_END_OF_FILE, 0, source->length, source->length});
+    tokens_add(&reader->tokens, (Token){TOK_END_OF_FILE, 0, part.end, part.end});
 }

@@ -41,6 +41,7 @@ static void kc_error(const Span *span, Reader *reader, const char *message);
 %token QUESTION "`?`" FALLBACK "`??`" OR "`||`" AND "`&&`" EQUAL "`==`" NOT_EQUAL "`!=`" LESS "`<`"
 %token LESS_EQUAL "`<=`" GREATER "`>`" GREATER_EQUAL "`>=`" RANGE "`..`" PLUS "`+`" MINUS "`-`" STAR "`*`"
 %token SLASH "`/`" DOT "`.`" OPEN_PAREN "`(`" OPEN_LIST "`[`"
+%token UNREAD "a cluster"
 /* No rule takes these. */
 %token NEWLINE SEMICOLON BAD DROPPED
 
@@ -87,6 +88,7 @@ item
   | USE name                            { $$ = new_item(reader, ITEM_USE, @$, $name, NULL); }
   | USE name arguments                  { $$ = new_item(reader, ITEM_USE, @$, $name, NULL); $$->arguments = $arguments; }
   | IMPORT string                       { $$ = new_item(reader, ITEM_IMPORT, @$, NULL, $string); }
+  | UNREAD                              { $$ = new_item(reader, ITEM_UNREAD, @$, NULL, NULL); }
   | wreck                               { $$ = new_failed_item(reader, @$); }
 
 /* `recover` has dropped the rest of the item but for its blocks, which may hold mistakes of their own. */

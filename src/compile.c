@@ -68,8 +68,11 @@ static Attempt *attempt_for(Planner *planner, const Lock *lock) {
     map_put(arena, &planner->attempts, key, attempt);
     Diagnostics *diagnostics = &attempt->diagnostics;
     diagnostics->arena = arena;
-    EvalRequest evaluating = {
-        .arena = arena, .diagnostics = diagnostics, .files = request->files, .fixed = values};
+    EvalRequest evaluating = {.arena = arena,
+                              .diagnostics = diagnostics,
+                              .files = request->files,
+                              .fixed = values,
+                              .packs = request->packs};
     Evaluation *evaluation = &attempt->evaluation;
     evaluation->program = evaluate(&evaluating, planner->source);
     evaluation->top = bind_top_level(arena, diagnostics, evaluation->program->root);
@@ -105,7 +108,8 @@ static void evaluate_for_locks(Planner *planner) {
 // A renamed cluster's lock is under an earlier label until its folder has been moved.
 static const Lock *lock_of(Planner *planner, const Attempt *attempt, const Block *block) {
     const Lock *lock = map_get(&planner->locks, block->label ? block->label : "");
-    Strings labels = lock ? (Strings){0} : former_labels_of(planner->arena, block);
+    bool may_be_renamed = !lock && planner->locks.entries.count > 0;
+    Strings labels = may_be_renamed ? former_labels_of(planner->arena, block) : (Strings){0};
     EACH (const char, label, labels)
         lock = map_get(&planner->locks, label) ? map_get(&planner->locks, label) : lock;
     if (lock && !map_get(&planner->owners, lock->cluster))
@@ -291,9 +295,16 @@ static const Deployment *run_stages(Pipeline *pipeline) {
     return deployment;
 }
 
+static const Unit *whole_unit(Arena *arena, const Unit *unit) {
+    Unit *whole = NEW(arena, Unit);
+    *whole = (Unit){whole_block(arena, unit->block), unit->evaluation,
+                    unit->lock ? whole_lock(arena, unit->lock) : NULL};
+    return whole;
+}
+
 const CompiledCluster *compile_cluster(Compilation *compilation, Arena *arena, const Unit *unit) {
     CompiledCluster *result = NEW(arena, CompiledCluster);
-    result->unit = unit;
+    result->unit = unit = whole_unit(arena, unit);
     Pipeline pipeline = {arena, &compilation->request, {.arena = arena}, result};
     if (unit->lock)
         judge_lock(&pipeline, unit->lock);

@@ -163,7 +163,8 @@ bool run_start(Run *run, const Invocation *invocation) {
                                     .today = today_of(invocation),
                                     .unset = flag_values(invocation, "unset"),
                                     .targets = chosen_targets(invocation),
-                                    .update = flag_given(invocation, "update")};
+                                    .update = flag_given(invocation, "update"),
+                                    .packs = true};
     const char *root = flag_value(invocation, "root");
     if (root && entry_kind(path_below(arena, root, ".")) != ENTRY_FOLDER)
         run_complain(run, text_format(arena, "--root %s is not a folder", root), NULL);

@@ -78,17 +78,51 @@ static void report_repeated_block(Evaluator *ev, const Block *block, const Block
     report_repeat(ev, what, block->label_span, first->label_span);
 }
 
+// The values of the body never leave an arena of their own but as bytes.
+static Draft *evaluate_packed(Evaluator *ev, const Body *body) {
+    Draft *draft = NEW(ev->lasting, Draft);
+    ev->arena = ev->passing = arena_beside(ev->lasting);
+    ev->numbered = 0;
+    const Block *block = &evaluate_draft(ev, body)->block;
+    ev->bytes_freed += arena_used(ev->passing);
+
+    size_t before = arena_used(ev->lasting);
+    draft->block.incomplete = block->incomplete;
+    draft->block.packed = ev->halted ? NULL : pack_body(ev, block);
+    ev->bytes_before += arena_used(ev->lasting) - before;
+    arena_free(ev->passing);
+    ev->passing = NULL;
+    ev->arena = ev->lasting;
+    return draft;
+}
+
+// A file with one cluster gains nothing from packing it, unless the values would outlive their tree.
+static Draft *evaluate_contents(Evaluator *ev, const Item *item) {
+    if (ev->in_block)
+        return evaluate_draft(ev, item->body);
+    bool packs =
+        ev->packs && text_equal(item->name->text, "cluster") && (ev->skims || ++ev->cluster_count > 1);
+    ev->in_block = true;
+    Draft *draft = packs ? evaluate_packed(ev, item->body) : evaluate_draft(ev, item->body);
+    ev->in_block = false;
+    return draft;
+}
+
 static void evaluate_block(Evaluator *ev, const Item *item, Draft *parent) {
     if (ev->finding_inputs && !text_equal(item->name->text, "input"))
         return;
     const char *label = item->value ? evaluate_label(ev, item) : NULL;
-    Draft *draft = evaluate_draft(ev, item->body);
+    Draft *draft = evaluate_contents(ev, item);
     Block *block = &draft->block;
     block->kind = item->name->text;
     block->kind_span = item->name->span;
     block->label = label;
     block->label_span = item->value ? item->value->span : (Span){0};
     block->span = item->span;
+    if (ev->skims && !ev->in_block) {
+        block->kind = text_copy(ev->lasting, block->kind, strlen(block->kind));
+        block->label = label ? text_copy(ev->lasting, label, strlen(label)) : NULL;
+    }
     if (item->value && !label)
         block->incomplete = parent->block.incomplete = true;
     Draft *first = add_child_draft(ev, parent, draft);
@@ -98,6 +132,21 @@ static void evaluate_block(Evaluator *ev, const Item *item, Draft *parent) {
     // The block that is left out may hold what the other lacks.
     first->block.incomplete = true;
     parent->block.incomplete |= label && !text_equal(label, first->block.label);
+}
+
+// After a failure the evaluation starts again without skimming, so nothing more is read.
+static bool evaluate_unread(Evaluator *ev, const Item *item, Draft *parent) {
+    if (ev->finding_inputs || ev->failures > 0)
+        return true;
+    Arena *arena = arena_beside(ev->lasting);
+    const Tree *tree = resolve_unread(ev, arena, item);
+    const Item *block = ev->failures == 0 ? tree->body->items.items[0] : NULL;
+    if (block) {
+        evaluate_block(ev, block, parent);
+        collect_waivers(ev->lasting, tree, ev->program);
+    }
+    arena_free(arena);
+    return block != NULL;
 }
 
 static bool evaluate_for(Evaluator *ev, const Item *item, Layers *layers) {
@@ -154,6 +203,8 @@ static bool evaluate_item(Evaluator *ev, const Item *item, Layers *layers) {
     case ITEM_BLOCK:
         evaluate_block(ev, item, layers->own);
         return true;
+    case ITEM_UNREAD:
+        return evaluate_unread(ev, item, layers->own);
     case ITEM_FOR:
         return evaluate_for(ev, item, layers);
     case ITEM_IF:

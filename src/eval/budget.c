@@ -16,6 +16,7 @@ enum {
 
 Evaluator new_evaluator(Arena *arena, Diagnostics *diagnostics, const Files *files) {
     return (Evaluator){.arena = arena,
+                       .lasting = arena,
                        .diagnostics = diagnostics,
                        .files = files,
                        .program = NEW(arena, Program),
@@ -93,8 +94,10 @@ bool spend_reading(Evaluator *ev, const Value *value, Span span) {
 }
 
 bool afford_bytes(Evaluator *ev, size_t bytes, Span span) {
-    return within_size(ev, bytes, span) &&
-           within_size(ev, arena_used(ev->arena) - ev->bytes_before + bytes, span);
+    size_t spent = arena_used(ev->lasting) - ev->bytes_before + ev->bytes_freed;
+    if (ev->passing)
+        spent += arena_used(ev->passing);
+    return within_size(ev, bytes, span) && within_size(ev, spent + bytes, span);
 }
 
 bool within_size(Evaluator *ev, size_t size, Span span) {

@@ -1,6 +1,9 @@
 // Runs a program: resolves its names, finds its inputs, then evaluates it.
 #include "eval/evaluator.h"
 
+// A smaller source has a small tree.
+enum { SMALLEST_SKIMMED = 128 * 1024 };
+
 static Block *run(Evaluator *ev, const Resolution *resolution) {
     size_t own = resolution->trees.count - 1;
     for (size_t i = 0; i < own; i++)
@@ -28,8 +31,12 @@ static bool may_hide_inputs(const Resolution *resolution) {
     return tree->lost_text;
 }
 
-const Program *evaluate(const EvalRequest *request, const Source *source) {
+// NULL if it `skims` and anything fails.
+static const Program *run_program(const EvalRequest *request, const Source *source, bool skims) {
     Evaluator ev = new_evaluator(request->arena, request->diagnostics, request->files);
+    ev.skims = skims;
+    ev.scratch = arena_beside(ev.arena);
+    ev.packs = request->packs;
     Program *program = ev.program;
     list_add(ev.arena, &program->sources, source);
     Resolution resolution = resolve(&ev, source);
@@ -41,5 +48,22 @@ const Program *evaluate(const EvalRequest *request, const Source *source) {
     finish_inputs(&ev, root, !root->incomplete || ev.failures == 0);
     EACH (const Tree, tree, resolution.trees)
         collect_waivers(ev.arena, tree, program);
+    arena_free(ev.scratch);
+    return skims && ev.failures > 0 ? NULL : program;
+}
+
+// How one mistake is told can depend on the rest of the file, so only a sound file is read cluster by
+// cluster.
+const Program *evaluate(const EvalRequest *request, const Source *source) {
+    if (!request->packs || source->length < SMALLEST_SKIMMED)
+        return run_program(request, source, false);
+    Diagnostics warnings = {.arena = request->diagnostics->arena};
+    EvalRequest trial = *request;
+    trial.diagnostics = &warnings;
+    const Program *program = run_program(&trial, source, true);
+    if (!program)
+        return run_program(request, source, false);
+    EACH (Diagnostic, warning, warnings.all)
+        list_add(warnings.arena, &request->diagnostics->all, warning);
     return program;
 }

@@ -40,6 +40,7 @@ typedef struct {
     Diagnostics *diagnostics;
     const Files *files;
     FixedInputs fixed;
+    bool packs; // the clusters, so that a fleet takes little room
 } EvalRequest;
 
 // Goes on past errors, so that later stages can report theirs in the same run.

@@ -30,14 +30,18 @@ typedef struct {
 } LoadedFile;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena;   // where values go: one of the next two
+    Arena *lasting; // the program's
+    Arena *passing; // of the cluster that is to be packed, or NULL
+    Arena *scratch; // for the trees, and whatever else ends with the evaluation
     Diagnostics *diagnostics;
     const Files *files;
     Program *program;
     Map files_by_path, files_by_identity;
 
     size_t steps;
-    size_t bytes_before; // what the arena held at the start
+    size_t bytes_before; // what `lasting` holds that is not values
+    size_t bytes_freed;  // of the values that were packed
     size_t placed_bytes; // of the values in blocks, fully expanded
     size_t failures;
     int depth;   // of bodies
@@ -46,6 +50,15 @@ typedef struct {
     bool finding_inputs; // the first run, which skips every other block
     Map inputs;
     Map unknown_inputs; // name to its first use
+
+    bool packs;
+    bool skims;                // the program's own file, whose clusters are parsed as they are evaluated
+    const struct Scope *scope; // of that file
+    bool in_block;
+    size_t cluster_count;
+    uint32_t numbered; // how many values are in `passing`
+    Strings *packed_texts;
+    Map text_numbers;
 } Evaluator;
 
 // budget.c: reports and limits.
@@ -71,6 +84,8 @@ bool within_depth(Evaluator *ev, int depth, Span span);
 
 // value.c: constructors. A list or a map that would hold an error is an error.
 
+enum { VALUE_BYTES = 64 }; // what each value adds to `size`, besides its text and its parts
+
 typedef LIST(const Value) Values;
 
 extern const Value error_value;
@@ -93,6 +108,8 @@ const char *scalar_text(Evaluator *ev, const Value *value);
 
 // NULL after reporting, under `rule`.
 LoadedFile *load_file(Evaluator *ev, const char *rule, const char *path, Span where);
+// The file's one YAML document, which is read once.
+const Value *load_yaml(Evaluator *ev, LoadedFile *file);
 // The entry for the program's first file, which the caller read.
 LoadedFile *adopt_file(Evaluator *ev, const Source *source);
 
@@ -104,9 +121,11 @@ typedef struct {
 } Resolution;
 
 Resolution resolve(Evaluator *ev, const Source *source);
+// The tree of an ITEM_UNREAD, in `arena`: one block. NULL, after counting a failure, if it is anything else.
+const Tree *resolve_unread(Evaluator *ev, Arena *arena, const Item *unread);
 
 // lets.c: fills in the body's `lets`, and reports cycles.
-void order_lets(Evaluator *ev, Body *body);
+void order_lets(Evaluator *ev, Arena *arena, Body *body);
 
 // expression.c
 
@@ -181,6 +200,13 @@ typedef struct {
 Draft *add_child_draft(Evaluator *ev, Draft *parent, Draft *child);
 // Lays the contents of `winner` over `base`. `winner` is spent.
 void merge_drafts(Evaluator *ev, Draft *base, Draft *winner);
+
+// pack.c
+
+// The fields and blocks of a block in `passing`, as bytes in `lasting`.
+const Packed *pack_body(Evaluator *ev, const Block *block);
+// In place. Its blocks are Drafts that cannot yet find their own.
+void unpack_body(Arena *arena, Block *block);
 
 // documents.c
 

@@ -120,7 +120,7 @@ static const Value *run_split(const Call *call) {
     Evaluator *ev = call->ev;
     size_t count = 0;
     if (!count_occurrences(call, &count) ||
-        !afford_bytes(ev, call->arguments[0]->size + count * 2 * sizeof(Value), call->expr->span))
+        !afford_bytes(ev, call->arguments[0]->size + count * 2 * VALUE_BYTES, call->expr->span))
         return &error_value;
     Strings parts = text_split(ev->arena, call->arguments[0]->text, call->arguments[1]->text);
     Values items = {0};
@@ -228,9 +228,7 @@ static const Value *run_file(const Call *call) {
 
 static const Value *run_yaml(const Call *call) {
     LoadedFile *file = load_argument(call);
-    if (file && !file->yaml)
-        file->yaml = read_one_document(call->ev, file->source);
-    return file ? file->yaml : &error_value;
+    return file ? load_yaml(call->ev, file) : &error_value;
 }
 
 static const Function functions[] = {

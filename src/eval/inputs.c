@@ -207,19 +207,20 @@ static const Value *placed_at(Evaluator *ev, const Value *value, Span span) {
             list_add(ev->arena, &items, placed_at(ev, item, span));
         return sequence_value(ev, VALUE_LIST, items, span);
     }
-    Value *copy = NEW(ev->arena, Value);
+    Value *copy = new_value(ev, value->kind, span);
+    uint32_t number = copy->number;
     *copy = *value;
     copy->span = span;
+    copy->number = number;
     return copy;
 }
 
 const Value *input_value(Evaluator *ev, const Value *name, Span span) {
     const Input *input = map_get(&ev->inputs, name->text);
-    if (!input) {
-        Use *use = NEW(ev->arena, Use);
-        *use = (Use){name->text, name->span};
-        if (!map_get(&ev->unknown_inputs, name->text))
-            map_put(ev->arena, &ev->unknown_inputs, name->text, use);
+    if (!input && !map_get(&ev->unknown_inputs, name->text)) {
+        Use *use = NEW(ev->lasting, Use);
+        *use = (Use){text_copy(ev->lasting, name->text, strlen(name->text)), name->span};
+        map_put(ev->lasting, &ev->unknown_inputs, use->name, use);
     }
     if (!input || input->unclear)
         return &error_value;

@@ -24,12 +24,12 @@ static void report_cycle(Evaluator *ev, Symbol *first, Symbol *last) {
                                   : "give one of them a value that does not need the others");
 }
 
-static void order_from(Evaluator *ev, Body *body, Symbol *let) {
+static void order_from(Evaluator *ev, Arena *arena, Body *body, Symbol *let) {
     let->order = ORDERING;
     while (let) {
         if (let->needs_visited == let->needs.count) {
             let->order = ORDERED;
-            list_add(ev->arena, &body->lets, let->item);
+            list_add(arena, &body->lets, let->item);
             let = let->needed_by;
             continue;
         }
@@ -44,8 +44,8 @@ static void order_from(Evaluator *ev, Body *body, Symbol *let) {
     }
 }
 
-void order_lets(Evaluator *ev, Body *body) {
+void order_lets(Evaluator *ev, Arena *arena, Body *body) {
     EACH (const Item, item, body->items)
         if (item->kind == ITEM_LET && item->name->symbol->order == UNORDERED)
-            order_from(ev, body, item->name->symbol);
+            order_from(ev, arena, body, item->name->symbol);
 }

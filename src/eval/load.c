@@ -1,4 +1,5 @@
-// The files that a program reads. Each is decoded once, however its path is spelt.
+// The files that a program reads. Each is decoded once, however its path is spelt, so it outlasts the
+// cluster that asks for it first.
 #include "eval/evaluator.h"
 
 #include <string.h>
@@ -42,9 +43,24 @@ static LoadedFile *read_file(Evaluator *ev, const char *rule, const char *path, 
 LoadedFile *load_file(Evaluator *ev, const char *rule, const char *path, Span where) {
     path = path_beside(ev->arena, where.source ? where.source->path : "", path);
     LoadedFile *file = map_get(&ev->files_by_path, path);
-    if (!file && (file = read_file(ev, rule, path, where)))
-        map_put(ev->arena, &ev->files_by_path, path, file);
+    if (!file) {
+        Arena *arena = ev->arena;
+        ev->arena = ev->lasting;
+        path = text_copy(ev->arena, path, strlen(path));
+        if ((file = read_file(ev, rule, path, where)))
+            map_put(ev->arena, &ev->files_by_path, path, file);
+        ev->arena = arena;
+    }
     return file && file->source ? file : NULL;
+}
+
+const Value *load_yaml(Evaluator *ev, LoadedFile *file) {
+    Arena *arena = ev->arena;
+    ev->arena = ev->lasting;
+    if (!file->yaml)
+        file->yaml = read_one_document(ev, file->source);
+    ev->arena = arena;
+    return file->yaml;
 }
 
 LoadedFile *adopt_file(Evaluator *ev, const Source *source) {

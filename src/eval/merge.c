@@ -9,14 +9,20 @@
 static const char *identity_of(Evaluator *ev, const Block *block) {
     if (!block->label)
         return block->kind;
-    char *identity = text_format(ev->arena, "%s %s", block->kind, block->label);
-    for (char *at = identity + strlen(block->kind); *at; at++)
-        *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+    char *identity = arena_alloc(ev->arena, strlen(block->kind) + strlen(block->label) + 2);
+    char *end = stpcpy(identity, block->kind);
+    *end++ = ' ';
+    for (const char *at = block->label; *at; at++)
+        *end++ = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
     return identity;
 }
 
+static bool has_failed_label(const Block *block) {
+    return !block->label && block->label_span.source;
+}
+
 Draft *add_child_draft(Evaluator *ev, Draft *parent, Draft *child) {
-    bool label_failed = !child->block.label && child->block.label_span.source;
+    bool label_failed = has_failed_label(&child->block);
     const char *identity = identity_of(ev, &child->block);
     Draft *present = label_failed ? NULL : map_get(&parent->by_identity, identity);
     if (present)
@@ -70,7 +76,26 @@ static bool erase_block(Evaluator *ev, Draft *base, const Field *field) {
     return true;
 }
 
+static void index_blocks(Evaluator *ev, Draft *draft) {
+    EACH (Block, child, draft->block.blocks) {
+        if (!has_failed_label(child))
+            map_put(ev->arena, &draft->by_identity, identity_of(ev, child), child);
+        index_blocks(ev, (Draft *)child);
+    }
+}
+
+static void unpack_draft(Evaluator *ev, Draft *draft) {
+    if (!draft->block.packed)
+        return;
+    size_t before = arena_used(ev->lasting);
+    unpack_body(ev->lasting, &draft->block);
+    index_blocks(ev, draft);
+    ev->bytes_before += arena_used(ev->lasting) - before; // these values have been counted
+}
+
 void merge_drafts(Evaluator *ev, Draft *base, Draft *winner) {
+    unpack_draft(ev, base);
+    unpack_draft(ev, winner);
     Map *fields = &base->block.fields;
     base->block.incomplete |= winner->block.incomplete;
     EACH_ENTRY (entry, winner->block.fields)

@@ -24,7 +24,7 @@ typedef struct {
     Evaluator *ev;
     Arena *scratch;
     Resolution resolution;
-    Module *first, *module;
+    Module *first, *module; // NULL for an unread item
     bool first_adopted;
     int import_depth;
     Symbol *let; // whose value is being resolved
@@ -35,7 +35,7 @@ static void resolve_body(Resolver *resolver, Body *body, Scope *scope);
 
 static void define(Resolver *resolver, Scope *scope, Namespace space, Name *name, Item *item) {
     Evaluator *ev = resolver->ev;
-    name->symbol = NEW(ev->arena, Symbol);
+    name->symbol = NEW(resolver->scratch, Symbol);
     *name->symbol = (Symbol){.name = name, .item = item, .value = &error_value};
     Symbol *first = map_get(&scope->names[space], name->text);
     if (!first) {
@@ -153,7 +153,11 @@ static void resolve_expr(Resolver *resolver, const Scope *scope, Expr *expr) {
 
 static void resolve_module(Resolver *resolver, Module *module, const Source *source) {
     Evaluator *ev = resolver->ev;
-    module->tree = parse(ev->arena, ev->diagnostics, source);
+    module->tree = parse_part(&(ParseRequest){resolver->scratch,
+                                              ev->arena,
+                                              ev->diagnostics,
+                                              {source, 0, source->length},
+                                              .skims = ev->skims && module == resolver->first});
     ev->bytes_before = arena_used(ev->arena);
     ev->failures += module->tree->has_errors;
     module->scope.open = module->tree->lost_text;
@@ -162,7 +166,7 @@ static void resolve_module(Resolver *resolver, Module *module, const Source *sou
     resolve_body(resolver, module->tree->body, &module->scope);
     resolver->module = module->importer;
     module->resolved = true;
-    list_add(ev->arena, &resolver->resolution.trees, module->tree);
+    list_add(resolver->scratch, &resolver->resolution.trees, module->tree);
 }
 
 static void report_import_cycle(Resolver *resolver, const Module *target, Span span) {
@@ -176,6 +180,11 @@ static void report_import_cycle(Resolver *resolver, const Module *target, Span s
 // NULL after reporting.
 static const Module *import_module(Resolver *resolver, const Expr *path) {
     Evaluator *ev = resolver->ev;
+    // An import's lets are evaluated before any cluster, so one in an unread item comes too late.
+    if (!resolver->first) {
+        ev->failures++;
+        return NULL;
+    }
     if (path->kind == EXPR_INTERPOLATION)
         add_help(fail(ev, "import", path->span, "an import's path cannot hold ${...}"),
                  "import each file by its path, and choose between their values with `if`");
@@ -287,13 +296,24 @@ static void resolve_body(Resolver *resolver, Body *body, Scope *scope) {
     EACH (Item, item, body->items)
         if (!resolver->ev->halted)
             resolve_item(resolver, scope, item);
-    order_lets(resolver->ev, body);
+    order_lets(resolver->ev, resolver->scratch, body);
 }
 
 Resolution resolve(Evaluator *ev, const Source *source) {
-    Resolver resolver = {.ev = ev, .scratch = arena_beside(ev->arena)};
+    Resolver resolver = {.ev = ev, .scratch = ev->scratch};
     resolver.first = NEW(resolver.scratch, Module);
     resolve_module(&resolver, resolver.first, source);
-    arena_free(resolver.scratch);
+    ev->scope = &resolver.first->scope;
     return resolver.resolution;
+}
+
+const Tree *resolve_unread(Evaluator *ev, Arena *arena, const Item *unread) {
+    const Tree *tree = parse_part(&(ParseRequest){arena, arena, ev->diagnostics, unread->span});
+    const Items *items = &tree->body->items;
+    if (tree->has_errors || items->count != 1 || items->items[0]->kind != ITEM_BLOCK) {
+        ev->failures++;
+        return NULL;
+    }
+    resolve_item(&(Resolver){.ev = ev, .scratch = arena}, ev->scope, items->items[0]);
+    return tree;
 }

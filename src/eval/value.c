@@ -45,7 +45,7 @@ bool is_deploy_time(const Value *value) {
 }
 
 size_t text_length(const Value *value) {
-    return value->size - sizeof(Value);
+    return value->size - VALUE_BYTES;
 }
 
 const char *scalar_text(Evaluator *ev, const Value *value) {
@@ -60,7 +60,8 @@ Value *new_value(Evaluator *ev, ValueKind kind, Span span) {
     Value *value = NEW(ev->arena, Value);
     value->kind = kind;
     value->span = span;
-    value->size = sizeof(Value);
+    value->size = VALUE_BYTES;
+    value->number = ev->arena == ev->passing ? ++ev->numbered : 0;
     value->deferred = is_deploy_time(value);
     return value;
 }
@@ -80,7 +81,7 @@ const Value *integer_value(Evaluator *ev, int64_t integer, Span span) {
 const Value *text_value(Evaluator *ev, ValueKind kind, const char *text, Span span) {
     Value *value = new_value(ev, kind, span);
     value->text = text;
-    value->size += strlen(text);
+    value->size += (uint32_t)strlen(text);
     return spend_reading(ev, value, span) ? value : &error_value;
 }
 
@@ -96,7 +97,7 @@ static bool hold(Evaluator *ev, Value *container, const Value *part, size_t key_
     bool nests = container->kind == VALUE_LIST || container->kind == VALUE_MAP;
     container->secret |= part->secret;
     container->deferred |= part->deferred;
-    container->size += part->size + key_length;
+    container->size += part->size + (uint32_t)key_length;
     if (part->depth + nests > container->depth)
         container->depth = (short)(part->depth + nests);
     return part->kind != VALUE_ERROR && within_size(ev, container->size, container->span) &&
@@ -125,7 +126,7 @@ const Value *map_value(Evaluator *ev, Map fields, Span span) {
         if (!hold(ev, value, ((const Field *)entry->value)->value, key_length))
             return &error_value;
     }
-    return spend_steps(ev, fields.entries.count + key_bytes / sizeof(Value), span) ? value : &error_value;
+    return spend_steps(ev, fields.entries.count + key_bytes / VALUE_BYTES, span) ? value : &error_value;
 }
 
 Field *new_field(Evaluator *ev, const char *name, Span name_span, const Value *value) {

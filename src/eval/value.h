@@ -44,11 +44,12 @@ typedef struct {
 
 struct Value {
     ValueKind kind;
-    bool secret;   // it is, or holds, a secret
-    bool deferred; // it is, or holds, a deploy-time value
-    short depth;   // of its lists and maps, for the limit
-    Span span;     // where it was written: a literal (in a YAML file too), or the expression that made it
-    size_t size;   // its bytes when fully expanded, for the limit
+    bool secret;     // it is, or holds, a secret
+    bool deferred;   // it is, or holds, a deploy-time value
+    short depth;     // of its lists and maps, for the limit
+    Span span;       // where it was written: a literal (in a YAML file too), or the expression that made it
+    uint32_t size;   // its bytes when fully expanded, for the limit
+    uint32_t number; // among the values of a cluster that is to be packed; 0 if it outlasts that cluster
     union {
         bool boolean;
         int64_t integer;
@@ -62,6 +63,8 @@ struct Value {
     };
 };
 
+typedef struct Packed Packed;
+
 typedef struct Block {
     const char *kind;  // NULL for the file itself
     const char *label; // NULL when it has none
@@ -69,8 +72,12 @@ typedef struct Block {
     Span span;  // all of it
     Map fields; // name to Field; a null is kept, and means absent
     LIST(struct Block) blocks;
-    bool incomplete; // an item in it, or its label, failed: what seems to be missing may not be
+    const Packed *packed; // if not NULL, it holds the fields and the blocks: see whole_block
+    bool incomplete;      // an item in it, or its label, failed: what seems to be missing may not be
 } Block;
+
+// The block with its fields and blocks, unpacked into `arena` if need be. Its texts outlast that arena.
+const Block *whole_block(Arena *arena, const Block *block);
 
 bool is_well_formed_label(const char *label);
 

@@ -100,7 +100,8 @@ void wear_labels(Cluster *cluster, size_t renames) {
 }
 
 Strings former_labels_of(Arena *arena, const Block *block) {
-    const Field *field = map_get(&block->fields, "renamed_from");
+    Arena *scratch = arena_beside(arena);
+    const Field *field = map_get(&whole_block(scratch, block)->fields, "renamed_from");
     Strings labels = {0};
     size_t count = !field ? 0 : field->value->kind == VALUE_LIST ? field->value->items.count : 1;
     for (size_t i = 0; i < count; i++) {
@@ -108,5 +109,6 @@ Strings former_labels_of(Arena *arena, const Block *block) {
         if (value->kind == VALUE_STRING)
             list_add(arena, &labels, value->text);
     }
+    arena_free(scratch);
     return labels;
 }

@@ -6,15 +6,10 @@
 
 typedef struct {
     const char *name;
-    const char *lock_path; // NULL if it has none
-    const char *lock_bytes;
-    size_t lock_length;
     const char *owner_identity; // NULL if it is free
     const char *owner_path;     // from the working folder
     bool in_use;
 } ClusterFolder;
-
-typedef LIST(const ClusterFolder) ClusterFolders;
 
 typedef struct {
     OutputFolder *folder;
@@ -33,38 +28,25 @@ static ClusterFolder *add_cluster(OutputFolder *folder, const char *name) {
     return cluster;
 }
 
-static Lock *parse_lock(Arena *arena, const ClusterFolder *cluster, size_t length) {
-    return lock_parse(arena, cluster->lock_path, cluster->name, cluster->lock_bytes, length);
-}
-
-static void find_owner(Scan *scan, ClusterFolder *cluster, const char *source) {
+static void find_owner(Scan *scan, ClusterFolder *cluster, const Lock *lock) {
     Arena *arena = scan->folder->arena;
-    cluster->owner_path = path_below(arena, path_parent(scan->content.arena, cluster->lock_path), source);
-    cluster->owner_identity = map_get(&scan->identities, source);
+    cluster->owner_path = path_below(arena, path_parent(scan->content.arena, lock->path), lock->source);
+    cluster->owner_identity = map_get(&scan->identities, lock->source);
     if (!cluster->owner_identity && (cluster->owner_identity = entry_identity(arena, cluster->owner_path)))
-        map_put(scan->content.arena, &scan->identities, source, cluster->owner_identity);
+        map_put(scan->content.arena, &scan->identities, lock->source, cluster->owner_identity);
 }
 
-// Only the top of a lock is parsed here, since most may belong to sources that are not being compiled.
-static void index_lock(Scan *scan, ClusterFolder *cluster) {
+static void index_lock(Scan *scan, ClusterFolder *cluster, Lock *lock) {
     OutputFolder *folder = scan->folder;
     Arena *arena = folder->arena;
-    const char *files = strstr(cluster->lock_bytes, "\nfile ");
-    Lock *lock = parse_lock(scan->content.arena, cluster, files ? (size_t)(files - cluster->lock_bytes) : 0);
-    if (!lock->source)
-        lock = parse_lock(scan->content.arena, cluster, cluster->lock_length);
     if (lock->source)
-        find_owner(scan, cluster, lock->source);
-    if (!cluster->owner_identity) {
-        lock = parse_lock(arena, cluster, cluster->lock_length);
-        lock->ownerless = true;
-        list_add(arena, &folder->ownerless, lock);
-        return;
-    }
-    ClusterFolders *owned = map_get(&folder->by_source, cluster->owner_identity);
-    if (!owned)
-        map_put(arena, &folder->by_source, cluster->owner_identity, owned = NEW(arena, ClusterFolders));
-    list_add(arena, owned, cluster);
+        find_owner(scan, cluster, lock);
+    lock->ownerless = !cluster->owner_identity;
+    Locks *locks =
+        lock->ownerless ? &folder->ownerless : map_get(&folder->by_source, cluster->owner_identity);
+    if (!locks)
+        map_put(arena, &folder->by_source, cluster->owner_identity, locks = NEW(arena, Locks));
+    list_add(arena, locks, lock);
 }
 
 static void scan_cluster(Scan *scan, const char *name) {
@@ -78,10 +60,8 @@ static void scan_cluster(Scan *scan, const char *name) {
     if (kind != ENTRY_FILE)
         return;
     ClusterFolder *cluster = add_cluster(folder, name);
-    cluster->lock_path = path;
-    cluster->lock_bytes = text_copy(arena, scan->content.bytes, scan->content.length);
-    cluster->lock_length = scan->content.length;
-    index_lock(scan, cluster);
+    const char *bytes = text_copy(arena, scan->content.bytes, scan->content.length);
+    index_lock(scan, cluster, lock_outline(arena, path, cluster->name, bytes, scan->content.length));
 }
 
 OutputFolder *read_output_folder(Arena *arena, const char *path, bool chosen) {
@@ -114,9 +94,9 @@ Owner owner_in(OutputFolder *folder, const char *source_path) {
 
 Locks locks_for(Arena *arena, const Owner *owner) {
     Locks locks = {0};
-    const ClusterFolders *own = map_get(&owner->folder->by_source, owner->identity);
+    const Locks *own = map_get(&owner->folder->by_source, owner->identity);
     for (size_t i = 0; own && i < own->count; i++)
-        list_add(arena, &locks, parse_lock(arena, own->items[i], own->items[i]->lock_length));
+        list_add(arena, &locks, own->items[i]);
     EACH (const Lock, lock, owner->folder->ownerless)
         list_add(arena, &locks, lock);
     return locks;

@@ -16,7 +16,7 @@ typedef struct {
     EntryKind kind;      // if it is not a folder, it holds nothing
     const char *failure; // something in it could not be read
     Map clusters;        // lower-cased name to ClusterFolder
-    Map by_source;       // a source's identity to its ClusterFolders
+    Map by_source;       // a source's identity to its Locks
     Locks ownerless;
 } OutputFolder;
 
@@ -32,7 +32,7 @@ OutputFolder *read_output_folder(Arena *arena, const char *path, bool chosen);
 
 Owner owner_in(OutputFolder *folder, const char *source_path);
 
-// For a CompileRequest: the source's own locks, then the ownerless ones.
+// For a CompileRequest: outlines of the source's own locks, then of the ownerless ones.
 Locks locks_for(Arena *arena, const Owner *owner);
 
 // Notes that the source has this cluster, so that its folder is not taken for a leftover.

@@ -17,6 +17,7 @@ enum { LOCK_FORMAT = 1, HASH_DIGITS = 16, ESCAPE_DIGITS = 4 };
 typedef struct {
     Arena *arena;
     Lock *lock;
+    bool outlining;
     bool has_format;
     bool in_merge_base; // between "|||||||" and "=======": what both sides of a merge started from
 } Reader;
@@ -143,31 +144,62 @@ static bool read_line(Reader *reader, char *keyword) {
     return text_equal(keyword, "format") && read_format(reader, rest);
 }
 
-Lock *lock_parse(Arena *arena, const char *path, const char *cluster, const char *bytes, size_t length) {
-    Lock *lock = NEW(arena, Lock);
-    Reader reader = {.arena = arena, .lock = lock};
-    char *text = text_copy(arena, bytes, length);
-    char *end = text + length;
+static bool begins_with(const char *line, const char *end, const char *prefix) {
+    return (size_t)(end - line) >= strlen(prefix) && memcmp(line, prefix, strlen(prefix)) == 0;
+}
+
+static bool belongs_to_outline(const char *line, const char *end) {
+    return !begins_with(line, end, "file ") && !begins_with(line, end, "pin ") &&
+           !begins_with(line, end, "#");
+}
+
+// False if the line is damaged.
+static bool read_bytes_of_line(Reader *reader, const char *start, const char *end) {
+    while (end > start && (end[-1] == '\r' || end[-1] == ' '))
+        end--;
+    size_t length = (size_t)(end - start);
+    return !memchr(start, '\0', length) && read_line(reader, text_copy(reader->arena, start, length));
+}
+
+static Lock *read_lock(Reader *reader, const char *path, const char *cluster, const char *bytes,
+                       size_t length) {
+    Lock *lock = reader->lock = NEW(reader->arena, Lock);
+    const char *end = bytes + length;
     uint32_t number = 1;
-    for (char *line = text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0); line < end; number++) {
-        char *newline = memchr(line, '\n', (size_t)(end - line));
-        char *next = newline ? newline + 1 : end;
-        char *last = newline ? newline : end;
-        while (last > line && (last[-1] == '\r' || last[-1] == ' '))
-            last--;
-        *last = '\0';
-        if ((line + strlen(line) != last || !read_line(&reader, line)) && !lock->damaged_line)
+    for (const char *line = bytes + (begins_with(bytes, end, "\xef\xbb\xbf") ? 3 : 0); line < end; number++) {
+        const char *newline = memchr(line, '\n', (size_t)(end - line));
+        bool wanted = !reader->outlining || belongs_to_outline(line, end);
+        if (wanted && !read_bytes_of_line(reader, line, newline ? newline : end) && !lock->damaged_line)
             lock->damaged_line = number;
-        line = next;
+        line = newline ? newline + 1 : end;
     }
     if (lock->newer)
         *lock = (Lock){.newer = true};
-    else if (!lock->damaged_line && (!reader.has_format || !lock->source || !lock->kubernetes))
+    else if (!lock->damaged_line && (!reader->has_format || !lock->source || !lock->kubernetes))
         lock->damaged_line = number;
     lock->path = path;
     lock->cluster = cluster;
     lock->ownerless = !lock->source;
     return lock;
+}
+
+Lock *lock_parse(Arena *arena, const char *path, const char *cluster, const char *bytes, size_t length) {
+    return read_lock(&(Reader){.arena = arena}, path, cluster, bytes, length);
+}
+
+Lock *lock_outline(Arena *arena, const char *path, const char *cluster, const char *bytes, size_t length) {
+    Lock *lock = read_lock(&(Reader){.arena = arena, .outlining = true}, path, cluster, bytes, length);
+    lock->bytes = bytes;
+    lock->length = length;
+    return lock;
+}
+
+const Lock *whole_lock(Arena *arena, const Lock *lock) {
+    if (!lock->bytes)
+        return lock;
+    Lock *whole = lock_parse(arena, lock->path, lock->cluster, lock->bytes, lock->length);
+    whole->ownerless = lock->ownerless;
+    return whole;
 }
 
 static void add_named(Buffer *out, const char *keyword, const Map *map) {

@@ -31,12 +31,21 @@ typedef struct {
     uint32_t damaged_line; // the first that could not be read, or 0
     Strings disputed;      // what it gives two answers for: "source", "kubernetes", "set NAME", "pin NAME"
     bool ownerless;        // its source is gone or unknown, so any source with that cluster may take it over
+
+    // Of an outline: the text that it was read from.
+    const char *bytes;
+    size_t length;
 } Lock;
 
 typedef LIST(const Lock) Locks;
 
 // Never fails: it keeps what can be read, and notes what cannot. `bytes` may hold anything.
 Lock *lock_parse(Arena *arena, const char *path, const char *cluster, const char *bytes, size_t length);
+
+// Reads only whose it is and its values, which is all that a fleet needs of every lock at once. It keeps
+// `bytes` for whole_lock, which gives any other lock back as it is.
+Lock *lock_outline(Arena *arena, const char *path, const char *cluster, const char *bytes, size_t length);
+const Lock *whole_lock(Arena *arena, const Lock *lock);
 
 // Sorted, so that the order of filling it does not show.
 const char *lock_text(Arena *arena, const Lock *lock);

@@ -22,7 +22,7 @@ const char *operator_spelling(Operator op) {
 
 Name *new_name(Reader *reader, Span span) {
     Name *name = NEW(reader->arena, Name);
-    *name = (Name){.text = span_text(reader->arena, span), .span = span};
+    *name = (Name){.text = span_text(reader->lasting, span), .span = span};
     return name;
 }
 
@@ -72,7 +72,7 @@ Expr *new_expr(Reader *reader, ExprKind kind, Span span) {
 
 Expr *new_literal(Reader *reader, ExprKind kind, Span span) {
     Expr *expr = new_expr(reader, kind, span);
-    const char *text = span_text(reader->arena, span);
+    const char *text = span_text(reader->lasting, span);
     if (kind == EXPR_INTEGER)
         text_to_integer(text, &expr->integer);
     else

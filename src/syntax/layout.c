@@ -89,7 +89,7 @@ static bool item_begins(const Layout *layout, int kind) {
 }
 
 static void emit(Layout *layout, int kind, Token place) {
-    tokens_add(&layout->out, (Token){kind, layout->depth, place.start, place.end});
+    tokens_add(&layout->out, (Token){(int16_t)kind, (int16_t)layout->depth, place.start, place.end});
 }
 
 // An empty place just after the last token.

@@ -25,10 +25,12 @@ const char *span_text(Arena *arena, Span span) {
     return text_copy(arena, span.source->text + span.start, span.end - span.start);
 }
 
-Tree *parse_keeping_tokens(Arena *arena, Diagnostics *diagnostics, const Source *source, Tokens *tokens) {
+static Tree *read_tree(const ParseRequest *request, Tokens *tokens) {
+    Arena *arena = request->arena;
+    const Source *source = request->part.source;
     Tree *tree = NEW(arena, Tree);
     tree->source = source;
-    Reader reader = {.arena = arena, .diagnostics = diagnostics, .tree = tree};
+    Reader reader = {arena, request->lasting, request->diagnostics, request->part, request->skims, tree};
     scan(&reader);
     if (!reader.abandoned)
         lay_out(&reader);
@@ -39,15 +41,23 @@ Tree *parse_keeping_tokens(Arena *arena, Diagnostics *diagnostics, const Source 
         tree->body = NEW(arena, Body);
         list_add(arena, &tree->body->items, new_item(&reader, ITEM_ERROR, (Span){source, 0, 0}, NULL, NULL));
     }
-    tree->body->span = (Span){source, 0, source->length};
+    tree->body->span = request->part;
     tree->has_errors = reader.error_count > 0;
     *tokens = reader.tokens;
     return tree;
 }
 
-Tree *parse(Arena *arena, Diagnostics *diagnostics, const Source *source) {
+Tree *parse_part(const ParseRequest *request) {
     Tokens tokens;
-    Tree *tree = parse_keeping_tokens(arena, diagnostics, source, &tokens);
+    Tree *tree = read_tree(request, &tokens);
     free(tokens.items);
     return tree;
+}
+
+Tree *parse_keeping_tokens(Arena *arena, Diagnostics *diagnostics, const Source *source, Tokens *tokens) {
+    return read_tree(&(ParseRequest){arena, arena, diagnostics, {source, 0, source->length}}, tokens);
+}
+
+Tree *parse(Arena *arena, Diagnostics *diagnostics, const Source *source) {
+    return parse_part(&(ParseRequest){arena, arena, diagnostics, {source, 0, source->length}});
 }

@@ -6,8 +6,8 @@
 #include "syntax/tree.h"
 
 typedef struct {
-    int kind;  // a TOK_ of the grammar
-    int depth; // the braces around it, once laid out
+    int16_t kind;  // a TOK_ of the grammar
+    int16_t depth; // the braces around it, once laid out
     uint32_t start, end;
 } Token;
 
@@ -19,7 +19,10 @@ typedef struct {
 
 typedef struct Reader {
     Arena *arena;
+    Arena *lasting; // for the texts of names and literals
     Diagnostics *diagnostics;
+    Span part;
+    bool skims;
     Tree *tree;
     Tokens tokens;
     size_t next; // the token that the grammar gets next
@@ -37,6 +40,16 @@ Tree *parse_keeping_tokens(Arena *arena, Diagnostics *diagnostics, const Source 
 
 // grammar/kc.l. Each mistake that it reports leaves a TOK_BAD, which no rule of the grammar accepts.
 void scan(Reader *reader);
+
+// skim.c
+
+typedef struct {
+    long braces;
+    size_t line_start; // the first token of the line, or of the lines, that braces hold together
+} Skimmer;
+
+// After each token outside strings: one that ends a cluster becomes, with those before it, a TOK_UNREAD.
+void skim(Reader *reader, Skimmer *skimmer);
 
 // layout.c
 void lay_out(Reader *reader);

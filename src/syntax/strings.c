@@ -45,7 +45,7 @@ static void report_escape(Reader *reader, const Expr *piece, const char *at) {
 static bool unescape(Reader *reader, Expr *piece) {
     if (!strpbrk(piece->text, "\\$"))
         return true;
-    Buffer out = {.arena = reader->arena};
+    Buffer out = {.arena = reader->lasting};
     for (const char *at = piece->text; *at;) {
         if (*at != '\\') {
             at += text_starts_with(at, "$${");
@@ -117,7 +117,7 @@ Expr *new_long_string(Reader *reader, Span span, Exprs pieces) {
     size_t common = common_indent(pieces);
     EACH (Expr, piece, pieces)
         if (piece->kind == EXPR_TEXT)
-            piece->text =
-                dedent(reader->arena, piece->text, common, piece_index == 0, piece_index + 1 == pieces.count);
+            piece->text = dedent(reader->lasting, piece->text, common, piece_index == 0,
+                                 piece_index + 1 == pieces.count);
     return join_pieces(reader, span, pieces);
 }

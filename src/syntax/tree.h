@@ -78,6 +78,7 @@ struct Expr {
 
 typedef enum {
     ITEM_ERROR,    // `name` is its second word, if any: what it may have meant to define
+    ITEM_UNREAD,   // what looks like a cluster, and was skimmed
     ITEM_FIELD,    // name = value
     ITEM_BLOCK,    // name [value] body
     ITEM_LET,      // let name = value
@@ -121,6 +122,16 @@ typedef struct {
 } Tree;
 
 Tree *parse(Arena *arena, Diagnostics *diagnostics, const Source *source);
+
+typedef struct {
+    Arena *arena;
+    Arena *lasting; // for the texts of names and literals, which values may need for longer than the tree
+    Diagnostics *diagnostics;
+    Span part;  // a whole source, or an unread item of one
+    bool skims; // leaves top-level clusters unread. After an error, here or in one of them, parse it whole
+} ParseRequest;
+
+Tree *parse_part(const ParseRequest *request);
 
 const char *operator_spelling(Operator op);
 

@@ -1,0 +1,174 @@
+// A fleet is skimmed and packed: that must save room, and change nothing else.
+#include "evaluated.h"
+#include "syntax/tree.h"
+
+enum { FLEET = 1000, PADDING = 200 * 1024 };
+
+static const char *const OTHERS[] = {
+    "lib.kc", "let far = [1, { a = \"b\" }]\ntemplate t { disk { size = 1Gi } }",
+    "a.yaml", "a: [1, two]",
+    "a.txt",  "text",
+    NULL};
+
+static void print_span(Buffer *out, Span span) {
+    buffer_format(out, "<%s %u %u>", span.source ? span.source->path : "", span.start, span.end);
+}
+
+static void print_traits(Buffer *out, const Value *value);
+
+static void print_field_traits(Buffer *out, const Map *fields) {
+    EACH_ENTRY (entry, *fields) {
+        print_span(out, ((const Field *)entry->value)->name_span);
+        print_traits(out, ((const Field *)entry->value)->value);
+    }
+}
+
+static void print_traits(Buffer *out, const Value *value) {
+    buffer_format(out, "%d %d %u %d", value->deferred, value->depth, value->size, is_deferred_list(value));
+    print_span(out, value->span);
+    if (value->kind == VALUE_MAP)
+        print_field_traits(out, &value->fields);
+    if (value->kind == VALUE_LIST || value->kind == VALUE_JOINED_TEXT || value->kind == VALUE_JOINED_LIST)
+        EACH (const Value, item, value->items)
+            print_traits(out, item);
+}
+
+static void print_whole(Buffer *out, const Block *block) {
+    block = whole_block(out->arena, block);
+    print_block(out, block);
+    print_span(out, block->kind_span);
+    print_span(out, block->label_span);
+    print_span(out, block->span);
+    print_field_traits(out, &block->fields);
+    EACH (const Block, child, block->blocks)
+        print_whole(out, child);
+}
+
+static const Program *program_of(Diagnostics *diagnostics, const Source *source, bool packs) {
+    static const FixedInput fixed = {.name = "fixed", .text = "a,b", .optional = true};
+    Files files = {.read = read_from_memory, .context = (void *)OTHERS};
+    EvalRequest request = {diagnostics->arena, diagnostics, &files, .packs = packs};
+    list_add(request.arena, &request.fixed, &fixed);
+    return evaluate(&request, source);
+}
+
+static const char *outcome(Arena *arena, const char *text, bool packs) {
+    Diagnostics diagnostics = {.arena = arena};
+    const Program *program =
+        program_of(&diagnostics, source_new(arena, "main.kc", text, strlen(text)), packs);
+    Buffer out = {.arena = arena};
+    EACH (const Block, block, program->root->blocks) {
+        buffer_format(&out, "\n%s %s: ", block->kind, block->label ? block->label : "");
+        print_whole(&out, block);
+    }
+    Strings waivers = {0};
+    EACH (const Waiver, waiver, program->waivers)
+        list_add(arena, &waivers,
+                 text_format(arena, "%s %u %u", waiver->rule, waiver->covers.start, waiver->covers.end));
+    strings_sort(&waivers);
+    buffer_format(&out, "\n%s\n%s", text_join(arena, &waivers, ", "), print_diagnostics(&diagnostics));
+    return buffer_text(&out);
+}
+
+// As it is, and with a comment that makes it large enough to be skimmed.
+static void expect_no_change(const char *items) {
+    Buffer text = {.arena = arena_new()};
+    buffer_format(&text, "cluster first {}\n%s\n#", items);
+    for (int round = 0; round < 2; round++) {
+        assert_string_equal(outcome(text.arena, buffer_text(&text), true),
+                            outcome(text.arena, buffer_text(&text), false));
+        buffer_repeat(&text, '-', PADDING);
+    }
+    arena_free(text.arena);
+}
+
+static void keeps_every_kind_of_value(void **state) {
+    (void)state;
+    expect_no_change(
+        "import \"lib.kc\"\n"
+        "input name {}\ninput key { secret = true }\ninput ids { type = \"list\" }\n"
+        "input fixed { type = \"list\" }\n"
+        "cluster a {\n use t\n let both = [far, [true, false]]\n"
+        " plain = [null, -9223372036854775807, -3..4, 1.30, \"\\u00e9\", \"\", both, both]\n"
+        " late = { \"k${1}\" = \"a${input.name}\", key = input.key, ids = input.ids + [\"x\"] }\n"
+        " others = [input.ids, input.fixed, cluster.name, subnet.a.id]\n"
+        " read = [yaml(\"a.yaml\"), file(\"a.txt\")]\n"
+        " for n in 1..2 { pool \"p${n}\" { limits { n = n } } }\n}\n"
+        "cluster \"b${len(far)}\" { read = [yaml(\"a.y${\"aml\"}\").a, file(\"a.txt\")] }");
+}
+
+static void merges_with_the_clusters_of_a_template(void **state) {
+    (void)state;
+    expect_no_change("template both { for name in [\"a\", \"b\"] {\n"
+                     "cluster \"${name}\" { tags = { a = 1 }, api {}, pool p_1 { disk { a = 1 } } } } }\n"
+                     "cluster A { tags = { b = 2 }, api = null, pool P-1 { disk { b = 2 } } }\nuse both");
+}
+
+static void keeps_waivers_and_warnings(void **state) {
+    (void)state;
+    expect_no_change(
+        "# kc:ignore above\ncluster a /* kc:ignore head */ { # kc:ignore brace\n"
+        " # kc:ignore field\n a = { size = 1 }.sizes ?? 2\n # kc:ignore last\n} # kc:ignore after");
+}
+
+static void is_not_misled_by_what_looks_like_a_cluster(void **state) {
+    (void)state;
+    expect_no_change("let cluster = true\nif true &&\ncluster { a = 1 }");
+    expect_no_change(
+        "let text = \"\"\"\ncluster a {}\n\"\"\"\n/*\ncluster b {}\n*/ cluster c { text = text }");
+    expect_no_change("cluster = { a = 1 }");
+    expect_no_change("cluster = 1, cluster a { b = 2 }");
+    expect_no_change("cluster a {}, cluster b { c = 1 }\nclusters d { e = 1 }");
+    expect_no_change("cluster a { import \"lib.kc\"\n far = far }");
+}
+
+static void reports_the_same_mistakes(void **state) {
+    (void)state;
+    expect_no_change("cluster a { b = unknown }\ncluster b { c = input.unknown, d = 1 / 0 }");
+    expect_no_change("cluster a { b = [1 }\ncluster b { c = = }");
+    expect_no_change("cluster a { b = \"open }\ncluster b { c = 1 }");
+    expect_no_change(
+        "cluster a {}\ncluster A { b = 1 }\ncluster \"-\" { pool \"-\" {} }\ncluster {}\ncluster {}");
+    expect_no_change("cluster a { for n in 1..99999999 {} }\ncluster b {}");
+}
+
+static const Source *fleet(Arena *arena) {
+    Buffer text = {.arena = arena};
+    for (int cluster = 0; cluster < FLEET; cluster++) {
+        buffer_format(&text, "cluster c%d {\n", cluster);
+        for (int pool = 0; pool < 10; pool++)
+            buffer_format(
+                &text, "  pool p%d { machine = \"m7g.large\", size = 2..6, labels = { team = \"t%d\" } }\n",
+                pool, cluster);
+        buffer_add(&text, "}\n");
+    }
+    return source_new(arena, "main.kc", buffer_text(&text), text.length);
+}
+
+static void takes_little_more_room_than_its_source(void **state) {
+    (void)state;
+    Arena *arena = arena_new();
+    const Source *source = fleet(arena);
+    Diagnostics diagnostics = {.arena = arena};
+    size_t before = arena_used(arena);
+    assert_int_equal(program_of(&diagnostics, source, true)->root->blocks.count, FLEET);
+    assert_in_range(arena_used(arena) - before, 0, 3 * source->length);
+
+    before = arena_used(arena);
+    parse_part(&(ParseRequest){arena, arena, &diagnostics, {source, 0, source->length}, .skims = true});
+    assert_in_range(arena_used(arena) - before, 0, source->length / 4);
+    assert_int_equal(diagnostics.all.count, 0);
+    arena_free(arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keeps_every_kind_of_value),
+        cmocka_unit_test(merges_with_the_clusters_of_a_template),
+        cmocka_unit_test(keeps_waivers_and_warnings),
+        cmocka_unit_test(is_not_misled_by_what_looks_like_a_cluster),
+        cmocka_unit_test(reports_the_same_mistakes),
+        cmocka_unit_test(takes_little_more_room_than_its_source),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
