@@ -9,7 +9,9 @@ void emit_file(Emission *emission, const char *path, Buffer *content) {
     Arena *arena = emission->lasting;
     OutputFile *file = NEW(arena, OutputFile);
     *file = (OutputFile){text_copy(arena, path, strlen(path)),
-                         text_copy(arena, content->bytes, content->length), content->length};
+                         content->arena == arena ? buffer_text(content)
+                                                 : text_copy(arena, content->bytes, content->length),
+                         content->length};
     list_add(arena, &emission->files, file);
 }
 

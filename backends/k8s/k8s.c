@@ -31,7 +31,7 @@ static Buffer start_file(const Folder *folder) {
 // YAML ends a comment at U+0085 and U+2028 too, and refuses control characters in one.
 static const char *only_visible(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
-    for (const char *next = text; *next; text = next) {
+    for (const char *next = NULL; *(next = text = buffer_add_plain(&out, text)); text = next) {
         uint32_t point = utf8_next(&next);
         if (point != '\n' && point != '\t' && unicode_is_invisible(point))
             buffer_add(&out, "\uFFFD");

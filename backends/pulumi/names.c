@@ -62,7 +62,7 @@ static const char *unique_name(Arena *arena, Map *uses, const char *name) {
         return text_format(arena, "%s_%zu", name, ++*count);
     count = NEW(arena, size_t);
     *count = 1;
-    map_put(arena, uses, name, count);
+    map_add(arena, uses, name, count);
     return text_among(name, RESERVED) ? text_format(arena, "%s_", name) : name;
 }
 
@@ -70,8 +70,8 @@ void name_nodes(Project *project) {
     Arena *arena = project->arena;
     bool *named = arena_alloc(arena, project->nodes.count * sizeof(bool));
     EACH (const Node, node, project->nodes) {
-        EACH (const Node, other, node->referred[TARGET_PULUMI])
-            named[other->position] = true;
+        EACH (const Term, reference, node->references[TARGET_PULUMI])
+            named[reference->node->position] = true;
         if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
             map_put(arena, &project->agents, node->type, node);
         if (takes_edges(node))

@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { USUAL_NODE_BYTES = 600 };
+
 static const char TO_BASE64[] = "\n/** @param {string} text */\n"
                                 "const toBase64 = (text) => Buffer.from(text).toString(\"base64\");\n";
 static const char FROM_BASE64[] = "\n/** @param {string} text */\n"
@@ -167,6 +169,7 @@ static int stage_of(const Node *node) {
 
 static Buffer write_body(Project *project) {
     Buffer body = {.arena = project->arena};
+    buffer_reserve(&body, project->nodes.count * USUAL_NODE_BYTES);
     const char *section = NULL;
     Map started = {0};
     for (int stage = 0; stage <= 2; stage++) {
@@ -193,7 +196,7 @@ Buffer write_program(Project *project) {
     name_nodes(project);
     Buffer body = write_body(project);
 
-    Buffer out = {.arena = project->arena};
+    Buffer out = {.arena = project->emission->lasting};
     buffer_format(&out, "// %s\n\"use strict\";\n\n", generated_notice(project->emission));
     Strings packages = map_keys(project->arena, &project->packages);
     strings_sort(&packages);

@@ -35,7 +35,7 @@ void write_connection_output(const Module *module, Hcl *hcl) {
 
 // The fence is longer than any run of backticks in the code.
 static void add_code(Buffer *readme, Hcl *hcl) {
-    Buffer code = hcl_finish(hcl);
+    Buffer code = hcl_finish(hcl, hcl->out.arena);
     const char *text = buffer_text(&code);
     const char *fence = "```";
     while (strstr(text, fence))

@@ -125,9 +125,9 @@ static size_t measure_run(const Hcl *hcl, size_t first, size_t *end) {
     return widest;
 }
 
-Buffer hcl_finish(Hcl *hcl) {
+Buffer hcl_finish(Hcl *hcl, Arena *arena) {
     const char *text = buffer_text(&hcl->out);
-    Buffer aligned = {.arena = hcl->out.arena};
+    Buffer aligned = {.arena = arena};
     buffer_reserve(&aligned, hcl->out.length + hcl->assignments.count * USUAL_PADDING);
     size_t copied = 0;
     size_t run_end = 0;
@@ -141,7 +141,7 @@ Buffer hcl_finish(Hcl *hcl) {
         buffer_repeat(&aligned, ' ', widest - assignment->column);
         copied = assignment->offset;
     }
-    buffer_add(&aligned, text + copied);
+    buffer_add_bytes(&aligned, text + copied, hcl->out.length - copied);
     buffer_add_char(&aligned, '\n');
     return aligned;
 }

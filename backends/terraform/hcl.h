@@ -38,6 +38,6 @@ void hcl_end_assignment(Hcl *hcl, Assignment *assignment);
 void hcl_assign(Hcl *hcl, const char *name, const char *expression);
 
 // The whole text, with "=" aligned.
-Buffer hcl_finish(Hcl *hcl);
+Buffer hcl_finish(Hcl *hcl, Arena *arena);
 
 #endif

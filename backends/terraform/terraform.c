@@ -42,9 +42,9 @@ static void use_provider(Module *module, const char *name) {
 static void survey(Module *module) {
     Map secrets_read = {0};
     EACH (const Node, node, module->nodes) {
-        EACH (const Node, other, node->referred[TARGET_TERRAFORM])
-            if (other->kind == NODE_OBJECT)
-                map_put(module->arena, &secrets_read, install_key(other), other);
+        EACH (const Term, reference, node->references[TARGET_TERRAFORM])
+            if (reference->node->kind == NODE_OBJECT)
+                map_put(module->arena, &secrets_read, install_key(reference->node), reference->node);
         // A Secret that Kubernetes fills in is the same resource whether or not anything reads it.
         if (node->kind == NODE_OBJECT && is_token_secret(node))
             map_put(module->arena, &secrets_read, install_key(node), node);
@@ -162,7 +162,7 @@ static void emit_module(Module *module) {
             write_adoption(file_named(module, "adopted"), node, "");
     }
     EACH_ENTRY (file, module->files) {
-        Buffer text = hcl_finish(file->value);
+        Buffer text = hcl_finish(file->value, module->emission->lasting);
         emit_file(module->emission, text_format(module->arena, "%s/%s", module->folder, file->key), &text);
     }
     if (module->has_bundles)
@@ -178,9 +178,10 @@ static Nodes without_providers_inputs(Arena *arena, const Nodes *nodes) {
     Map by_providers = {0};
     Map by_others = {0};
     EACH (const Node, node, *nodes)
-        EACH (const Node, other, node->referred[TARGET_TERRAFORM])
-            if (other->kind == NODE_INPUT)
-                map_put(arena, node->kind == NODE_PROVIDER ? &by_providers : &by_others, other->name, other);
+        EACH (const Term, reference, node->references[TARGET_TERRAFORM])
+            if (reference->node->kind == NODE_INPUT)
+                map_put(arena, node->kind == NODE_PROVIDER ? &by_providers : &by_others,
+                        reference->node->name, reference->node);
     Nodes kept = {0};
     EACH (Node, node, *nodes)
         if (node->kind != NODE_INPUT || !map_get(&by_providers, node->name) ||

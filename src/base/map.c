@@ -41,7 +41,7 @@ static MapEntry *find_entry(const Map *map, const char *key) {
         return slot ? slot->entry : NULL;
     }
     EACH_ENTRY (entry, *map)
-        if (*entry->key == *key && strcmp(entry->key, key) == 0)
+        if (*entry->key == *key && (entry->key == key || strcmp(entry->key, key) == 0))
             return entry;
     return NULL;
 }
@@ -57,19 +57,23 @@ void *map_get(const Map *map, const char *key) {
     return entry ? entry->value : NULL;
 }
 
+void map_add(Arena *arena, Map *map, const char *key, const void *value) {
+    MapEntry *entry = NEW(arena, MapEntry);
+    *entry = (MapEntry){key, (void *)value};
+    list_add(arena, &map->entries, entry);
+    if (map->index)
+        index_entry(arena, map, entry);
+    else if (map->entries.count > LARGEST_UNINDEXED)
+        EACH_ENTRY (unindexed, *map)
+            index_entry(arena, map, unindexed);
+}
+
 void map_put(Arena *arena, Map *map, const char *key, const void *value) {
     MapEntry *entry = find_entry(map, key);
-    if (!entry) {
-        entry = NEW(arena, MapEntry);
-        entry->key = key;
-        list_add(arena, &map->entries, entry);
-        if (map->index)
-            index_entry(arena, map, entry);
-        else if (map->entries.count > LARGEST_UNINDEXED)
-            EACH_ENTRY (unindexed, *map)
-                index_entry(arena, map, unindexed);
-    }
-    entry->value = (void *)value;
+    if (entry)
+        entry->value = (void *)value;
+    else
+        map_add(arena, map, key, value);
 }
 
 void *map_get_by_address(const Map *map, const void *object) {

@@ -19,7 +19,10 @@ void *map_get(const Map *map, const char *key);
 // A key that is there already keeps its place and takes the new value.
 void map_put(Arena *arena, Map *map, const char *key, const void *value);
 
-// The same, for a map whose keys are the addresses of objects.
+// The same, for a key that is known not to be there.
+void map_add(Arena *arena, Map *map, const char *key, const void *value);
+
+// As map_get and map_put, for a map whose keys are the addresses of objects.
 void *map_get_by_address(const Map *map, const void *object);
 void map_put_by_address(Arena *arena, Map *map, const void *object, const void *value);
 

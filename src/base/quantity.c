@@ -115,11 +115,3 @@ int minute_of_day(const char *text) {
     int minute = (text[digits + 1] - '0') * 10 + text[digits + 2] - '0';
     return hour < 24 && minute < 60 ? hour * 60 + minute : -1;
 }
-
-int64_t divide_up(int64_t amount, int64_t parts) {
-    return (amount + parts - 1) / parts;
-}
-
-int64_t lesser(int64_t left, int64_t right) {
-    return left < right ? left : right;
-}

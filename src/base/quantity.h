@@ -28,7 +28,12 @@ bool is_decimal(const char *text);
 // A decimal without needless zeros, so that it is the same number in every output.
 const char *plain_decimal(Arena *arena, const char *decimal);
 
-int64_t lesser(int64_t left, int64_t right);
-int64_t divide_up(int64_t amount, int64_t parts);
+static inline int64_t lesser(int64_t left, int64_t right) {
+    return left < right ? left : right;
+}
+
+static inline int64_t divide_up(int64_t amount, int64_t parts) {
+    return (amount + parts - 1) / parts;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,9 +30,15 @@ bool text_ends_with(const char *text, const char *suffix) {
 bool text_among(const char *word, const char *words) {
     if (!word || !words || !*word)
         return false;
-    for (const char *found = words; (found = strstr(found, word)); found++)
-        if ((found == words || found[-1] == ' ') && strcspn(found, " ") == strlen(word))
+    for (const char *at = words; (at = strchr(at, *word)); at++) {
+        if (at > words && at[-1] != ' ')
+            continue;
+        size_t same = 0;
+        while (word[same] && word[same] != ' ' && word[same] == at[same])
+            same++;
+        if (!word[same] && (!at[same] || at[same] == ' '))
             return true;
+    }
     return false;
 }
 
@@ -72,21 +80,26 @@ char *text_copy(Arena *arena, const char *text, size_t length) {
     return length ? memcpy(copy, text, length) : copy;
 }
 
+// Gives the end of the copy, or NULL if that would pass `limit`.
+static char *copy_within(char *to, const char *limit, const char *text) {
+    while (*text && to < limit)
+        *to++ = *text++;
+    return *text ? NULL : to;
+}
+
 // Nearly every format has no conversion but "%s", and vsnprintf is slow to start. False for any other format,
 // and for text that does not fit.
 static bool join_as_formatted(char small[SMALL_TEXT], size_t *length, const char *format, va_list arguments) {
     char *end = small;
+    const char *limit = small + SMALL_TEXT - 1;
     for (const char *at = format; *at; at++) {
-        if (end == small + SMALL_TEXT)
-            return false;
-        if (*at != '%') {
+        if (*at != '%' && end < limit) {
             *end++ = *at;
             continue;
         }
-        const char *text = *++at == 's' ? va_arg(arguments, const char *) : NULL;
-        if (!text || strlen(text) >= (size_t)(small + SMALL_TEXT - end))
+        const char *text = *at == '%' && *++at == 's' ? va_arg(arguments, const char *) : NULL;
+        if (!text || !(end = copy_within(end, limit, text)))
             return false;
-        end = stpcpy(end, text);
     }
     *length = (size_t)(end - small);
     return true;
@@ -143,6 +156,8 @@ char *text_upper(Arena *arena, const char *text) {
 }
 
 char *text_replace(Arena *arena, const char *text, const char *from, const char *to) {
+    if (!strchr(text, *from))
+        return text_copy(arena, text, strlen(text));
     Buffer out = {.arena = arena};
     for (const char *found = NULL; *from && (found = strstr(text, from)); text = found + strlen(from)) {
         buffer_add_bytes(&out, text, (size_t)(found - text));
@@ -207,13 +222,6 @@ bool text_to_integer(const char *text, int64_t *number) {
         return false;
     *number = negative ? below_zero : -below_zero;
     return true;
-}
-
-uint64_t text_hash(const char *text, size_t length) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3U;
-    return hash;
 }
 
 const char *text_shorten(Arena *arena, const char *name, size_t limit) {

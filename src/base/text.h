@@ -57,9 +57,6 @@ const char *text_shell_word(Arena *arena, const char *text);
 // The whole of `text` as a decimal integer; false on anything else, and on overflow.
 bool text_to_integer(const char *text, int64_t *number);
 
-// FNV-1a. It tells a changed text from an unchanged one, and is no defence against a forger.
-uint64_t text_hash(const char *text, size_t length);
-
 // `name` if it fits in `limit` characters, else its start and a hash of the whole.
 const char *text_shorten(Arena *arena, const char *name, size_t limit);
 

@@ -19,15 +19,15 @@ static size_t cell_length(const Cells *cells) {
     return (size_t)(end - cells->at);
 }
 
-static inline bool take(Cells *cells, const char *word) {
-    size_t length = strlen(word);
-    bool same = strncmp(cells->at, word, length) == 0 && cells->at[length] <= '\n';
-    cells->at += same ? length + 1 : 0;
+// Skips the cell if it is that sign alone.
+static bool take_sign(Cells *cells, char sign) {
+    bool same = cells->at[0] == sign && cells->at[1] <= '\n';
+    cells->at += same ? 2 : 0;
     return same;
 }
 
 static const char *next_text(Cells *cells) {
-    if (take(cells, "-") || take(cells, "?"))
+    if (take_sign(cells, '-') || take_sign(cells, '?'))
         return NULL;
     size_t length = cell_length(cells);
     const char *text = text_copy(cells->arena, cells->at, length);
@@ -35,8 +35,20 @@ static const char *next_text(Cells *cells) {
     return text;
 }
 
-static int64_t next_figure(Cells *cells) {
-    if (take(cells, "?"))
+// `word`, if the cell is that; its column's form allows no other that starts with the same two letters.
+static inline const char *take_word(Cells *cells, const char *word) {
+    if (cells->at[0] != word[0] || cells->at[1] != word[1])
+        return NULL;
+    cells->at += strlen(word) + 1;
+    return word;
+}
+
+static bool next_flag(Cells *cells) {
+    return !take_word(cells, "no") && take_word(cells, "yes");
+}
+
+static inline int64_t next_figure(Cells *cells) {
+    if (take_sign(cells, '?'))
         return -1;
     int64_t figure = 0;
     const char *at = cells->at;
@@ -46,26 +58,21 @@ static int64_t next_figure(Cells *cells) {
     return figure;
 }
 
-// Whether the cell is `word`, where it is that or `other`.
-static bool next_is(Cells *cells, const char *word, const char *other) {
-    return !take(cells, other) && take(cells, word);
-}
-
 static void read_aws_cells(Machine *machine, Cells *cells) {
-    if (!take(cells, "?"))
+    if (!take_sign(cells, '?'))
         machine->accelerator = next_text(cells);
     machine->interfaces = next_figure(cells);
     machine->addresses_per_interface = next_figure(cells);
-    machine->hypervisor = take(cells, "nitro") ? "nitro" : next_text(cells);
+    machine->hypervisor = take_word(cells, "nitro") ? "nitro" : next_text(cells);
     if (machine->hypervisor)
-        machine->nitro = *machine->hypervisor != 'x';
+        machine->nitro = !text_equal(machine->hypervisor, "xen");
 }
 
 // `named` is what the name of the row before told, or zeroed.
 static Machine *next_machine(Cells *cells, Cloud cloud, Machine *named) {
     Machine *machine = machine_from_next_name(cells->arena, cloud, next_text(cells), named);
     machine->listed = true;
-    machine->arch = next_is(cells, "arm64", "amd64") ? "arm64" : "amd64";
+    machine->arch = take_word(cells, "amd64") ? "amd64" : take_word(cells, "arm64");
     machine->vcpus = next_figure(cells);
     machine->memory_mib = next_figure(cells);
     machine->gpus = next_figure(cells);
@@ -73,9 +80,9 @@ static Machine *next_machine(Cells *cells, Cloud cloud, Machine *named) {
         read_aws_cells(machine, cells);
     } else if (cloud == CLOUD_AZURE) {
         machine->ephemeral_gib = next_figure(cells);
-        machine->ephemeral_is_old = next_is(cells, "yes", "no");
+        machine->ephemeral_is_old = next_flag(cells);
     } else {
-        machine->deprecated = next_is(cells, "yes", "no");
+        machine->deprecated = next_flag(cells);
         machine->regions = next_text(cells);
     }
     return machine;

@@ -1,6 +1,8 @@
 // Pairs the clusters of two sides, and tells what concerns a cluster as a whole.
 #include "diff/diff.h"
 
+#include "base/hash.h"
+
 // Every added cluster is held against every removed one, so only this many are.
 enum { MOST_RENAME_CANDIDATES = 8 };
 

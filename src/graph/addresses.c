@@ -70,7 +70,7 @@ static void claim(Claims *claims, const Node *node, const char *what, const char
     if (owner)
         report_clash(claims, owner, node, what, help);
     else
-        map_put(node->graph->arena, &claims->owners, what, node);
+        map_add(node->graph->arena, &claims->owners, what, node);
 }
 
 void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {

@@ -44,22 +44,23 @@ void sort_without_repeats(Nodes *numbered) {
     numbered->count = kept;
 }
 
-static void add_referred(Term *reference, void *nodes) {
-    list_add(reference->arena, (Nodes *)nodes, reference->node);
+static void add_reference(Term *reference, void *references) {
+    list_add(reference->arena, (Terms *)references, reference);
 }
 
-static Nodes referred_in(Term *term) {
-    Nodes referred = {0};
-    term_each_reference(term, add_referred, &referred);
-    return referred;
+Terms references_in(Term *term) {
+    Terms references = {0};
+    if (term)
+        term_each_reference(term, add_reference, &references);
+    return references;
 }
 
-void note_referred(Node *node) {
+void note_references(Node *node) {
     Term *terraform = node_arguments(node, TARGET_TERRAFORM);
     Term *pulumi = node_arguments(node, TARGET_PULUMI);
-    node->referred[TARGET_TERRAFORM] = referred_in(terraform);
-    node->referred[TARGET_PULUMI] =
-        pulumi == terraform ? node->referred[TARGET_TERRAFORM] : referred_in(pulumi);
+    node->references[TARGET_TERRAFORM] = references_in(terraform);
+    node->references[TARGET_PULUMI] =
+        pulumi == terraform ? node->references[TARGET_TERRAFORM] : references_in(pulumi);
 }
 
 // The provider or connection that acts for the node, if `agents` has it.
@@ -69,27 +70,29 @@ static Node *agent_of(const Node *node, const Map *agents) {
     return node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP ? map_get(agents, node->provider) : NULL;
 }
 
-// `needs` has room for them.
-static void add_needs(Nodes *needs, const Nodes *wanted, const Nodes *nodes) {
-    EACH (Node, needed, *wanted)
-        if (is_among(needed, nodes))
-            needs->items[needs->count++] = needed;
-}
-
 static Nodes needs_of(Arena *arena, const Node *node, const Nodes *nodes, const Map *agents,
                       Targets targets) {
-    const Nodes *terraform = &node->referred[TARGET_TERRAFORM];
-    const Nodes *pulumi = &node->referred[TARGET_PULUMI];
+    Terms terraform = targets & IN_TERRAFORM ? node->references[TARGET_TERRAFORM] : (Terms){0};
+    Terms pulumi = node->references[TARGET_PULUMI];
+    if (!(targets & IN_PULUMI) || pulumi.items == terraform.items)
+        pulumi.count = 0;
     Nodes needs = {0};
-    list_reserve(arena, &needs, 1 + terraform->count + pulumi->count + node->after.count);
+    list_reserve(arena, &needs, 1 + terraform.count + pulumi.count + node->after.count);
     Node *agent = agent_of(node, agents);
     if (agent)
         list_add(arena, &needs, agent);
-    if (targets & IN_TERRAFORM)
-        add_needs(&needs, terraform, nodes);
-    if (targets == IN_PULUMI || (targets == IN_EITHER && pulumi->items != terraform->items))
-        add_needs(&needs, pulumi, nodes);
-    add_needs(&needs, &node->after, nodes);
+    EACH (const Term, reference, terraform)
+        list_add(arena, &needs, reference->node);
+    EACH (const Term, reference, pulumi)
+        list_add(arena, &needs, reference->node);
+    EACH (Node, earlier, node->after)
+        list_add(arena, &needs, earlier);
+
+    size_t kept = 0;
+    EACH (Node, needed, needs)
+        if (is_among(needed, nodes))
+            needs.items[kept++] = needed;
+    needs.count = kept;
     sort_without_repeats(&needs);
     return needs;
 }

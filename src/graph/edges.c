@@ -49,20 +49,21 @@ typedef struct {
     uint64_t *preceding; // by position: the bits of what surely comes before it
 } Reach;
 
-static Nodes sorted_copy(Arena *arena, const Nodes *nodes) {
-    Nodes copy = {0};
-    EACH (Node, node, *nodes)
-        list_add(arena, &copy, node);
-    sort_without_repeats(&copy);
-    return copy;
+static Nodes referred_in(Arena *arena, const Node *node, Target target) {
+    Nodes referred = {0};
+    EACH (const Term, reference, node->references[target])
+        list_add(arena, &referred, reference->node);
+    return referred;
 }
 
 // A patch can add or remove a reference in one backend alone, and the other would then lose the order.
 static Nodes surely_referred(Arena *arena, const Node *node) {
+    Nodes both = referred_in(arena, node, TARGET_TERRAFORM);
     if (node_arguments(node, TARGET_TERRAFORM) == node_arguments(node, TARGET_PULUMI))
-        return node->referred[TARGET_TERRAFORM];
-    Nodes both = sorted_copy(arena, &node->referred[TARGET_TERRAFORM]);
-    Nodes pulumi = sorted_copy(arena, &node->referred[TARGET_PULUMI]);
+        return both;
+    Nodes pulumi = referred_in(arena, node, TARGET_PULUMI);
+    sort_without_repeats(&both);
+    sort_without_repeats(&pulumi);
     size_t kept = 0;
     size_t other = 0;
     EACH (Node, referred, both) {

@@ -12,7 +12,7 @@ static bool prepare(Graph *graph, Diagnostics *diagnostics) {
     apply_patches(graph, diagnostics);
     apply_adoptions(graph, diagnostics);
     EACH (Node, node, graph->nodes)
-        note_referred(node);
+        note_references(node);
     check_references(&graph->nodes, diagnostics);
     return order_nodes(&graph->nodes, diagnostics) && error_count(diagnostics) == errors;
 }
@@ -23,12 +23,16 @@ static void settle(Nodes *nodes, Diagnostics *diagnostics) {
         drop_implied_edges(nodes);
 }
 
-static void settle_root(Root *root, Diagnostics *diagnostics) {
+static void settle_root(Root *root, bool first, Diagnostics *diagnostics) {
     settle(&root->nodes, diagnostics);
-    check_addresses(&root->nodes, diagnostics);
+    Nodes outputs = {0};
     EACH (Node, node, root->nodes)
         if (node->kind == NODE_OUTPUT)
-            node->secret |= reveals_secret(node->arguments);
+            list_add(node->graph->arena, &outputs, node);
+    // The graph's own addresses have been checked, and the first root has gained nothing but outputs.
+    check_addresses(first ? &outputs : &root->nodes, diagnostics);
+    EACH (Node, node, outputs)
+        node->secret |= reveals_secret(node->arguments);
 }
 
 const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics) {
@@ -45,7 +49,7 @@ const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics) {
 
     settle(&deployment->in_cluster, diagnostics);
     EACH (Root, root, deployment->roots)
-        settle_root(root, diagnostics);
+        settle_root(root, root_index == 0, diagnostics);
     check_patches_landed(deployment, diagnostics);
     return error_count(diagnostics) > errors ? NULL : deployment;
 }

@@ -65,8 +65,10 @@ static inline bool is_created(const Node *node) {
 bool is_among(const Node *node, const Nodes *numbered);
 void sort_without_repeats(Nodes *numbered);
 
-// Sets `referred`. Call it once the node's arguments and patches are final.
-void note_referred(Node *node);
+Terms references_in(Term *term); // which may be NULL
+
+// Sets `references`. Call it once the node's arguments and patches are final.
+void note_references(Node *node);
 
 // Numbers the nodes. Gives, by position, those among them that each needs: its edges, its references, and its
 // provider or connection.

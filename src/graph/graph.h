@@ -77,9 +77,9 @@ struct Node {
     // Set by finishing.
     Term *patched[TARGET_COUNT]; // the arguments with that target's patches, or NULL when it has none
     Lifecycle *patched_lifecycle[TARGET_COUNT];
-    Nodes referred[TARGET_COUNT]; // by the arguments that Terraform and Pulumi print, in order, with repeats
-    const Adoption *adoption;     // or NULL
-    size_t position;              // in the list of nodes that was last numbered
+    Terms references[TARGET_COUNT]; // in the arguments that Terraform and Pulumi print
+    const Adoption *adoption;       // or NULL
+    size_t position;                // in the list of nodes that was last numbered
 };
 
 typedef struct {

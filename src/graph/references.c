@@ -31,34 +31,28 @@ bool can_refer_to(const Node *node, const char *path) {
     }
 }
 
-typedef struct {
-    const Nodes *nodes;
-    const Node *user;
-    Diagnostics *diagnostics;
-} Checking;
-
-static void check_reference(Term *reference, void *context) {
-    const Checking *checking = context;
-    const Node *node = reference->node;
-    if (!is_among(node, checking->nodes))
-        internal_error(checking->diagnostics, checking->user, "refers to %s, which is not in the graph",
-                       patch_address(node));
-    else if (!can_refer_to(node, reference->path))
-        internal_error(checking->diagnostics, checking->user,
-                       "refers to \"%s\" of %s, which the provider table does not have in that form",
-                       reference->path ? reference->path : "", patch_address(node));
+static void check_each(const Nodes *nodes, const Node *user, Terms references, Diagnostics *diagnostics) {
+    EACH (const Term, reference, references) {
+        const Node *node = reference->node;
+        if (!is_among(node, nodes))
+            internal_error(diagnostics, user, "refers to %s, which is not in the graph", patch_address(node));
+        else if (!can_refer_to(node, reference->path))
+            internal_error(diagnostics, user,
+                           "refers to \"%s\" of %s, which the provider table does not have in that form",
+                           reference->path ? reference->path : "", patch_address(node));
+    }
 }
 
 void check_references(const Nodes *nodes, Diagnostics *diagnostics) {
     number_nodes(nodes);
     EACH (const Node, node, *nodes) {
-        Checking checking = {nodes, node, diagnostics};
-        term_each_reference(node->arguments, check_reference, &checking);
+        bool noted = !node->patched[TARGET_TERRAFORM];
+        check_each(nodes, node, noted ? node->references[TARGET_TERRAFORM] : references_in(node->arguments),
+                   diagnostics);
         for (Target target = 0; target < TARGET_COUNT; target++)
-            if (node->patched[target])
-                term_each_reference(node->patched[target], check_reference, &checking);
+            check_each(nodes, node, references_in(node->patched[target]), diagnostics);
         if (node->finder)
-            term_each_reference(node->finder->arguments, check_reference, &checking);
+            check_each(nodes, node, references_in(node->finder->arguments), diagnostics);
         EACH (const Node, earlier, node->after)
             if (!is_among(earlier, nodes))
                 internal_error(diagnostics, node, "comes after %s, which is not in the graph",

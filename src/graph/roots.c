@@ -38,9 +38,9 @@ static void trace_sources(Sharing *sharing) {
         Node **source = &sharing->source[node_index];
         *source = is_in_cluster(node) ? node : NULL;
         for (Target target = TARGET_TERRAFORM; target <= TARGET_PULUMI; target++)
-            EACH (const Node, other, node->referred[target])
-                if (!*source && (other->kind == NODE_LOCAL || is_in_cluster(other)))
-                    *source = sharing->source[other->position];
+            EACH (const Term, reference, node->references[target])
+                if (!*source && (reference->node->kind == NODE_LOCAL || is_in_cluster(reference->node)))
+                    *source = sharing->source[reference->node->position];
     }
     arena_free(scratch);
 }
@@ -105,7 +105,7 @@ static void send(Sharing *sharing, Root *root, Term *reference) {
     Node *node = travelling_node(NODE_OUTPUT, reference);
     set_text(node, "description", "For what runs inside the cluster");
     set(node, "value", reference);
-    note_referred(node);
+    note_references(node);
     map_put(sharing->arena, &sharing->outputs, node->name, node);
     list_add(sharing->arena, &root->nodes, node);
 }
@@ -152,7 +152,7 @@ static Node *second_copy(Sharing *sharing, const Node *node) {
         copy->arguments = term_merge(copy->arguments, erased);
         send(sharing, sharing->first, ref(sharing->graph->nodes.items[node->position], NULL));
     }
-    note_referred(copy);
+    note_references(copy);
     list_add(sharing->arena, &sharing->second->nodes, copy);
     return copy;
 }
@@ -244,7 +244,7 @@ static void list_in_cluster(Sharing *sharing, Nodes *list) {
             continue;
         copy->arguments = replace_references(node_arguments(node, TARGET_K8S), in_list, sharing);
         copy->patched[TARGET_TERRAFORM] = copy->patched[TARGET_PULUMI] = NULL;
-        note_referred(copy);
+        note_references(copy);
         copy_edges(sharing, node, sharing->listed);
         list_add(sharing->arena, list, copy);
     }

@@ -8,6 +8,7 @@
 
 typedef struct Node Node;
 typedef struct Term Term;
+typedef LIST(Term) Terms;
 
 typedef enum {
     TERM_NULL,
@@ -59,7 +60,7 @@ struct Term {
         };
         struct {
             Function function;
-            LIST(Term) items;
+            Terms items;
         };
     };
 };

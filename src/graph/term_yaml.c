@@ -35,7 +35,7 @@ static bool may_be_bare(Arena *arena, const char *text) {
     if (!isalpha((unsigned char)*text))
         return false;
     for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("_./-", *at))
+        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '.' && *at != '/' && *at != '-')
             return false;
     return strlen(text) > strlen("false") ||
            !text_among(text_lower(arena, text), "y n yes no on off true false null");

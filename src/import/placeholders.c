@@ -1,5 +1,7 @@
 #include "import/placeholders.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <string.h>
 

@@ -1,5 +1,7 @@
 #include "model/azure.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <string.h>
 

@@ -28,7 +28,7 @@ static bool surely_fits(Context context, unsigned clouds, unsigned kinds) {
 
 static const FieldSchema *find_row(const BlockSchema *schema, Context context, const char *name) {
     EACH_FIELD (row, schema)
-        if (fits(context, row->clouds, row->kinds) && strcmp(row->name, name) == 0)
+        if (text_equal(row->name, name) && fits(context, row->clouds, row->kinds))
             return row;
     return NULL;
 }

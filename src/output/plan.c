@@ -1,6 +1,8 @@
 // Decides, file by file, what is kc's to write or delete. Only what the lock lists is.
 #include "output/plan.h"
 
+#include "base/hash.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -139,7 +141,7 @@ static bool may_overwrite(Planner *planner, const char *path) {
     return true;
 }
 
-static void plan_file(Planner *planner, const OutputFile *file) {
+static void plan_file(Planner *planner, const OutputFile *file, uint64_t hash) {
     Arena *arena = planner->arena;
     if (!is_output_path(arena, file->path) || map_get(&planner->generated, file->path)) {
         errno = EINVAL;
@@ -147,7 +149,7 @@ static void plan_file(Planner *planner, const OutputFile *file) {
         return;
     }
     LockedFile *locked = NEW(arena, LockedFile);
-    *locked = (LockedFile){file->path, text_hash(file->text, file->length)};
+    *locked = (LockedFile){file->path, hash};
     list_add(arena, &planner->next.files, locked);
     map_put(arena, &planner->generated, file->path, file);
     map_put(arena, &planner->generated, top_folder(arena, file->path), file);
@@ -157,6 +159,15 @@ static void plan_file(Planner *planner, const OutputFile *file) {
     if (kind == ENTRY_MISSING || (stale && may_overwrite(planner, file->path)))
         list_add(arena, &planner->plan->changes,
                  change_to(planner, file->path, stale, file->text, file->length));
+}
+
+static void plan_files(Planner *planner, const OutputFiles *files) {
+    Hashed *hashed = arena_alloc(planner->arena, files->count * sizeof(Hashed));
+    EACH (const OutputFile, file, *files)
+        hashed[file_index] = (Hashed){file->text, file->length};
+    hash_each(hashed, files->count);
+    EACH (const OutputFile, file, *files)
+        plan_file(planner, file, hashed[file_index].hash);
 }
 
 static bool holds_other_files(const Planner *planner, const char *folder) {
@@ -320,8 +331,7 @@ const Plan *plan_output(Arena *arena, Diagnostics *diagnostics, const Owner *own
     map_put(arena, &planner.folders, ".", &kind);
 
     index_old_files(&planner);
-    EACH (const OutputFile, file, compiled->files)
-        plan_file(&planner, file);
+    plan_files(&planner, &compiled->files);
     plan_former_files(&planner);
     plan_lock(&planner, owner);
     return plan;

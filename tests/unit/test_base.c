@@ -1,4 +1,6 @@
 #include "base/cidr.h"
+
+#include "base/hash.h"
 #include "base/map.h"
 #include "base/quantity.h"
 #include "base/source.h"

@@ -34,6 +34,8 @@ static Term *scope_field(const Reader *reader, const char *name) {
 
 static Term *expand(const Reader *reader, const char *word) {
     Arena *arena = reader->arena;
+    if (!strchr(word, '{'))
+        return term_string(arena, word);
     Term *parts = term_list(arena);
     for (const char *open; (open = strchr(word, '{')); word = strchr(open, '}') + 1) {
         if (open > word)

@@ -1,6 +1,8 @@
 // IAM roles and their policies. A part's address is its role's key and one more word, so no two can clash.
 #include "cloud/aws/aws.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <string.h>
 

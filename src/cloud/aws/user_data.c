@@ -1,6 +1,8 @@
 // What a node runs at its first boot: MIME parts on Amazon Linux and Ubuntu, PowerShell on Windows. The only
 // deploy-time values in it are the cluster's endpoint, certificate and range, which need no escaping.
 #include "cloud/aws/aws.h"
+
+#include "base/hash.h"
 #include "cloud/aws/bottlerocket.h"
 #include "cloud/aws/kubelet.h"
 

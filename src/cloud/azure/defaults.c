@@ -1,6 +1,7 @@
 // Deriving on Azure: names, the tier, the add-ons that a cluster needs, and firewalls' priorities.
 #include "cloud/azure/defaults.h"
 
+#include "base/hash.h"
 #include "cloud/azure/entry.h"
 #include "model/azure.h"
 #include "model/convert.h"

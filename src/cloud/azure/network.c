@@ -1,6 +1,8 @@
 // The virtual network and its subnets, made or found.
 #include "cloud/azure/azure.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 enum { LONGEST_NETWORK_NAME = 63 };

@@ -1,6 +1,8 @@
 // The network's DNS: its policy, and the zones that send Google's APIs to a Private Service Connect endpoint.
 #include "cloud/gcp/gcp.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 enum { RECORD_SECONDS = 300 };

@@ -1,6 +1,8 @@
 // The keys of secrets and boot disks, and the right of Google's agents to use them.
 #include "cloud/gcp/gcp.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 #define KEY_USER "roles/cloudkms.cryptoKeyEncrypterDecrypter"

@@ -1,6 +1,7 @@
 // Namespaces, bundles and service accounts: what the other objects rest on.
 #include "cloud/kubernetes/kubernetes.h"
 
+#include "base/hash.h"
 #include "model/schema.h"
 
 #include <string.h>
