@@ -79,7 +79,7 @@ $(BUILD)/generated/parser.c: grammar/kc.y
 	$(BISON) -Wall -Werror --defines=$(@D)/parser.h -o $@ $<
 
 $(BUILD)/generated/scanner.c: grammar/kc.l $(BUILD)/generated/parser.c
-	$(FLEX) --header-file=$(@D)/scanner.h -o $@ $<
+	$(FLEX) -Cfe --header-file=$(@D)/scanner.h -o $@ $<
 endif
 
 $(filter $(BUILD)/src/syntax/%,$(OBJECTS)): | $(GENERATED)

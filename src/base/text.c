@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SMALL_TEXT = 512 };
+enum { SMALL_TEXT = 512, MOST_PARTS = 16 };
 
 bool text_equal_ignoring_case(const char *left, const char *right) {
     return left && right && strcasecmp(left, right) == 0;
@@ -80,56 +80,74 @@ char *text_copy(Arena *arena, const char *text, size_t length) {
     return length ? memcpy(copy, text, length) : copy;
 }
 
-// Gives the end of the copy, or NULL if that would pass `limit`.
-static char *copy_within(char *to, const char *limit, const char *text) {
-    while (*text && to < limit)
-        *to++ = *text++;
-    return *text ? NULL : to;
+// Formatted text before it is put together.
+typedef struct {
+    struct {
+        const char *text;
+        size_t length;
+    } parts[MOST_PARTS];
+    size_t count, length;
+    char small[SMALL_TEXT];
+} Formatted;
+
+static void add_part(Formatted *formatted, const char *text, size_t length) {
+    formatted->parts[formatted->count].text = text;
+    formatted->parts[formatted->count].length = length;
+    formatted->count += length > 0;
+    formatted->length += length;
 }
 
-// Nearly every format has no conversion but "%s", and vsnprintf is slow to start. False for any other format,
-// and for text that does not fit.
-static bool join_as_formatted(char small[SMALL_TEXT], size_t *length, const char *format, va_list arguments) {
-    char *end = small;
-    const char *limit = small + SMALL_TEXT - 1;
-    for (const char *at = format; *at; at++) {
-        if (*at != '%' && end < limit) {
-            *end++ = *at;
-            continue;
-        }
-        const char *text = *at == '%' && *++at == 's' ? va_arg(arguments, const char *) : NULL;
-        if (!text || !(end = copy_within(end, limit, text)))
-            return false;
+// Nearly every format has no conversion but "%s", and vsnprintf is slow to start. False for any other format.
+static bool split_format(Formatted *formatted, const char *format, va_list arguments) {
+    while (formatted->count + 2 <= MOST_PARTS) {
+        const char *end = format;
+        while (*end && *end != '%')
+            end++;
+        add_part(formatted, format, (size_t)(end - format));
+        const char *text = *end && end[1] == 's' ? va_arg(arguments, const char *) : NULL;
+        if (!text)
+            return !*end;
+        add_part(formatted, text, strlen(text));
+        format = end + strlen("%s");
     }
-    *length = (size_t)(end - small);
-    return true;
+    return false;
 }
 
-// Gives the length of the text, which `small` holds if that is below SMALL_TEXT.
-static size_t format_small(char small[SMALL_TEXT], const char *format, va_list arguments) {
-    size_t length = 0;
+static void print_format(Arena *arena, Formatted *formatted, const char *format, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);
-    bool joined = join_as_formatted(small, &length, format, copy);
+    int length = vsnprintf(formatted->small, SMALL_TEXT, format, copy);
     va_end(copy);
-    if (joined)
-        return length;
-    va_copy(copy, arguments);
-    int printed = vsnprintf(small, SMALL_TEXT, format, copy);
-    va_end(copy);
-    if (printed < 0)
+    if (length < 0)
         out_of_memory();
-    return (size_t)printed;
+    char *large = length < SMALL_TEXT ? NULL : arena_alloc(arena, (size_t)length + 1);
+    if (large)
+        (void)vsnprintf(large, (size_t)length + 1, format, arguments);
+    formatted->count = formatted->length = 0;
+    add_part(formatted, large ? large : formatted->small, (size_t)length);
+}
+
+static void read_format(Arena *arena, Formatted *formatted, const char *format, va_list arguments) {
+    formatted->count = formatted->length = 0;
+    va_list copy;
+    va_copy(copy, arguments);
+    bool split = split_format(formatted, format, copy);
+    va_end(copy);
+    if (!split)
+        print_format(arena, formatted, format, arguments);
+}
+
+static char *put_together(char *place, const Formatted *formatted) {
+    char *end = place;
+    for (size_t i = 0; i < formatted->count; end += formatted->parts[i++].length)
+        memcpy(end, formatted->parts[i].text, formatted->parts[i].length);
+    return place;
 }
 
 char *text_vformat(Arena *arena, const char *format, va_list arguments) {
-    char small[SMALL_TEXT];
-    size_t length = format_small(small, format, arguments);
-    if (length < SMALL_TEXT)
-        return text_copy(arena, small, length);
-    char *text = arena_alloc(arena, length + 1);
-    (void)vsnprintf(text, length + 1, format, arguments);
-    return text;
+    Formatted formatted;
+    read_format(arena, &formatted, format, arguments);
+    return put_together(arena_alloc(arena, formatted.length + 1), &formatted);
 }
 
 char *text_format(Arena *arena, const char *format, ...) {
@@ -275,19 +293,24 @@ void buffer_repeat(Buffer *buffer, char character, size_t count) {
 }
 
 void buffer_new_line(Buffer *buffer, size_t indent) {
-    char *place = buffer_extend(buffer, 1 + indent);
+    // Filling a fixed width takes no call, so that is done even where it is too much.
+    enum { USUAL_MOST = 32 };
+    size_t end = buffer->length + 1 + indent;
+    char *place = buffer_extend(buffer, 1 + (indent < USUAL_MOST ? USUAL_MOST : indent));
     *place = '\n';
-    memset(place + 1, ' ', indent);
+    memset(place + 1, ' ', USUAL_MOST);
+    if (indent > USUAL_MOST)
+        memset(place + 1, ' ', indent);
+    buffer->bytes[buffer->length = end] = '\0';
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
-    char small[SMALL_TEXT];
+    Formatted formatted;
     va_list arguments;
     va_start(arguments, format);
-    size_t length = format_small(small, format, arguments);
-    buffer_add_bytes(buffer, length < SMALL_TEXT ? small : text_vformat(buffer->arena, format, arguments),
-                     length);
+    read_format(buffer->arena, &formatted, format, arguments);
     va_end(arguments);
+    put_together(buffer_extend(buffer, formatted.length), &formatted);
 }
 
 char *buffer_text(Buffer *buffer) {

@@ -6,18 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
-// A row, which is read where it stands, cell by cell: a cluster with Karpenter has all of them read.
+// A copy of rows, which is read cell by cell: a cluster with Karpenter has all of them read.
 typedef struct {
     Arena *arena;
-    const char *at;
+    char *at;
 } Cells;
-
-static size_t cell_length(const Cells *cells) {
-    const char *end = cells->at;
-    while (*end > '\n')
-        end++;
-    return (size_t)(end - cells->at);
-}
 
 // Skips the cell if it is that sign alone.
 static bool take_sign(Cells *cells, char sign) {
@@ -29,9 +22,10 @@ static bool take_sign(Cells *cells, char sign) {
 static const char *next_text(Cells *cells) {
     if (take_sign(cells, '-') || take_sign(cells, '?'))
         return NULL;
-    size_t length = cell_length(cells);
-    const char *text = text_copy(cells->arena, cells->at, length);
-    cells->at += length + 1;
+    char *text = cells->at;
+    char *end = text + strcspn(text, "\t\n");
+    *end = '\0';
+    cells->at = end + 1;
     return text;
 }
 
@@ -51,7 +45,7 @@ static inline int64_t next_figure(Cells *cells) {
     if (take_sign(cells, '?'))
         return -1;
     int64_t figure = 0;
-    const char *at = cells->at;
+    char *at = cells->at;
     while (*at >= '0')
         figure = figure * 10 + (*at++ - '0');
     cells->at = at + 1;
@@ -89,7 +83,7 @@ static Machine *next_machine(Cells *cells, Cloud cloud, Machine *named) {
 }
 
 static Machine *listed_machine(Arena *arena, Cloud cloud, const char *row) {
-    return next_machine(&(Cells){arena, row}, cloud, &(Machine){0});
+    return next_machine(&(Cells){arena, text_copy(arena, row, strcspn(row, "\n") + 1)}, cloud, &(Machine){0});
 }
 
 // The first row that starts with `prefix`, in any letter case, or NULL.
@@ -139,7 +133,7 @@ const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, c
 static Machines read_machines(Arena *arena, Table rows, Cloud cloud) {
     Machines all = {0};
     Machine named = {0};
-    for (Cells cells = {arena, rows.text}; cells.at < rows.text + rows.length;)
+    for (Cells cells = {arena, text_copy(arena, rows.text, rows.length)}; *cells.at;)
         list_add(arena, &all, next_machine(&cells, cloud, &named));
     return all;
 }

@@ -45,15 +45,29 @@ static EntryKind why_not_opened(const char *path) {
     return kind == ENTRY_FILE ? ENTRY_UNREADABLE : kind;
 }
 
-EntryKind read_entry(const char *path, Buffer *content) {
+// Asks for a byte more, to see the end. pread fails on a pipe or a folder, so the kind needs no call of its
+// own.
+static bool read_exactly(int descriptor, size_t size, Buffer *content) {
+    buffer_reserve(content, size + 1);
+    if (size == 0 || pread(descriptor, content->bytes, size + 1, 0) != (ssize_t)size)
+        return false;
+    content->bytes[content->length = size] = '\0';
+    return true;
+}
+
+static EntryKind read_any(int descriptor, Buffer *content) {
+    struct stat status;
+    EntryKind kind = fstat(descriptor, &status) == 0 ? kind_of(&status) : ENTRY_UNREADABLE;
+    return kind == ENTRY_FILE ? read_bytes(descriptor, (size_t)status.st_size, content) : kind;
+}
+
+EntryKind read_entry(const char *path, size_t likely_size, Buffer *content) {
     content->length = 0;
     int descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         return why_not_opened(path);
-    struct stat status;
-    EntryKind kind = fstat(descriptor, &status) == 0 ? kind_of(&status) : ENTRY_UNREADABLE;
-    if (kind == ENTRY_FILE)
-        kind = read_bytes(descriptor, (size_t)status.st_size, content);
+    EntryKind kind =
+        read_exactly(descriptor, likely_size, content) ? ENTRY_FILE : read_any(descriptor, content);
     int reason = errno;
     close(descriptor);
     errno = reason;

@@ -15,8 +15,9 @@ typedef enum {
 
 EntryKind entry_kind(const char *path);
 
-// Replaces `content` with a file's bytes, so that one buffer can serve many files.
-EntryKind read_entry(const char *path, Buffer *content);
+// Replaces `content` with a file's bytes, so that one buffer can serve many files. `likely_size` saves time,
+// or is 0.
+EntryKind read_entry(const char *path, size_t likely_size, Buffer *content);
 
 // Sorted, without "." and "..". False, with errno set, if the folder cannot be listed.
 bool list_folder(Arena *arena, const char *path, Strings *names);

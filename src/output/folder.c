@@ -53,7 +53,7 @@ static void scan_cluster(Scan *scan, const char *name) {
     OutputFolder *folder = scan->folder;
     Arena *arena = folder->arena;
     const char *path = path_below(arena, path_below(scan->content.arena, folder->path, name), LOCK_NAME);
-    EntryKind kind = read_entry(path, &scan->content);
+    EntryKind kind = read_entry(path, 0, &scan->content);
     // With -o, the folder may hold other people's folders. Planning reports a lock that it needs and lacks.
     if (kind == ENTRY_UNREADABLE && !(folder->chosen && errno == EACCES))
         folder->failure = failure_to(arena, "read", path);

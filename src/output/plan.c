@@ -74,12 +74,12 @@ static EntryKind folder_kind(Planner *planner, const char *path) {
 }
 
 // ENTRY_FILE, with its bytes in `found`, or ENTRY_MISSING, or else the reason has been reported.
-static EntryKind read_output(Planner *planner, const char *path) {
+static EntryKind read_output(Planner *planner, const char *path, size_t likely_size) {
     EntryKind kind = folder_kind(planner, path_parent(planner->arena, path));
     if (kind != ENTRY_FOLDER)
         return kind;
     const char *place = on_disk(planner, path);
-    kind = read_entry(place, &planner->found);
+    kind = read_entry(place, likely_size, &planner->found);
     return usable(planner, place, kind, ENTRY_FILE) ? kind : ENTRY_SPECIAL;
 }
 
@@ -154,7 +154,7 @@ static void plan_file(Planner *planner, const OutputFile *file, uint64_t hash) {
     map_put(arena, &planner->generated, file->path, file);
     map_put(arena, &planner->generated, top_folder(arena, file->path), file);
 
-    EntryKind kind = read_output(planner, file->path);
+    EntryKind kind = read_output(planner, file->path, file->length);
     bool stale = kind == ENTRY_FILE && !found_is(planner, file->text, file->length);
     if (kind == ENTRY_MISSING || (stale && may_overwrite(planner, file->path)))
         list_add(arena, &planner->plan->changes,
@@ -211,7 +211,7 @@ static bool plan_former_file(Planner *planner, const char *path) {
     const CompiledCluster *compiled = planner->compiled;
     if (of_targets(path, compiled->wanted & ~compiled->emitted))
         return true;
-    if (read_output(planner, path) != ENTRY_FILE)
+    if (read_output(planner, path, 0) != ENTRY_FILE)
         return false;
     if (root_stays(planner, top_folder(planner->arena, path)))
         return true;
@@ -276,7 +276,7 @@ static void plan_lock(Planner *planner, const Owner *owner) {
 
     const char *text = lock_text(planner->arena, &planner->next);
     plan->interim_lock = interim_lock(planner);
-    EntryKind kind = read_output(planner, LOCK_NAME);
+    EntryKind kind = read_output(planner, LOCK_NAME, strlen(text));
     bool exists = kind == ENTRY_FILE;
     if (kind == ENTRY_MISSING || (exists && !found_is(planner, text, strlen(text))))
         plan->lock = change_to(planner, LOCK_NAME, exists, text, strlen(text));

@@ -86,31 +86,27 @@ static Load group_load(Cni cni, const Pool *pool, int64_t zone_count) {
 }
 
 typedef struct {
-    const Machine *machine;
-    Appetite appetite;
-    size_t order;
+    int64_t addresses, vcpus; // of a full node
+    size_t order;             // in the choice
 } Candidate;
 
-static bool is_more_frugal(const Candidate *left, const Candidate *right) {
-    int64_t difference =
-        left->appetite.full * right->machine->vcpus - right->appetite.full * left->machine->vcpus;
-    return difference != 0 ? difference < 0 : left->order < right->order;
-}
-
-static void swap(Candidate *left, Candidate *right) {
-    Candidate kept = *left;
-    *left = *right;
-    *right = kept;
+// Without a branch, which the processor could not foresee.
+static bool is_more_frugal(Candidate left, Candidate right) {
+    int64_t difference = left.addresses * right.vcpus - right.addresses * left.vcpus;
+    return 2 * difference - (left.order < right.order) < 0;
 }
 
 // The one that sorting would put at `rank`, by quickselect.
-static const Candidate *candidate_ranked(Candidate *candidates, size_t count, size_t rank) {
-    Candidate *pivot = &candidates[count - 1];
-    swap(&candidates[count / 2], pivot);
+static Candidate candidate_ranked(Candidate *candidates, size_t count, size_t rank) {
+    Candidate pivot = candidates[count / 2];
+    candidates[count / 2] = candidates[count - 1];
     size_t below = 0;
-    for (size_t i = 0; i + 1 < count; i++)
-        if (is_more_frugal(&candidates[i], pivot))
-            swap(&candidates[i], &candidates[below++]);
+    for (size_t i = 0; i + 1 < count; i++) {
+        Candidate next = candidates[i];
+        candidates[i] = candidates[below];
+        candidates[below] = next;
+        below += is_more_frugal(next, pivot);
+    }
     if (rank == below)
         return pivot;
     return rank < below ? candidate_ranked(candidates, below, rank)
@@ -130,15 +126,15 @@ static Load karpenter_load(Chooser *chooser, Cni cni, const Pool *pool) {
     EACH (const Machine, machine, choice) {
         Appetite appetite = cni_appetite(cni, pool, machine, advised_pods(machine));
         if (appetite.full > 0 && machine->vcpus > 0 && machine->vcpus <= cores)
-            candidates[count++] = (Candidate){machine, appetite, machine_index};
+            candidates[count++] = (Candidate){appetite.full, machine->vcpus, machine_index};
     }
     load.note = "";
     if (count == 0)
         return load;
-    const Candidate *frugal = candidate_ranked(candidates, count, count / 4);
-    load.most = cores / frugal->machine->vcpus < MOST_NODES ? cores / frugal->machine->vcpus : MOST_NODES;
-    load.appetite = frugal->appetite;
-    load.note = text_format(chooser->arena, " such as %s", frugal->machine->name);
+    const Machine *frugal = choice.items[candidate_ranked(candidates, count, count / 4).order];
+    load.most = cores / frugal->vcpus < MOST_NODES ? cores / frugal->vcpus : MOST_NODES;
+    load.appetite = cni_appetite(cni, pool, frugal, advised_pods(frugal));
+    load.note = text_format(chooser->arena, " such as %s", frugal->name);
     return load;
 }
 
