@@ -35,6 +35,8 @@ TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
 COMPILE = $(CC) $(KC_CPPFLAGS) $(CPPFLAGS) $(KC_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+# Loading shared libraries would add a seventh to a compile. `make STATIC=` links to them all the same.
+STATIC ?= $(shell CC='$(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS)' LDLIBS='$(LDLIBS)' scripts/static-flag.sh)
 NEED = CC='$(CC) $(KC_CPPFLAGS) $(CPPFLAGS)' BISON='$(BISON)' FLEX='$(FLEX)' scripts/need.sh
 
 .PHONY: all library clean test test-programs coverage goldens lint format provider-table
@@ -45,7 +47,7 @@ all: $(BUILD)/kc
 library: $(BUILD)/libkc.a
 
 $(BUILD)/kc: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
-	$(LINK)
+	$(LINK) $(STATIC)
 
 $(BUILD)/libkc.a: $(LIBRARY_OBJECTS)
 	rm -f $@
@@ -107,7 +109,7 @@ PYTEST = $(PYTHON) -m pytest -n $(JOBS)
 
 test:
 	@PYTHON='$(PYTHON)' $(NEED) pytest git
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' test-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' STATIC= test-programs
 	@KC=$(BUILD)/sanitize/kc $(PYTEST) $(TESTS)
 
 coverage:

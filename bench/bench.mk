@@ -1,7 +1,7 @@
 # make bench   prints the tables of docs/performance.md; TABLES=peers, fleets or growth chooses one
 .PHONY: bench
 
-bench: $(BUILD)/kc $(BUILD)/kc-static
+bench: $(BUILD)/kc $(BUILD)/kc-shared
 	@$(NEED) hyperfine jsonnet node time
 	@KC_TOOLS='$(KC_TOOLS)' bench/install-peers.sh >&2
 	@$(PYTHON) -B bench/bench.py $(BUILD) '$(KC_TOOLS)/peers' $(TABLES)

@@ -114,7 +114,7 @@ def peers(bench: Bench) -> Rows:
     commands: dict[str, Command] = {
         "an empty process (`true`)": [str(shutil.which("true"))],
         "`kc compile --check`": bench.compile(source, "--check"),
-        "the same, built by `make static`": bench.compile(source, "--check", program="kc-static"),
+        "the same, with shared libraries": bench.compile(source, "--check", program="kc-shared"),
         "`kc compile --check --target terraform`": bench.compile(source, "--check", "--target", "terraform"),
         "`kc --version`": [bench.build / "kc", "--version"],
         **peer_commands(bench),

@@ -1,7 +1,7 @@
 # make install    to PREFIX (/usr/local), below DESTDIR; make uninstall takes it away again
 # make dist       build/kc-VERSION.tar.gz, which builds without flex and Bison
 # make deb        build/kc_VERSION_ARCH.deb
-# make static     build/kc-static, which needs no library (Linux)
+# make static     build/kc-static, which is stripped and needs no library (Linux)
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*KC_VERSION "\(.*\)"/\1/p' src/base/release.h)
 SHARE = $(DESTDIR)$(PREFIX)/share
@@ -42,11 +42,16 @@ uninstall:
 dist: $(GENERATED)
 	packaging/dist.sh $(VERSION) $(BUILD)
 
-deb: all
+# A package takes its libraries, and their fixes, from the system.
+deb: all $(BUILD)/kc-shared
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/kc PREFIX=/usr ZSH_FOLDER=vendor-completions
+	install -m 755 $(BUILD)/kc-shared $(BUILD)/deb/debian/kc/usr/bin/kc
 	packaging/deb.sh $(VERSION) $(BUILD)
+
+$(BUILD)/kc-shared: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
+	$(LINK)
 
 static: $(BUILD)/kc-static
 $(BUILD)/kc-static: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
-	$(LINK) -static -s
+	$(LINK) $(or $(STATIC),-static) -s

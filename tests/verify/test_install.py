@@ -59,6 +59,11 @@ def test_the_debian_package(tmp_path):
     assert (tmp_path / "root/usr/share/man/man1/kc.1.gz").exists()
 
 
+def test_make_links_statically_and_keeps_addresses_random():
+    dynamic = succeed("readelf", "--dynamic", KC).stdout
+    assert "NEEDED" not in dynamic and "PIE" in dynamic
+
+
 @pytest.mark.xdist_group("make")
 def test_the_static_binary(tmp_path):
     succeed("make", "-s", "static", BUILD)
