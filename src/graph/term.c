@@ -21,10 +21,12 @@ Term *term_bool(Arena *arena, bool boolean) {
 }
 
 static Term *new_text(Arena *arena, TermKind kind, const char *text) {
+    // Any number of terms can share one huge text, and measuring it for each would take no end of time.
+    enum { LONGEST_MEASURED = 1024 };
     Term *term = new_term(arena, kind);
     term->text = text;
-    term->length = strlen(text);
-    term->plain = text_is_plain(text, term->length);
+    term->length = strnlen(text, LONGEST_MEASURED);
+    term->plain = term->length < LONGEST_MEASURED && text_is_plain(text, term->length);
     return term;
 }
 
@@ -94,7 +96,7 @@ static void add_part(Term *joined, Buffer *literal, Term *part) {
         EACH (Term, inner, part->items)
             add_part(joined, literal, inner);
     } else if (part->kind == TERM_STRING || part->kind == TERM_NUMBER) {
-        buffer_add_bytes(literal, part->text, part->length);
+        buffer_add(literal, part->text);
     } else if (part->kind == TERM_BOOL) {
         buffer_add(literal, part->boolean ? "true" : "false");
     } else {

@@ -50,8 +50,8 @@ struct Term {
         bool boolean;
         struct {
             const char *text;
-            size_t length;
-            bool plain; // see text_is_plain
+            size_t length; // only if `plain`
+            bool plain;    // it is short, and text_is_plain
         };
         Map entries; // key to Entry
         struct {
