@@ -46,6 +46,7 @@ struct Arena {
     Chunk *chunks;
     Pool *pool; // or NULL
     bool owns_pool;
+    const char *place; // or NULL
 };
 
 _Noreturn void out_of_memory(void) {
@@ -54,11 +55,11 @@ _Noreturn void out_of_memory(void) {
 }
 
 // The stages have limits that point at a place. This one is for what multiplies between them.
-static _Noreturn void refuse_to_grow(void) {
-    (void)fprintf(
-        stderr,
-        "kc: stopped at the limit of %d GiB of memory: look for something large that many blocks repeat\n",
-        MAX_ARENA_BYTES >> 30);
+static _Noreturn void refuse_to_grow(const Arena *arena) {
+    (void)fprintf(stderr,
+                  "kc: %s%sstopped at the limit of %d GiB of memory: look for something large that many "
+                  "blocks repeat\n",
+                  arena->place ? arena->place : "", arena->place ? ": " : "", MAX_ARENA_BYTES >> 30);
     exit(2);
 }
 
@@ -83,7 +84,12 @@ Arena *arena_new_pooled(void) {
 Arena *arena_beside(const Arena *other) {
     Arena *arena = arena_new();
     arena->pool = other->pool;
+    arena->place = other->place;
     return arena;
+}
+
+void arena_name_place(Arena *arena, const char *place) {
+    arena->place = place;
 }
 
 static size_t size_of_grade(size_t grade) {
@@ -162,7 +168,7 @@ static size_t padded(size_t size) {
 // Kept out of arena_alloc, whose usual way then saves no registers.
 __attribute__((__noinline__)) static void *alloc_in_new_chunk(Arena *arena, size_t size) {
     if (size > MAX_ARENA_BYTES || arena->used > MAX_ARENA_BYTES)
-        refuse_to_grow();
+        refuse_to_grow(arena);
     uint32_t grade = SHARES_CHUNKS ? 0 : UNSHARED;
     while (grade < UNSHARED && sizeof(Chunk) + size > size_of_grade(grade))
         grade++;

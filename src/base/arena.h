@@ -14,6 +14,9 @@ void arena_free(Arena *arena);
 Arena *arena_new_pooled(void);
 Arena *arena_beside(const Arena *other); // as arena_new, if `other` has no pool
 
+// What to blame if this arena, or a later one beside it, passes MAX_ARENA_BYTES. It is printed as it is.
+void arena_name_place(Arena *arena, const char *place);
+
 // Zeroed, aligned to 8 bytes, and never NULL: running out of memory, or past MAX_ARENA_BYTES, ends the
 // process with status 2.
 void *arena_alloc(Arena *arena, size_t size);

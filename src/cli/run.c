@@ -253,11 +253,17 @@ static void claim_state(Run *run, Arena *arena, const Owner *owner, const Graph 
     run_add_diagnostics(run, &found);
 }
 
+static const char *place_text(Arena *arena, Span span) {
+    Position at = source_position(span.source, span.start);
+    return printable(arena, text_format(arena, "%s:%u:%u", span.source->path, at.line, at.column));
+}
+
 static void run_unit(Run *run, Compilation *compilation, const Owner *owner, const Unit *unit,
                      ClusterVisitor visit, void *context) {
     const char *label = unit->block->label ? unit->block->label : "";
     Strings chosen = flag_values(run->invocation, "cluster");
     Arena *arena = arena_beside(run->arena);
+    arena_name_place(arena, place_text(arena, unit->block->span));
     note_name(run, &run->labels, label);
     note_cluster(arena, owner, label);
     if (chosen.count == 0 || strings_contain(&chosen, label)) {
@@ -324,6 +330,7 @@ static void check_flags_had_effect(Run *run) {
 void run_sources(Run *run, ClusterVisitor visit, void *context) {
     EACH (const char, path, run->sources) {
         Arena *arena = arena_beside(run->arena);
+        arena_name_place(arena, printable(arena, path));
         run_source(run, arena, path, visit, context);
         arena_free(arena);
     }

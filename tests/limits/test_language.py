@@ -151,7 +151,7 @@ def test_what_multiplies_after_evaluation_stops_at_the_limit_on_memory(project):
         "main.kc", f"{text}\n# kc:ignore taint-syntax a test\n" + cluster(body=f"{pool}\n{workloads}")
     )
     done = project.kc("compile", "main.kc", status=2, **capped(2048))
-    assert "limit of 1 GiB" in done.stderr
+    assert "main.kc:27:1: stopped at the limit of 1 GiB" in done.stderr
     assert list(project.files()) == ["main.kc"]
 
 
