@@ -1,9 +1,6 @@
 // Runs a program: resolves its names, finds its inputs, then evaluates it.
 #include "eval/evaluator.h"
 
-// A smaller source has a small tree.
-enum { SMALLEST_SKIMMED = 128 * 1024 };
-
 static Block *run(Evaluator *ev, const Resolution *resolution) {
     size_t own = resolution->trees.count - 1;
     for (size_t i = 0; i < own; i++)

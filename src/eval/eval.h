@@ -43,6 +43,10 @@ typedef struct {
     bool packs; // the clusters, so that a fleet takes little room
 } EvalRequest;
 
+// With `packs`, a source of this many bytes is also parsed one cluster at a time. A smaller one has a small
+// tree.
+enum { SMALLEST_SKIMMED = 128 * 1024 };
+
 // Goes on past errors, so that later stages can report theirs in the same run.
 const Program *evaluate(const EvalRequest *request, const Source *source);
 

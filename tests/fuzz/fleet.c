@@ -1,0 +1,44 @@
+// Fuzzes what saves a fleet's memory: packing and skimming must change no value, place or diagnostic.
+#include "tests/unit/fleet.h"
+#include "tests/fuzz/oracle.h"
+
+enum { LARGEST_PRINTED = 1024 * 1024 };
+
+static size_t expanded_size(const Block *block) {
+    size_t size = 0;
+    EACH_ENTRY (entry, block->fields)
+        size += ((const Field *)entry->value)->value->size;
+    EACH (const Block, child, block->blocks)
+        size += expanded_size(child);
+    return size;
+}
+
+// Where a limit on memory is reached depends on how the values are held.
+static bool is_too_large(Arena *arena, const Source *source) {
+    Diagnostics diagnostics = {.arena = arena};
+    const Program *program = program_of(&diagnostics, source, false);
+    EACH (const Diagnostic, found, diagnostics.all)
+        if (text_equal(found->rule, "limit"))
+            return true;
+    return expanded_size(program->root) > LARGEST_PRINTED;
+}
+
+static void insist_on_no_change(Arena *arena, const char *text) {
+    const char *packed = outcome(arena, text, true);
+    insist(text_equal(packed, outcome(arena, text, false)), "packing and skimming change nothing", packed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena *arena = arena_new();
+    Diagnostics diagnostics = {.arena = arena};
+    const Source *source = source_decode(arena, &diagnostics, "main.kc", (const char *)data, size);
+    if (source && !is_too_large(arena, source)) {
+        Buffer text = {.arena = arena};
+        buffer_format(&text, "cluster first {}\n%s\n", source->text);
+        insist_on_no_change(arena, buffer_text(&text));
+        buffer_repeat(&text, ' ', SMALLEST_SKIMMED);
+        insist_on_no_change(arena, buffer_text(&text));
+    }
+    arena_free(arena);
+    return 0;
+}
