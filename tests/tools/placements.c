@@ -45,7 +45,8 @@ static void add_tenants(Buffer *out, const CompileRequest *request, const Source
         const CompiledCluster *compiled = compile_cluster(compilation, out->arena, unit);
         if (compiled->failed)
             continue;
-        const Schedule *schedule = plan_schedule(out->arena, request->catalog, compiled->cluster);
+        const Schedule *schedule = plan_schedule(
+            &(Chooser){.arena = out->arena, .catalog = request->catalog, .cluster = compiled->cluster});
         EACH (const Tenant, tenant, schedule->tenants)
             add_tenant(out, compiled->cluster, schedule, tenant);
     }

@@ -197,6 +197,47 @@ static void formats_are_those_of_printf_at_any_length(void **state) {
         (void)snprintf(expected, sizeof expected, "%s%% %d%s", text, 7, text);
         assert_string_equal(buffer_text(&out), expected);
     }
+    assert_string_equal(text_format(*state, "%s-%s-%s-%s-%s-%s-%s-%s-%s-%s.", "0", "1", "2", "", "4", "5",
+                                    "6", "7", "8", "9"),
+                        "0-1-2--4-5-6-7-8-9.");
+}
+
+static void new_lines_have_any_indent(void **state) {
+    Buffer out = {.arena = *state};
+    for (int indent = 0; indent < 80; indent++) {
+        size_t start = out.length;
+        buffer_new_line(&out, (size_t)indent);
+        assert_string_equal(out.bytes + start, text_format(*state, "\n%*s", indent, ""));
+        assert_int_equal(out.length, start + 1 + (size_t)indent);
+    }
+}
+
+static void any_byte_at_any_place_can_make_text_need_quoting(void **state) {
+    (void)state;
+    for (int byte = 1; byte <= UINT8_MAX; byte++) {
+        bool plain = byte >= ' ' && byte <= '~' && !strchr("!\"#$%\\", byte);
+        for (size_t length = 1; length <= 20; length++) {
+            for (size_t place = 0; place < length; place++) {
+                char text[] = "~ &[]abcdefghijklmno";
+                text[place] = (char)byte;
+                assert_int_equal(text_is_plain(text, length), plain);
+            }
+        }
+    }
+}
+
+static void texts_hash_together_as_they_do_alone(void **state) {
+    (void)state;
+    const char *text = "any text that is longer than the longest of them";
+    const size_t lengths[] = {5, 0, 17, 40, 5, 1, 40, 0, 23};
+    for (size_t count = 0; count <= COUNT_OF(lengths); count++) {
+        Hashed hashed[COUNT_OF(lengths)];
+        for (size_t i = 0; i < count; i++)
+            hashed[i] = (Hashed){text + i, lengths[i]};
+        hash_each(hashed, count);
+        for (size_t i = 0; i < count; i++)
+            assert_true(hashed[i].hash == text_hash(text + i, lengths[i]));
+    }
 }
 
 static void words_and_integers_are_read_whole(void **state) {
@@ -217,6 +258,9 @@ int main(void) {
         cmocka_unit_test(each_breaks_continues_and_sees_additions),
         cmocka_unit_test(arenas_reuse_memory_and_give_it_zeroed),
         cmocka_unit_test(formats_are_those_of_printf_at_any_length),
+        cmocka_unit_test(new_lines_have_any_indent),
+        cmocka_unit_test(any_byte_at_any_place_can_make_text_need_quoting),
+        cmocka_unit_test(texts_hash_together_as_they_do_alone),
         cmocka_unit_test(words_and_integers_are_read_whole),
         cmocka_unit_test(map_keeps_order_past_its_index),
         cmocka_unit_test(shortened_names_fit_and_differ),

@@ -5,7 +5,7 @@
 static const char *attribute(const Term *value) {
     Hcl hcl = {.out = {.arena = value->arena}};
     hcl_attribute(&hcl, "a", value);
-    Buffer text = hcl_finish(&hcl);
+    Buffer text = hcl_finish(&hcl, hcl.out.arena);
     return buffer_text(&text);
 }
 
