@@ -56,16 +56,37 @@ def firewalls(cloud: str, count: int) -> str:
     return repeated(count, lambda n: f"firewall f{n} {{ ports = {1000 + n}, cidrs = {small_range(n, 200)} }}")
 
 
-def karpenter_pools_with_workloads(cloud: str, count: int) -> str:
-    tenth = repeated(
-        count // 10, lambda n: f'pool k{n} {{ kind = "karpenter", image_version = "v20260801" }}'
+def karpenter_pools(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f'pool k{n} {{ kind = "karpenter", image_version = "v20260801" }}')
+
+
+def self_managed_pools(cloud: str, count: int) -> str:
+    return pools(cloud, count).replace("{ machine", '{ kind = "self-managed", machine')
+
+
+def fargate_pools(cloud: str, count: int) -> str:
+    return repeated(count, lambda n: f'pool f{n} {{ kind = "fargate", namespaces = ["n{n}"] }}')
+
+
+def pools_and_workloads(cloud: str, count: int) -> str:
+    return pools(cloud, count // 10) + workloads(cloud, count)
+
+
+def pools_and_subnets(cloud: str, count: int) -> str:
+    own = repeated(
+        count // 10,
+        lambda n: f'pool p{n} {{ machine = "{MACHINES[cloud]}", size = 0..1, subnets = ["s{n + 2}"] }}',
     )
-    return tenth + workloads(cloud, count)
+    return own + subnets(cloud, count)
 
 
 def cluster_with(items: Callable[[str, int], str], cloud: str, count: int) -> str:
     """The smallest cluster, with `count` more of some kind of block."""
-    waiver = "# kc:ignore aks-pool-count a benchmark\n" if (items, cloud) == (pools, "azure") else ""
+    waiver = (
+        "# kc:ignore aks-pool-count a benchmark\n"
+        if cloud == "azure" and items in (pools, pools_and_workloads)
+        else ""
+    )
     return f"{waiver}cluster demo {{{parts_of(cloud)[1]}{items(cloud, count)}}}\n"
 
 
@@ -74,5 +95,9 @@ GROWING = {
         items.__name__: (items, list(MACHINES))
         for items in (pools, subnets, workloads, identities, firewalls)
     },
-    "workloads, with a tenth as many Karpenter pools": (karpenter_pools_with_workloads, ["aws"]),
+    "Karpenter pools": (karpenter_pools, ["aws"]),
+    "self-managed pools": (self_managed_pools, ["aws"]),
+    "Fargate pools": (fargate_pools, ["aws"]),
+    "workloads, and a tenth as many pools": (pools_and_workloads, list(MACHINES)),
+    "subnets, and a tenth as many pools": (pools_and_subnets, ["aws"]),
 }

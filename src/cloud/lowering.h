@@ -28,6 +28,7 @@ typedef struct {
     // Private to this folder and kubernetes/.
     Node *tags; // the local that holds the cluster's tags, or NULL
     Map provided, links, namespaces, node_pools, node_classes;
+    Map written_class_names; // those that a pool spells out
     LIST(struct Promise) promises;
 } Lowering;
 

@@ -66,11 +66,10 @@ static void check_alike(Lowering *lowering, const Pool *pool, Node *class, const
     add_help(error, "give each pool a class of its own, or have both use one template for it");
 }
 
-static bool is_named_by_a_pool(const Cluster *cluster, const char *name) {
-    EACH (const Pool, pool, cluster->pools)
-        if (pool->node_class.object.head.name.written && text_equal(node_class_name(pool), name))
-            return true;
-    return false;
+static void note_written_names(Lowering *lowering) {
+    EACH (const Pool, pool, lowering->cluster->pools)
+        if (pool->node_class.object.head.name.written && node_class_name(pool))
+            map_put(lowering->arena, &lowering->written_class_names, node_class_name(pool), pool);
 }
 
 // A class that has a name of its own has a bundle of its own, so that it outlives any one of its pools.
@@ -85,7 +84,9 @@ Node *lower_node_class(Lowering *lowering, const Pool *pool, const KarpenterFlav
         check_alike(lowering, pool, class, spec);
         return class;
     }
-    class = is_named_by_a_pool(lowering->cluster, name)
+    if (lowering->node_classes.entries.count == 0)
+        note_written_names(lowering);
+    class = map_get(&lowering->written_class_names, name)
                 ? object(lowering->graph,
                          bundle_name(lowering->arena, "class", text_replace(lowering->arena, name, ".", "-")),
                          flavour->class_api_version, flavour->class_kind, NULL, name)
