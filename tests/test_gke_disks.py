@@ -19,7 +19,9 @@ VERDICTS = {
     "a3-ultragpu metal ct6e tpu7x": ("error", "error", "error", "ok"),
     "a4 a4x c4 c4a c4d c4n g4 h4d m4 m4n n4 n4a n4d x4": ("error", "error", "error", "ok"),
 }
-BY_KIND = {kind: dict(zip(TYPES, row)) for kinds, row in VERDICTS.items() for kind in kinds.split()}
+BY_KIND = {
+    kind: dict(zip(TYPES, row, strict=True)) for kinds, row in VERDICTS.items() for kind in kinds.split()
+}
 HEAD = 'cluster demo { cloud = "gcp", project = "demo-project", region = "us-central1", version = 1.35\n'
 SYSTEM = 'pool system { machine = "n2-standard-4", size = 3, disk { type = "pd-ssd" } }\n'
 
