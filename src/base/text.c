@@ -198,14 +198,11 @@ char *text_join(Arena *arena, const Strings *parts, const char *separator) {
 Strings text_split(Arena *arena, const char *text, const char *separator) {
     Strings parts = {0};
     size_t width = strlen(separator);
-    char *rest = text_copy(arena, text, strlen(text));
-    for (char *found = NULL;
-         width && (found = width == 1 ? strchr(rest, *separator) : strstr(rest, separator));
-         rest = found + width) {
-        *found = '\0';
-        list_add(arena, &parts, rest);
-    }
-    list_add(arena, &parts, rest);
+    for (const char *found = NULL;
+         width && (found = width == 1 ? strchr(text, *separator) : strstr(text, separator));
+         text = found + width)
+        list_add(arena, &parts, text_copy(arena, text, (size_t)(found - text)));
+    list_add(arena, &parts, text);
     return parts;
 }
 

@@ -40,7 +40,7 @@ char *text_lower(Arena *arena, const char *text);
 char *text_upper(Arena *arena, const char *text);
 char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
 char *text_join(Arena *arena, const Strings *parts, const char *separator);
-Strings text_split(Arena *arena, const char *text, const char *separator);
+Strings text_split(Arena *arena, const char *text, const char *separator); // the last part is not copied
 
 // `"a", "b" or "c"`, for messages.
 char *text_alternatives(Arena *arena, const Strings *words);

@@ -64,6 +64,7 @@ ACCEPTED = {
     "branches": "if false {}" + " else if false {}" * LONG,
     "lets": "".join(f"let v{n} = v{n + 1} + 1\n" for n in range(LONG)) + f"let v{LONG} = 0",
     "nesting": "let a = " + "[" * 64 + "]" * 64,
+    "first lines": f'let text = "a\\n{"x" * 2**20}"\nlet a = [for i in 1..300: split(text, "\\n")[0]]',
 }
 
 
