@@ -156,6 +156,19 @@ def test_what_multiplies_after_evaluation_stops_at_the_limit_on_memory(project):
     assert list(project.files()) == ["main.kc"]
 
 
+def test_a_long_list_that_requirements_share_is_not_copied_for_each_trial(project):
+    values = f'let values = [for n in 1..20000: "{"a" * 57}${{n}}"]\n'
+    pool = """addon karpenter {}
+      pool big {
+        kind = "karpenter", image_version = "latest"
+        for n in 1..14 { require "a.io/b${n}" { operator = "NotIn", values = values } }
+        require "karpenter.k8s.aws/instance-cpu" { operator = "Gt", values = ["9999"] }
+        limits { cpu = 0 }
+      }"""
+    found = rules_and_messages(project, values + cluster(body=pool + "\nunknown = 1"))
+    assert any(message.startswith("no machine") for _, message in found)
+
+
 def test_only_regular_files_of_the_project_are_read(project):
     (project.path.parent / "beside.txt").write_text("x")
     (project / "link.txt").symlink_to("../beside.txt")

@@ -211,7 +211,18 @@ static Machines narrow(Arena *arena, const Machines *machines, const Constraint 
     return admitted;
 }
 
+// Many constraints can share one huge list or text, which a key would copy each time that it is asked for.
+static bool is_short(const Constraint *constraint) {
+    enum { LONGEST = 1024 };
+    size_t length = strnlen(constraint->key, LONGEST);
+    for (size_t i = 0; i < constraint->values.count && length < LONGEST; i++)
+        length += strnlen(constraint->values.items[i], LONGEST) + 1;
+    return length < LONGEST;
+}
+
 Machines machines_admitted(Chooser *chooser, const Machines *machines, const Constraint *constraint) {
+    if (!is_short(constraint))
+        return narrow(chooser->arena, machines, constraint);
     Buffer key = {.arena = chooser->arena};
     buffer_format(&key, "%p %zu %s", (const void *)machines->items, machines->count, constraint->comparison);
     json_add_string(&key, constraint->key);
