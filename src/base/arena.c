@@ -161,6 +161,13 @@ void arena_free(Arena *arena) {
     free(arena);
 }
 
+void arena_absorb(Arena *arena, Arena *other) {
+    while (other->chunks)
+        push(&arena->chunks, pop(&other->chunks));
+    arena->used += other->used;
+    arena_free(other);
+}
+
 static size_t padded(size_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }

@@ -14,6 +14,9 @@ void arena_free(Arena *arena);
 Arena *arena_new_pooled(void);
 Arena *arena_beside(const Arena *other); // as arena_new, if `other` has no pool
 
+// Ends `other`, an arena beside this one, and keeps what was made in it.
+void arena_absorb(Arena *arena, Arena *other);
+
 // What to blame if this arena, or a later one beside it, passes MAX_ARENA_BYTES. It is printed as it is.
 void arena_name_place(Arena *arena, const char *place);
 

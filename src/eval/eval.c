@@ -54,13 +54,19 @@ static const Program *run_program(const EvalRequest *request, const Source *sour
 const Program *evaluate(const EvalRequest *request, const Source *source) {
     if (!request->packs || source->length < SMALLEST_SKIMMED)
         return run_program(request, source, false);
-    Diagnostics warnings = {.arena = request->diagnostics->arena};
+    Diagnostics warnings = {.arena = arena_beside(request->arena)};
     EvalRequest trial = *request;
+    trial.arena = warnings.arena;
     trial.diagnostics = &warnings;
     const Program *program = run_program(&trial, source, true);
-    if (!program)
+    if (!program) {
+        arena_free(trial.arena);
         return run_program(request, source, false);
-    EACH (Diagnostic, warning, warnings.all)
-        list_add(warnings.arena, &request->diagnostics->all, warning);
+    }
+    arena_absorb(request->arena, trial.arena);
+    EACH (Diagnostic, warning, warnings.all) {
+        warning->arena = request->arena;
+        list_add(request->diagnostics->arena, &request->diagnostics->all, warning);
+    }
     return program;
 }

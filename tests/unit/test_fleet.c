@@ -95,6 +95,24 @@ static void takes_little_more_room_than_its_source(void **state) {
     arena_free(arena);
 }
 
+static size_t room_for(const Source *source, bool packs) {
+    Diagnostics diagnostics = {.arena = arena_new()};
+    program_of(&diagnostics, source, packs);
+    size_t room = arena_used(diagnostics.arena);
+    arena_free(diagnostics.arena);
+    return room;
+}
+
+static void keeps_no_values_of_a_skimming_that_fails(void **state) {
+    (void)state;
+    Buffer text = {.arena = arena_new()};
+    buffer_add(&text, "let many = [for n in 1..10000: n]\ncluster a { b = 1 / 0 }\n#");
+    buffer_repeat(&text, '-', SMALLEST_SKIMMED);
+    const Source *source = source_new(text.arena, "main.kc", buffer_text(&text), text.length);
+    assert_in_range(room_for(source, true), 0, room_for(source, false) * 11 / 10);
+    arena_free(text.arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_every_kind_of_value),
@@ -103,6 +121,7 @@ int main(void) {
         cmocka_unit_test(is_not_misled_by_what_looks_like_a_cluster),
         cmocka_unit_test(reports_the_same_mistakes),
         cmocka_unit_test(takes_little_more_room_than_its_source),
+        cmocka_unit_test(keeps_no_values_of_a_skimming_that_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
