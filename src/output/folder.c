@@ -6,10 +6,15 @@
 
 typedef struct {
     const char *name;
+    const char *lock_path; // NULL if it has none
+    const char *lock_bytes;
+    size_t lock_length;
     const char *owner_identity; // NULL if it is free
     const char *owner_path;     // from the working folder
     bool in_use;
 } ClusterFolder;
+
+typedef LIST(const ClusterFolder) ClusterFolders;
 
 typedef struct {
     OutputFolder *folder;
@@ -28,25 +33,38 @@ static ClusterFolder *add_cluster(OutputFolder *folder, const char *name) {
     return cluster;
 }
 
-static void find_owner(Scan *scan, ClusterFolder *cluster, const Lock *lock) {
-    Arena *arena = scan->folder->arena;
-    cluster->owner_path = path_below(arena, path_parent(scan->content.arena, lock->path), lock->source);
-    cluster->owner_identity = map_get(&scan->identities, lock->source);
-    if (!cluster->owner_identity && (cluster->owner_identity = entry_identity(arena, cluster->owner_path)))
-        map_put(scan->content.arena, &scan->identities, lock->source, cluster->owner_identity);
+static Lock *outline_of(Arena *arena, const ClusterFolder *cluster, size_t length) {
+    return lock_outline(arena, cluster->lock_path, cluster->name, cluster->lock_bytes, length);
 }
 
-static void index_lock(Scan *scan, ClusterFolder *cluster, Lock *lock) {
+static void find_owner(Scan *scan, ClusterFolder *cluster, const char *source) {
+    Arena *arena = scan->folder->arena;
+    cluster->owner_path = path_below(arena, path_parent(scan->content.arena, cluster->lock_path), source);
+    cluster->owner_identity = map_get(&scan->identities, source);
+    if (!cluster->owner_identity && (cluster->owner_identity = entry_identity(arena, cluster->owner_path)))
+        map_put(scan->content.arena, &scan->identities, source, cluster->owner_identity);
+}
+
+// Only the top of a lock is parsed here, since most may belong to sources that are not being compiled.
+static void index_lock(Scan *scan, ClusterFolder *cluster) {
     OutputFolder *folder = scan->folder;
     Arena *arena = folder->arena;
+    const char *files = strstr(cluster->lock_bytes, "\nfile ");
+    Lock *lock = outline_of(scan->content.arena, cluster, files ? (size_t)(files - cluster->lock_bytes) : 0);
+    if (!lock->source)
+        lock = outline_of(scan->content.arena, cluster, cluster->lock_length);
     if (lock->source)
-        find_owner(scan, cluster, lock);
-    lock->ownerless = !cluster->owner_identity;
-    Locks *locks =
-        lock->ownerless ? &folder->ownerless : map_get(&folder->by_source, cluster->owner_identity);
-    if (!locks)
-        map_put(arena, &folder->by_source, cluster->owner_identity, locks = NEW(arena, Locks));
-    list_add(arena, locks, lock);
+        find_owner(scan, cluster, lock->source);
+    if (!cluster->owner_identity) {
+        lock = outline_of(arena, cluster, cluster->lock_length);
+        lock->ownerless = true;
+        list_add(arena, &folder->ownerless, lock);
+        return;
+    }
+    ClusterFolders *owned = map_get(&folder->by_source, cluster->owner_identity);
+    if (!owned)
+        map_put(arena, &folder->by_source, cluster->owner_identity, owned = NEW(arena, ClusterFolders));
+    list_add(arena, owned, cluster);
 }
 
 static void scan_cluster(Scan *scan, const char *name) {
@@ -60,8 +78,10 @@ static void scan_cluster(Scan *scan, const char *name) {
     if (kind != ENTRY_FILE)
         return;
     ClusterFolder *cluster = add_cluster(folder, name);
-    const char *bytes = text_copy(arena, scan->content.bytes, scan->content.length);
-    index_lock(scan, cluster, lock_outline(arena, path, cluster->name, bytes, scan->content.length));
+    cluster->lock_path = path;
+    cluster->lock_bytes = text_copy(arena, scan->content.bytes, scan->content.length);
+    cluster->lock_length = scan->content.length;
+    index_lock(scan, cluster);
 }
 
 OutputFolder *read_output_folder(Arena *arena, const char *path, bool chosen) {
@@ -94,9 +114,9 @@ Owner owner_in(OutputFolder *folder, const char *source_path) {
 
 Locks locks_for(Arena *arena, const Owner *owner) {
     Locks locks = {0};
-    const Locks *own = map_get(&owner->folder->by_source, owner->identity);
+    const ClusterFolders *own = map_get(&owner->folder->by_source, owner->identity);
     for (size_t i = 0; own && i < own->count; i++)
-        list_add(arena, &locks, own->items[i]);
+        list_add(arena, &locks, outline_of(arena, own->items[i], own->items[i]->lock_length));
     EACH (const Lock, lock, owner->folder->ownerless)
         list_add(arena, &locks, lock);
     return locks;

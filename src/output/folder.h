@@ -16,7 +16,7 @@ typedef struct {
     EntryKind kind;      // if it is not a folder, it holds nothing
     const char *failure; // something in it could not be read
     Map clusters;        // lower-cased name to ClusterFolder
-    Map by_source;       // a source's identity to its Locks
+    Map by_source;       // a source's identity to its ClusterFolders
     Locks ownerless;
 } OutputFolder;
 

@@ -165,7 +165,8 @@ static bool read_bytes_of_line(Reader *reader, const char *start, const char *en
     while (end > start && (end[-1] == '\r' || end[-1] == ' '))
         end--;
     size_t length = (size_t)(end - start);
-    return !memchr(start, '\0', length) && read_line(reader, text_copy(reader->arena, start, length));
+    return length == 0 ||
+           (!memchr(start, '\0', length) && read_line(reader, text_copy(reader->arena, start, length)));
 }
 
 static Lock *read_lock(Reader *reader, const char *path, const char *cluster, const char *bytes,

@@ -160,6 +160,13 @@ def test_a_newer_lock_stops_only_its_cluster(compiled):
     compiled.kc("compile", "b.kc", "--strict")
 
 
+def test_the_top_of_a_lock_says_whose_it_is(compiled):
+    compiled.write(LOCK, compiled.read(LOCK) + "format 2\n")
+    compiled.write("b.kc", cluster())
+    assert rules(compiled) == ["lock-newer"]
+    assert [each["rule"] for each in compiled.diagnostics("b.kc", command="compile")] == ["output-clash"]
+
+
 def test_a_missing_lock_is_written_again_only_over_identical_files(compiled):
     before = compiled.files()
     (compiled / LOCK).unlink()
