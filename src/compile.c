@@ -72,7 +72,7 @@ static Attempt *attempt_for(Planner *planner, const Lock *lock) {
                               .diagnostics = diagnostics,
                               .files = request->files,
                               .fixed = values,
-                              .packs = request->packs};
+                              .thrift = request->thrift};
     Evaluation *evaluation = &attempt->evaluation;
     evaluation->program = evaluate(&evaluating, planner->source);
     evaluation->top = bind_top_level(arena, diagnostics, evaluation->program->root);

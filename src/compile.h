@@ -30,7 +30,7 @@ typedef struct {
     Locks locks;       // the source's own and the ownerless ones; none compiles it as if for the first time
     TargetSet targets; // narrows each cluster's own; 0 stops before the backends
     bool update;       // the locks' versions are free to move
-    bool packs;        // the clusters wait packed, so the block of a Unit may be only a head
+    Thrift thrift;
 } CompileRequest;
 
 // The source evaluated with one set of values. There are several only if its clusters' locks differ in them.

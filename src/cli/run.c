@@ -9,6 +9,9 @@
 #include <string.h>
 #include <time.h>
 
+// Skimming scans a source twice, and a smaller one has a small tree anyway.
+enum { SMALLEST_SKIMMED = 128 * 1024 };
+
 const Flag SOURCE_FLAGS[] = {
     {"output", "DIR", .letter = 'o', .help = "the output folder, instead of generated/ beside each source"},
     {"cluster", "NAME", .repeats = true, .help = "only this cluster"},
@@ -163,8 +166,7 @@ bool run_start(Run *run, const Invocation *invocation) {
                                     .today = today_of(invocation),
                                     .unset = flag_values(invocation, "unset"),
                                     .targets = chosen_targets(invocation),
-                                    .update = flag_given(invocation, "update"),
-                                    .packs = true};
+                                    .update = flag_given(invocation, "update")};
     const char *root = flag_value(invocation, "root");
     if (root && entry_kind(path_below(arena, root, ".")) != ENTRY_FOLDER)
         run_complain(run, text_format(arena, "--root %s is not a folder", root), NULL);
@@ -288,6 +290,7 @@ static void run_source(Run *run, Arena *arena, const char *path, ClusterVisitor 
     CompileRequest request = run->request;
     request.files = &place->files;
     request.locks = locks_for(arena, &owner);
+    request.thrift = source->length < SMALLEST_SKIMMED ? THRIFT_PACK : THRIFT_SKIM;
     Compilation *compilation = compilation_start(arena, &request, source);
     note_inputs(run, compilation);
     EACH (const Unit, unit, compilation->units)

@@ -33,7 +33,7 @@ static const Program *run_program(const EvalRequest *request, const Source *sour
     Evaluator ev = new_evaluator(request->arena, request->diagnostics, request->files);
     ev.skims = skims;
     ev.scratch = arena_beside(ev.arena);
-    ev.packs = request->packs;
+    ev.packs = request->thrift != THRIFT_NONE;
     Program *program = ev.program;
     list_add(ev.arena, &program->sources, source);
     Resolution resolution = resolve(&ev, source);
@@ -52,7 +52,7 @@ static const Program *run_program(const EvalRequest *request, const Source *sour
 // How one mistake is told can depend on the rest of the file, so only a sound file is read cluster by
 // cluster.
 const Program *evaluate(const EvalRequest *request, const Source *source) {
-    if (!request->packs || source->length < SMALLEST_SKIMMED)
+    if (request->thrift != THRIFT_SKIM)
         return run_program(request, source, false);
     Diagnostics warnings = {.arena = arena_beside(request->arena)};
     EvalRequest trial = *request;

@@ -35,17 +35,20 @@ typedef struct {
     LIST(const Source) sources; // every file that was read, the first included
 } Program;
 
+// What is done so that a fleet takes little room. It changes no result.
+typedef enum {
+    THRIFT_NONE,
+    THRIFT_PACK, // a cluster's values wait as bytes, so its Block may be only a head: see whole_block
+    THRIFT_SKIM, // that, and the source is parsed one cluster at a time
+} Thrift;
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     const Files *files;
     FixedInputs fixed;
-    bool packs; // the clusters, so that a fleet takes little room
+    Thrift thrift;
 } EvalRequest;
-
-// With `packs`, a source of this many bytes is also parsed one cluster at a time. A smaller one has a small
-// tree.
-enum { SMALLEST_SKIMMED = 128 * 1024 };
 
 // Goes on past errors, so that later stages can report theirs in the same run.
 const Program *evaluate(const EvalRequest *request, const Source *source);

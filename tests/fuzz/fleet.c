@@ -16,7 +16,7 @@ static size_t expanded_size(const Block *block) {
 // Where a limit on memory is reached depends on how the values are held.
 static bool is_too_large(Arena *arena, const Source *source) {
     Diagnostics diagnostics = {.arena = arena};
-    const Program *program = program_of(&diagnostics, source, false);
+    const Program *program = program_of(&diagnostics, source, THRIFT_NONE);
     EACH (const Diagnostic, found, diagnostics.all)
         if (text_equal(found->rule, "limit"))
             return true;
@@ -24,21 +24,18 @@ static bool is_too_large(Arena *arena, const Source *source) {
 }
 
 static void insist_on_no_change(Arena *arena, const char *text) {
-    const char *packed = outcome(arena, text, true);
-    insist(text_equal(packed, outcome(arena, text, false)), "packing and skimming change nothing", packed);
+    const char *plain = outcome(arena, text, THRIFT_NONE);
+    insist(text_equal(outcome(arena, text, THRIFT_PACK), plain), "packing changes nothing", plain);
+    insist(text_equal(outcome(arena, text, THRIFT_SKIM), plain), "skimming changes nothing", plain);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena *arena = arena_new();
     Diagnostics diagnostics = {.arena = arena};
     const Source *source = source_decode(arena, &diagnostics, "main.kc", (const char *)data, size);
-    if (source && !is_too_large(arena, source)) {
-        Buffer text = {.arena = arena};
-        buffer_format(&text, "cluster first {}\n%s\n", source->text);
-        insist_on_no_change(arena, buffer_text(&text));
-        buffer_repeat(&text, ' ', SMALLEST_SKIMMED);
-        insist_on_no_change(arena, buffer_text(&text));
-    }
+    // Packing starts at the second cluster.
+    if (source && !is_too_large(arena, source))
+        insist_on_no_change(arena, text_format(arena, "cluster first {}\n%s", source->text));
     arena_free(arena);
     return 0;
 }

@@ -74,9 +74,12 @@ static inline size_t compile_soundly(const char *bytes, size_t length, const cha
     Arena *arena = arena_new();
     Diagnostics diagnostics = {.arena = arena};
     Files files = {.read = read_other_file, .context = (void *)other_file};
-    CompileRequest request = {
-        &diagnostics, &files, builtin_catalog(arena), FUZZ_TODAY, .targets = (1U << TARGET_COUNT) - 1,
-        .packs = true};
+    CompileRequest request = {&diagnostics,
+                              &files,
+                              builtin_catalog(arena),
+                              FUZZ_TODAY,
+                              .targets = (1U << TARGET_COUNT) - 1,
+                              .thrift = (Thrift)(length % (THRIFT_SKIM + 1))};
     const Source *source = source_decode(arena, &diagnostics, "cluster.kc", bytes, length);
     if (source) {
         Compilation *compilation = compilation_start(arena, &request, source);

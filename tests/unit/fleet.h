@@ -44,18 +44,18 @@ static inline void print_whole(Buffer *out, const Block *block) {
         print_whole(out, child);
 }
 
-static inline const Program *program_of(Diagnostics *diagnostics, const Source *source, bool packs) {
+static inline const Program *program_of(Diagnostics *diagnostics, const Source *source, Thrift thrift) {
     static const FixedInput fixed = {.name = "fixed", .text = "a,b", .optional = true};
     Files files = {.read = read_from_memory, .context = (void *)OTHERS};
-    EvalRequest request = {diagnostics->arena, diagnostics, &files, .packs = packs};
+    EvalRequest request = {diagnostics->arena, diagnostics, &files, .thrift = thrift};
     list_add(request.arena, &request.fixed, &fixed);
     return evaluate(&request, source);
 }
 
-static inline const char *outcome(Arena *arena, const char *text, bool packs) {
+static inline const char *outcome(Arena *arena, const char *text, Thrift thrift) {
     Diagnostics diagnostics = {.arena = arena};
     const Program *program =
-        program_of(&diagnostics, source_new(arena, "main.kc", text, strlen(text)), packs);
+        program_of(&diagnostics, source_new(arena, "main.kc", text, strlen(text)), thrift);
     Buffer out = {.arena = arena};
     EACH (const Block, block, program->root->blocks) {
         buffer_format(&out, "\n%s %s: ", block->kind, block->label ? block->label : "");

@@ -4,16 +4,12 @@
 
 enum { FLEET = 1000 };
 
-// As it is, and with a comment that makes it large enough to be skimmed.
 static void expect_no_change(const char *items) {
-    Buffer text = {.arena = arena_new()};
-    buffer_format(&text, "cluster first {}\n%s\n#", items);
-    for (int round = 0; round < 2; round++) {
-        assert_string_equal(outcome(text.arena, buffer_text(&text), true),
-                            outcome(text.arena, buffer_text(&text), false));
-        buffer_repeat(&text, '-', SMALLEST_SKIMMED);
-    }
-    arena_free(text.arena);
+    Arena *arena = arena_new();
+    const char *text = text_format(arena, "cluster first {}\n%s\n", items);
+    for (Thrift thrift = THRIFT_PACK; thrift <= THRIFT_SKIM; thrift++)
+        assert_string_equal(outcome(arena, text, thrift), outcome(arena, text, THRIFT_NONE));
+    arena_free(arena);
 }
 
 static void keeps_every_kind_of_value(void **state) {
@@ -85,7 +81,7 @@ static void takes_little_more_room_than_its_source(void **state) {
     const Source *source = fleet(arena);
     Diagnostics diagnostics = {.arena = arena};
     size_t before = arena_used(arena);
-    assert_int_equal(program_of(&diagnostics, source, true)->root->blocks.count, FLEET);
+    assert_int_equal(program_of(&diagnostics, source, THRIFT_SKIM)->root->blocks.count, FLEET);
     assert_in_range(arena_used(arena) - before, 0, 3 * source->length);
 
     before = arena_used(arena);
@@ -95,9 +91,9 @@ static void takes_little_more_room_than_its_source(void **state) {
     arena_free(arena);
 }
 
-static size_t room_for(const Source *source, bool packs) {
+static size_t room_for(const Source *source, Thrift thrift) {
     Diagnostics diagnostics = {.arena = arena_new()};
-    program_of(&diagnostics, source, packs);
+    program_of(&diagnostics, source, thrift);
     size_t room = arena_used(diagnostics.arena);
     arena_free(diagnostics.arena);
     return room;
@@ -105,12 +101,11 @@ static size_t room_for(const Source *source, bool packs) {
 
 static void keeps_no_values_of_a_skimming_that_fails(void **state) {
     (void)state;
-    Buffer text = {.arena = arena_new()};
-    buffer_add(&text, "let many = [for n in 1..10000: n]\ncluster a { b = 1 / 0 }\n#");
-    buffer_repeat(&text, '-', SMALLEST_SKIMMED);
-    const Source *source = source_new(text.arena, "main.kc", buffer_text(&text), text.length);
-    assert_in_range(room_for(source, true), 0, room_for(source, false) * 11 / 10);
-    arena_free(text.arena);
+    Arena *arena = arena_new();
+    const char *text = "let many = [for n in 1..10000: n]\ncluster a { b = 1 / 0 }";
+    const Source *source = source_new(arena, "main.kc", text, strlen(text));
+    assert_in_range(room_for(source, THRIFT_SKIM), 0, room_for(source, THRIFT_NONE) * 11 / 10);
+    arena_free(arena);
 }
 
 int main(void) {
