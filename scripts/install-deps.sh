@@ -6,7 +6,7 @@ packages="build-essential flex bison libyaml-dev libjansson-dev uthash-dev libcm
 packages="$packages python3-pytest python3-pytest-xdist python3-yaml git strace"
 case "$*" in
 "") ;;
---all) packages="$packages clang libclang-rt-dev clang-format clang-tidy shellcheck gcovr iproute2 jq gettext-base groff-base zsh fish" ;;
+--all) packages="$packages clang libclang-rt-dev clang-format clang-tidy shellcheck gcovr iproute2 jq gettext-base groff-base zsh fish time" ;;
 *)
     echo "usage: $0 [--all]" >&2
     exit 2
