@@ -29,6 +29,7 @@ extern const Subject aws_image_rules;
 extern const Subject aws_node_rules;
 extern const Subject gcp_pool_rules;
 extern const Subject gcp_machine_rules;
+extern const Subject gcp_disk_rules;
 extern const Subject gcp_gpu_rules;
 extern const Subject aws_kubelet_rules;
 extern const Subject aws_addon_rules;
@@ -91,6 +92,7 @@ const Subject *const subjects[] = {
     &aws_node_rules,
     &gcp_pool_rules,
     &gcp_machine_rules,
+    &gcp_disk_rules,
     &gcp_gpu_rules,
     &aws_kubelet_rules,
     &aws_addon_rules,
