@@ -35,7 +35,7 @@ TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
 COMPILE = $(CC) $(KC_CPPFLAGS) $(CPPFLAGS) $(KC_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
-# Loading shared libraries would add a seventh to a compile. `make STATIC=` links to them all the same.
+# Loading shared libraries would add a fifth to a compile. `make STATIC=` links to them all the same.
 STATIC ?= $(shell CC='$(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS)' LDLIBS='$(LDLIBS)' scripts/static-flag.sh)
 NEED = CC='$(CC) $(KC_CPPFLAGS) $(CPPFLAGS)' BISON='$(BISON)' FLEX='$(FLEX)' scripts/need.sh
 

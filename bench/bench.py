@@ -146,7 +146,7 @@ def growth_between(bench: Bench, few: str, many: str) -> str:
     sources = [bench.write(few), bench.write(many)]
     for source in sources:
         output_of(bench.compile(source))
-    before, after = median_ms(bench, [bench.compile(source, "--check") for source in sources], "--runs=1")
+    before, after = median_ms(bench, [bench.compile(source, "--check") for source in sources], "--runs=5")
     return f"{after / before:.1f} ({before:,.0f} to {after:,.0f} ms)"
 
 
