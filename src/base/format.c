@@ -13,6 +13,7 @@ typedef struct {
     } parts[MOST_PARTS];
     size_t count, length;
     char small[SMALL_TEXT];
+    char *large; // all of it, if printing it took memory of the arena
 } Formatted;
 
 static void add_part(Formatted *formatted, const char *text, size_t length) {
@@ -45,7 +46,7 @@ static void print_format(Arena *arena, Formatted *formatted, const char *format,
     va_end(copy);
     if (length < 0)
         out_of_memory();
-    char *large = length < SMALL_TEXT ? NULL : arena_alloc(arena, (size_t)length + 1);
+    char *large = formatted->large = length < SMALL_TEXT ? NULL : arena_alloc(arena, (size_t)length + 1);
     if (large)
         (void)vsnprintf(large, (size_t)length + 1, format, arguments);
     formatted->count = formatted->length = 0;
@@ -54,6 +55,7 @@ static void print_format(Arena *arena, Formatted *formatted, const char *format,
 
 static void read_format(Arena *arena, Formatted *formatted, const char *format, va_list arguments) {
     formatted->count = formatted->length = 0;
+    formatted->large = NULL;
     va_list copy;
     va_copy(copy, arguments);
     bool split = split_format(formatted, format, copy);
@@ -72,7 +74,8 @@ static char *put_together(char *place, const Formatted *formatted) {
 char *text_vformat(Arena *arena, const char *format, va_list arguments) {
     Formatted formatted;
     read_format(arena, &formatted, format, arguments);
-    return put_together(arena_alloc(arena, formatted.length + 1), &formatted);
+    return formatted.large ? formatted.large
+                           : put_together(arena_alloc(arena, formatted.length + 1), &formatted);
 }
 
 char *text_format(Arena *arena, const char *format, ...) {
