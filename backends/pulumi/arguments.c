@@ -103,7 +103,7 @@ Js *node_options(Project *project, const Node *node) {
     bool shares = agent && deletes_first(node);
     Js *options = js_object(arena);
     if (shares)
-        js_add(options, js_fill(arena, "...@", js_text(arena, options_identifier(project, agent))));
+        js_add(options, js_code(arena, "...%s", options_identifier(project, agent)));
     else if (agent)
         js_add(options, js_code(arena, "provider: %s", identifier_of(project, agent)));
     else if (deletes_first(node))

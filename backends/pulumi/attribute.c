@@ -5,7 +5,7 @@
 
 // The accesses that lead to an attribute.
 typedef struct {
-    const char *first; // of a resource, the first name alone: it gives the Output. A lookup is one already
+    const char *first; // of a resource, the first alone: it gives the Output. A lookup is one already
     Buffer plain;      // the rest
     Buffer guarded;    // the rest, with "?." wherever what comes before may be undefined
     bool guards;
@@ -28,7 +28,7 @@ static Route route_to(Arena *arena, const Node *node, const char *path) {
             break;
         }
         if (step.text == path && node->kind != NODE_LOOKUP)
-            route.first = pulumi_name(step.facts);
+            route.first = js_member(arena, pulumi_name(step.facts));
         else
             add_access(&route, js_member(arena, pulumi_name(step.facts)));
         route.type = step.facts->pulumi_output;
@@ -53,8 +53,7 @@ static const char *empty_value(PulumiType type) {
 static Expression attribute_expression(Project *project, const Term *reference, PulumiType wanted) {
     Arena *arena = project->arena;
     Route route = route_to(arena, reference->node, reference->path);
-    const char *base = identifier_of(project, reference->node);
-    const char *dot = *route.first ? "." : "";
+    const char *base = text_format(arena, "%s%s", identifier_of(project, reference->node), route.first);
     const char *fallback = "";
     bool taken_as_it_is = wanted.element == PULUMI_ANY ||
                           (wanted.element == route.type.element && wanted.array == route.type.array);
@@ -62,10 +61,9 @@ static Expression attribute_expression(Project *project, const Term *reference, 
         fallback = text_format(arena, " ?? %s", empty_value(route.type));
         route.type.optional = false;
     }
-    Js *js = route.guards || *fallback ? js_code(arena, "%s%s%s.apply((value) => value%s%s)", base, dot,
-                                                 route.first, buffer_text(&route.guarded), fallback)
-                                       : js_code(arena, "%s%s%s%s", base, dot, route.first,
-                                                 route.plain.length ? route.plain.bytes : "");
+    Js *js = route.guards || *fallback ? js_code(arena, "%s.apply((value) => value%s%s)", base,
+                                                 buffer_text(&route.guarded), fallback)
+                                       : js_code(arena, "%s%s", base, buffer_text(&route.plain));
     Expression value = {js, route.type, true, true};
     // A resource marks its own secrets, but the result of a function does not.
     bool unmarked = route.sensitive && reference->node->kind == NODE_LOOKUP;

@@ -114,7 +114,7 @@ static Expression list_expression(Project *project, const Term *list, PulumiType
 }
 
 // Keys that are Outputs are awaited together, as `keys`.
-static void add_entries(Project *project, Expression *whole, Js **keys, const Term *map, PulumiType wanted) {
+static void add_entries(Project *project, Expression *whole, Js *keys, const Term *map, PulumiType wanted) {
     Arena *arena = project->arena;
     EACH_TERM_ENTRY (entry, map) {
         Expression value = expression(project, entry->value, element_of(wanted));
@@ -128,18 +128,14 @@ static void add_entries(Project *project, Expression *whole, Js **keys, const Te
             continue;
         }
         Expression key = expression(project, entry->computed_key, TEXT_TYPE);
-        Js *name = key.js;
-        if (key.is_output) {
-            *keys = *keys ? *keys : js_array(arena);
-            name = js_code(arena, "keys[%zu]", js_count(*keys));
-            js_add(*keys, key.js);
-        }
+        Js *name = key.is_output ? js_code(arena, "keys[%zu]", js_count(keys)) : key.js;
+        js_add(keys, key.is_output ? key.js : NULL);
         include(whole, value, js_fill(arena, "[@]: @", name, value.js));
     }
 }
 
 static Expression with_keys(Project *project, Expression map, Js *keys) {
-    if (!keys)
+    if (js_count(keys) == 0)
         return map;
     const char *pattern = map.holds_output ? "pulumi.all(@).apply((keys) => pulumi.output(@))"
                                            : "pulumi.all(@).apply((keys) => (@))";
@@ -148,8 +144,8 @@ static Expression with_keys(Project *project, Expression map, Js *keys) {
 
 static Expression map_expression(Project *project, const Term *map, PulumiType wanted) {
     Expression whole = {.js = js_object(project->arena), .type = MAP_TYPE};
-    Js *keys = NULL;
-    add_entries(project, &whole, &keys, map, wanted);
+    Js *keys = js_array(project->arena);
+    add_entries(project, &whole, keys, map, wanted);
     return with_keys(project, whole, keys);
 }
 

@@ -112,13 +112,6 @@ const Node *agent_for(const Project *project, const Node *node) {
 }
 
 const char *options_identifier(Project *project, const Node *agent) {
-    const char *identifier = map_get(&project->options, agent->type);
-    if (!identifier) {
-        Arena *lasting = project->emission->arena;
-        identifier =
-            text_format(lasting, "%sOptions",
-                        package_for(project, agent->kind == NODE_CONNECTION ? "kubernetes" : agent->type));
-        map_add(lasting, &project->options, agent->type, identifier);
-    }
-    return identifier;
+    return text_format(project->arena, "%sOptions",
+                       package_for(project, agent->kind == NODE_CONNECTION ? "kubernetes" : agent->type));
 }

@@ -24,7 +24,6 @@ typedef struct {
     Strings identifiers; // by position; only for the nodes that something names
     Expression *values;  // by position: the Expression that an input's or a local's identifier is
     Map agents;          // the provider and connection nodes, by their type
-    Map options;         // by the same: see options_identifier
     Map packages;        // the SDKs in use: ProviderFacts by the name that they are required as
     Map providers;       // the same, by the name in Terraform
 

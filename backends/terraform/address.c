@@ -61,13 +61,10 @@ const char *node_address(const Node *node) {
     }
 }
 
-void add_reference(Buffer *out, const Term *reference) {
-    const Node *node = reference->node;
+const char *reference_text(const Term *reference) {
+    const char *address = node_address(reference->node);
     const char *path = reference->path;
-    if (node->kind == NODE_RESOURCE && path && *path)
-        buffer_format(out, "%s.%s.%s", node->type, node->name, path);
-    else if (node->kind == NODE_OBJECT)
-        buffer_format(out, "%s.data[\"%s\"]", node_address(node), path + strlen("data."));
-    else
-        buffer_format(out, path && *path ? "%s.%s" : "%s", node_address(node), path);
+    if (reference->node->kind == NODE_OBJECT)
+        return text_format(reference->arena, "%s.data[\"%s\"]", address, path + strlen("data."));
+    return path && *path ? text_format(reference->arena, "%s.%s", address, path) : address;
 }

@@ -19,6 +19,6 @@ const char *secret_resource_name(const Node *secret);
 
 // The address of any node but a provider, connection or output. An object stands for its own Secret resource.
 const char *node_address(const Node *node);
-void add_reference(Buffer *out, const Term *reference);
+const char *reference_text(const Term *reference);
 
 #endif

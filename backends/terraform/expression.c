@@ -338,7 +338,7 @@ static void add_expression(Hcl *hcl, const Term *term, Room room) {
     else if (term->kind == TERM_MAP)
         add_map(hcl, term, room);
     else if (term->kind == TERM_REFERENCE)
-        add_reference(&hcl->out, term);
+        buffer_add(&hcl->out, reference_text(term));
     else if (term->kind == TERM_BOOL)
         buffer_add(&hcl->out, term->boolean ? "true" : "false");
     else

@@ -91,15 +91,12 @@ Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud) {
 Map addon_value_types(Arena *arena, const AddonFacts *addon) {
     const DataFile *file =
         data_file(text_format(arena, "values/%s.txt", addon->chart ? addon->chart : addon->name));
+    Strings lines = text_split(arena, file ? file->text : "", "\n");
     Map types = {0};
-    char *line = file ? text_copy(arena, file->text, file->length) : NULL;
-    for (char *end = NULL; line && (end = strchr(line, '\n')); line = end + 1) {
-        *end = '\0';
-        char *tab = strchr(line, '\t');
-        if (*line == '#' || !tab)
-            continue;
-        *tab = '\0';
-        map_add(arena, &types, line, tab + 1);
+    EACH (const char, line, lines) {
+        Strings cells = text_split(arena, line, "\t");
+        if (*line != '#' && cells.count == 2)
+            map_put(arena, &types, cells.items[0], cells.items[1]);
     }
     return types;
 }

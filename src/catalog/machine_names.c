@@ -112,10 +112,7 @@ Machine *machine_from_name(Arena *arena, Cloud cloud, const char *name) {
 
 Machine *machine_from_next_name(Arena *arena, Cloud cloud, const char *name, Machine *last) {
     size_t size_at = last->size ? (size_t)(last->size - last->name) : 0;
-    size_t same = 0;
-    while (same < size_at && name[same] == last->name[same])
-        same++;
-    if (size_at == 0 || same < size_at) {
+    if (size_at == 0 || strncmp(name, last->name, size_at) != 0) {
         Machine *machine = machine_from_name(arena, cloud, name);
         *last = *machine;
         return machine;

@@ -32,11 +32,8 @@ static void add_scalar(Writer *writer, const char *text, yaml_scalar_style_t sty
 }
 
 static bool may_be_bare(Arena *arena, const char *text) {
-    if (!isalpha((unsigned char)*text))
+    if (!isalpha((unsigned char)*text) || !text_is_made_of(text, "_./-"))
         return false;
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '.' && *at != '/' && *at != '-')
-            return false;
     return strlen(text) > strlen("false") ||
            !text_among(text_lower(arena, text), "y n yes no on off true false null");
 }

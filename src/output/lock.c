@@ -5,11 +5,9 @@
 #include "base/target.h"
 #include "base/unicode.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define HEX_DIGITS "0123456789abcdef"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
@@ -24,21 +22,16 @@ typedef struct {
     bool in_merge_base; // between "|||||||" and "=======": what both sides of a merge started from
 } Reader;
 
-static bool starts_forbidden(const char *at) {
-    static const char *const FORBIDDEN[] = {"//", "/./", "/..", "/.terraform", ".tfstate", "/node_modules/"};
-    for (size_t i = 0; i < COUNT_OF(FORBIDDEN); i++)
-        if (*at == FORBIDDEN[i][0] && tolower((unsigned char)at[1]) == FORBIDDEN[i][1] &&
-            strncasecmp(at, FORBIDDEN[i], strlen(FORBIDDEN[i])) == 0)
-            return true;
-    return false;
-}
-
 bool is_output_path(Arena *arena, const char *path) {
-    for (const char *at = path; *at; at++)
-        if (!isalnum((unsigned char)*at) && (!strchr("._-/", *at) || starts_forbidden(at)))
+    if (!made_of(path, NAME_CHARACTERS "/") || !strchr(path, '/') || text_ends_with(path, "/") ||
+        !text_among(text_copy(arena, path, strcspn(path, "-/")), TARGET_NAMES))
+        return false;
+    static const char *const FORBIDDEN[] = {"//", "/./", "/..", "/.terraform", ".tfstate", "/node_modules/"};
+    const char *lower = text_lower(arena, path);
+    for (size_t i = 0; i < COUNT_OF(FORBIDDEN); i++)
+        if (strstr(lower, FORBIDDEN[i]))
             return false;
-    return strchr(path, '/') && !text_ends_with(path, "/") && !text_ends_with(path, "/.") &&
-           text_among(text_copy(arena, path, strcspn(path, "-/")), TARGET_NAMES);
+    return !text_ends_with(path, "/.");
 }
 
 // Adds the character that \uXXXX stands for, given its digits.
