@@ -1,4 +1,5 @@
 // The rule for GPUs on GKE.
+#include "base/quantity.h"
 #include "check/gcp/machines.h"
 #include "model/gke.h"
 
@@ -33,11 +34,13 @@ static const struct {
 
 static void check_vcpus(Check *check, const Pool *pool, const Machine *machine) {
     const Gpu *gpu = &pool->gpu;
-    int64_t count = gpu->count.number;
+    if (!sound(check, &gpu->count))
+        return;
+    int64_t count = lesser(gpu->count.number, INT32_MAX);
     int64_t most = strstr(gpu->type.text, "v100")               ? 12 * count
                    : strstr(gpu->type.text, "t4") && count == 1 ? 48
                                                                 : 24 * count;
-    if (sound(check, &gpu->count) && machine->vcpus > most)
+    if (machine->vcpus > most)
         add_help(warn_at(check, pool->machine.span,
                          "%" PRId64 " of %s can serve %" PRId64 " vCPUs, and %s has %" PRId64, count,
                          gpu->type.text, most, machine->name, machine->vcpus),
