@@ -17,12 +17,17 @@ static Span nearest_new_span(const BlockPair *pair) {
     return pair->heads[NEW] ? pair->heads[NEW]->span : nearest_new_span(pair->parent);
 }
 
+// A requirement goes by its `key` elsewhere, which two of them can share.
+static const char *own_label(const Head *head) {
+    return head->block && text_equal(head->schema->kind, "require") ? head->block->label : head->label;
+}
+
 static Edit *add_edit(Walk *walk, EditKind kind, const BlockPair *pair) {
     Edit *edit = NEW(walk->arena, Edit);
     const Head *head = pair->heads[pair->heads[NEW] ? NEW : OLD];
     *edit = (Edit){.kind = kind, .block = pair, .path = head->path, .span = nearest_new_span(pair)};
     for (Side side = OLD; side <= NEW; side++)
-        edit->values[side] = pair->heads[side] ? pair->heads[side]->label : NULL;
+        edit->values[side] = pair->heads[side] ? own_label(pair->heads[side]) : NULL;
     list_add(walk->arena, &walk->edits, edit);
     return edit;
 }
@@ -110,7 +115,7 @@ static BlockPair *new_pair(Walk *walk, const BlockPair *parent, const Head *old,
 // An add-on's identity may have the label of a written one, but never its path.
 static const char *sibling_key(const Head *head) {
     return !head->label                                                 ? ""
-           : head->block || !text_equal(head->schema->kind, "identity") ? head->label
+           : head->block || !text_equal(head->schema->kind, "identity") ? own_label(head)
                                                                         : head->path;
 }
 
@@ -147,7 +152,7 @@ static void compare_children(Walk *walk, const BlockPair *parent, const ChildSch
 
 static void compare_block(Walk *walk, const BlockPair *pair) {
     const Head *head = pair->heads[NEW];
-    bool renamed = head->label && !text_equal(pair->heads[OLD]->label, head->label);
+    bool renamed = head->label && !text_equal(own_label(pair->heads[OLD]), own_label(head));
     if (renamed)
         add_edit(walk, EDIT_RENAMED, pair);
     EACH_FIELD (row, head->schema)

@@ -85,6 +85,18 @@ def test_many_edits_are_still_told_by_block(project, pair):
     assert found == [("demo", f"pool.p{number}.labels", "in-place") for number in range(1, 121)]
 
 
+def test_requirements_that_share_a_key_are_told_apart(project, pair):
+    pool = """pool k {
+      kind = "karpenter"
+      require "karpenter.k8s.aws/instance-cpu" { operator = "Gt", values = 3 }
+      require most { key = "karpenter.k8s.aws/instance-%s", operator = "Lt", values = %d }
+    }"""
+    old, more, other = (cluster(body=pool % each) for each in (("cpu", 33), ("cpu", 65), ("generation", 33)))
+    assert outline(project, *pair(old, old)) == []
+    for new, field in (more, "values"), (other, "key"):
+        assert [path for _, path, _ in outline(project, *pair(old, new))] == [f"pool.k.require.most.{field}"]
+
+
 def test_a_refactoring_is_no_change(project, pair):
     new = 'template t(m) { machine = m; size = 1..1 }\nlet m = "m6i"\n' + cluster(
         body='pool web { use t("${m}.large") }'
