@@ -99,9 +99,8 @@ static bool wants_quick_fixes(json_t *params) {
 }
 
 json_t *code_actions(Request *request) {
-    const Source *source = request->source;
-    size_t end = offset_in(source->text, source->length, member(request->params, "range.end"));
-    Fixing fixing = {request, end > request->offset ? (uint32_t)end : request->offset, json_array()};
+    uint32_t end = source_offset(request, member(request->params, "range.end"));
+    Fixing fixing = {request, end > request->offset ? end : request->offset, json_array()};
     size_t left = wants_quick_fixes(request->params) ? MOST_DIAGNOSTICS : 0;
     for (const Document *program = request->workspace->documents; program; program = program->next)
         EACH (const Diagnostic, diagnostic, program->findings.diagnostics.all)

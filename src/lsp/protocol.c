@@ -57,6 +57,11 @@ static const Source *as_editor_sees(Request *request, const Source *source) {
     return seen;
 }
 
+uint32_t source_offset(Request *request, json_t *position) {
+    const Source *source = as_editor_sees(request, request->source);
+    return (uint32_t)offset_in(source->text, source->length, position);
+}
+
 static json_t *position_json(const Source *source, uint32_t offset) {
     uint32_t line = source_position(source, offset).line - 1;
     int units = 0;

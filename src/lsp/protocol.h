@@ -30,7 +30,8 @@ json_t *markdown_json(Request *request, const char *text);
 bool is_position(json_t *position);
 
 // A position past the end of its line, or of the text, is that end.
-size_t offset_in(const char *text, size_t length, json_t *position);
+size_t offset_in(const char *text, size_t length, json_t *position); // in a text as the editor holds it
+uint32_t source_offset(Request *request, json_t *position);          // in the request's source
 
 json_t *range_json(Request *request, Span span);
 json_t *location_json(Request *request, Span span);

@@ -100,7 +100,7 @@ static void answer_about_document(Request *request, json_t *id, const Method *me
         request->source = source_decode(request->arena, &unreported, document->path, document->text.bytes,
                                         document->text.length);
     if (request->source)
-        request->offset = (uint32_t)offset_in(request->source->text, request->source->length, position);
+        request->offset = source_offset(request, position);
     send_result(id, request->source ? method->answer(request) : NULL);
 }
 

@@ -98,6 +98,11 @@ def test_columns_count_utf16_units(shared, before, newline):
     assert covered(text, found["range"]) == "a"
 
 
+def test_a_carriage_return_before_a_crlf_is_a_line_of_its_own(shared):
+    text = "# converted twice\r\r\nlet a = 1\r\nlet c = ‸a\r\n"
+    assert shared.at_cursor("definition", text)["range"]["start"] == {"line": 2, "character": 4}
+
+
 def test_ranged_changes_apply_in_order(shared):
     document = shared.type('let a = "😀" + one\r\nlet b = 2\r\n')["textDocument"]
 
