@@ -122,20 +122,25 @@ static bool builds_with(const Cluster *cluster, const char *tool) {
     return absent(&cluster->targets) || is(&cluster->targets, tool);
 }
 
-// With both tools among the old targets, either may hold the state, so it is enough that one stays.
-static bool loses_its_tool(const Cluster *old, const Cluster *new) {
-    bool terraform = builds_with(old, "terraform");
-    bool pulumi = builds_with(old, "pulumi");
-    return (terraform || pulumi) && !(terraform && builds_with(new, "terraform")) &&
-           !(pulumi && builds_with(new, "pulumi"));
+// Why it is not known what the new tools will find in their state, or NULL. With both tools among the old
+// targets, either may hold the state, so it is enough that one stays.
+static const char *doubt_about_tool(const Cluster *old, const Cluster *new) {
+    bool had_tool = builds_with(old, "terraform") || builds_with(old, "pulumi");
+    bool has_tool = builds_with(new, "terraform") || builds_with(new, "pulumi");
+    bool keeps_tool = (builds_with(old, "terraform") && builds_with(new, "terraform")) ||
+                      (builds_with(old, "pulumi") && builds_with(new, "pulumi"));
+    if (had_tool && !keeps_tool)
+        return "the tool that holds the state gets no more output, and another builds everything a second "
+               "time unless you import it there";
+    if (has_tool && !had_tool)
+        return "no tool had output, so an apply builds everything, unless you first import what exists";
+    return NULL;
 }
 
 static void check_tool(Effects *effects, const Cluster *old, const Cluster *new) {
     Effect effect = {"targets", "", .action = ACTION_UPDATE, .origin = {new->head.path, new->head.span}};
-    effect.verdict =
-        (Verdict){IMPACT_UNKNOWN, "the tool that holds the state gets no more output, and another "
-                                  "builds everything a second time unless you import it there"};
-    if (loses_its_tool(old, new))
+    effect.verdict = (Verdict){IMPACT_UNKNOWN, doubt_about_tool(old, new)};
+    if (effect.verdict.why)
         add_effect(effects, effect);
 }
 
