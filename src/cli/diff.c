@@ -8,7 +8,7 @@
 
 static const Flag FLAGS[] = {
     {"base", "REV", .help = "compare the sources with those of this git revision"},
-    {"format", "FORMAT", .choices = "text json markdown github", .help = "how to print the changes"},
+    {"format", "FORMAT", .choices = DIFF_FORMATS, .help = "how to print the changes"},
     {"fail-on", "IMPACT", .choices = IMPACT_NAMES,
      .help = "exit 1 if a change has this impact or a worse one"},
     {"update", .help = "also tell what moving the versions in kc.lock would do"},
@@ -245,7 +245,9 @@ static Status conclude(Diff *diff) {
         run_require_name(&diff->run, &diff->inputs, "input", name);
     if (diff->run.troubled)
         return STATUS_TROUBLE;
-    print_differences(invocation, &diff->differences);
+    (void)fputs(differences_report(diff->arena, flag_value(invocation, "format"),
+                                   colours_for(invocation, stdout), &diff->differences),
+                stdout);
     const char *limit = flag_value(invocation, "fail-on");
     bool fails = limit && diff->differences.all.count > 0 &&
                  worst_impact(&diff->differences) >= impact_named(diff->arena, limit);

@@ -234,17 +234,17 @@ static void add_annotation(Buffer *out, const Difference *difference) {
     buffer_add_char(out, '\n');
 }
 
-void print_differences(const Invocation *invocation, const Differences *differences) {
-    const char *format = flag_value(invocation, "format");
-    Buffer out = {.arena = invocation->arena};
+const char *differences_report(Arena *arena, const char *format, const Colours *colours,
+                               const Differences *differences) {
+    Buffer out = {.arena = arena};
     if (text_equal(format, "json"))
         add_json(&out, differences);
     else if (text_equal(format, "markdown"))
         add_markdown(&out, differences);
     else if (!text_equal(format, "github"))
-        add_text(&out, colours_for(invocation, stdout), differences);
+        add_text(&out, colours, differences);
     else
         EACH (const Difference, difference, differences->all)
             add_annotation(&out, difference);
-    (void)fputs(buffer_text(&out), stdout);
+    return buffer_text(&out);
 }

@@ -2,10 +2,13 @@
 #ifndef KC_CLI_DIFF_REPORT_H
 #define KC_CLI_DIFF_REPORT_H
 
-#include "cli/command.h"
+#include "cli/terminal.h"
 #include "diff/diff.h"
 
-// On standard output, as --format says.
-void print_differences(const Invocation *invocation, const Differences *differences);
+#define DIFF_FORMATS "text json markdown github"
+
+// In one of DIFF_FORMATS; NULL is text.
+const char *differences_report(Arena *arena, const char *format, const Colours *colours,
+                               const Differences *differences);
 
 #endif

@@ -69,31 +69,67 @@ static inline void insist_on_sound_output(Arena *arena, const Catalog *catalog,
     add_json_overview(&shown, overview);
 }
 
-// Takes a source through every stage, and gives how many errors it has.
-static inline size_t compile_soundly(const char *bytes, size_t length, const char *other_file) {
-    Arena *arena = arena_new();
-    Diagnostics diagnostics = {.arena = arena};
-    Files files = {.read = read_other_file, .context = (void *)other_file};
-    CompileRequest request = {&diagnostics,
-                              &files,
+// In the arena of the diagnostics. NULL if the bytes are not text.
+static inline Compilation *start_in_memory(Diagnostics *diagnostics, const char *bytes, size_t length,
+                                           const char *other_file) {
+    Arena *arena = diagnostics->arena;
+    Files *files = NEW(arena, Files);
+    *files = (Files){.read = read_other_file, .context = (void *)other_file};
+    CompileRequest request = {diagnostics,
+                              files,
                               builtin_catalog(arena),
                               FUZZ_TODAY,
                               .targets = (1U << TARGET_COUNT) - 1,
                               .thrift = (Thrift)(length % (THRIFT_SKIM + 1))};
-    const Source *source = source_decode(arena, &diagnostics, "cluster.kc", bytes, length);
-    if (source) {
-        Compilation *compilation = compilation_start(arena, &request, source);
+    const Source *source = source_decode(arena, diagnostics, "cluster.kc", bytes, length);
+    return source ? compilation_start(arena, &request, source) : NULL;
+}
+
+static inline Diagnostics diagnose_soundly(Arena *arena, const char *bytes, size_t length,
+                                           const char *other_file) {
+    Diagnostics diagnostics = {.arena = arena};
+    Compilation *compilation = start_in_memory(&diagnostics, bytes, length, other_file);
+    if (compilation) {
         EACH (const Unit, unit, compilation->units) {
             Arena *own = arena_new();
             const CompiledCluster *compiled = compile_cluster(compilation, own, unit);
             insist(!compiled->failed || error_count(&diagnostics) > 0, "a cluster fails only with an error",
                    "");
-            insist_on_sound_output(own, request.catalog, compiled);
+            insist_on_sound_output(own, compilation->request.catalog, compiled);
             arena_free(own);
         }
         compilation_finish(compilation);
     }
     insist_on_sound_diagnostics(&diagnostics);
+    return diagnostics;
+}
+
+// With waivers above its clusters, which let what the rules refuse into the later stages. NULL if it has
+// no error, or one that cannot be waived.
+static inline const char *with_errors_waived(const Diagnostics *diagnostics, const char *text) {
+    Arena *arena = diagnostics->arena;
+    Strings rules = {0};
+    EACH (const Diagnostic, found, diagnostics->all) {
+        if (found->severity != SEVERITY_ERROR)
+            continue;
+        if (!rule_can_be_waived(find_rule(found->rule)))
+            return NULL;
+        strings_add_once(arena, &rules, found->rule);
+    }
+    if (rules.count == 0)
+        return NULL;
+    const char *waived =
+        text_format(arena, "\n# kc:ignore %s\ncluster ", text_join(arena, &rules, "\n# kc:ignore "));
+    return text_replace(arena, text_format(arena, "\n%s", text), "\ncluster ", waived);
+}
+
+// Takes a source through every stage, again with its errors waived, and gives how many it has.
+static inline size_t compile_soundly(const char *bytes, size_t length, const char *other_file) {
+    Arena *arena = arena_new();
+    Diagnostics diagnostics = diagnose_soundly(arena, bytes, length, other_file);
+    const char *waived = with_errors_waived(&diagnostics, text_copy(arena, bytes, length));
+    if (waived)
+        diagnose_soundly(arena, waived, strlen(waived), other_file);
     size_t errors = error_count(&diagnostics);
     arena_free(arena);
     return errors;
