@@ -20,6 +20,6 @@ if "$build/tests/fuzz/$target" "$corpus" -max_total_time="$3" -max_len=12000 -ti
     echo "$target: $(tail -n 1 "$build/$target.log")"
 else
     tail -n 60 "$build/$target.log" >&2
-    echo "Mend that, and make the input a test: make test replays tests/fuzz/*.kc." >&2
+    echo "Mend that, and make the input a test. make test takes tests/fuzz/*.kc through the compiler." >&2
     exit 1
 fi
