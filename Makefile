@@ -112,12 +112,13 @@ test:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' STATIC= test-programs
 	@KC=$(BUILD)/sanitize/kc $(PYTEST) $(TESTS)
 
+# With -j, gcovr 5.2 can hang on an error instead of reporting it.
 coverage:
 	@PYTHON='$(PYTHON)' $(NEED) pytest git gcovr
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage OPTIMIZE=-O0 SANITIZE=--coverage test-programs
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@KC=$(BUILD)/coverage/kc $(PYTEST) $(TESTS)
-	@gcovr -j $(JOBS) --filter src/ --filter backends/ --output $(BUILD)/coverage/lines.txt --print-summary \
+	@gcovr --filter src/ --filter backends/ --output $(BUILD)/coverage/lines.txt --print-summary \
 	    --fail-under-line 90 $(BUILD)/coverage
 
 # A run that refreshes ends with status 9, so that it can never stand in for a passing one.

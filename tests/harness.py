@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shlex
 import subprocess
 from pathlib import Path
@@ -36,6 +37,14 @@ def run_kc(*arguments, status=0, prefix=(), **options):
     allowed = (0, 1, 2) if status is None else (status,)
     assert done.returncode in allowed, f"exit status {done.returncode}\n{done.stderr}{done.stdout[:2000]}"
     return done
+
+
+def file_size_limit(size):
+    """Options for `run`. The limit would also tear the counters of `make coverage`, so they are dropped."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": {"GCOV_PREFIX": os.devnull},
+    }
 
 
 def cluster(label="demo", body="", version="1.35"):

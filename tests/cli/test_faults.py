@@ -4,14 +4,13 @@ import collections
 import fcntl
 import os
 import re
-import resource
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import ENVIRONMENT, KC, cluster, run
+from harness import ENVIRONMENT, KC, cluster, file_size_limit, run
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs strace and Linux's capabilities")
 
@@ -98,12 +97,7 @@ def test_a_limit_on_file_size_changes_nothing(project, first_time):
         compile_afresh(project, OLD)
     project.write("a.kc", cluster())
     before = sorted(project.path.rglob("*")), project.files()
-    done = project.kc(
-        "compile",
-        "a.kc",
-        status=2,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
-    )
+    done = project.kc("compile", "a.kc", status=2, **file_size_limit(3000))
     assert re.search(r"cannot write generated/demo/\S+: File too large", done.stderr)
     assert (sorted(project.path.rglob("*")), project.files()) == before
 

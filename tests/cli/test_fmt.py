@@ -1,9 +1,6 @@
 """kc fmt, as a command. tests/unit/test_format.c has the layout itself."""
 
-import resource
-import signal
-
-from harness import ROOT, run_kc
+from harness import ROOT, file_size_limit, run_kc
 
 UNTIDY = "let  a=[ 1,2 ] # why\n"
 TIDY = "let a = [1, 2] # why\n"
@@ -58,12 +55,8 @@ def test_links_and_line_endings_are_kept(project):
 
 
 def test_a_failed_write_loses_nothing(project):
-    def allow_few_bytes():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5, 5))
-
     project.write("a.kc", UNTIDY)
-    assert "cannot write a.kc" in project.kc("fmt", "a.kc", status=2, preexec_fn=allow_few_bytes).stderr
+    assert "cannot write a.kc" in project.kc("fmt", "a.kc", status=2, **file_size_limit(5)).stderr
     assert project.files() == {"a.kc": UNTIDY.encode()}
 
 
