@@ -53,7 +53,8 @@ def provider_environment():
 
 
 def provider_settings():
-    return {"allowed_account_ids": "null", "max_retries": "1"}
+    """`max_retries` counts attempts. One is too few: under load, a connection to moto can drop."""
+    return {"allowed_account_ids": "null", "max_retries": "3"}
 
 
 def is_arm(machine):
