@@ -11,20 +11,10 @@ from support.editor import framed
 
 SEEDS = int(os.environ.get("KC_LSP_SEEDS", "1"))
 ROUNDS = 300
-SCRAPS = [
-    b"",
-    b"\\",
-    b"\\u",
-    b"\\ud83d",
-    b"\\ude00",
-    b"\\u0000",
-    b"\\r",
-    b"\\n",
-    b"\\ufeff",
-    b"\xff",
-    b"\xf0\x9f",
-]
-SCRAPS += [b"\x00", b'"', b"%", b"%00", b"%ff", b"/", b"-", b".5", b"9" * 18, b"{", b"]", b"Content-Length:"]
+ESCAPES = [b"\\", b"\\u", b"\\ud83d", b"\\ude00", b"\\u0000", b"\\r", b"\\n", b"\\ufeff"]
+NOT_TEXT = [b"\xff", b"\xf0\x9f", b"\x00"]
+SYNTAX = [b'"', b"%", b"%00", b"%ff", b"/", b"-", b".5", b"9" * 18, b"{", b"]", b"Content-Length:"]
+SCRAPS = [b"", *ESCAPES, *NOT_TEXT, *SYNTAX]
 QUESTIONS = ["completion", "hover", "definition", "documentSymbol", "formatting", "codeAction"]
 
 
@@ -60,6 +50,7 @@ def test_damaged_messages_are_survived(project, seed):
         frame = framed(damaged(json.dumps(message).encode(), chance))
         header, body = frame.split(b"\r\n", 1)
         stream.append((damaged(header, chance) if chance.random() < 0.05 else header) + b"\r\n" + body)
+    # The spaces fill a last message whose length was made too long.
     stream += [b" " * 10_000, framed({"id": "last", "method": "shutdown"}), framed({"method": "exit"})]
 
     printed = run_kc("lsp", input=b"".join(stream), cwd=project.path).stdout.encode()
