@@ -35,8 +35,6 @@ TEST_TOOLS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 
 COMPILE = $(CC) $(KC_CPPFLAGS) $(CPPFLAGS) $(KC_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 LINK = $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
-# Loading shared libraries would add a fifth to a compile. `make STATIC=` links to them all the same.
-STATIC ?= $(shell CC='$(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS)' LDLIBS='$(LDLIBS)' scripts/static-flag.sh)
 NEED = CC='$(CC) $(KC_CPPFLAGS) $(CPPFLAGS)' BISON='$(BISON)' FLEX='$(FLEX)' scripts/need.sh
 
 .PHONY: all library clean test test-programs coverage goldens lint format provider-table
@@ -47,7 +45,7 @@ all: $(BUILD)/kc
 library: $(BUILD)/libkc.a
 
 $(BUILD)/kc: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
-	$(LINK) $(STATIC)
+	$(LINK)
 
 $(BUILD)/libkc.a: $(LIBRARY_OBJECTS)
 	rm -f $@
@@ -81,7 +79,7 @@ $(BUILD)/generated/parser.c: grammar/kc.y
 	$(BISON) -Wall -Werror --defines=$(@D)/parser.h -o $@ $<
 
 $(BUILD)/generated/scanner.c: grammar/kc.l $(BUILD)/generated/parser.c
-	$(FLEX) -Cfe --header-file=$(@D)/scanner.h -o $@ $<
+	$(FLEX) --header-file=$(@D)/scanner.h -o $@ $<
 endif
 
 $(filter $(BUILD)/src/syntax/%,$(OBJECTS)): | $(GENERATED)
@@ -109,7 +107,7 @@ PYTEST = $(PYTHON) -m pytest -n $(JOBS)
 
 test:
 	@PYTHON='$(PYTHON)' $(NEED) pytest git
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' STATIC= test-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize OPTIMIZE=-O1 SANITIZE='$(SANITIZERS)' test-programs
 	@KC=$(BUILD)/sanitize/kc $(PYTEST) $(TESTS)
 
 # With -j, gcovr 5.2 can hang on an error instead of reporting it.

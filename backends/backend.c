@@ -1,28 +1,39 @@
-// What the backends share: adding a file, naming it, and the common parts of a generated README.
+// The backends by target, and what they share: adding a file, naming it, and the common parts of a README.
 #include "backends/backend.h"
 
 #include <ctype.h>
 
+// A new one is a folder and a row here.
+static const Backend BACKENDS[TARGET_COUNT] = {
+    [TARGET_TERRAFORM] = {"terraform", backend_emit_terraform},
+    [TARGET_PULUMI] = {"pulumi", backend_emit_pulumi},
+    [TARGET_K8S] = {"k8s", backend_emit_k8s},
+};
+
+const Backend *backend_for(Target target) {
+    return &BACKENDS[target];
+}
+
 enum { LONGEST_FILE_STEM = 100 };
 
-void emit_file(Emission *emission, const char *path, Buffer *content) {
+void backend_add_file(Emission *emission, const char *path, Buffer *content) {
     Arena *arena = emission->lasting;
     OutputFile *file = NEW(arena, OutputFile);
-    *file = (OutputFile){text_copy(arena, path, strlen(path)),
+    *file = (OutputFile){text_duplicate(arena, path),
                          content->arena == arena ? buffer_text(content)
                                                  : text_copy(arena, content->bytes, content->length),
                          content->length};
     list_add(arena, &emission->files, file);
 }
 
-const char *generated_notice(const Emission *emission) {
+const char *backend_notice(const Emission *emission) {
     // A file's name may hold anything, and must not end the comment that it stands in.
     const char *name = text_underscored(emission->arena, emission->source_name, ".- ");
     return text_format(emission->arena,
                        GENERATED_NOTICE_START "%s. Do not edit: change that file and compile again.", name);
 }
 
-const char *file_stem(Arena *arena, const char *name) {
+const char *backend_file_stem(Arena *arena, const char *name) {
     char *stem = text_lower(arena, name && *name ? name : "main");
     for (char *at = stem; *at; at++)
         if (!isalnum((unsigned char)*at))
@@ -30,14 +41,15 @@ const char *file_stem(Arena *arena, const char *name) {
     return text_shorten(arena, stem, LONGEST_FILE_STEM);
 }
 
-Buffer readme_start(const Emission *emission, const char *title) {
+Buffer backend_readme_start(const Emission *emission, const char *title) {
     Buffer readme = {.arena = emission->arena};
-    buffer_format(&readme, "<!-- %s -->\n\n# `%s`: %s\n", generated_notice(emission),
+    buffer_format(&readme, "<!-- %s -->\n\n# `%s`: %s\n", backend_notice(emission),
                   emission->deployment->graph->name, title);
     return readme;
 }
 
-void readme_add_order(Buffer *readme, const Emission *emission, const Root *root, const char *folder) {
+void backend_readme_add_order(Buffer *readme, const Emission *emission, const Root *root,
+                              const char *folder) {
     const Deployment *deployment = emission->deployment;
     if (*root->suffix)
         buffer_format(
@@ -56,7 +68,7 @@ void readme_add_order(Buffer *readme, const Emission *emission, const Root *root
                    "afterwards, and remove it first.\n");
 }
 
-void readme_add_needs(Buffer *readme, const Emission *emission, const char *tool) {
+void backend_readme_add_needs(Buffer *readme, const Emission *emission, const char *tool) {
     buffer_format(readme, "\n## What you need\n\n- %s\n", tool);
     EACH (const char, need, emission->deployment->graph->needs)
         buffer_format(readme, "- %s\n", need);

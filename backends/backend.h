@@ -2,7 +2,7 @@
 #ifndef KC_BACKENDS_BACKEND_H
 #define KC_BACKENDS_BACKEND_H
 
-#include "base/pins.h"
+#include "base/memory.h"
 #include "graph/finish.h"
 
 typedef struct {
@@ -30,25 +30,25 @@ typedef struct {
 
 const Backend *backend_for(Target target);
 
-void emit_file(Emission *emission, const char *path, Buffer *content);
+void backend_add_file(Emission *emission, const char *path, Buffer *content);
 
 // The first line of a generated file, without its comment mark and newline.
-const char *generated_notice(const Emission *emission);
+const char *backend_notice(const Emission *emission);
 
 // `name` as a file name without its ending: lower-case letters, digits and "-", so it stays in its folder.
-const char *file_stem(Arena *arena, const char *name);
+const char *backend_file_stem(Arena *arena, const char *name);
 
 // The notice and the title of a generated README.md.
-Buffer readme_start(const Emission *emission, const char *title);
+Buffer backend_readme_start(const Emission *emission, const char *title);
 
 // A paragraph on which of two roots this is, if there are two. `folder` is the backend's name.
-void readme_add_order(Buffer *readme, const Emission *emission, const Root *root, const char *folder);
+void backend_readme_add_order(Buffer *readme, const Emission *emission, const Root *root, const char *folder);
 
 // The section on what the apply needs: `tool` (a sentence), then the graph's needs.
-void readme_add_needs(Buffer *readme, const Emission *emission, const char *tool);
+void backend_readme_add_needs(Buffer *readme, const Emission *emission, const char *tool);
 
-void emit_terraform(Emission *emission);
-void emit_pulumi(Emission *emission);
-void emit_k8s(Emission *emission);
+void backend_emit_terraform(Emission *emission);
+void backend_emit_pulumi(Emission *emission);
+void backend_emit_k8s(Emission *emission);
 
 #endif

@@ -11,12 +11,12 @@ const char *install_key(const Node *node) {
                        version->text, node->name);
 }
 
-Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart) {
+Installs install_group(Arena *arena, const Nodes *nodes, const Map *apart) {
     Installs installs = {.by_position = (Install **)arena_alloc(arena, nodes->count * sizeof(Install *))};
-    number_nodes(nodes);
+    deployment_number_nodes(nodes);
     Map bundles = {0};
     EACH (Node, node, *nodes) {
-        if (!is_in_cluster(node))
+        if (!node_is_in_cluster(node))
             continue;
         const char *bundle =
             node->kind == NODE_OBJECT && !map_get(apart, install_key(node)) ? node->bundle : NULL;
@@ -38,7 +38,7 @@ const Install *install_of(const Installs *installs, const Node *node) {
     return installs->by_position[node->position];
 }
 
-Term *annotated(Term *object, const char *key, const char *value) {
+Term *install_annotated(Term *object, const char *key, const char *value) {
     Term *addition = term_map(object->arena);
     term_put(map_at(addition, "metadata.annotations"), key, term_string(object->arena, value));
     return term_merge(object, addition);

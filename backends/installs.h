@@ -18,10 +18,10 @@ typedef struct {
 const char *install_key(const Node *node);
 
 // Numbers the nodes. Objects whose keys are in `apart` stay out of their bundles.
-Installs group_installs(Arena *arena, const Nodes *nodes, const Map *apart);
+Installs install_group(Arena *arena, const Nodes *nodes, const Map *apart);
 
 // A copy of an object's arguments with one more annotation.
-Term *annotated(Term *object, const char *key, const char *value);
+Term *install_annotated(Term *object, const char *key, const char *value);
 
 // Of one of those nodes; NULL for what is not a chart or an object.
 const Install *install_of(const Installs *installs, const Node *node);

@@ -1,7 +1,8 @@
-# make bench   prints the tables of docs/performance.md; TABLES=peers, fleets or growth chooses one
+# make bench   prints the tables of docs/performance.md, and fails if kc is past one of its limits;
+#              TABLES=peers, fleets or growth chooses one
 .PHONY: bench
 
-bench: $(BUILD)/kc $(BUILD)/kc-shared
+bench: $(BUILD)/kc
 	@$(NEED) hyperfine jsonnet node time
 	@KC_TOOLS='$(KC_TOOLS)' bench/install-peers.sh >&2
 	@$(PYTHON) -B bench/bench.py $(BUILD) '$(KC_TOOLS)/peers' $(TABLES)

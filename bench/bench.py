@@ -1,6 +1,7 @@
-"""Prints the tables of docs/performance.md: bench.py BUILD PEERS [TABLE...]"""
+"""Prints the tables of docs/performance.md, and fails if kc is past a limit: bench.py BUILD PEERS [TABLE...]"""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -9,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,24 @@ FLEET = 1000
 FEW, MANY = 100, 1000
 ROUNDS = 5
 
+MOST_EMPTY_PROCESSES = 9
+LEAST_LEAD_OVER_CUE = 4
+MOST_FLEET_MEGABYTES = 96
+MOST_GROWTH = 12
+
 Command = Sequence[str | Path]
 Rows = Iterator[list[str]]
+
+
+@dataclass
+class Limit:
+    subject: str
+    measured: float
+    least: float = 0
+    most: float = math.inf
+
+    def is_met(self) -> bool:
+        return self.least <= self.measured <= self.most
 
 
 @dataclass
@@ -30,9 +47,10 @@ class Bench:
     build: Path
     peers: Path
     scratch: Path
+    limits: list[Limit] = field(default_factory=list)
 
-    def compile(self, source: Path, *flags: str, program: str = "kc") -> Command:
-        return [self.build / program, "compile", *flags, source]
+    def compile(self, source: Path, *flags: str) -> Command:
+        return [self.build / "kc", "compile", *flags, source]
 
     def write(self, text: str) -> Path:
         """A source in a folder of its own."""
@@ -114,12 +132,16 @@ def peers(bench: Bench) -> Rows:
     commands: dict[str, Command] = {
         "an empty process (`true`)": [str(shutil.which("true"))],
         "`kc compile --check`": bench.compile(source, "--check"),
-        "the same, with shared libraries": bench.compile(source, "--check", program="kc-shared"),
         "`kc compile --check --target terraform`": bench.compile(source, "--check", "--target", "terraform"),
         "`kc --version`": [bench.build / "kc", "--version"],
         **peer_commands(bench),
     }
     times = median_ms(bench, list(commands.values()), "--warmup=1", "--min-runs=3", "--max-runs=200")
+    cue = next(time for name, time in zip(commands, times, strict=True) if name.startswith("CUE"))
+    bench.limits += [
+        Limit("`kc compile --check`, in empty processes", times[1] / times[0], most=MOST_EMPTY_PROCESSES),
+        Limit("CUE, in runs of `kc compile --check`", cue / times[1], least=LEAST_LEAD_OVER_CUE),
+    ]
     yield ["Program", "Time", "Empty processes", "Runs of kc", "Peak memory"]
     for (name, command), time in zip(commands.items(), times, strict=True):
         ratios = [f"{time / times[0]:,.1f}", f"{time / times[1]:,.1f}"]
@@ -128,10 +150,13 @@ def peers(bench: Bench) -> Rows:
 
 def fleets(bench: Bench) -> Rows:
     yield [f"{FLEET:,} copies of", "Source", "Files", "`kc compile`", "`kc compile --check`"]
+    peaks: list[float] = []
     for example in *CLOUDS, "eks-karpenter":
         for looped in True, False:
             source = bench.write(programs.clusters(example, FLEET, looped))
             costs = [cost_of(bench, bench.compile(source, *flags)) for flags in ([], ["--check"])]
+            if example in CLOUDS:
+                peaks += [megabytes for _, megabytes in costs]
             files = sum(path.is_file() for path in (source.parent / "generated").rglob("*"))
             yield [
                 f"`{example}.kc`, {'by a `for`' if looped else 'written out'}",
@@ -140,28 +165,47 @@ def fleets(bench: Bench) -> Rows:
                 *(f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in costs),
             ]
             shutil.rmtree(source.parent)
+    bench.limits.append(Limit(f"MB for {FLEET:,} small clusters", max(peaks), most=MOST_FLEET_MEGABYTES))
 
 
-def growth_between(bench: Bench, few: str, many: str) -> str:
+def times_of(bench: Bench, few: str, many: str) -> list[float]:
     sources = [bench.write(few), bench.write(many)]
     for source in sources:
         output_of(bench.compile(source))
-    before, after = median_ms(bench, [bench.compile(source, "--check") for source in sources], "--runs=5")
+    return median_ms(bench, [bench.compile(source, "--check") for source in sources], "--runs=5")
+
+
+def growth_text(before: float, after: float) -> str:
     return f"{after / before:.1f} ({before:,.0f} to {after:,.0f} ms)"
 
 
 def growth(bench: Bench) -> Rows:
     yield [f"From {FEW:,} to {MANY:,}", *CLOUDS.values()]
-    cells = [growth_between(bench, *(programs.clusters(cloud, n) for n in (FEW, MANY))) for cloud in CLOUDS]
-    yield ["clusters", *cells]
+    times = [times_of(bench, *(programs.clusters(cloud, n) for n in (FEW, MANY))) for cloud in CLOUDS]
+    worst = max(after / before for before, after in times)
+    bench.limits.append(Limit("Growth in time, for ten times the clusters", worst, most=MOST_GROWTH))
+    yield ["clusters", *(growth_text(*pair) for pair in times)]
     for title, (items, clouds) in programs.GROWING.items():
         cells = [
-            growth_between(bench, *(programs.cluster_with(items, cloud, n) for n in (FEW, MANY)))
+            growth_text(*times_of(bench, *(programs.cluster_with(items, cloud, n) for n in (FEW, MANY))))
             if cloud in clouds
             else ""
             for cloud in CLOUDS
         ]
         yield [title, *cells]
+
+
+def limits(bench: Bench) -> Rows:
+    yield ["Figure", "Limit", "Measured", "Result"]
+    for limit in bench.limits:
+        bound = f"at least {limit.least}" if limit.least else f"at most {limit.most}"
+        yield [limit.subject, bound, f"{limit.measured:.1f}", "met" if limit.is_met() else "missed"]
+
+
+def print_table(rows: Rows) -> None:
+    print()
+    for number, row in enumerate(rows):
+        print(f"| {' | '.join(row)} |" + ("" if number else "\n" + "|---" * len(row) + "|"), flush=True)
 
 
 def hardware() -> str:
@@ -183,11 +227,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(build).resolve(), Path(peer_folder), Path(scratch))
         for name in chosen or tables:
-            print()
-            for number, row in enumerate(tables[name](bench)):
-                print(
-                    f"| {' | '.join(row)} |" + ("" if number else "\n" + "|---" * len(row) + "|"), flush=True
-                )
+            print_table(tables[name](bench))
+    print_table(limits(bench))
+    if not all(limit.is_met() for limit in bench.limits):
+        sys.exit("kc is past a limit. Times count only if the machine was idle.")
 
 
 if __name__ == "__main__":

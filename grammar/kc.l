@@ -5,7 +5,7 @@
 
 %top{
 #include "base/arena.h"
-#define YY_FATAL_ERROR(message) ((void)yy_fatal_error, out_of_memory())
+#define YY_FATAL_ERROR(message) ((void)yy_fatal_error, arena_exhausted())
 struct Scanner;
 }
 
@@ -28,7 +28,6 @@ typedef struct Scanner {
     Span opening; // of the comment or the merge conflict being skipped
     OpenString strings[MAX_NESTING];
     int string_count;
-    Skimmer skimmer;
     bool in_conflict;
     bool quiet_line; // a stray character was reported on this line
 } Scanner;
@@ -49,7 +48,7 @@ static int code_condition(const Scanner *scanner);
 #define YY_USER_ACTION                                                                                       \
     if (yyextra->reader->abandoned)                                                                          \
         return 0;                                                                                            \
-    yyextra->match.start = yyextra->reader->part.start + (uint32_t)(yytext - yyextra->buffer);                \
+    yyextra->match.start = (uint32_t)(yytext - yyextra->buffer);                                             \
     yyextra->match.end = yyextra->match.start + (uint32_t)yyleng;
 %}
 
@@ -77,7 +76,7 @@ CURLY_TEXT   ([^"\n\xe2]|\xe2[^\x80]|\xe2\x80[^\x98\x99\x9c\x9d\x9e])*
 <INTERPOLATION>{
 ("#"|"//")" "[^\r\n]*         { add_comment(yyextra, yyextra->match.start); }
 "/*"[ \n]                     { yyextra->opening = yyextra->match; BEGIN(COMMENT); }
-<<EOF>>                       { abandon_string(yyextra, yyextra->reader->part.end); return 0; }
+<<EOF>>                       { abandon_string(yyextra, yyextra->reader->tree->source->length); return 0; }
 }
 <COMMENT>{
 "*/"                          { add_comment(yyextra, yyextra->opening.start); BEGIN(code_condition(yyextra)); }
@@ -128,11 +127,11 @@ CURLY_TEXT   ([^"\n\xe2]|\xe2[^\x80]|\xe2\x80[^\x98\x99\x9c\x9d\x9e])*
 "]"                           { add(yyextra, TOK_CLOSE_LIST); }
 \"                            { BEGIN(open_string(yyextra, STRING)); }
 \"\"\"                        { BEGIN(open_string(yyextra, LONG_STRING)); }
-({ODD_SPACE})+                { report_odd_space(yyextra->reader, yyextra->match); }
+({ODD_SPACE})+                { reader_report_odd_space(yyextra->reader, yyextra->match); }
 '[^'\n]*'                     |
 `[^`\n]*`                     |
 {CURLY_QUOTE}{CURLY_TEXT}({CURLY_QUOTE}|\")? {
-                                report_wrong_quotes(yyextra->reader, yyextra->match);
+                                reader_report_wrong_quotes(yyextra->reader, yyextra->match);
                                 add(yyextra, TOK_BAD);
                               }
 }
@@ -156,15 +155,13 @@ CURLY_TEXT   ([^"\n\xe2]|\xe2[^\x80]|\xe2\x80[^\x98\x99\x9c\x9d\x9e])*
 <STRING,LONG_STRING>{
 "$${"|"$"                     { add_merging(yyextra, TOK_TEXT); }
 "${"                          { add(yyextra, TOK_OPEN_INTERPOLATION); BEGIN(INTERPOLATION); }
-<<EOF>>                       { abandon_string(yyextra, yyextra->reader->part.end); return 0; }
+<<EOF>>                       { abandon_string(yyextra, yyextra->reader->tree->source->length); return 0; }
 }
 
 %%
 
 static void add(Scanner *scanner, int kind) {
     tokens_add(&scanner->reader->tokens, (Token){(int16_t)kind, 0, scanner->match.start, scanner->match.end});
-    if (scanner->reader->skims && scanner->string_count == 0)
-        skim(scanner->reader, &scanner->skimmer);
 }
 
 // Pieces of text in a row are one token, and so are newlines.
@@ -184,20 +181,20 @@ static void add_comment(Scanner *scanner, uint32_t start) {
 
 static void add_number(Scanner *scanner, const char *text) {
     int64_t number = 0;
-    if (is_integer_literal(text) && text_to_integer(text, &number)) {
+    if (literal_is_integer(text) && text_to_integer(text, &number)) {
         add(scanner, TOK_INTEGER);
-    } else if (is_bare_literal(text)) {
+    } else if (literal_is_bare(text)) {
         add(scanner, TOK_BARE);
     } else {
         if (!scanner->quiet_line)
-            report_bad_number(scanner->reader, scanner->match);
+            reader_report_bad_number(scanner->reader, scanner->match);
         add(scanner, TOK_BAD);
     }
 }
 
 static void add_stray(Scanner *scanner) {
     if (!scanner->quiet_line)
-        report_stray_character(scanner->reader, scanner->match, scanner->string_count > 0);
+        reader_report_stray_character(scanner->reader, scanner->match, scanner->string_count > 0);
     scanner->quiet_line = true;
     add_merging(scanner, TOK_BAD);
 }
@@ -205,7 +202,7 @@ static void add_stray(Scanner *scanner) {
 // Only the first side of a conflict is read, since the other would repeat its fields.
 static void mark_conflict(Scanner *scanner) {
     if (!scanner->in_conflict)
-        report_conflict_marker(scanner->reader, scanner->match);
+        reader_report_conflict_marker(scanner->reader, scanner->match);
     scanner->in_conflict = scanner->reader->lost_brackets = scanner->reader->tree->lost_text = true;
     add(scanner, TOK_BAD);
 }
@@ -216,7 +213,7 @@ static int code_condition(const Scanner *scanner) {
 
 static int open_string(Scanner *scanner, int condition) {
     if (scanner->string_count == MAX_NESTING) {
-        refuse_nesting(scanner->reader, scanner->match);
+        reader_refuse_nesting(scanner->reader, scanner->match);
         return INITIAL;
     }
     scanner->strings[scanner->string_count++] = (OpenString){condition, scanner->reader->tokens.count, 0};
@@ -253,22 +250,22 @@ static void swallow(Scanner *scanner, size_t first, uint32_t start, uint32_t end
 
 static void report_unclosed_comment(Scanner *scanner) {
     Reader *reader = scanner->reader;
-    add_help(syntax_error(reader, scanner->opening, "this comment is never closed"), "end it with */");
+    diagnostic_help(reader_syntax_error(reader, scanner->opening, "this comment is never closed"), "end it with */");
     size_t first = scanner->string_count > 0 ? scanner->strings[0].first_token : reader->tokens.count;
-    swallow(scanner, first, scanner->opening.start, reader->part.end);
+    swallow(scanner, first, scanner->opening.start, reader->tree->source->length);
 }
 
 static void report_unclosed_string(Reader *reader, Token quote, uint32_t end, bool nested) {
-    Diagnostic *error = syntax_error(reader, token_span(reader, quote), "this string is never closed");
-    const char *text = span_text(reader->arena, (Span){reader->tree->source, quote.start, end});
+    Diagnostic *error = reader_syntax_error(reader, reader_token_span(reader, quote), "this string is never closed");
+    const char *text = reader_span_text(reader->arena, (Span){reader->tree->source, quote.start, end});
     if (nested)
-        add_help(error, "close each ${ in it with }, or write $${ for a literal ${");
+        diagnostic_help(error, "close each ${ in it with }, or write $${ for a literal ${");
     else if (quote.kind == TOK_OPEN_LONG_STRING)
-        add_help(error, "end it with \"\"\"");
+        diagnostic_help(error, "end it with \"\"\"");
     else if (strstr(text, "\u201d") || strstr(text, "\u201c"))
-        add_help(error, "it ends in a curly quote; write a straight \" there");
+        diagnostic_help(error, "it ends in a curly quote; write a straight \" there");
     else
-        add_help(error, "end it with \" on the same line; text of several lines goes between \"\"\"");
+        diagnostic_help(error, "end it with \" on the same line; text of several lines goes between \"\"\"");
 }
 
 // Gives up on the open strings. If one of several lines holds the fault, scanning goes on in its text.
@@ -290,19 +287,19 @@ static int abandon_string(Scanner *scanner, uint32_t end) {
     return close_brace(scanner);
 }
 
-void scan(Reader *reader) {
-    Span part = reader->part;
-    size_t length = part.end - part.start;
+void reader_scan(Reader *reader) {
+    const Source *source = reader->tree->source;
+    uint32_t length = source->length;
     // flex writes into its buffer, and wants two NULs at the end.
-    char *buffer = calloc(length + 2, 1);
-    Scanner scanner = {.reader = reader, .buffer = buffer, .match = {.source = part.source}};
+    char *buffer = calloc((size_t)length + 2, 1);
+    Scanner scanner = {.reader = reader, .buffer = buffer, .match = {.source = source}};
     yyscan_t flex = NULL;
     if (!buffer || yylex_init_extra(&scanner, &flex) != 0)
-        out_of_memory();
-    memcpy(buffer, part.source->text + part.start, length);
-    yy_scan_buffer(buffer, length + 2, flex);
+        arena_exhausted();
+    memcpy(buffer, source->text, length);
+    yy_scan_buffer(buffer, (size_t)length + 2, flex);
     yylex(flex);
     yylex_destroy(flex);
     free(buffer);
-    tokens_add(&reader->tokens, (Token){TOK_END_OF_FILE, 0, part.end, part.end});
+    tokens_add(&reader->tokens, (Token){TOK_END_OF_FILE, 0, length, length});
 }

@@ -18,7 +18,6 @@
 }
 
 %code {
-#include "syntax/build.h"
 
 #define YYLLOC_DEFAULT(whole, parts, count)                                                                  \
     ((whole) = (Span){reader->tree->source, (count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end,     \
@@ -41,7 +40,6 @@ static void kc_error(const Span *span, Reader *reader, const char *message);
 %token QUESTION "`?`" FALLBACK "`??`" OR "`||`" AND "`&&`" EQUAL "`==`" NOT_EQUAL "`!=`" LESS "`<`"
 %token LESS_EQUAL "`<=`" GREATER "`>`" GREATER_EQUAL "`>=`" RANGE "`..`" PLUS "`+`" MINUS "`-`" STAR "`*`"
 %token SLASH "`/`" DOT "`.`" OPEN_PAREN "`(`" OPEN_LIST "`[`"
-%token UNREAD "a cluster"
 /* No rule takes these. */
 %token NEWLINE SEMICOLON BAD DROPPED
 
@@ -74,41 +72,40 @@ end: END                                { yyerrok; }
 body: OPEN_BLOCK { yyerrok; } items CLOSE_BRACE { $$ = $items; $$->span = @$; }
 
 item
-  : name ASSIGN expr                    { $$ = new_item(reader, ITEM_FIELD, @$, $name, $expr); }
-  | name ASSIGN wreck                   { $$ = new_item(reader, ITEM_FIELD, @$, $name, new_expr(reader, EXPR_ERROR, @wreck)); }
-  | name body                           { $$ = new_item(reader, ITEM_BLOCK, @$, $name, NULL); $$->body = $body; }
-  | name key body                       { $$ = new_item(reader, ITEM_BLOCK, @$, $name, $key); $$->body = $body; }
-  | LET name ASSIGN expr                { $$ = new_item(reader, ITEM_LET, @$, $name, $expr); }
-  | FOR variables IN expr body          { $$ = new_item(reader, ITEM_FOR, @$, NULL, $expr);
+  : name ASSIGN expr                    { $$ = reader_new_item(reader, ITEM_FIELD, @$, $name, $expr); }
+  | name ASSIGN broken_item             { $$ = reader_new_item(reader, ITEM_FIELD, @$, $name, reader_new_expr(reader, EXPR_ERROR, @broken_item)); }
+  | name body                           { $$ = reader_new_item(reader, ITEM_BLOCK, @$, $name, NULL); $$->body = $body; }
+  | name key body                       { $$ = reader_new_item(reader, ITEM_BLOCK, @$, $name, $key); $$->body = $body; }
+  | LET name ASSIGN expr                { $$ = reader_new_item(reader, ITEM_LET, @$, $name, $expr); }
+  | FOR variables IN expr body          { $$ = reader_new_item(reader, ITEM_FOR, @$, NULL, $expr);
                                           $$->variables = $variables; $$->body = $body; }
   | branches
-  | branches ELSE body                  { $$ = add_branch(reader, $branches, new_branch(reader, @body, NULL, $body)); }
-  | TEMPLATE name parameters body       { $$ = new_item(reader, ITEM_TEMPLATE, @$, $name, NULL);
+  | branches ELSE body                  { $$ = reader_add_branch(reader, $branches, reader_new_branch(reader, @body, NULL, $body)); }
+  | TEMPLATE name parameters body       { $$ = reader_new_item(reader, ITEM_TEMPLATE, @$, $name, NULL);
                                           $$->parameters = $parameters; $$->body = $body; }
-  | USE name                            { $$ = new_item(reader, ITEM_USE, @$, $name, NULL); }
-  | USE name arguments                  { $$ = new_item(reader, ITEM_USE, @$, $name, NULL); $$->arguments = $arguments; }
-  | IMPORT string                       { $$ = new_item(reader, ITEM_IMPORT, @$, NULL, $string); }
-  | UNREAD                              { $$ = new_item(reader, ITEM_UNREAD, @$, NULL, NULL); }
-  | wreck                               { $$ = new_failed_item(reader, @$); }
+  | USE name                            { $$ = reader_new_item(reader, ITEM_USE, @$, $name, NULL); }
+  | USE name arguments                  { $$ = reader_new_item(reader, ITEM_USE, @$, $name, NULL); $$->arguments = $arguments; }
+  | IMPORT string                       { $$ = reader_new_item(reader, ITEM_IMPORT, @$, NULL, $string); }
+  | broken_item                         { $$ = reader_new_failed_item(reader, @$); }
 
-/* `recover` has dropped the rest of the item but for its blocks, which may hold mistakes of their own. */
-wreck: error | wreck body
+/* reader_recover has dropped the rest of the item but for its blocks, which may hold mistakes of their own. */
+broken_item: error | broken_item body
 
 branches
-  : branch                              { $$ = add_branch(reader, new_item(reader, ITEM_IF, @$, NULL, NULL), $branch); }
-  | branches ELSE branch                { $$ = add_branch(reader, $1, $branch); }
+  : branch                              { $$ = reader_add_branch(reader, reader_new_item(reader, ITEM_IF, @$, NULL, NULL), $branch); }
+  | branches ELSE branch                { $$ = reader_add_branch(reader, $1, $branch); }
 
-branch: IF expr body                    { $$ = new_branch(reader, @$, $expr, $body); }
+branch: IF expr body                    { $$ = reader_new_branch(reader, @$, $expr, $body); }
 
-name: NAME                              { $$ = new_name(reader, @$); }
+name: NAME                              { $$ = reader_new_name(reader, @$); }
 
 key
-  : NAME                                { $$ = new_literal(reader, EXPR_TEXT, @$); }
+  : NAME                                { $$ = reader_new_literal(reader, EXPR_TEXT, @$); }
   | string
 
 variables
-  : name                                { $$ = new_variables(reader, NULL, $name); }
-  | name[key] COMMA name[value]         { $$ = new_variables(reader, $key, $value); }
+  : name                                { $$ = reader_new_variables(reader, NULL, $name); }
+  | name[key] COMMA name[value]         { $$ = reader_new_variables(reader, $key, $value); }
 
 parameters
   : %empty                              { $$ = (Names){0}; }
@@ -124,52 +121,52 @@ comma: %empty | COMMA
 expr
   : operation
   | operation QUESTION expr[yes] COLON expr[no]
-                                        { $$ = new_compound(reader, EXPR_CONDITIONAL, @$, $operation, $yes, $no); }
+                                        { $$ = reader_new_compound(reader, EXPR_CONDITIONAL, @$, $operation, $yes, $no); }
 
 operation
   : unary
-  | operation FALLBACK operation        { $$ = join_operands(reader, $1, OPERATOR_FALLBACK, $3); }
-  | operation OR operation              { $$ = join_operands(reader, $1, OPERATOR_OR, $3); }
-  | operation AND operation             { $$ = join_operands(reader, $1, OPERATOR_AND, $3); }
-  | operation EQUAL operation           { $$ = join_operands(reader, $1, OPERATOR_EQUAL, $3); }
-  | operation NOT_EQUAL operation       { $$ = join_operands(reader, $1, OPERATOR_NOT_EQUAL, $3); }
-  | operation LESS operation            { $$ = join_operands(reader, $1, OPERATOR_LESS, $3); }
-  | operation LESS_EQUAL operation      { $$ = join_operands(reader, $1, OPERATOR_LESS_EQUAL, $3); }
-  | operation GREATER operation         { $$ = join_operands(reader, $1, OPERATOR_GREATER, $3); }
-  | operation GREATER_EQUAL operation   { $$ = join_operands(reader, $1, OPERATOR_GREATER_EQUAL, $3); }
-  | operation RANGE operation           { $$ = join_operands(reader, $1, OPERATOR_RANGE, $3); }
-  | operation PLUS operation            { $$ = join_operands(reader, $1, OPERATOR_ADD, $3); }
-  | operation MINUS operation           { $$ = join_operands(reader, $1, OPERATOR_SUBTRACT, $3); }
-  | operation STAR operation            { $$ = join_operands(reader, $1, OPERATOR_MULTIPLY, $3); }
-  | operation SLASH operation           { $$ = join_operands(reader, $1, OPERATOR_DIVIDE, $3); }
+  | operation FALLBACK operation        { $$ = reader_join_operands(reader, $1, OPERATOR_FALLBACK, $3); }
+  | operation OR operation              { $$ = reader_join_operands(reader, $1, OPERATOR_OR, $3); }
+  | operation AND operation             { $$ = reader_join_operands(reader, $1, OPERATOR_AND, $3); }
+  | operation EQUAL operation           { $$ = reader_join_operands(reader, $1, OPERATOR_EQUAL, $3); }
+  | operation NOT_EQUAL operation       { $$ = reader_join_operands(reader, $1, OPERATOR_NOT_EQUAL, $3); }
+  | operation LESS operation            { $$ = reader_join_operands(reader, $1, OPERATOR_LESS, $3); }
+  | operation LESS_EQUAL operation      { $$ = reader_join_operands(reader, $1, OPERATOR_LESS_EQUAL, $3); }
+  | operation GREATER operation         { $$ = reader_join_operands(reader, $1, OPERATOR_GREATER, $3); }
+  | operation GREATER_EQUAL operation   { $$ = reader_join_operands(reader, $1, OPERATOR_GREATER_EQUAL, $3); }
+  | operation RANGE operation           { $$ = reader_join_operands(reader, $1, OPERATOR_RANGE, $3); }
+  | operation PLUS operation            { $$ = reader_join_operands(reader, $1, OPERATOR_ADD, $3); }
+  | operation MINUS operation           { $$ = reader_join_operands(reader, $1, OPERATOR_SUBTRACT, $3); }
+  | operation STAR operation            { $$ = reader_join_operands(reader, $1, OPERATOR_MULTIPLY, $3); }
+  | operation SLASH operation           { $$ = reader_join_operands(reader, $1, OPERATOR_DIVIDE, $3); }
 
 unary
   : access
-  | NOT unary[operand]                  { $$ = new_compound(reader, EXPR_NOT, @$, $operand, NULL, NULL); }
-  | MINUS unary[operand]                { $$ = new_compound(reader, EXPR_NEGATE, @$, $operand, NULL, NULL); }
+  | NOT unary[operand]                  { $$ = reader_new_compound(reader, EXPR_NOT, @$, $operand, NULL, NULL); }
+  | MINUS unary[operand]                { $$ = reader_new_compound(reader, EXPR_NEGATE, @$, $operand, NULL, NULL); }
 
 access
   : primary
-  | access DOT NAME                     { $$ = add_access(reader, @$, $1, new_literal(reader, EXPR_TEXT, @NAME)); }
-  | access OPEN_LIST expr CLOSE_LIST    { $$ = add_access(reader, @$, $1, $expr); }
+  | access DOT NAME                     { $$ = reader_add_access(reader, @$, $1, reader_new_literal(reader, EXPR_TEXT, @NAME)); }
+  | access OPEN_LIST expr CLOSE_LIST    { $$ = reader_add_access(reader, @$, $1, $expr); }
 
 primary
-  : NULL                                { $$ = new_expr(reader, EXPR_NULL, @$); }
-  | TRUE                                { $$ = new_expr(reader, EXPR_BOOL, @$); $$->boolean = true; }
-  | FALSE                               { $$ = new_expr(reader, EXPR_BOOL, @$); }
-  | INTEGER                             { $$ = new_literal(reader, EXPR_INTEGER, @$); }
-  | BARE                                { $$ = new_literal(reader, EXPR_BARE, @$); }
+  : NULL                                { $$ = reader_new_expr(reader, EXPR_NULL, @$); }
+  | TRUE                                { $$ = reader_new_expr(reader, EXPR_BOOL, @$); $$->boolean = true; }
+  | FALSE                               { $$ = reader_new_expr(reader, EXPR_BOOL, @$); }
+  | INTEGER                             { $$ = reader_new_literal(reader, EXPR_INTEGER, @$); }
+  | BARE                                { $$ = reader_new_literal(reader, EXPR_BARE, @$); }
   | string
-  | name                                { $$ = new_expr(reader, EXPR_NAME, @$); $$->name = $name; }
-  | name arguments                      { $$ = new_sequence(reader, EXPR_CALL, @$, $arguments); $$->name = $name; }
-  | OPEN_PAREN expr CLOSE_PAREN         { $$ = new_compound(reader, EXPR_GROUP, @$, $expr, NULL, NULL); }
-  | OPEN_MAP entries CLOSE_BRACE        { $$ = new_sequence(reader, EXPR_MAP, @$, $entries); }
-  | OPEN_LIST elements CLOSE_LIST       { $$ = new_sequence(reader, EXPR_LIST, @$, $elements); }
+  | name                                { $$ = reader_new_expr(reader, EXPR_NAME, @$); $$->name = $name; }
+  | name arguments                      { $$ = reader_new_sequence(reader, EXPR_CALL, @$, $arguments); $$->name = $name; }
+  | OPEN_PAREN expr CLOSE_PAREN         { $$ = reader_new_compound(reader, EXPR_GROUP, @$, $expr, NULL, NULL); }
+  | OPEN_MAP entries CLOSE_BRACE        { $$ = reader_new_sequence(reader, EXPR_MAP, @$, $entries); }
+  | OPEN_LIST elements CLOSE_LIST       { $$ = reader_new_sequence(reader, EXPR_LIST, @$, $elements); }
   | OPEN_LIST FOR variables IN expr[all] COLON expr[each] CLOSE_LIST
-                                        { $$ = new_compound(reader, EXPR_COMPREHENSION, @$, $all, $each, NULL);
+                                        { $$ = reader_new_compound(reader, EXPR_COMPREHENSION, @$, $all, $each, NULL);
                                           $$->variables = $variables; }
   | OPEN_LIST FOR variables IN expr[all] COLON expr[each] IF expr[test] CLOSE_LIST
-                                        { $$ = new_compound(reader, EXPR_COMPREHENSION, @$, $all, $each, $test);
+                                        { $$ = reader_new_compound(reader, EXPR_COMPREHENSION, @$, $all, $each, $test);
                                           $$->variables = $variables; }
 
 arguments: OPEN_PAREN elements CLOSE_PAREN { $$ = $elements; }
@@ -184,21 +181,21 @@ some_elements
 
 entries
   : %empty                              { $$ = (Exprs){0}; }
-  | entries key ASSIGN expr end         { $$ = add_entry(reader, $1, $key, $expr); }
-  | entries error end                   { $$ = add_entry(reader, $1, new_expr(reader, EXPR_ERROR, @error),
-                                                         new_expr(reader, EXPR_ERROR, @error)); }
+  | entries key ASSIGN expr end         { $$ = reader_add_entry(reader, $1, $key, $expr); }
+  | entries error end                   { $$ = reader_add_entry(reader, $1, reader_new_expr(reader, EXPR_ERROR, @error),
+                                                         reader_new_expr(reader, EXPR_ERROR, @error)); }
 
 string
-  : OPEN_STRING pieces CLOSE_STRING      { $$ = new_string(reader, @$, $pieces); }
-  | OPEN_LONG_STRING pieces CLOSE_STRING { $$ = new_long_string(reader, @$, $pieces); }
+  : OPEN_STRING pieces CLOSE_STRING      { $$ = reader_new_string(reader, @$, $pieces); }
+  | OPEN_LONG_STRING pieces CLOSE_STRING { $$ = reader_new_long_string(reader, @$, $pieces); }
 
 /* An expression is a group here, which tells "${"a"}" from the text around it. */
 pieces
   : %empty                              { $$ = (Exprs){0}; }
-  | pieces TEXT                         { $$ = $1; list_add(reader->arena, &$$, new_literal(reader, EXPR_TEXT, @TEXT)); }
+  | pieces TEXT                         { $$ = $1; list_add(reader->arena, &$$, reader_new_literal(reader, EXPR_TEXT, @TEXT)); }
   | pieces OPEN_INTERPOLATION expr CLOSE_INTERPOLATION
                                         { $$ = $1;
-                                          list_add(reader->arena, &$$, new_compound(reader, EXPR_GROUP, @expr, $expr, NULL, NULL)); }
+                                          list_add(reader->arena, &$$, reader_new_compound(reader, EXPR_GROUP, @expr, $expr, NULL, NULL)); }
 
 %%
 
@@ -209,14 +206,14 @@ static int kc_lex(KC_STYPE *value, Span *span, Reader *reader) {
     while (reader->tokens.items[reader->next].kind == TOK_DROPPED)
         reader->next++;
     Token token = reader->tokens.items[reader->next++];
-    *span = token_span(reader, token);
+    *span = reader_token_span(reader, token);
     return token.kind;
 }
 
 // With a custom reporter, Bison calls this only when its stack is full.
 static void kc_error(const Span *span, Reader *reader, const char *message) {
     (void)message;
-    refuse_long_chain(reader, *span);
+    reader_refuse_long_chain(reader, *span);
 }
 
 // What could have come instead, leaving out the operators that can follow any value.
@@ -238,6 +235,6 @@ static int yyreport_syntax_error(const yypcontext_t *context, Reader *reader) {
         return 0;
     yysymbol_kind_t symbols[YYNTOKENS];
     int count = yypcontext_expected_tokens(context, symbols, YYNTOKENS);
-    recover(reader, describe_expected(reader->arena, symbols, count));
+    reader_recover(reader, describe_expected(reader->arena, symbols, count));
     return 0;
 }

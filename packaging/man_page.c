@@ -1,6 +1,6 @@
 // Prints kc.1 from the table of commands.
 #include "base/release.h"
-#include "cli/command.h"
+#include "cli/cli.h"
 
 static const char *roff(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};

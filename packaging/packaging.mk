@@ -13,7 +13,7 @@ DOCUMENTS = README.md CHANGELOG.md LICENSE $(wildcard docs/*.md) $(shell find ex
 $(BUILD)/packaging/man_page: $(BUILD)/packaging/man_page.o $(BUILD)/libkc.a
 	$(LINK)
 
-$(BUILD)/packaging/man_page.o: src/cli/command.h src/base/release.h | $(BUILD)/tools-found
+$(BUILD)/packaging/man_page.o: src/cli/cli.h src/base/release.h | $(BUILD)/tools-found
 
 $(BUILD)/kc.1: $(BUILD)/packaging/man_page
 	$< >$@
@@ -42,16 +42,12 @@ uninstall:
 dist: $(GENERATED)
 	packaging/dist.sh $(VERSION) $(BUILD)
 
-# A package takes its libraries, and their fixes, from the system.
-deb: all $(BUILD)/kc-shared
+deb: all
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/kc PREFIX=/usr ZSH_FOLDER=vendor-completions
-	install -m 755 $(BUILD)/kc-shared $(BUILD)/deb/debian/kc/usr/bin/kc
 	packaging/deb.sh $(VERSION) $(BUILD)
 
-$(BUILD)/kc-shared: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
-	$(LINK)
-
+# It stays position-independent, so its addresses are randomised.
 static: $(BUILD)/kc-static
 $(BUILD)/kc-static: $(BUILD)/src/cli/main.o $(BUILD)/libkc.a
-	$(LINK) $(or $(STATIC),-static) -s
+	$(LINK) -static-pie -s

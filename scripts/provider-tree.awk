@@ -43,8 +43,8 @@ function pulumi_type(code) {
         sub(/.*\./, "", name)
     block = substr(key, 1, length(key) - length(name) - 1)
     members[block, member_count[block]++] = key
-    fields[key] = sprintf("%d, %d, %d, '%s', SHAPE_%s, %d, %d, %d, %d, %d, %s, %s", offset_of(name),
-        offset_of(NF > 6 ? $7 : camel_case(name)), length(name), substr(name, 1, 1), toupper($3), has($4, "l"),
+    fields[key] = sprintf("%d, %d, SHAPE_%s, %d, %d, %d, %d, %d, %s, %s", offset_of(name),
+        offset_of(NF > 6 ? $7 : camel_case(name)), toupper($3), has($4, "l"),
         has($4, "w"), has($4, "r"), has($4, "s"), has($4, "p"), pulumi_type($5), pulumi_type($6))
 }
 

@@ -135,8 +135,10 @@ def types_in_use(schemas: dict[str, Any]) -> list[str]:
         sys.exit(f"no provider has {', '.join(sorted(unknown))}")
     for source in (ROOT / "src" / "cloud").rglob("*.c"):
         code = source.read_text()
-        types.update("provider." + name for name in re.findall(r'\bprovider\([^",;]*,\s*"([a-z]+)"', code))
-        for in_lookup, name in re.findall(r'(\blookup\([^",;]*,\s*)?"([a-z]+_[a-z0-9_]+)"', code):
+        types.update(
+            "provider." + name for name in re.findall(r'\bgraph_provider\([^",;]*,\s*"([a-z]+)"', code)
+        )
+        for in_lookup, name in re.findall(r'(\bgraph_lookup\([^",;]*,\s*)?"([a-z]+_[a-z0-9_]+)"', code):
             spellings = ["data." + name] if in_lookup else [name, "data." + name]
             if not name.startswith("kubernetes_"):
                 types.update([spelling for spelling in spellings if spelling in schemas][:1])

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Lists, in data/values/, the keys that each add-on's values may have, from local checkouts of their sources.
+"""Lists the keys that each add-on's values may have, from local checkouts of their sources.
 
+The lists are in data/aws/values/ or, for a chart that several clouds install, in data/kubernetes/values/.
 A line is a path and its JSON types. Below a path that ends in "*" any key will do.
 """
 
@@ -37,6 +38,7 @@ CHARTS = {
     ),
     "nvidia": ("NVIDIA/k8s-device-plugin", {"nvidia-device-plugin": ("deployments/helm", "v{}")}),
 }
+SHARED_CHARTS = {"nvidia-device-plugin"}
 SCHEMAS = "plumdog/eks-addon-configuration"
 
 # The templates copy these whole, so their defaults are only examples.
@@ -82,7 +84,8 @@ def schema_keys(root: dict[str, Any], schema: dict[str, Any], prefix: str = "") 
 
 def write(name: str, source: str, keys: Keys) -> None:
     lines = [f"# Source: {source}.", *(f"{path}\t{keys[path]}" for path in sorted(keys)), ""]
-    (DATA / "values" / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
+    owner = "kubernetes" if name in SHARED_CHARTS else "aws"
+    (DATA / owner / "values" / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
 
 
 def list_chart(folder: Path, project: str, chart: str, place: tuple[str, str], version: str) -> None:

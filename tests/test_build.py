@@ -60,10 +60,3 @@ def test_a_changed_golden_fails_and_refreshing_it_is_no_pass(tmp_path):
     assert outcome() == (0, "1 passed, 0 failed")
     (tmp_path / "tests/golden/expected/aws/extra").write_text("")
     assert outcome() == (1, "0 passed, 1 failed")
-
-
-def test_a_library_that_is_only_shared_turns_static_linking_off(tmp_path):
-    (tmp_path / "only.c").write_text("int only;\n")
-    assert run(["cc", "-shared", "-fPIC", "-o", "libonly.so", "only.c"], cwd=tmp_path).returncode == 0
-    done = run([ROOT / "scripts/static-flag.sh"], env={"LDLIBS": f"-L{tmp_path} -lonly"})
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -2,7 +2,6 @@
 // that install them in order.
 #include "backends/backend.h"
 #include "backends/installs.h"
-#include "backends/k8s/constant.h"
 #include "backends/k8s/placeholder.h"
 #include "base/unicode.h"
 
@@ -19,12 +18,12 @@ typedef struct {
 } Folder;
 
 static void add_file(Folder *folder, const char *path, Buffer *content) {
-    emit_file(folder->emission, text_format(folder->arena, "k8s/%s", path), content);
+    backend_add_file(folder->emission, text_format(folder->arena, "k8s/%s", path), content);
 }
 
 static Buffer start_file(const Folder *folder) {
     Buffer out = {.arena = folder->arena};
-    buffer_format(&out, "# %s\n", generated_notice(folder->emission));
+    buffer_format(&out, "# %s\n", backend_notice(folder->emission));
     return out;
 }
 
@@ -33,7 +32,7 @@ static const char *only_visible(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     for (const char *next = NULL; *(next = text = buffer_add_plain(&out, text)); text = next) {
         uint32_t point = utf8_next(&next);
-        if (point != '\n' && point != '\t' && unicode_is_invisible(point))
+        if (point != '\n' && point != '\t' && utf8_is_invisible(point))
             buffer_add(&out, "\uFFFD");
         else
             buffer_add_bytes(&out, text, (size_t)(next - text));
@@ -49,7 +48,7 @@ static void add_marked(Buffer *out, const char *mark, const char *text) {
 }
 
 static const char *free_path(Folder *folder, const char *prefix, const char *name) {
-    const char *stem = file_stem(folder->arena, name);
+    const char *stem = backend_file_stem(folder->arena, name);
     const char *path = text_format(folder->arena, "%s%s.yaml", prefix, stem);
     for (int copy = 2; map_get(&folder->paths, path); copy++)
         path = text_format(folder->arena, "%s%s_%d.yaml", prefix, stem, copy);
@@ -96,10 +95,10 @@ static void write_objects(Folder *folder, const Install *install) {
             add_marked(&body, "# ", object->comment);
         Term *arguments = arguments_of(folder, object);
         if (object->retained)
-            arguments =
-                annotated(annotated(arguments, "argocd.argoproj.io/sync-options", "Prune=false,Delete=false"),
-                          "kustomize.toolkit.fluxcd.io/prune", "disabled");
-        yaml_add_term(&body, arguments, placeholder_stand_in, &folder->placeholders);
+            arguments = install_annotated(
+                install_annotated(arguments, "argocd.argoproj.io/sync-options", "Prune=false,Delete=false"),
+                "kustomize.toolkit.fluxcd.io/prune", "disabled");
+        term_add_yaml(&body, arguments, placeholder_stand_in, &folder->placeholders);
     }
     term_append(folder->resources, term_string(folder->arena, path));
     add_marked(&folder->commands, "    ", reading_file(folder, "kubectl apply --server-side -f", path));
@@ -162,7 +161,7 @@ static void write_chart(Folder *folder, const Node *chart) {
     const Term *arguments = arguments_of(folder, chart);
     const Term *values = given(arguments, "values");
     Buffer body = {.arena = folder->arena};
-    yaml_add_term(&body, values ? values : term_map(folder->arena), placeholder_stand_in,
+    term_add_yaml(&body, values ? values : term_map(folder->arena), placeholder_stand_in,
                   &folder->placeholders);
     const char *command = reading_file(folder, helm_command(folder, arguments), path);
     add_marked(&folder->commands, "    ", command);
@@ -195,7 +194,7 @@ static void write_kustomization(Folder *folder) {
     set_text(kustomization, "kind", "Kustomization");
     set(kustomization, "resources", folder->resources);
     Buffer out = start_file(folder);
-    yaml_add_term(&out, kustomization, NULL, NULL);
+    term_add_yaml(&out, kustomization, NULL, NULL);
     add_file(folder, "kustomization.yaml", &out);
 }
 
@@ -204,7 +203,7 @@ static void write_script(Folder *folder) {
     buffer_add(&out,
                "# shellcheck shell=sh disable=SC2016\n"
                "# Prints a file of this folder with its placeholders filled in from the environment.\n");
-    add_substitute_script(&out, &folder->placeholders);
+    placeholder_add_script(&out, &folder->placeholders);
     add_file(folder, "substitute.sh", &out);
 }
 
@@ -224,7 +223,7 @@ static void add_placeholder_section(const Folder *folder, Buffer *readme) {
 }
 
 static void write_readme(Folder *folder) {
-    Buffer readme = readme_start(folder->emission, "Kubernetes objects and Helm values");
+    Buffer readme = backend_readme_start(folder->emission, "Kubernetes objects and Helm values");
     if (folder->installs.all.count == 0) {
         buffer_add(&readme, "\nThis cluster has no objects or charts to install.\n");
         add_file(folder, "README.md", &readme);
@@ -246,17 +245,17 @@ static void write_readme(Folder *folder) {
     add_file(folder, "README.md", &readme);
 }
 
-void emit_k8s(Emission *emission) {
+void backend_emit_k8s(Emission *emission) {
     Arena *arena = emission->arena;
     const Nodes *nodes = &emission->deployment->in_cluster;
     Folder folder = {.arena = arena, .emission = emission, .resources = term_list(arena)};
     folder.placeholders.arena = folder.commands.arena = arena;
-    folder.installs = group_installs(arena, nodes, &(Map){0});
+    folder.installs = install_group(arena, nodes, &(Map){0});
     folder.visited = arena_alloc(arena, nodes->count * sizeof(bool));
     free_path(&folder, "", "kustomization");
     EACH (const Node, node, *nodes) {
-        Term *arguments = fold_constants(node_arguments(node, TARGET_K8S));
-        avoid_names_in(&folder.placeholders, arguments);
+        Term *arguments = placeholder_fold_constants(deployment_arguments(node, TARGET_K8S));
+        placeholder_avoid_names_in(&folder.placeholders, arguments);
         list_add(arena, &folder.arguments, arguments);
     }
     EACH (const Node, node, *nodes)

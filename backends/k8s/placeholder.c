@@ -1,15 +1,147 @@
-// A text placeholder stands inside double quotes and is filled with escaped text. Any other stands bare and
-// is filled with JSON, which is YAML too. What substitution cannot do (encode, join lists) has a placeholder
-// of its own.
+// YAML has no functions or references. Calls are worked out as far as their arguments are known, and what is
+// left gets a placeholder.
 #include "backends/k8s/placeholder.h"
 
-#include "backends/k8s/constant.h"
-#include "backends/reference.h"
+#include "base/json.h"
+#include "base/text.h"
 #include "graph/finish.h"
 
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>
+
+static void add_json(Buffer *out, const Term *term) {
+    if (term->kind == TERM_STRING) {
+        json_add_string(out, term->text);
+    } else if (term->kind == TERM_LIST) {
+        buffer_add_char(out, '[');
+        EACH (const Term, item, term->items) {
+            buffer_add(out, item_index > 0 ? "," : "");
+            add_json(out, item);
+        }
+        buffer_add_char(out, ']');
+    } else if (term->kind == TERM_MAP) {
+        buffer_add_char(out, '{');
+        EACH_TERM_ENTRY (entry, term) {
+            buffer_add(out, entry_index > 0 ? "," : "");
+            json_add_string(out, entry->key);
+            buffer_add_char(out, ':');
+            add_json(out, entry->value);
+        }
+        buffer_add_char(out, '}');
+    } else {
+        buffer_add(out, term->kind == TERM_NULL ? "null" : term_scalar_text(term));
+    }
+}
+
+// For a term without references or calls.
+static const char *constant_json(const Term *term) {
+    Buffer out = {.arena = term->arena};
+    add_json(&out, term);
+    return buffer_text(&out);
+}
+
+static void note_reference(Term *reference, void *found) {
+    *(const Term **)found = reference;
+}
+
+static bool is_constant(Term *term) {
+    const Term *found = NULL;
+    term_each_reference(term, note_reference, (void *)&found);
+    return !found;
+}
+
+static bool all_of_kind(const Term *list, TermKind kind) {
+    EACH (const Term, item, list->items)
+        if (item->kind != kind)
+            return false;
+    return true;
+}
+
+static Term *joined_lists(const Term *lists) {
+    Term *joined = term_list(lists->arena);
+    EACH (const Term, list, lists->items)
+        EACH (Term, item, list->items)
+            term_append(joined, item);
+    return joined;
+}
+
+static Term *merged_maps(const Term *maps) {
+    Term *merged = term_map(maps->arena);
+    EACH (const Term, map, maps->items) {
+        EACH_TERM_ENTRY (entry, map) {
+            term_put_computed(merged,
+                              entry->computed_key ? entry->computed_key : term_string(map->arena, entry->key),
+                              entry->value);
+        }
+    }
+    return merged;
+}
+
+// NULL if the result is known only at deploy time.
+static Term *result_of(Function function, Term *arguments) {
+    Arena *arena = arguments->arena;
+    Term *const *items = arguments->items.items;
+    bool literal = all_of_kind(arguments, TERM_STRING);
+    switch (function) {
+    case CALL_CONCAT:
+        return term_join(arena, arguments);
+    case CALL_CONCAT_LISTS:
+        return all_of_kind(arguments, TERM_LIST) ? joined_lists(arguments) : NULL;
+    case CALL_MERGE:
+        return all_of_kind(arguments, TERM_MAP) ? merged_maps(arguments) : NULL;
+    case CALL_JSON:
+        return is_constant(arguments) ? term_string(arena, constant_json(items[0])) : NULL;
+    case CALL_BASE64:
+        return literal ? term_string(arena, text_base64(arena, items[0]->text)) : NULL;
+    case CALL_LAST_STEP:
+        return literal ? term_string(arena, text_last_step(items[0]->text)) : NULL;
+    case CALL_BASE64_DECODE:
+    case CALL_IPV6_SUBNET:
+    case CALL_FIRST_THERE:
+    case CALL_COUNT_WITHIN:
+    case CALL_LARGEST_LABELLED:
+    case CALL_BLOCK_EACH:
+        return NULL; // only ever of deploy-time values
+    case CALL_REPLACE:
+        return literal
+                   ? term_string(arena, text_replace(arena, items[0]->text, items[1]->text, items[2]->text))
+                   : NULL;
+    }
+    return NULL;
+}
+
+static Term *fold_items(const Term *term) {
+    Term *items = term_list(term->arena);
+    EACH (const Term, item, term->items)
+        term_append(items, placeholder_fold_constants(item));
+    if (term->kind == TERM_LIST)
+        return items;
+    Term *result = result_of(term->function, items);
+    if (result)
+        return result;
+    items->kind = TERM_CALL;
+    items->function = term->function;
+    return items;
+}
+
+Term *placeholder_fold_constants(const Term *term) {
+    if (term->kind == TERM_REFERENCE || term_is_literal(term))
+        return (Term *)term;
+    if (term->kind != TERM_MAP)
+        return fold_items(term);
+    Term *map = term_map(term->arena);
+    EACH_TERM_ENTRY (entry, term) {
+        Term *key = entry->computed_key ? placeholder_fold_constants(entry->computed_key)
+                                        : term_string(term->arena, entry->key);
+        term_put_computed(map, key, placeholder_fold_constants(entry->value));
+    }
+    return map;
+}
+
+// A text placeholder stands inside double quotes and is filled with escaped text. Any other stands bare and
+// is filled with JSON, which is YAML too. What substitution cannot do (encode, join lists) has a placeholder
+// of its own.
 
 #define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -34,18 +166,18 @@ static void avoid_names_in_text(Placeholders *placeholders, const char *text) {
     }
 }
 
-void avoid_names_in(Placeholders *placeholders, const Term *term) {
+void placeholder_avoid_names_in(Placeholders *placeholders, const Term *term) {
     if (term->kind == TERM_STRING) {
         avoid_names_in_text(placeholders, term->text);
     } else if (term->kind == TERM_LIST || term->kind == TERM_CALL) {
         EACH (const Term, item, term->items)
-            avoid_names_in(placeholders, item);
+            placeholder_avoid_names_in(placeholders, item);
     } else if (term->kind == TERM_MAP) {
         EACH_TERM_ENTRY (entry, term) {
             avoid_names_in_text(placeholders, entry->key);
             if (entry->computed_key)
-                avoid_names_in(placeholders, entry->computed_key);
-            avoid_names_in(placeholders, entry->value);
+                placeholder_avoid_names_in(placeholders, entry->computed_key);
+            placeholder_avoid_names_in(placeholders, entry->value);
         }
     }
 }
@@ -73,10 +205,10 @@ static Placeholder *placeholder_for(Placeholders *placeholders, const char *key,
 }
 
 static Placeholder *for_reference(Placeholders *placeholders, const Term *reference) {
-    const char *name = travelling_name(reference);
+    const char *name = root_output_name(reference);
     Placeholder *placeholder = placeholder_for(placeholders, name, reference, name);
     placeholder->filter = text_format(placeholders->arena, "%s(\"%s\")",
-                                      gives_text(reference) ? "text" : "json", placeholder->name);
+                                      deployment_gives_text(reference) ? "text" : "json", placeholder->name);
     map_put(placeholders->arena, &placeholders->in_file, placeholder->name, placeholder);
     return placeholder;
 }
@@ -194,7 +326,7 @@ static void add_stand_in(Placeholders *placeholders, Buffer *out, const Term *te
 StandIn placeholder_stand_in(const Term *term, void *placeholders) {
     Buffer out = {.arena = term->arena};
     add_stand_in(placeholders, &out, term);
-    return (StandIn){.text = buffer_text(&out), .quoted = gives_text(term)};
+    return (StandIn){.text = buffer_text(&out), .quoted = deployment_gives_text(term)};
 }
 
 static const Term *default_of(const Placeholder *placeholder) {
@@ -208,13 +340,13 @@ const char *placeholder_source(const Placeholder *placeholder) {
     const Term *reference = placeholder->term;
     const Node *node = reference->node;
     Arena *arena = reference->arena;
-    const char *form = gives_text(reference) ? "" : ", as JSON";
+    const char *form = deployment_gives_text(reference) ? "" : ", as JSON";
     if (node->kind == NODE_INPUT)
         return text_format(arena, "the %sinput `%s`%s%s", node->secret ? "secret " : "", node->name, form,
                            default_of(placeholder) ? " (it has a default)" : "");
     if (node->kind == NODE_OBJECT)
         return text_format(arena, "`%s` of the Secret `%s`, decoded", reference->path, node->name);
-    return text_format(arena, "the output `%s` of Terraform or Pulumi%s", travelling_name(reference), form);
+    return text_format(arena, "the output `%s` of Terraform or Pulumi%s", root_output_name(reference), form);
 }
 
 static const char SCRIPT_START[] =
@@ -243,7 +375,7 @@ static void add_fills(Buffer *out, const Placeholders *placeholders, TermKind ki
     }
 }
 
-void add_substitute_script(Buffer *out, const Placeholders *placeholders) {
+void placeholder_add_script(Buffer *out, const Placeholders *placeholders) {
     buffer_add(out, SCRIPT_START);
     EACH_ENTRY (slot, placeholders->all) {
         const Placeholder *placeholder = slot->value;

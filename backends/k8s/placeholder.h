@@ -3,7 +3,7 @@
 #define KC_BACKENDS_K8S_PLACEHOLDER_H
 
 #include "graph/graph.h"
-#include "graph/term_yaml.h"
+#include "graph/term.h"
 
 // A reference, whose value the reader exports under `name`, or a call that the script works out from those.
 typedef struct {
@@ -21,16 +21,19 @@ typedef struct {
     Map in_file; // name to Placeholder, for the references that were used since it was last emptied
 } Placeholders;
 
-// envsubst cannot tell the user's own `$NAME` from a placeholder, so no placeholder gets such a name.
-void avoid_names_in(Placeholders *placeholders, const Term *term);
+// A copy in which every call that is left holds a reference.
+Term *placeholder_fold_constants(const Term *term);
 
-// A StandInFor, for terms that have been through fold_constants.
+// envsubst cannot tell the user's own `$NAME` from a placeholder, so no placeholder gets such a name.
+void placeholder_avoid_names_in(Placeholders *placeholders, const Term *term);
+
+// A StandInFor, for terms that have been through placeholder_fold_constants.
 StandIn placeholder_stand_in(const Term *term, void *placeholders);
 
 // Where the reader gets a reference's value, and its form if that is not text.
 const char *placeholder_source(const Placeholder *placeholder);
 
 // Everything after the script's opening comment.
-void add_substitute_script(Buffer *out, const Placeholders *placeholders);
+void placeholder_add_script(Buffer *out, const Placeholders *placeholders);
 
 #endif

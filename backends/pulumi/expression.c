@@ -1,10 +1,102 @@
 // Terms as JavaScript expressions. Plain values get plain JavaScript; Pulumi's helpers come in only where an
 // Output is involved.
 #include "backends/pulumi/project.h"
-
 #include "base/json.h"
 
 #include <string.h>
+
+// References as JavaScript: Terraform's path, step by step, in Pulumi's names and shapes.
+
+// The accesses that lead to an attribute.
+typedef struct {
+    const char *first; // of a resource, the first alone: it gives the Output. A lookup is one already
+    Buffer plain;      // the rest
+    Buffer guarded;    // the rest, with "?." wherever what comes before may be undefined
+    bool guards;
+    bool sensitive;
+    PulumiType type;
+} Route;
+
+static void add_access(Route *route, const char *access) {
+    route->guards |= route->type.optional;
+    buffer_add(&route->plain, access);
+    buffer_format(&route->guarded, "%s%s", !route->type.optional ? "" : *access == '.' ? "?" : "?.", access);
+}
+
+static Route route_to(Arena *arena, const Node *node, const char *path) {
+    Route route = {.first = "", .plain = {.arena = arena}, .guarded = {.arena = arena}};
+    EACH_STEP (step, node, path) {
+        if (route.type.map) {
+            add_access(&route, js_member(arena, step.text));
+            route.type = (PulumiType){.element = route.type.element};
+            break;
+        }
+        if (step.text == path && node->kind != NODE_LOOKUP)
+            route.first = js_member(arena, path_pulumi_name(step.facts));
+        else
+            add_access(&route, js_member(arena, path_pulumi_name(step.facts)));
+        route.type = step.facts->pulumi_output;
+        route.sensitive |= step.facts->sensitive;
+        if (route.type.array && (step.index || !step.facts->terraform_list)) {
+            const char *index = step.index ? text_copy(arena, step.index, strcspn(step.index, "]")) : "0";
+            add_access(&route, text_format(arena, "[%s]", index));
+            route.type = (PulumiType){.element = route.type.element};
+        }
+    }
+    route.type.optional |= route.guards;
+    return route;
+}
+
+// How `path` is reached from a block of the list that the reference gives: "?.nodeConfigs?.[0]?.labels".
+static const char *access_in_block(Arena *arena, const Term *list, const char *path) {
+    Route block = route_to(arena, list->node, text_format(arena, "%s[0]", list->path));
+    Route whole = route_to(arena, list->node, text_format(arena, "%s[0].%s", list->path, path));
+    const char *access = buffer_text(&whole.plain) + block.plain.length;
+    return text_replace(arena, text_replace(arena, access, ".", "?."), "[", "?.[");
+}
+
+// What Terraform's providers give for an attribute that is not set.
+static const char *empty_value(PulumiType type) {
+    if (type.array || type.map || type.element == PULUMI_OBJECT)
+        return type.array ? "[]" : "{}";
+    return type.element == PULUMI_NUMBER ? "0" : type.element == PULUMI_BOOL ? "false" : "\"\"";
+}
+
+static Expression attribute_expression(Project *project, const Term *reference, PulumiType wanted) {
+    Arena *arena = project->arena;
+    Route route = route_to(arena, reference->node, reference->path);
+    const char *base = text_format(arena, "%s%s", pulumi_identifier(project, reference->node), route.first);
+    const char *fallback = "";
+    bool taken_as_it_is = wanted.element == PULUMI_ANY ||
+                          (wanted.element == route.type.element && wanted.array == route.type.array);
+    if (route.type.optional && !(wanted.optional && taken_as_it_is)) {
+        fallback = text_format(arena, " ?? %s", empty_value(route.type));
+        route.type.optional = false;
+    }
+    Js *js = route.guards || *fallback ? js_code(arena, "%s.apply((value) => value%s%s)", base,
+                                                 buffer_text(&route.guarded), fallback)
+                                       : js_code(arena, "%s%s", base, buffer_text(&route.plain));
+    Expression value = {js, route.type, true, true};
+    // A resource marks its own secrets, but the result of a function does not.
+    bool unmarked = route.sensitive && reference->node->kind == NODE_LOOKUP;
+    return reference->secret || unmarked ? pulumi_as_secret(project, value) : value;
+}
+
+static Expression reference_expression(Project *project, const Term *reference, PulumiType wanted) {
+    const Node *node = reference->node;
+    if (node->kind == NODE_INPUT || node->kind == NODE_LOCAL) {
+        Expression value = project->values[node->position];
+        return reference->secret && !node->secret ? pulumi_as_secret(project, value) : value;
+    }
+    if (node->kind != NODE_OBJECT)
+        return attribute_expression(project, reference, wanted);
+    project->decodes_base64 = true;
+    Js *js = js_code(project->arena, "%s.data.apply((data) => fromBase64(data%s))",
+                     pulumi_identifier(project, node),
+                     js_member(project->arena, reference->path + strlen("data.")));
+    Expression text = {js, TEXT_TYPE, true, true};
+    return reference->secret ? pulumi_as_secret(project, text) : text;
+}
 
 static const PulumiType LIST_TYPE = {.element = PULUMI_ANY, .array = true};
 static const PulumiType MAP_TYPE = {.element = PULUMI_ANY, .map = true};
@@ -63,9 +155,10 @@ static Expression number_literal(Project *project, const Term *term, PulumiType 
     Arena *arena = project->arena;
     if (!is_large_integer(term))
         return plain(js_text(arena, term->text), PULUMI_NUMBER);
-    add_help(warning_at(project->emission->diagnostics, "pulumi-value", project->current->origin.span,
-                        "%s is too large for a number in Pulumi, which gets it as text", term->text),
-             "put it in quotes, so that every output has it as text");
+    diagnostic_help(
+        diagnostic_warning(project->emission->diagnostics, "pulumi-value", project->current->origin.span,
+                           "%s is too large for a number in Pulumi, which gets it as text", term->text),
+        "put it in quotes, so that every output has it as text");
     Js *text = js_string(arena, term->text);
     return plain(wanted.element == PULUMI_NUMBER ? js_untyped(arena, text) : text,
                  wanted.element == PULUMI_NUMBER ? PULUMI_NUMBER : PULUMI_STRING);
@@ -107,7 +200,7 @@ static void include(Expression *whole, Expression item, Js *js) {
 static Expression list_expression(Project *project, const Term *list, PulumiType wanted) {
     Expression whole = {.js = js_array(project->arena), .type = LIST_TYPE};
     EACH (const Term, term, list->items) {
-        Expression item = expression(project, term, element_of(wanted));
+        Expression item = pulumi_expression(project, term, element_of(wanted));
         include(&whole, item, item.js);
     }
     return whole;
@@ -117,17 +210,18 @@ static Expression list_expression(Project *project, const Term *list, PulumiType
 static void add_entries(Project *project, Expression *whole, Js *keys, const Term *map, PulumiType wanted) {
     Arena *arena = project->arena;
     EACH_TERM_ENTRY (entry, map) {
-        Expression value = expression(project, entry->value, element_of(wanted));
+        Expression value = pulumi_expression(project, entry->value, element_of(wanted));
         if (text_equal(entry->key, "__proto__"))
-            add_help(warning_at(project->emission->diagnostics, "pulumi-value",
-                                entry->key_span.source ? entry->key_span : project->current->origin.span,
-                                "Pulumi's SDK does not pass on the key \"__proto__\""),
-                     "use another key, or leave \"pulumi\" out of targets");
+            diagnostic_help(
+                diagnostic_warning(project->emission->diagnostics, "pulumi-value",
+                                   entry->key_span.source ? entry->key_span : project->current->origin.span,
+                                   "Pulumi's SDK does not pass on the key \"__proto__\""),
+                "use another key, or leave \"pulumi\" out of targets");
         if (!entry->computed_key) {
             include(whole, value, js_property(arena, entry->key, value.js));
             continue;
         }
-        Expression key = expression(project, entry->computed_key, TEXT_TYPE);
+        Expression key = pulumi_expression(project, entry->computed_key, TEXT_TYPE);
         Js *name = key.is_output ? js_code(arena, "keys[%zu]", js_count(keys)) : key.js;
         js_add(keys, key.is_output ? key.js : NULL);
         include(whole, value, js_fill(arena, "[@]: @", name, value.js));
@@ -161,7 +255,7 @@ static Expression concatenation(Project *project, const Term *call) {
             js_add(parts, js_template_text(arena, part->text, passage));
             continue;
         }
-        Expression value = expression(
+        Expression value = pulumi_expression(
             project, part, part->kind == TERM_NUMBER ? TEXT_TYPE : (PulumiType){.element = PULUMI_ANY});
         js_add(parts, js_fill(arena, "${@}", value.js));
         awaits |= value.holds_output;
@@ -178,7 +272,7 @@ static Expression combination(Project *project, const Term *call, PulumiType wan
     Expression whole = {.js = lists ? js_array(arena) : js_object(arena), .type = type};
     Js *operands = js_array(arena);
     EACH (const Term, term, call->items) {
-        Expression operand = expression(project, term, type);
+        Expression operand = pulumi_expression(project, term, type);
         js_add(operands, operand.js);
         if (term->kind == TERM_LIST || term->kind == TERM_MAP)
             js_add_items(whole.js, operand.js);
@@ -223,9 +317,9 @@ static Expression json_text(Project *project, const Term *term) {
     if (is_beyond_pulumi(term)) {
         Term *pieces = term_list(project->arena);
         add_json_pieces(pieces, term);
-        return expression(project, term_join(project->arena, pieces), TEXT_TYPE);
+        return pulumi_expression(project, term_join(project->arena, pieces), TEXT_TYPE);
     }
-    Expression value = expression(project, term, ANY_TYPE);
+    Expression value = pulumi_expression(project, term, ANY_TYPE);
     Js *js = js_fill(project->arena, value.holds_output ? "pulumi.jsonStringify(@)" : "JSON.stringify(@)",
                      value.js);
     return (Expression){js, TEXT_TYPE, value.holds_output, value.holds_output};
@@ -238,12 +332,13 @@ static Expression replacement(Project *project, const Term *call) {
     buffer_add(&code, ", ");
     json_add_string(&code, text_replace(project->arena, call->items.items[2]->text, "$", "$$"));
     buffer_add(&code, ")");
-    return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "text",
+    return transformed(project, pulumi_expression(project, call->items.items[0], TEXT_TYPE), "text",
                        buffer_text(&code), TEXT_TYPE);
 }
 
-Js *objects_of(Project *project, const Term *texts, const char *key) {
-    Expression list = expression(project, texts, (PulumiType){.element = PULUMI_STRING, .array = true});
+Js *pulumi_objects_of(Project *project, const Term *texts, const char *key) {
+    Expression list =
+        pulumi_expression(project, texts, (PulumiType){.element = PULUMI_STRING, .array = true});
     const char *code = text_format(project->arena, "@.map((%s) => ({ %s }))", key, key);
     return transformed(project, list, "list", code, (PulumiType){.element = PULUMI_OBJECT, .array = true}).js;
 }
@@ -260,7 +355,7 @@ static Expression largest_labelled(Project *project, Term *const *items) {
     buffer_format(&code, ").map((item) => item%s)), %s)",
                   access_in_block(arena, list, items[LABELLED_NUMBER_PATH]->text),
                   items[LABELLED_MOST]->text);
-    return transformed(project, expression(project, list, ANY_TYPE), "list", buffer_text(&code),
+    return transformed(project, pulumi_expression(project, list, ANY_TYPE), "list", buffer_text(&code),
                        (PulumiType){.element = PULUMI_NUMBER});
 }
 
@@ -268,8 +363,8 @@ static Expression largest_labelled(Project *project, Term *const *items) {
 static Expression first_there(Project *project, const Term *call) {
     Js *js = js_fill(project->arena,
                      "pulumi.all({ first: @, second: @ }).apply(({ first, second }) => first ?? second)",
-                     expression(project, call->items.items[0], TEXT_TYPE).js,
-                     expression(project, call->items.items[1], TEXT_TYPE).js);
+                     pulumi_expression(project, call->items.items[0], TEXT_TYPE).js,
+                     pulumi_expression(project, call->items.items[1], TEXT_TYPE).js);
     return (Expression){js, TEXT_TYPE, true, true};
 }
 
@@ -284,24 +379,26 @@ static Expression call_expression(Project *project, const Term *call, PulumiType
         return json_text(project, call->items.items[0]);
     case CALL_BASE64:
         project->encodes_base64 = true;
-        return called(project, "toBase64", expression(project, call->items.items[0], TEXT_TYPE), TEXT_TYPE);
+        return called(project, "toBase64", pulumi_expression(project, call->items.items[0], TEXT_TYPE),
+                      TEXT_TYPE);
     case CALL_BASE64_DECODE:
         project->decodes_base64 = true;
-        return called(project, "fromBase64", expression(project, call->items.items[0], TEXT_TYPE), TEXT_TYPE);
+        return called(project, "fromBase64", pulumi_expression(project, call->items.items[0], TEXT_TYPE),
+                      TEXT_TYPE);
     case CALL_LAST_STEP:
-        return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "text",
+        return transformed(project, pulumi_expression(project, call->items.items[0], TEXT_TYPE), "text",
                            "@.replace(/.*\\//, \"\")", TEXT_TYPE);
     case CALL_FIRST_THERE:
         return first_there(project, call);
     case CALL_IPV6_SUBNET:
         project->carves_ipv6 = true;
-        return transformed(project, expression(project, call->items.items[0], TEXT_TYPE), "range",
+        return transformed(project, pulumi_expression(project, call->items.items[0], TEXT_TYPE), "range",
                            text_format(project->arena, "ipv6Subnet(@, %s)", call->items.items[1]->text),
                            TEXT_TYPE);
     case CALL_LARGEST_LABELLED:
         return largest_labelled(project, call->items.items);
     case CALL_COUNT_WITHIN:
-        return transformed(project, expression(project, call->items.items[0], ANY_TYPE), "list",
+        return transformed(project, pulumi_expression(project, call->items.items[0], ANY_TYPE), "list",
                            text_format(project->arena, "Math.min(Math.max(@?.length ?? 0, %s), %s)",
                                        call->items.items[1]->text, call->items.items[2]->text),
                            (PulumiType){.element = PULUMI_NUMBER});
@@ -343,7 +440,7 @@ static Expression unconverted(Project *project, const Term *term, PulumiType wan
         return plain(js_text(project->arena, "null"), PULUMI_ANY);
     case TERM_LIST:
         if (!wanted.array && is_single(wanted.element))
-            return term->items.count ? expression(project, term->items.items[0], wanted)
+            return term->items.count ? pulumi_expression(project, term->items.items[0], wanted)
                                      : plain(js_text(project->arena, "undefined"), PULUMI_ANY);
         return list_expression(project, term, wanted);
     case TERM_MAP:
@@ -357,7 +454,7 @@ static Expression unconverted(Project *project, const Term *term, PulumiType wan
     }
 }
 
-Expression as_secret(Project *project, Expression value) {
+Expression pulumi_as_secret(Project *project, Expression value) {
     return (Expression){js_fill(project->arena, "pulumi.secret(@)", value.js), value.type, true, true};
 }
 
@@ -365,19 +462,11 @@ static void note_secret(Term *reference, void *found) {
     *(bool *)found |= reference->secret;
 }
 
-// Most terms are, and they need none of the steps below.
-static bool is_simple_text(const Term *term, PulumiType wanted) {
-    return term->kind == TERM_STRING && term->plain && !term->secret && !wanted.array &&
-           wanted.element != PULUMI_NUMBER && wanted.element != PULUMI_BOOL;
-}
-
-Expression expression(Project *project, const Term *term, PulumiType wanted) {
-    if (is_simple_text(term, wanted))
-        return plain(js_plain_string(project->arena, term->text, term->length), PULUMI_STRING);
+Expression pulumi_expression(Project *project, const Term *term, PulumiType wanted) {
     Expression value = converted(project, unconverted(project, term, wanted), wanted);
     // Secrecy spreads from a reference by itself.
     bool inherited = false;
     if (term->secret)
         term_each_reference((Term *)term, note_secret, &inherited);
-    return term->secret && !inherited ? as_secret(project, value) : value;
+    return term->secret && !inherited ? pulumi_as_secret(project, value) : value;
 }

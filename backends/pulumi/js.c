@@ -9,7 +9,6 @@ enum { LINE_WIDTH = 110, INDENT = 4 };
 
 typedef enum {
     JS_CODE,
-    JS_QUOTED,  // `text` between double quotes
     JS_PATTERN, // `text`, with a part in place of each "@"
     JS_SEQUENCE,
     JS_ARRAY,
@@ -26,7 +25,7 @@ struct Js {
         const char *text;
     };
     union {
-        size_t length; // of code or quoted text
+        size_t length; // of code
         LIST(Js) parts;
     };
 };
@@ -39,17 +38,11 @@ static Js *new_js(Arena *arena, JsKind kind, size_t width) {
     return js;
 }
 
-// `text` holds no newline.
-static Js *short_leaf(Arena *arena, JsKind kind, const char *text, size_t length) {
-    Js *js = new_js(arena, kind, length + (kind == JS_QUOTED ? 2 : 0));
-    js->text = text;
-    js->length = length;
-    return js;
-}
-
 Js *js_text(Arena *arena, const char *code) {
-    Js *js = short_leaf(arena, JS_CODE, code, strlen(code));
-    js->width += strchr(code, '\n') ? LINE_WIDTH : 0;
+    size_t length = strlen(code);
+    Js *js = new_js(arena, JS_CODE, length + (strchr(code, '\n') ? LINE_WIDTH : 0));
+    js->text = code;
+    js->length = length;
     return js;
 }
 
@@ -117,10 +110,6 @@ Js *js_untyped(Arena *arena, Js *value) {
     return js_fill(arena, "@ (@)", js_text(arena, "/** @type {any} */"), value);
 }
 
-Js *js_plain_string(Arena *arena, const char *text, size_t length) {
-    return short_leaf(arena, JS_QUOTED, text, length);
-}
-
 static char *quoted(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     json_add_string(&out, text);
@@ -128,9 +117,7 @@ static char *quoted(Arena *arena, const char *text) {
 }
 
 Js *js_string(Arena *arena, const char *text) {
-    size_t length = strlen(text);
-    return text_is_plain(text, length) ? js_plain_string(arena, text, length)
-                                       : js_text(arena, quoted(arena, text));
+    return js_text(arena, quoted(arena, text));
 }
 
 static bool is_line_separator(const char *at) {
@@ -138,9 +125,6 @@ static bool is_line_separator(const char *at) {
 }
 
 Js *js_template_text(Arena *arena, const char *text, bool keep_newlines) {
-    size_t length = strlen(text);
-    if (text_is_plain(text, length) && !strchr(text, '`'))
-        return short_leaf(arena, JS_CODE, text, length);
     Buffer out = {.arena = arena};
     for (const char *at = text; *at; at++) {
         // A "$" at the end would join a "{" that starts the next part; editors trim a space that ends a line.
@@ -168,9 +152,8 @@ static bool is_identifier(const char *text) {
     return *text && !isdigit((unsigned char)*text);
 }
 
-Js *js_bare_property(Arena *arena, const char *name, const Js *value) {
-    Js *property = NEW(arena, Js);
-    *property = *value;
+static Js *keyed(Arena *arena, const char *name, const Js *value) {
+    Js *property = COPY(arena, Js, *value);
     property->key = name;
     property->key_length = strlen(name);
     property->width += property->key_length + strlen(": ");
@@ -180,8 +163,8 @@ Js *js_bare_property(Arena *arena, const char *name, const Js *value) {
 Js *js_property(Arena *arena, const char *key, const Js *value) {
     // Bare or in quotes, this key would set the object's prototype.
     if (text_equal(key, "__proto__"))
-        return js_bare_property(arena, "[\"__proto__\"]", value);
-    return js_bare_property(arena, is_identifier(key) ? key : quoted(arena, key), value);
+        return keyed(arena, "[\"__proto__\"]", value);
+    return keyed(arena, is_identifier(key) ? key : quoted(arena, key), value);
 }
 
 const char *js_member(Arena *arena, const char *key) {
@@ -227,7 +210,8 @@ static void print_code(Printer *printer, const Js *js) {
 
 static void start_line(Printer *printer, size_t indent) {
     printer->line_start = printer->out->length + 1;
-    buffer_new_line(printer->out, indent);
+    buffer_add_char(printer->out, '\n');
+    buffer_repeat(printer->out, ' ', indent);
 }
 
 static void print(Printer *printer, const Js *js, size_t indent);
@@ -270,11 +254,9 @@ static void print_brackets(Printer *printer, const Js *js, size_t indent) {
 static void print(Printer *printer, const Js *js, size_t indent) {
     if (js->key) {
         buffer_add_bytes(printer->out, js->key, js->key_length);
-        buffer_add_literal(printer->out, ": ");
+        buffer_add(printer->out, ": ");
     }
-    if (js->kind == JS_QUOTED)
-        buffer_add_quoted(printer->out, js->text, js->length);
-    else if (js->kind == JS_CODE)
+    if (js->kind == JS_CODE)
         print_code(printer, js);
     else if (js->kind == JS_PATTERN)
         print_pattern(printer, js, indent);

@@ -33,10 +33,6 @@ Js *js_property(Arena *arena, const char *key, const Js *value);
 const char *js_member(Arena *arena, const char *key); // `.key` or `["key"]`
 void js_add_comment(Buffer *out, const char *text);
 
-// The same, for text that is known to need no escape, and for a key that is known to need no quotes.
-Js *js_plain_string(Arena *arena, const char *text, size_t length);
-Js *js_bare_property(Arena *arena, const char *name, const Js *value);
-
 void js_add_statement(Buffer *out, const Js *statement);
 
 #endif

@@ -9,10 +9,18 @@ static const char RESERVED[] =
     "arguments async await break case catch class const continue debugger default delete do else enum eval "
     "export extends false finally for function if implements import in instanceof interface let new null "
     "package private protected public return static super switch this throw true try typeof undefined var "
-    "void "
-    "while with yield console exports global globalThis module process require "
-    "aws azure gcp kubernetes pulumi random tls config keys toBase64 fromBase64 ipv6Subnet inEffect "
-    "awsOptions azureOptions gcpOptions kubernetesOptions randomOptions tlsOptions";
+    "void while with yield console exports global globalThis module process require "
+    "pulumi config keys toBase64 fromBase64 ipv6Subnet inEffect";
+
+// Those, and for each provider its SDK and its shared options.
+static const char *reserved_names(Arena *arena) {
+    const char *names = RESERVED;
+    Strings sdks = provider_sdk_names(arena);
+    EACH (const char, sdk, sdks)
+        if (!text_equal(sdk, "pulumi"))
+            names = text_format(arena, "%s %s %sOptions", names, sdk, sdk);
+    return names;
+}
 
 static const char *camel_case(Arena *arena, const char *words) {
     char *name = arena_alloc(arena, strlen(words) + 2);
@@ -35,7 +43,7 @@ static const char *words_for(Project *project, const Node *node) {
     Arena *arena = project->arena;
     switch (node->kind) {
     case NODE_PROVIDER:
-        return text_format(arena, "%s provider", package_for(project, node->type));
+        return text_format(arena, "%s provider", pulumi_package(project, node->type));
     case NODE_CONNECTION:
         return "kubernetes provider";
     case NODE_LOCAL:
@@ -56,17 +64,17 @@ static const char *words_for(Project *project, const Node *node) {
 }
 
 // A reserved name gets "_" after it, and a repeated one "_2", "_3"... No other name has "_" after its start.
-static const char *unique_name(Arena *arena, Map *uses, const char *name) {
+static const char *unique_name(Arena *arena, Map *uses, const char *reserved, const char *name) {
     size_t *count = map_get(uses, name);
     if (count)
         return text_format(arena, "%s_%zu", name, ++*count);
     count = NEW(arena, size_t);
     *count = 1;
-    map_add(arena, uses, name, count);
-    return text_among(name, RESERVED) ? text_format(arena, "%s_", name) : name;
+    map_put(arena, uses, name, count);
+    return text_among(name, reserved) ? text_format(arena, "%s_", name) : name;
 }
 
-void name_nodes(Project *project) {
+void pulumi_name_nodes(Project *project) {
     Arena *arena = project->arena;
     bool *named = arena_alloc(arena, project->nodes.count * sizeof(bool));
     EACH (const Node, node, project->nodes) {
@@ -74,43 +82,45 @@ void name_nodes(Project *project) {
             named[reference->node->position] = true;
         if (node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
             map_put(arena, &project->agents, node->type, node);
-        if (takes_edges(node) || node->kind == NODE_CONNECTION)
+        if (pulumi_takes_edges(node) || node->kind == NODE_CONNECTION)
             EACH (const Node, earlier, node->after)
                 named[earlier->position] = true;
     }
     EACH (const Node, node, project->nodes) {
-        const Node *agent = agent_for(project, node);
+        const Node *agent = pulumi_agent(project, node);
         if (agent && agent != node)
             named[agent->position] = true;
     }
     project->values = arena_alloc(arena, project->nodes.count * sizeof(Expression));
     Map uses = {0};
+    const char *reserved = reserved_names(arena);
     EACH (const Node, node, project->nodes)
         list_add(arena, &project->identifiers,
-                 named[node_index] ? unique_name(arena, &uses, camel_case(arena, words_for(project, node)))
-                                   : NULL);
+                 named[node_index]
+                     ? unique_name(arena, &uses, reserved, camel_case(arena, words_for(project, node)))
+                     : NULL);
 }
 
-const char *identifier_of(const Project *project, const Node *node) {
+const char *pulumi_identifier(const Project *project, const Node *node) {
     return project->identifiers.items[node->position];
 }
 
-const char *package_for(Project *project, const char *provider) {
-    ProviderFacts *facts = map_get(&project->providers, provider);
-    if (!facts) {
-        Arena *lasting = project->emission->arena;
-        provider_facts(lasting, provider, facts = NEW(lasting, ProviderFacts));
-        map_put(lasting, &project->providers, facts->name, facts);
-        map_put(lasting, &project->packages, text_last_step(facts->pulumi_package), facts);
-    }
+const char *pulumi_package(Project *project, const char *provider) {
+    EACH_ENTRY (package, project->packages)
+        if (text_equal(((const ProviderFacts *)package->value)->name, provider))
+            return package->key;
+    Arena *arena = project->emission->arena;
+    ProviderFacts *facts = NEW(arena, ProviderFacts);
+    provider_facts(arena, provider, facts);
+    map_put(arena, &project->packages, text_last_step(facts->pulumi_package), facts);
     return text_last_step(facts->pulumi_package);
 }
 
-const Node *agent_for(const Project *project, const Node *node) {
-    return map_get(&project->agents, is_in_cluster(node) ? "connection" : node->provider);
+const Node *pulumi_agent(const Project *project, const Node *node) {
+    return map_get(&project->agents, node_is_in_cluster(node) ? "connection" : node->provider);
 }
 
-const char *options_identifier(Project *project, const Node *agent) {
+const char *pulumi_options_identifier(Project *project, const Node *agent) {
     return text_format(project->arena, "%sOptions",
-                       package_for(project, agent->kind == NODE_CONNECTION ? "kubernetes" : agent->type));
+                       pulumi_package(project, agent->kind == NODE_CONNECTION ? "kubernetes" : agent->type));
 }

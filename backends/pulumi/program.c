@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { USUAL_NODE_BYTES = 600 };
-
 static const char TO_BASE64[] = "\n/** @param {string} text */\n"
                                 "const toBase64 = (text) => Buffer.from(text).toString(\"base64\");\n";
 static const char FROM_BASE64[] = "\n/** @param {string} text */\n"
@@ -28,10 +26,10 @@ static const char IN_EFFECT[] =
     "  });\n"
     "}\n";
 
-Js *construction(Project *project, const Node *node, const char *class_name, Js *arguments) {
+Js *pulumi_new(Project *project, const Node *node, const char *class_name, Js *arguments) {
     Arena *arena = project->arena;
-    Js *options = takes_edges(node)               ? node_options(project, node)
-                  : node->kind == NODE_CONNECTION ? connection_options(project, node)
+    Js *options = pulumi_takes_edges(node)        ? pulumi_node_options(project, node)
+                  : node->kind == NODE_CONNECTION ? pulumi_connection_options(project, node)
                                                   : NULL;
     return js_fill(arena, options ? "new @(@, @, @)" : "new @(@, @)", js_text(arena, class_name),
                    js_string(arena, node->name), arguments, options);
@@ -40,12 +38,12 @@ Js *construction(Project *project, const Node *node, const char *class_name, Js 
 static Js *provider_call(Project *project, const Node *node) {
     Arena *arena = project->arena;
     const char *name =
-        text_format(arena, "%s.%s", package_for(project, node->provider), pulumi_name(node->facts));
-    Js *arguments = table_arguments(project, node, arguments_for_pulumi(node));
+        text_format(arena, "%s.%s", pulumi_package(project, node->provider), path_pulumi_name(node->facts));
+    Js *arguments = pulumi_table_arguments(project, node, pulumi_arguments(node));
     if (node->kind != NODE_LOOKUP)
-        return construction(project, node, name, js_spread(arguments));
+        return pulumi_new(project, node, name, js_spread(arguments));
     Js *function = js_code(arena, "%sOutput", name);
-    Js *options = node_options(project, node);
+    Js *options = pulumi_node_options(project, node);
     if (node->facts->pulumi_input.element == PULUMI_ABSENT)
         return js_fill(arena, "@(@)", function, options);
     return js_fill(arena, options ? "@(@, @)" : "@(@)", function,
@@ -56,7 +54,7 @@ static Js *provider_call(Project *project, const Node *node) {
 static Js *declare_value(Project *project, const Node *node, Expression value) {
     Expression *named = &project->values[node->position];
     *named = value;
-    named->js = js_text(project->emission->arena, identifier_of(project, node));
+    named->js = js_text(project->emission->arena, pulumi_identifier(project, node));
     return value.js;
 }
 
@@ -79,7 +77,7 @@ static Js *configured_value(Project *project, Buffer *out, const Node *node) {
                 js_code(arena, "%s%s%s", fallback ? "get" : "require", node->secret ? "Secret" : "", reader),
                 js_string(arena, node->name));
     if (fallback)
-        call = js_fill(arena, "@ ?? @", call, expression(project, fallback, type).js);
+        call = js_fill(arena, "@ ?? @", call, pulumi_expression(project, fallback, type).js);
     if (list)
         buffer_format(out, "/** @type {%s} */\n", node->secret ? "pulumi.Output<string[]>" : "string[]");
     return declare_value(project, node, (Expression){call, type, node->secret, node->secret});
@@ -87,9 +85,9 @@ static Js *configured_value(Project *project, Buffer *out, const Node *node) {
 
 static Js *exported_value(Project *project, const Node *node) {
     const Term *term = term_get(node->arguments, "value");
-    Expression value = expression(project, term, ANY_TYPE);
+    Expression value = pulumi_expression(project, term, ANY_TYPE);
     if (node->secret && !term->secret)
-        value = as_secret(project, value);
+        value = pulumi_as_secret(project, value);
     return js_fill(project->arena, "exports@ = @",
                    js_text(project->arena, js_member(project->arena, node->name)), value.js);
 }
@@ -99,15 +97,15 @@ static Js *node_value(Project *project, Buffer *out, const Node *node) {
     case NODE_INPUT:
         return configured_value(project, out, node);
     case NODE_LOCAL:
-        return declare_value(
-            project, node,
-            expression(project, term_get(node->arguments, "value"), (PulumiType){.element = PULUMI_ANY}));
+        return declare_value(project, node,
+                             pulumi_expression(project, term_get(node->arguments, "value"),
+                                               (PulumiType){.element = PULUMI_ANY}));
     case NODE_CONNECTION:
-        return connection_construction(project, node);
+        return pulumi_new_connection(project, node);
     case NODE_CHART:
-        return chart_construction(project, node);
+        return pulumi_new_chart(project, node);
     case NODE_OBJECT:
-        return object_construction(project, node);
+        return pulumi_new_object(project, node);
     case NODE_OUTPUT:
         return exported_value(project, node);
     default:
@@ -117,18 +115,18 @@ static Js *node_value(Project *project, Buffer *out, const Node *node) {
 
 static void add_shared_options(Project *project, Buffer *out, const Node *agent) {
     EACH (const Node, node, project->nodes) {
-        if (!deletes_first(node) || agent_for(project, node) != agent)
+        if (!pulumi_deletes_first(node) || pulumi_agent(project, node) != agent)
             continue;
         buffer_add(out, "\n// A replacement takes the name of what it replaces, so that must go first.\n");
         buffer_format(out, "const %s = { provider: %s, deleteBeforeReplace: true };\n",
-                      options_identifier(project, agent), identifier_of(project, agent));
+                      pulumi_options_identifier(project, agent), pulumi_identifier(project, agent));
         return;
     }
 }
 
 static bool has_user(const Project *project, const Node *agent) {
     EACH (const Node, node, project->nodes)
-        if (node != agent && agent_for(project, node) == agent)
+        if (node != agent && pulumi_agent(project, node) == agent)
             return true;
     return false;
 }
@@ -148,7 +146,7 @@ static void add_node(Project *project, Buffer *out, const Node *node) {
         js_add_comment(out, node->comment);
     Js *value = node_value(project, out, node);
     bool named = node->kind != NODE_CONNECTION || has_user(project, node);
-    const char *identifier = named ? identifier_of(project, node) : NULL;
+    const char *identifier = named ? pulumi_identifier(project, node) : NULL;
     js_add_statement(
         out, identifier ? js_fill(project->arena, "const @ = @", js_text(project->arena, identifier), value)
                         : value);
@@ -183,6 +181,7 @@ static int stage_of(const Node *node) {
 }
 
 static Buffer write_body(Project *project) {
+    enum { USUAL_NODE_BYTES = 1000 };
     Buffer body = {.arena = project->arena};
     buffer_reserve(&body, project->nodes.count * USUAL_NODE_BYTES);
     const char *section = NULL;
@@ -206,15 +205,14 @@ static Buffer write_body(Project *project) {
     return body;
 }
 
-Buffer write_program(Project *project) {
-    package_for(project, "pulumi");
-    name_nodes(project);
+Buffer pulumi_write_program(Project *project) {
+    pulumi_package(project, "pulumi");
+    pulumi_name_nodes(project);
     Buffer body = write_body(project);
 
     Buffer out = {.arena = project->emission->lasting};
-    buffer_format(&out, "// %s\n\"use strict\";\n\n", generated_notice(project->emission));
-    Strings packages = map_keys(project->arena, &project->packages);
-    strings_sort(&packages);
+    buffer_format(&out, "// %s\n\"use strict\";\n\n", backend_notice(project->emission));
+    Strings packages = map_sorted_keys(project->arena, &project->packages);
     EACH (const char, name, packages)
         buffer_format(&out, "const %s = require(\"@pulumi/%s\");\n", name, name);
     buffer_add(&out, project->encodes_base64 ? TO_BASE64 : "");

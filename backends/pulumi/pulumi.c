@@ -5,14 +5,15 @@
 enum { LONGEST_PROJECT_NAME = 100 };
 
 static void add_file(const Project *project, const char *name, Buffer *content) {
-    emit_file(project->emission, text_format(project->arena, "pulumi%s/%s", project->root->suffix, name),
-              content);
+    backend_add_file(project->emission,
+                     text_format(project->arena, "pulumi%s/%s", project->root->suffix, name), content);
 }
 
 // Configuration keys start with the project's name, which must therefore not be a provider's.
 static const char *project_name(const Project *project) {
     const char *cluster = project->emission->deployment->graph->first_name;
-    bool taken = text_among(cluster, "aws azure gcp kubernetes pulumi random tls");
+    Strings sdks = provider_sdk_names(project->arena);
+    bool taken = strings_contain(&sdks, cluster);
     const char *name =
         text_format(project->arena, "%s%s%s", cluster, taken ? "-cluster" : "", project->root->suffix);
     return text_shorten(project->arena, name, LONGEST_PROJECT_NAME);
@@ -20,7 +21,7 @@ static const char *project_name(const Project *project) {
 
 static void write_project_file(const Project *project) {
     Buffer out = {.arena = project->arena};
-    buffer_format(&out, "# %s\nname: ", generated_notice(project->emission));
+    buffer_format(&out, "# %s\nname: ", backend_notice(project->emission));
     json_add_string(&out, project_name(project));
     buffer_add(&out, "\nruntime:\n  name: nodejs\n  options:\n    typescript: false\n");
     buffer_add(&out, "# Without a refresh, an update sends the size of a pool that the state remembers, and "
@@ -35,15 +36,14 @@ static void write_package_file(const Project *project) {
     buffer_add(&out, "{\n  \"name\": ");
     json_add_string(&out, text_lower(project->arena, project_name(project)));
     buffer_add(&out, ",\n  \"description\": ");
-    json_add_string(&out, generated_notice(project->emission));
+    json_add_string(&out, backend_notice(project->emission));
     buffer_add(&out, ",\n  \"private\": true,\n  \"main\": \"index.js\",\n  \"dependencies\": {");
-    Strings names = map_keys(project->arena, &project->packages);
-    strings_sort(&names);
+    Strings names = map_sorted_keys(project->arena, &project->packages);
     EACH (const char, name, names) {
         const ProviderFacts *facts = map_get(&project->packages, name);
         const char *pin = text_format(project->arena, "pulumi.%s", name);
         buffer_format(&out, "%s\n    \"%s\": ", name_index ? "," : "", facts->pulumi_package);
-        json_add_string(&out, pin_version(project->emission->pins, pin, facts->pulumi_version));
+        json_add_string(&out, pins_version(project->emission->pins, pin, facts->pulumi_version));
     }
     buffer_add(&out, "\n  }\n}\n");
     add_file(project, "package.json", &out);
@@ -71,10 +71,10 @@ static void add_configuration(const Project *project, Buffer *readme) {
 
 static void write_readme(const Project *project) {
     Buffer readme =
-        readme_start(project->emission, *project->root->suffix ? "Pulumi, in the cluster" : "Pulumi");
-    readme_add_order(&readme, project->emission, project->root, "pulumi");
+        backend_readme_start(project->emission, *project->root->suffix ? "Pulumi, in the cluster" : "Pulumi");
+    backend_readme_add_order(&readme, project->emission, project->root, "pulumi");
     buffer_add(&readme, "\n```sh\nnpm install\npulumi stack init STACK\npulumi up\n```\n");
-    readme_add_needs(&readme, project->emission, "The Pulumi CLI, and Node.js 20 or later.");
+    backend_readme_add_needs(&readme, project->emission, "The Pulumi CLI, and Node.js 20 or later.");
     add_configuration(project, &readme);
     buffer_add(
         &readme,
@@ -85,17 +85,17 @@ static void write_readme(const Project *project) {
 }
 
 static void emit_project(Project *project) {
-    Buffer program = write_program(project);
+    Buffer program = pulumi_write_program(project);
     add_file(project, "index.js", &program);
     write_project_file(project);
     write_package_file(project);
     write_readme(project);
     Buffer ignored = {.arena = project->arena};
-    buffer_format(&ignored, "# %s\nnode_modules/\n.pulumi/\n", generated_notice(project->emission));
+    buffer_format(&ignored, "# %s\nnode_modules/\n.pulumi/\n", backend_notice(project->emission));
     add_file(project, ".gitignore", &ignored);
 }
 
-void emit_pulumi(Emission *emission) {
+void backend_emit_pulumi(Emission *emission) {
     EACH (const Root, root, emission->deployment->roots)
         emit_project(&(Project){.emission = emission,
                                 .arena = emission->arena,

@@ -1,10 +1,8 @@
-// The blocks of resources, lookups, variables and outputs.
+// The blocks of resources, lookups, variables and outputs, and those that speak of the state.
 #include "backends/terraform/address.h"
-#include "backends/terraform/expression.h"
+#include "backends/terraform/hcl.h"
 #include "backends/terraform/module.h"
 #include "graph/provider_table.h"
-
-#include <stdlib.h>
 
 typedef enum { PART_LINE, PART_SPREAD, PART_BLOCK, PART_COUNT } Part;
 
@@ -17,11 +15,11 @@ static void note_secret_input(Term *reference, void *context) {
     const Node *node = reference->node;
     if (node->kind != NODE_INPUT || !node->secret)
         return;
-    found->variable |= !input_expression(node);
-    found->expression |= input_expression(node) != NULL;
+    found->variable |= !address_input_expression(node);
+    found->expression |= address_input_expression(node) != NULL;
 }
 
-Term *concealed(Term *value) {
+Term *module_concealed(Term *value) {
     if (!value || !term_is_secret(value))
         return value;
     SecretInputs found = {0};
@@ -32,13 +30,13 @@ Term *concealed(Term *value) {
 static Part part_of(const PathFacts *member, const Term *value) {
     if (member && (member->shape == SHAPE_BLOCK || member->shape == SHAPE_BLOCKS))
         return PART_BLOCK;
-    return is_flat(value) ? PART_LINE : PART_SPREAD;
+    return hcl_is_flat(value) ? PART_LINE : PART_SPREAD;
 }
 
 static void write_members(Hcl *hcl, const PathFacts *block, const Term *members);
 
 static void write_nested(Hcl *hcl, const PathFacts *block, const Term *value) {
-    const char *name = terraform_name(block);
+    const char *name = path_terraform_name(block);
     if (value->kind == TERM_LIST) {
         EACH (const Term, item, value->items)
             write_nested(hcl, block, item);
@@ -59,58 +57,45 @@ static void write_nested(Hcl *hcl, const PathFacts *block, const Term *value) {
 }
 
 static void write_members(Hcl *hcl, const PathFacts *block, const Term *members) {
-    Part *parts = arena_alloc(hcl->out.arena, members->entries.entries.count * sizeof(Part));
-    EACH_TERM_ENTRY (entry, members)
-        parts[entry_index] = part_of(provider_member(block, entry->key), entry->value);
     for (Part part = 0; part < PART_COUNT; part++)
         EACH_TERM_ENTRY (entry, members) {
-            if (parts[entry_index] != part)
+            const PathFacts *member = provider_member(block, entry->key);
+            if (part_of(member, entry->value) != part)
                 continue;
             if (part == PART_BLOCK)
-                write_nested(hcl, provider_member(block, entry->key), entry->value);
+                write_nested(hcl, member, entry->value);
             else
-                hcl_attribute(hcl, entry->key, concealed(entry->value));
+                hcl_attribute(hcl, entry->key, module_concealed(entry->value));
         }
 }
 
-void write_body(Hcl *hcl, const Node *node, const Term *arguments) {
+void module_write_body(Hcl *hcl, const Node *node, const Term *arguments) {
     write_members(hcl, node->facts, arguments);
 }
 
 // As `depends_on` names it.
-static Term *awaited(const Module *module, const Node *node) {
-    Arena *arena = module->arena;
+static const char *awaited(const Module *module, const Node *node) {
     const Install *install = install_of(&module->installs, node);
-    const Node *first = install ? install->nodes.items[0] : node;
-    Term **address = &module->awaited[first->position];
-    if (!*address)
-        *address = hcl_verbatim(
-            arena, install && install->bundle
-                       ? text_format(arena, "helm_release.%s", bundle_release_name(arena, install->bundle))
-                       : node_address(node));
-    return *address;
+    if (!install || !install->bundle)
+        return address_of(node);
+    return text_format(module->arena, "helm_release.%s",
+                       address_release_name(module->arena, install->bundle));
 }
 
-static int compare_addresses(const void *left, const void *right) {
-    return strcmp((*(Term *const *)left)->text, (*(Term *const *)right)->text);
-}
-
-void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes) {
+void module_write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes) {
     const Install *own = install_of(&module->installs, nodes->items[0]);
-    Term *list = term_list(module->arena);
+    Strings addresses = {0};
     EACH (const Node, node, *nodes)
         EACH (const Node, earlier, node->after)
             if (!own || install_of(&module->installs, earlier) != own)
-                term_append(list, awaited(module, earlier));
-    if (list->items.count == 0)
+                list_add(module->arena, &addresses, awaited(module, earlier));
+    if (addresses.count == 0)
         return;
-    Term **addresses = list->items.items;
-    qsort((void *)addresses, list->items.count, sizeof(Term *), compare_addresses);
-    size_t kept = 1;
-    for (size_t i = 1; i < list->items.count; i++)
-        if (addresses[i] != addresses[kept - 1])
-            addresses[kept++] = addresses[i];
-    list->items.count = kept;
+    strings_sort(&addresses);
+    Term *list = term_list(module->arena);
+    EACH (const char, address, addresses)
+        if (address_index == 0 || !text_equal(address, addresses.items[address_index - 1]))
+            term_append(list, hcl_verbatim(module->arena, address));
     hcl_gap(hcl);
     hcl_attribute(hcl, "depends_on", list);
 }
@@ -124,7 +109,7 @@ static Term *ignored_path(const Node *node, const char *path) {
         if (step.last)
             break;
         if (step.facts->shape == SHAPE_MAP) {
-            buffer_format(&out, "[%s]", hcl_one_line(term_string(out.arena, step_after(&step).text)));
+            buffer_format(&out, "[%s]", hcl_one_line(term_string(out.arena, path_step_after(&step).text)));
             break;
         }
         buffer_add(&out, step.facts->terraform_list ? "[0]" : "");
@@ -135,7 +120,7 @@ static Term *ignored_path(const Node *node, const char *path) {
 static void write_lifecycle(Hcl *hcl, const Nodes *nodes) {
     Term *lifecycle = term_map(hcl->out.arena);
     EACH (const Node, node, *nodes) {
-        Lifecycle own = node_lifecycle(node, TARGET_TERRAFORM);
+        Lifecycle own = deployment_lifecycle(node, TARGET_TERRAFORM);
         if (own.create_first)
             set_bool(lifecycle, "create_before_destroy", true);
         if (own.protect)
@@ -152,14 +137,14 @@ static void write_lifecycle(Hcl *hcl, const Nodes *nodes) {
     hcl_close_block(hcl);
 }
 
-void close_resource(const Module *module, Hcl *hcl, const Nodes *nodes) {
-    write_depends_on(module, hcl, nodes);
+void module_close_resource(const Module *module, Hcl *hcl, const Nodes *nodes) {
+    module_write_depends_on(module, hcl, nodes);
     write_lifecycle(hcl, nodes);
     hcl_close_block(hcl);
 }
 
 // Terraform refuses two moves to one address, so each name moves to the next.
-void write_moves(Hcl *hcl, const Node *node) {
+void module_write_moves(Hcl *hcl, const Node *node) {
     const Strings *names = &node->former_names;
     EACH (const char, name, *names) {
         Node from = *node;
@@ -168,8 +153,8 @@ void write_moves(Hcl *hcl, const Node *node) {
         if (name_index + 1 < names->count)
             to.name = names->items[name_index + 1];
         hcl_open_block(hcl, NULL, "moved");
-        hcl_assign(hcl, "from", node_address(&from));
-        hcl_assign(hcl, "to", node_address(&to));
+        hcl_assign(hcl, "from", address_of(&from));
+        hcl_assign(hcl, "to", address_of(&to));
         hcl_close_block(hcl);
     }
 }
@@ -190,16 +175,16 @@ static void write_pause(Hcl *hcl, const Node *node) {
     hcl_close_block(hcl);
 }
 
-void write_resource(const Module *module, Hcl *hcl, Node *node) {
+void module_write_resource(const Module *module, Hcl *hcl, Node *node) {
     bool lookup = node->kind == NODE_LOOKUP;
     hcl_open_block(hcl, node->comment, "%s \"%s\" \"%s\"", lookup ? "data" : "resource", node->type,
                    node->name);
-    write_body(hcl, node, arguments_for_terraform(node));
+    module_write_body(hcl, node, module_arguments(node));
     if (node->pause_seconds > 0 && is_awaited(module, node))
         write_pause(hcl, node);
-    close_resource(module, hcl, &(Nodes){.items = &node, .count = 1});
+    module_close_resource(module, hcl, &(Nodes){.items = &node, .count = 1});
     if (!lookup)
-        write_moves(hcl, node);
+        module_write_moves(hcl, node);
 }
 
 // Terraform allows no function in a description or a default, and chomp is one.
@@ -208,16 +193,16 @@ static void write_constant(Hcl *hcl, const char *name, const Term *value) {
         hcl_assign(hcl, name, hcl_one_line(value));
 }
 
-bool is_required_variable(const Node *node) {
-    return node->kind == NODE_INPUT && !input_expression(node) &&
-           !term_get(arguments_for_terraform(node), "default");
+bool module_is_required_variable(const Node *node) {
+    return node->kind == NODE_INPUT && !address_input_expression(node) &&
+           !term_get(module_arguments(node), "default");
 }
 
-void write_variable(Hcl *hcl, const Node *input) {
-    const Term *arguments = arguments_for_terraform(input);
+void module_write_variable(Hcl *hcl, const Node *input) {
+    const Term *arguments = module_arguments(input);
     const Term *type = term_get(arguments, "type");
     const char *type_name = type ? type->text : "string";
-    hcl_open_block(hcl, input->comment, "variable \"%s\"", variable_name(input));
+    hcl_open_block(hcl, input->comment, "variable \"%s\"", address_variable_name(input));
     write_constant(hcl, "description", term_get(arguments, "description"));
     hcl_assign(hcl, "type", text_equal(type_name, "list") ? "list(string)" : type_name);
     write_constant(hcl, "default", term_get(arguments, "default"));
@@ -226,14 +211,84 @@ void write_variable(Hcl *hcl, const Node *input) {
     hcl_close_block(hcl);
 }
 
-void write_output(const Module *module, Hcl *hcl, Node *output) {
-    const Term *arguments = arguments_for_terraform(output);
+void module_write_output(const Module *module, Hcl *hcl, Node *output) {
+    const Term *arguments = module_arguments(output);
     Term *value = term_get(arguments, "value");
-    hcl_open_block(hcl, output->comment, "output \"%s\"", output_name(output));
+    hcl_open_block(hcl, output->comment, "output \"%s\"", address_output_name(output));
     write_constant(hcl, "description", term_get(arguments, "description"));
     hcl_attribute(hcl, "value", value);
-    if (output->secret || reveals_secret(value))
+    if (output->secret || deployment_reveals_secret(value))
         hcl_assign(hcl, "sensitive", "true");
-    write_depends_on(module, hcl, &(Nodes){.items = &output, .count = 1});
+    module_write_depends_on(module, hcl, &(Nodes){.items = &output, .count = 1});
+    hcl_close_block(hcl);
+}
+
+// Where the state is kept, and what joins or leaves it: the backend, and moved, import and removed blocks.
+
+// Terraform allows no function in a backend, so each value is on one line.
+static void write_settings(Hcl *hcl, const Term *settings) {
+    const Term *workspaces = term_get(settings, "workspaces");
+    EACH_TERM_ENTRY (entry, settings) {
+        const Term *value = entry->value;
+        if (value != workspaces && value->kind != TERM_NULL)
+            hcl_assign(hcl, entry->key, hcl_one_line(value));
+    }
+    if (workspaces) {
+        hcl_open_block(hcl, NULL, "workspaces");
+        write_settings(hcl, workspaces);
+        hcl_close_block(hcl);
+    }
+}
+
+void module_write_backend(const Module *module, Hcl *hcl) {
+    const StateBackend *backend = &module->emission->deployment->graph->backend;
+    hcl_open_block(hcl, NULL, "terraform");
+    if (text_equal(backend->type, "cloud"))
+        hcl_open_block(hcl, NULL, "cloud");
+    else
+        hcl_open_block(hcl, NULL, "backend \"%s\"", backend->type);
+    write_settings(hcl, *module->root->suffix ? backend->second_settings : backend->settings);
+    hcl_close_block(hcl);
+    hcl_close_block(hcl);
+}
+
+void module_write_adoption(Hcl *hcl, const Node *node, const char *prefix) {
+    Arena *arena = hcl->out.arena;
+    const Adoption *adoption = node->adoption;
+    if (!adoption->from) {
+        hcl_open_block(hcl, NULL, "import");
+        hcl_assign(hcl, "to", text_format(arena, "%s%s", prefix, address_of(node)));
+        hcl_assign(hcl, "id", hcl_one_line(term_string(arena, adoption->id)));
+        hcl_close_block(hcl);
+        return;
+    }
+    // Terraform refuses two moves to one address, so this one leads to the start of any others.
+    Node oldest = *node;
+    if (node->former_names.count > 0)
+        oldest.name = node->former_names.items[0];
+    const char *to = text_format(arena, "%s%s", prefix, address_of(&oldest));
+    if (text_equal(adoption->from, to))
+        return;
+    hcl_open_block(hcl, NULL, "moved");
+    hcl_assign(hcl, "from", adoption->from);
+    hcl_assign(hcl, "to", to);
+    hcl_close_block(hcl);
+}
+
+void module_write_removal(Hcl *hcl, const char *address) {
+    hcl_open_block(hcl, NULL, "removed");
+    hcl_assign(hcl, "from", address);
+    hcl_open_block(hcl, NULL, "lifecycle");
+    hcl_assign(hcl, "destroy", "false");
+    hcl_close_block(hcl);
+    hcl_close_block(hcl);
+}
+
+void module_write_destroy_guard(Hcl *hcl) {
+    hcl_open_block(hcl, "Stands in for the cluster, so that `protect` stops a destroy of this folder too.",
+                   "resource \"terraform_data\" \"protect\"");
+    hcl_open_block(hcl, NULL, "lifecycle");
+    hcl_assign(hcl, "prevent_destroy", "true");
+    hcl_close_block(hcl);
     hcl_close_block(hcl);
 }

@@ -1,6 +1,6 @@
 // A child module's side of its caller: the output that connects to the cluster, and what the root must hold.
 #include "backends/terraform/address.h"
-#include "backends/terraform/expression.h"
+#include "backends/terraform/hcl.h"
 #include "backends/terraform/module.h"
 
 #include <ctype.h>
@@ -16,19 +16,19 @@ static const char *connection_output(const Module *module) {
     Strings taken = {0};
     EACH (const Node, node, module->nodes)
         if (node->kind == NODE_OUTPUT)
-            list_add(module->arena, &taken, output_name(node));
+            list_add(module->arena, &taken, address_output_name(node));
     const char *name = "kubernetes_connection";
     while (strings_contain(&taken, name))
         name = text_format(module->arena, "%s_", name);
     return name;
 }
 
-void write_connection_output(const Module *module, Hcl *hcl) {
-    Term *settings = connection_settings(module);
+void module_write_connection_output(const Module *module, Hcl *hcl) {
+    Term *settings = module_connection_settings(module);
     hcl_open_block(hcl, NULL, "output \"%s\"", connection_output(module));
     hcl_assign(hcl, "description", "\"For the helm and kubernetes providers of the calling root\"");
     hcl_attribute(hcl, "value", settings);
-    if (reveals_secret(settings))
+    if (deployment_reveals_secret(settings))
         hcl_assign(hcl, "sensitive", "true");
     hcl_close_block(hcl);
 }
@@ -52,12 +52,12 @@ static void add_call(const Module *module, Buffer *readme) {
         term_format(arena, "./generated/%s/%s", module->emission->deployment->graph->name, module->folder));
     hcl_gap(&hcl);
     EACH (const Node, node, module->nodes)
-        if (is_required_variable(node))
-            hcl_assign(&hcl, variable_name(node), node_address(node));
+        if (module_is_required_variable(node))
+            hcl_assign(&hcl, address_variable_name(node), address_of(node));
     hcl_close_block(&hcl);
     EACH (const Node, node, module->nodes)
         if (node->adoption)
-            write_adoption(&hcl, node, text_format(arena, "module.%s.", call_name(module)));
+            module_write_adoption(&hcl, node, text_format(arena, "module.%s.", call_name(module)));
     add_code(readme, &hcl);
 }
 
@@ -89,21 +89,21 @@ static void add_providers(const Module *module, Buffer *readme) {
         if (node->kind != NODE_PROVIDER || !strings_contain(&module->providers, node->type))
             continue;
         Hcl body = {.out = {.arena = arena}};
-        write_body(&body, node, arguments_for_terraform(node));
+        module_write_body(&body, node, module_arguments(node));
         add_provider(readme, node->type, &body);
     }
     if (!module->connection)
         return;
     const char *output = text_format(arena, "module.%s.%s", call_name(module), connection_output(module));
     Hcl kubernetes = {.out = {.arena = arena}};
-    write_kubernetes_settings(&kubernetes, read_from(connection_settings(module), output));
+    module_write_kubernetes_settings(&kubernetes, read_from(module_connection_settings(module), output));
     add_provider(readme, "kubernetes", &kubernetes);
     Hcl helm = {.out = {.arena = arena}};
     hcl_assign(&helm, "kubernetes", output);
     add_provider(readme, "helm", &helm);
 }
 
-void readme_add_caller(const Module *module, Buffer *readme) {
+void module_readme_add_caller(const Module *module, Buffer *readme) {
     buffer_add(readme, "\nThis is a child module. Call it from your own root, and apply that:\n");
     add_call(module, readme);
     if (module->connection)

@@ -1,10 +1,122 @@
-#include "backends/terraform/expression.h"
+// Terms as Terraform expressions. This is the one place where literal text is escaped.
 
-#include "backends/reference.h"
 #include "backends/terraform/address.h"
-#include "backends/terraform/literal.h"
+#include "backends/terraform/hcl.h"
+#include "base/unicode.h"
+#include "graph/finish.h"
 
 #include <string.h>
+
+typedef enum {
+    LITERAL_QUOTED,
+    LITERAL_KEY, // quoted, and such that its width can be counted
+    LITERAL_HEREDOC,
+} LiteralStyle;
+
+typedef struct {
+    LiteralStyle style;
+    size_t indent;      // of a heredoc's lines
+    bool at_line_start; // of a heredoc; kept up to date
+} LiteralPlace;
+
+// Whether a run of "$" or "%" that ends at `end` runs into the opening of a template sequence.
+static bool meets_template(char sign, const char *end, bool before_interpolation) {
+    return *end == '{' || (sign == '$' && !*end && before_interpolation);
+}
+
+// HCL reads "$${" as "${", and has no escape for a "$" before either. Such signs become an interpolation.
+static const char *add_signs(Buffer *out, const char *text, bool before_interpolation) {
+    char sign = *text;
+    size_t count = strspn(text, sign == '$' ? "$" : "%");
+    const char *end = text + count;
+    if (!meets_template(sign, end, before_interpolation)) {
+        buffer_repeat(out, sign, count);
+        return end;
+    }
+    size_t loose = count - (*end == '{');
+    if (loose > 0) {
+        buffer_add(out, "${\"");
+        buffer_repeat(out, sign, loose);
+        buffer_add(out, "\"}");
+    }
+    if (*end == '{')
+        buffer_repeat(out, sign, 2);
+    return end;
+}
+
+static const char *add_character(Buffer *out, const char *text, LiteralStyle style) {
+    static const char SPECIAL[] = "\"\\\n\r\t";
+    static const char ESCAPED[] = "\"\\nrt";
+    const char *next = text;
+    uint32_t point = utf8_next(&next);
+    const char *special = strchr(SPECIAL, *text);
+    bool escaped = style == LITERAL_KEY ? !utf8_stands_alone(point) : utf8_is_invisible(point);
+    if (style == LITERAL_HEREDOC || (!special && !escaped))
+        buffer_add_bytes(out, text, (size_t)(next - text));
+    else if (special)
+        buffer_format(out, "\\%c", ESCAPED[special - SPECIAL]);
+    else
+        buffer_format(out, point > 0xffff ? "\\U%08x" : "\\u%04x", (unsigned)point);
+    return next;
+}
+
+static void literal_add(Buffer *out, LiteralPlace *place, const char *text, bool before_interpolation) {
+    for (;;) {
+        if (place->at_line_start && (*text ? *text != '\n' : before_interpolation)) {
+            buffer_repeat(out, ' ', place->indent);
+            place->at_line_start = false;
+        }
+        if (!*text)
+            return;
+        place->at_line_start = place->style == LITERAL_HEREDOC && *text == '\n';
+        const char *rest = buffer_add_plain(out, text);
+        text = rest > text           ? rest
+               : strchr("$%", *text) ? add_signs(out, text, before_interpolation)
+                                     : add_character(out, text, place->style);
+    }
+}
+
+// Terraform measures and strips indentation by graphemes and Unicode's white space, and editors strip the
+// blanks at a line's end.
+static bool line_survives(const char *line) {
+    const char *first = line + strspn(line, " \t");
+    if (text_ends_with(line, " ") || text_ends_with(line, "\t") ||
+        (*first && !utf8_stands_alone(utf8_next(&first))))
+        return false;
+    while (*line) {
+        uint32_t point = utf8_next(&line);
+        if (point != '\t' && utf8_is_invisible(point))
+            return false;
+    }
+    return true;
+}
+
+// `parts` is a list of strings and, for the interpolations between them, other terms. The answer is the word
+// that ends the heredoc, or NULL if they are on one line or an indented heredoc would change them.
+static const char *heredoc_marker(const Term *parts) {
+    Buffer outline = {.arena = parts->arena};
+    EACH (const Term, part, parts->items)
+        buffer_add(&outline, part->kind == TERM_STRING ? part->text : "?");
+    const char *text = buffer_text(&outline);
+    const char *first_break = strchr(text, '\n');
+    if (!first_break || !first_break[1])
+        return NULL;
+    // Without a final newline the heredoc is chomped, which would also take those of an interpolation.
+    if (parts->items.items[parts->items.count - 1]->kind != TERM_STRING)
+        return NULL;
+    bool has_flush_line = false;
+    Strings lines = text_split(parts->arena, text, "\n");
+    EACH (const char, line, lines) {
+        if (!line_survives(line))
+            return NULL;
+        has_flush_line |= !strchr(" \t", *line);
+    }
+    static const char *const MARKERS[] = {"EOT", "END_OF_TEXT"};
+    for (size_t i = 0; has_flush_line && i < COUNT_OF(MARKERS); i++)
+        if (!strstr(text, MARKERS[i]))
+            return MARKERS[i];
+    return NULL;
+}
 
 enum { LINE_WIDTH = 100 };
 
@@ -50,7 +162,7 @@ static const Term *template_parts(Arena *arena, const Term *term) {
 
 static bool has_newline(const Term *template) {
     if (template->kind == TERM_STRING)
-        return !template->plain && strchr(template->text, '\n');
+        return strchr(template->text, '\n') != NULL;
     EACH (const Term, part, template->items)
         if (is_template(part) && has_newline(part))
             return true;
@@ -71,21 +183,19 @@ static bool interpolates_lines(const Term *template) {
     if (template->kind == TERM_STRING)
         return false;
     EACH (const Term, part, template->items)
-        if (is_template(part) ? interpolates_lines(part) : !is_flat(part))
+        if (is_template(part) ? interpolates_lines(part) : !hcl_is_flat(part))
             return true;
     return false;
 }
 
-bool is_flat(const Term *term) {
-    if (term->kind == TERM_STRING && term->plain)
-        return true;
+bool hcl_is_flat(const Term *term) {
     if (is_template(term))
         return !interpolates_lines(term) && !marker_for(term);
     if (term->kind == TERM_MAP)
         return term->entries.entries.count == 0;
     if (term->kind == TERM_LIST || term->kind == TERM_CALL) {
         EACH (const Term, item, term->items)
-            if (!is_flat(item))
+            if (!hcl_is_flat(item))
                 return false;
     }
     return true;
@@ -126,7 +236,7 @@ static Term *joined_around_interpolations(const Term *parts) {
     Term *pieces = term_list(arena);
     Term *run = NULL;
     EACH (Term, part, parts->items) {
-        if (part->kind != TERM_STRING && !is_flat(part)) {
+        if (part->kind != TERM_STRING && !hcl_is_flat(part)) {
             term_append(pieces, part);
             run = NULL;
         } else if (run) {
@@ -160,7 +270,7 @@ static void add_template(Hcl *hcl, const Term *term, Room room) {
     Term *first = parts->items.items[0];
     const char *marker = room >= ROOM_ITEM ? marker_for(term) : NULL;
     if (parts->items.count == 1 && first->kind != TERM_STRING) {
-        add_expression(hcl, gives_text(first) ? first : hcl_call("tostring", first), room);
+        add_expression(hcl, deployment_gives_text(first) ? first : hcl_call("tostring", first), room);
     } else if (room >= ROOM_ITEM && interpolates_lines(term)) {
         add_expression(hcl, joined_around_interpolations(parts), room);
     } else if (marker) {
@@ -172,11 +282,6 @@ static void add_template(Hcl *hcl, const Term *term, Room room) {
     }
 }
 
-static bool is_bare_key(const Entry *entry) {
-    return !entry->computed_key && is_identifier(entry->key) &&
-           !(strlen(entry->key) <= strlen("false") && text_among(entry->key, "for in if null true false"));
-}
-
 static void add_key(Hcl *hcl, const Entry *entry) {
     Arena *arena = hcl->out.arena;
     const Term *computed = entry->computed_key;
@@ -185,41 +290,37 @@ static void add_key(Hcl *hcl, const Entry *entry) {
         buffer_add(&hcl->out, quoted ? "" : "(");
         add_expression(hcl, computed, ROOM_KEY);
         buffer_add(&hcl->out, quoted ? "" : ")");
-    } else if (is_bare_key(entry)) {
+    } else if (address_is_identifier(entry->key) && !text_among(entry->key, "for in if null true false")) {
         buffer_add(&hcl->out, entry->key);
     } else {
         add_quoted(hcl, entry->key, ROOM_KEY);
     }
 }
 
-static void add_value(Hcl *hcl, Assignment *assignment, const Term *value) {
+// After a key at the start of a line.
+static void add_value(Hcl *hcl, const Term *value) {
+    Assignment *assignment = hcl_start_assignment(hcl);
     add_expression(hcl, value, ROOM_ALL);
     hcl_end_assignment(hcl, assignment);
 }
 
-static Assignment *start_entry(Hcl *hcl, const Entry *entry) {
-    if (is_bare_key(entry))
-        return hcl_start_assignment_to(hcl, entry->key);
-    add_key(hcl, entry);
-    return hcl_start_assignment(hcl);
-}
-
 static void add_map(Hcl *hcl, const Term *map, Room room) {
     buffer_add_char(&hcl->out, '{');
-    if (room <= ROOM_LINE || is_flat(map)) {
+    if (room <= ROOM_LINE || hcl_is_flat(map)) {
         EACH_TERM_ENTRY (entry, map) {
             buffer_add(&hcl->out, entry_index > 0 ? ", " : " ");
             add_key(hcl, entry);
             buffer_add(&hcl->out, " = ");
             add_expression(hcl, entry->value, room);
         }
-        buffer_add(&hcl->out, is_flat(map) ? "}" : " }");
+        buffer_add(&hcl->out, hcl_is_flat(map) ? "}" : " }");
         return;
     }
     hcl_indent(hcl);
     EACH_TERM_ENTRY (entry, map) {
         hcl_new_line(hcl);
-        add_value(hcl, start_entry(hcl, entry), entry->value);
+        add_key(hcl, entry);
+        add_value(hcl, entry->value);
     }
     hcl_outdent(hcl);
     buffer_add_char(&hcl->out, '}');
@@ -246,7 +347,7 @@ static void add_items_on_lines(Hcl *hcl, const Term *list) {
 
 // Writes the items on this line if they fit on it.
 static bool try_one_line(Hcl *hcl, const Term *list) {
-    if (!is_flat(list))
+    if (!hcl_is_flat(list))
         return false;
     size_t start = hcl->out.length;
     size_t limit = hcl->line_start + LINE_WIDTH;
@@ -321,9 +422,9 @@ static Call call_of(const Term *term) {
 static bool only_last_spreads(const Term *arguments) {
     size_t last = arguments->items.count - 1;
     for (size_t i = 0; i < last; i++)
-        if (!is_flat(arguments->items.items[i]))
+        if (!hcl_is_flat(arguments->items.items[i]))
             return false;
-    return last == 0 || !is_flat(arguments->items.items[last]);
+    return last == 0 || !hcl_is_flat(arguments->items.items[last]);
 }
 
 static void add_call(Hcl *hcl, Call call, Room room) {
@@ -337,16 +438,14 @@ static void add_call(Hcl *hcl, Call call, Room room) {
     } else {
         size_t line = hcl->line;
         add_items_in_line(hcl, call.arguments, is_template(last) ? ROOM_ALL : ROOM_ITEM);
-        if (line == hcl->line && is_template(last) && !is_flat(last))
+        if (line == hcl->line && is_template(last) && !hcl_is_flat(last))
             hcl_new_line(hcl); // after a heredoc's marker
     }
     buffer_add_char(&hcl->out, ')');
 }
 
 static void add_expression(Hcl *hcl, const Term *term, Room room) {
-    if (term->kind == TERM_STRING && term->plain)
-        buffer_add_quoted(&hcl->out, term->text, term->length);
-    else if (is_template(term))
+    if (is_template(term))
         add_template(hcl, term, room);
     else if (term->kind == TERM_CALL)
         add_call(hcl, call_of(term), room);
@@ -355,7 +454,7 @@ static void add_expression(Hcl *hcl, const Term *term, Room room) {
     else if (term->kind == TERM_MAP)
         add_map(hcl, term, room);
     else if (term->kind == TERM_REFERENCE)
-        buffer_add(&hcl->out, reference_text(term));
+        buffer_add(&hcl->out, address_of_reference(term));
     else if (term->kind == TERM_BOOL)
         buffer_add(&hcl->out, term->boolean ? "true" : "false");
     else
@@ -371,12 +470,13 @@ const char *hcl_one_line(const Term *term) {
 void hcl_attribute(Hcl *hcl, const char *name, const Term *value) {
     if (!value)
         return;
-    bool flat = is_flat(value);
+    bool flat = hcl_is_flat(value);
     if (!flat)
         hcl_gap(hcl);
     hcl_start_item(hcl);
     size_t line = hcl->line;
-    add_value(hcl, hcl_start_assignment_to(hcl, name), value);
+    buffer_add(&hcl->out, name);
+    add_value(hcl, value);
     if (hcl->line != line || !flat)
         hcl_gap(hcl);
 }

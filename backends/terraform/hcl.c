@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { INDENT = 2, COMMENT_WIDTH = 100, USUAL_PADDING = 8 };
+enum { INDENT = 2, COMMENT_WIDTH = 100 };
 
 struct Assignment {
     size_t offset; // just past the key
@@ -17,7 +17,8 @@ struct Assignment {
 void hcl_new_line(Hcl *hcl) {
     hcl->line++;
     hcl->line_start = hcl->out.length + 1;
-    buffer_new_line(&hcl->out, hcl->depth * INDENT);
+    buffer_add_char(&hcl->out, '\n');
+    buffer_repeat(&hcl->out, ' ', hcl->depth * INDENT);
 }
 
 void hcl_indent(Hcl *hcl) {
@@ -82,24 +83,15 @@ void hcl_close_block(Hcl *hcl) {
     hcl_gap(hcl);
 }
 
-static Assignment *start_assignment_at(Hcl *hcl, size_t column) {
-    Assignment *assignment = NEW(hcl->out.arena, Assignment);
-    *assignment = (Assignment){hcl->out.length, column, hcl->line};
-    buffer_add_literal(&hcl->out, " = ");
-    return assignment;
-}
-
 // Keys hold only characters that stand alone, so a code point is what `terraform fmt` calls a column.
 Assignment *hcl_start_assignment(Hcl *hcl) {
     size_t column = 0;
     for (size_t i = hcl->line_start; i < hcl->out.length; i++)
-        column += !continues_character(hcl->out.bytes[i]);
-    return start_assignment_at(hcl, column);
-}
-
-Assignment *hcl_start_assignment_to(Hcl *hcl, const char *name) {
-    buffer_add(&hcl->out, name);
-    return start_assignment_at(hcl, hcl->out.length - hcl->line_start);
+        column += !utf8_continues_character(hcl->out.bytes[i]);
+    Assignment *assignment = NEW(hcl->out.arena, Assignment);
+    *assignment = (Assignment){hcl->out.length, column, hcl->line};
+    buffer_add(&hcl->out, " = ");
+    return assignment;
 }
 
 void hcl_end_assignment(Hcl *hcl, Assignment *assignment) {
@@ -109,7 +101,8 @@ void hcl_end_assignment(Hcl *hcl, Assignment *assignment) {
 
 void hcl_assign(Hcl *hcl, const char *name, const char *expression) {
     hcl_start_item(hcl);
-    Assignment *assignment = hcl_start_assignment_to(hcl, name);
+    buffer_add(&hcl->out, name);
+    Assignment *assignment = hcl_start_assignment(hcl);
     buffer_add(&hcl->out, expression);
     hcl_end_assignment(hcl, assignment);
 }
@@ -128,15 +121,13 @@ static size_t measure_run(const Hcl *hcl, size_t first, size_t *end) {
 Buffer hcl_finish(Hcl *hcl, Arena *arena) {
     const char *text = buffer_text(&hcl->out);
     Buffer aligned = {.arena = arena};
-    buffer_reserve(&aligned, hcl->out.length + hcl->assignments.count * USUAL_PADDING);
+    buffer_reserve(&aligned, hcl->out.length + hcl->out.length / 8); // the padding is seldom more
     size_t copied = 0;
     size_t run_end = 0;
     size_t widest = 0;
     EACH (const Assignment, assignment, hcl->assignments) {
         if (assignment_index == run_end)
             widest = measure_run(hcl, assignment_index, &run_end);
-        if (assignment->column == widest)
-            continue;
         buffer_add_bytes(&aligned, text + copied, assignment->offset - copied);
         buffer_repeat(&aligned, ' ', widest - assignment->column);
         copied = assignment->offset;

@@ -2,7 +2,7 @@
 #ifndef KC_BACKENDS_TERRAFORM_HCL_H
 #define KC_BACKENDS_TERRAFORM_HCL_H
 
-#include "base/text.h"
+#include "graph/term.h"
 
 typedef struct Assignment Assignment;
 
@@ -31,7 +31,6 @@ void hcl_start_item(Hcl *hcl);
 
 // Call after writing a key at the start of a line; write the value, then end the assignment.
 Assignment *hcl_start_assignment(Hcl *hcl);
-Assignment *hcl_start_assignment_to(Hcl *hcl, const char *name); // writes that key, an identifier
 void hcl_end_assignment(Hcl *hcl, Assignment *assignment);
 
 // `name = expression`, where both are HCL already.
@@ -39,5 +38,20 @@ void hcl_assign(Hcl *hcl, const char *name, const char *expression);
 
 // The whole text, with "=" aligned.
 Buffer hcl_finish(Hcl *hcl, Arena *arena);
+
+// expression.c
+
+// Terms for what only Terraform has: `name(argument)`, and an expression that is written as it is.
+Term *hcl_call(const char *name, Term *argument);
+Term *hcl_verbatim(Arena *arena, const char *expression);
+
+// Whether the term is written on one line, or is a list of such that is broken only for its length.
+bool hcl_is_flat(const Term *term);
+
+const char *hcl_one_line(const Term *term);
+
+// `name = value` in a block. One that takes several lines is set apart. Does nothing with a NULL value.
+void hcl_attribute(Hcl *hcl, const char *name, const Term *value);
+void hcl_attributes(Hcl *hcl, const Term *map);
 
 #endif

@@ -1,7 +1,7 @@
 // Charts and objects. kubernetes_manifest needs a live cluster at plan time, so objects go through a local
 // chart instead, and in its values, because an edit to a chart's templates shows in no plan.
 #include "backends/terraform/address.h"
-#include "backends/terraform/expression.h"
+#include "backends/terraform/hcl.h"
 #include "backends/terraform/module.h"
 
 enum { LONGEST_RELEASE_NAME = 53, BUNDLE_TIMEOUT_SECONDS = 900 };
@@ -39,13 +39,14 @@ static const char TEMPLATE[] =
     "{{- end }}\n"
     "{{- end }}\n";
 
-void emit_objects_chart(const Module *module) {
+void module_write_objects_chart(const Module *module) {
     const char *const files[][2] = {{"Chart.yaml", CHART}, {"templates/objects.yaml", TEMPLATE}};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         Buffer out = {.arena = module->arena};
-        buffer_format(&out, "# %s\n%s", generated_notice(module->emission), files[i][1]);
-        emit_file(module->emission,
-                  text_format(module->arena, "%s/" CHART_FOLDER "/%s", module->folder, files[i][0]), &out);
+        buffer_format(&out, "# %s\n%s", backend_notice(module->emission), files[i][1]);
+        backend_add_file(module->emission,
+                         text_format(module->arena, "%s/" CHART_FOLDER "/%s", module->folder, files[i][0]),
+                         &out);
     }
 }
 
@@ -54,13 +55,13 @@ static void split_values(const Term *values, Term *shown, Term *hidden) {
     EACH_TERM_ENTRY (entry, values) {
         Term *key = entry->computed_key ? entry->computed_key : term_string(values->arena, entry->key);
         Term *value = entry->value;
-        if (!reveals_secret(value)) {
+        if (!deployment_reveals_secret(value)) {
             term_put_computed(shown, key, value);
         } else if (value->kind == TERM_MAP && !value->secret) {
             Term *inner_shown = term_map(values->arena);
             Term *inner_hidden = term_map(values->arena);
             split_values(value, inner_shown, inner_hidden);
-            term_put_computed(shown, key, is_flat(inner_shown) ? NULL : inner_shown);
+            term_put_computed(shown, key, hcl_is_flat(inner_shown) ? NULL : inner_shown);
             term_put_computed(hidden, key, inner_hidden);
         } else {
             term_put_computed(hidden, key, value);
@@ -75,18 +76,18 @@ static void write_values(Hcl *hcl, Term *values, bool has_revision) {
     Term *hidden = term_map(arena);
     if (values->kind == TERM_MAP && !values->secret)
         split_values(values, shown, hidden);
-    else if (reveals_secret(values))
+    else if (deployment_reveals_secret(values))
         hidden = values;
     else
         shown = values;
     Term *files = term_list(arena);
-    if (shown == values || !is_flat(shown))
+    if (shown == values || !hcl_is_flat(shown))
         term_append(files, hcl_call("yamlencode", shown));
-    if (reveals_secret(hidden))
-        term_append(files, concealed(hcl_call("yamlencode", hidden)));
+    if (deployment_reveals_secret(hidden))
+        term_append(files, module_concealed(hcl_call("yamlencode", hidden)));
     if (files->items.count > 0)
         hcl_attribute(hcl, "values", files);
-    if (reveals_secret(hidden) && !has_revision) {
+    if (deployment_reveals_secret(hidden) && !has_revision) {
         hcl_gap(hcl);
         hcl_comment(
             hcl, "Stops the provider from copying the values, secrets too, to `metadata`, which plans show.");
@@ -96,24 +97,24 @@ static void write_values(Hcl *hcl, Term *values, bool has_revision) {
 
 static void write_chart(const Module *module, Hcl *hcl, const Install *install) {
     const Node *chart = install->nodes.items[0];
-    Term *arguments = arguments_for_terraform(chart);
+    Term *arguments = module_arguments(chart);
     Term *values = term_get(arguments, "values");
     // A patch may give the provider's own form, a list of YAML texts.
     bool encoded = !values || values->kind == TERM_LIST || values->kind == TERM_NULL;
     Term *without_values = term_map(module->arena);
     term_put(without_values, "values", encoded ? NULL : term_null(module->arena));
     hcl_open_block(hcl, chart->comment, "resource \"helm_release\" \"%s\"", chart->name);
-    write_body(hcl, chart, term_merge(arguments, without_values));
+    module_write_body(hcl, chart, term_merge(arguments, without_values));
     if (!encoded)
         write_values(hcl, values, term_get(arguments, "set_wo_revision") != NULL);
-    close_resource(module, hcl, &install->nodes);
-    write_moves(hcl, chart);
+    module_close_resource(module, hcl, &install->nodes);
+    module_write_moves(hcl, chart);
 }
 
 static Term *encoded_object(const Node *object) {
-    Term *arguments = arguments_for_terraform(object);
+    Term *arguments = module_arguments(object);
     if (object->retained)
-        arguments = annotated(arguments, "helm.sh/resource-policy", "keep");
+        arguments = install_annotated(arguments, "helm.sh/resource-policy", "keep");
     Term *text = hcl_call("yamlencode", arguments);
     text->secret = text_equal(object->type, "Secret");
     return text;
@@ -121,7 +122,7 @@ static Term *encoded_object(const Node *object) {
 
 // Labels and the like must reach a namespace, so Helm may pass over only one that has nothing but its name.
 static bool is_made_if_missing(const Node *object) {
-    const Term *arguments = arguments_for_terraform(object);
+    const Term *arguments = module_arguments(object);
     return object->may_exist && !term_get(arguments, "spec") &&
            term_get(arguments, "metadata")->entries.entries.count == 1;
 }
@@ -129,10 +130,10 @@ static bool is_made_if_missing(const Node *object) {
 static void write_bundle_moves(Hcl *hcl, const Node *object) {
     Arena *arena = object->graph->arena;
     Node release = {object->graph, NODE_CHART, "helm_release",
-                    .name = bundle_release_name(arena, object->bundle)};
+                    .name = address_release_name(arena, object->bundle)};
     EACH (const char, bundle, object->former_bundles)
-        list_add(arena, &release.former_names, bundle_release_name(arena, bundle));
-    write_moves(hcl, &release);
+        list_add(arena, &release.former_names, address_release_name(arena, bundle));
+    module_write_moves(hcl, &release);
 }
 
 static void write_bundle(const Module *module, Hcl *hcl, const Install *install) {
@@ -148,20 +149,20 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     }
     Strings comments = map_keys(arena, &said);
     hcl_open_block(hcl, comments.count ? text_join(arena, &comments, " ") : NULL,
-                   "resource \"helm_release\" \"%s\"", bundle_release_name(arena, install->bundle));
+                   "resource \"helm_release\" \"%s\"", address_release_name(arena, install->bundle));
     const char *release = text_shorten(
         arena, text_format(arena, "kc-%s", install->nodes.items[0]->first_bundle), LONGEST_RELEASE_NAME);
     hcl_attribute(hcl, "name", term_string(arena, release));
-    hcl_attribute(hcl, "namespace", term_string(arena, records_namespace(module)));
+    hcl_attribute(hcl, "namespace", term_string(arena, module_records_namespace(module)));
     if (install->nodes.items[0]->graph->own_namespace)
         hcl_assign(hcl, "create_namespace", "true");
     hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
     hcl_assign(hcl, "wait", "true");
     hcl_attribute(hcl, "timeout", term_int(arena, BUNDLE_TIMEOUT_SECONDS));
-    if (reveals_secret(values)) // Helm would keep every value that was ever rotated
+    if (deployment_reveals_secret(values)) // Helm would keep every value that was ever rotated
         hcl_assign(hcl, "max_history", "1");
     write_values(hcl, values, false);
-    close_resource(module, hcl, &install->nodes);
+    module_close_resource(module, hcl, &install->nodes);
     write_bundle_moves(hcl, install->nodes.items[0]);
 }
 
@@ -172,31 +173,25 @@ static void write_renamed(Hcl *hcl, const Term *map, const char *names) {
         hcl_attribute(hcl, words.items[i + 1], term_get(map, words.items[i]));
 }
 
-bool is_token_secret(const Node *object) {
-    const Term *type = term_get(object->arguments, "type");
-    return text_equal(object->type, "Secret") && type && type->kind == TERM_STRING &&
-           text_equal(type->text, "kubernetes.io/service-account-token");
-}
-
 // Unlike a Helm release, this gives its data back, keeps no old values, and notices a deletion by hand.
 static void write_secret(const Module *module, Hcl *hcl, const Install *install) {
     const Node *secret = install->nodes.items[0];
-    const Term *object = arguments_for_terraform(secret);
+    const Term *object = module_arguments(secret);
     hcl_open_block(hcl, secret->comment, "resource \"kubernetes_secret_v1\" \"%s\"",
-                   secret_resource_name(secret));
+                   address_secret_name(secret));
     write_renamed(hcl, object, "type type immutable immutable");
-    if (is_token_secret(secret))
+    if (node_is_token_secret(secret))
         hcl_assign(hcl, "wait_for_service_account_token", "true");
     write_renamed(hcl, object, "stringData data data binary_data");
     hcl_open_block(hcl, NULL, "metadata");
     write_renamed(hcl, term_get(object, "metadata"),
                   "name name namespace namespace labels labels annotations annotations");
     hcl_close_block(hcl);
-    close_resource(module, hcl, &install->nodes);
-    write_moves(hcl, secret);
+    module_close_resource(module, hcl, &install->nodes);
+    module_write_moves(hcl, secret);
 }
 
-void write_install(const Module *module, Hcl *hcl, const Install *install) {
+void module_write_install(const Module *module, Hcl *hcl, const Install *install) {
     if (install->bundle)
         write_bundle(module, hcl, install);
     else if (install->nodes.items[0]->kind == NODE_CHART)
@@ -218,8 +213,8 @@ static Term *exec_settings(Term *connection) {
     return term_merge(version, exec);
 }
 
-Term *connection_settings(const Module *module) {
-    Term *connection = arguments_for_terraform(module->connection);
+Term *module_connection_settings(const Module *module) {
+    Term *connection = module_arguments(module->connection);
     Term *settings = term_map(module->arena);
     set(settings, "host", term_get(connection, "host"));
     set(settings, "cluster_ca_certificate", decoded(term_get(connection, "ca")));
@@ -230,7 +225,7 @@ Term *connection_settings(const Module *module) {
 }
 
 // The kubernetes provider takes as a block what the helm provider takes as an object.
-void write_kubernetes_settings(Hcl *hcl, const Term *settings) {
+void module_write_kubernetes_settings(Hcl *hcl, const Term *settings) {
     const Term *exec = term_get(settings, "exec");
     EACH_TERM_ENTRY (entry, settings)
         if (entry->value != exec)
@@ -242,13 +237,51 @@ void write_kubernetes_settings(Hcl *hcl, const Term *settings) {
     }
 }
 
-void write_connection(const Module *module, Hcl *hcl) {
-    Term *settings = connection_settings(module);
+void module_write_connection(const Module *module, Hcl *hcl) {
+    Term *settings = module_connection_settings(module);
     hcl_open_block(hcl, NULL, "provider \"kubernetes\"");
-    write_kubernetes_settings(hcl, settings);
+    module_write_kubernetes_settings(hcl, settings);
     hcl_close_block(hcl);
 
     hcl_open_block(hcl, module->connection->comment, "provider \"helm\"");
     hcl_attribute(hcl, "kubernetes", settings);
+    hcl_close_block(hcl);
+}
+
+// The helm provider takes any failure to read a release for its absence, and drops it from the state. The
+// next install then fails on the name. So a lookup through the kubernetes provider fails such a plan instead.
+
+// It waits for as much as the first release does, so that the lookup runs no earlier in a first apply.
+static void write_marker(const Module *module, Hcl *hcl) {
+    hcl_open_block(hcl,
+                   "The lookup below fails a plan while the Kubernetes API is out of reach, where the helm "
+                   "provider would "
+                   "drop every release from the state. Its Secret need not exist. This resource puts it off "
+                   "until the cluster exists and admits whoever applies.",
+                   "resource \"terraform_data\" \"api_ready\"");
+    hcl_attribute(hcl, "triggers_replace", term_get(module_connection_settings(module), "host"));
+    module_write_depends_on(module, hcl, &module->installs.all.items[0]->nodes);
+    hcl_close_block(hcl);
+}
+
+// That of the first release or Secret, since whoever applies may have no rights in any other.
+static Term *probed_namespace(const Module *module) {
+    const Install *first = module->installs.all.items[0];
+    const Node *node = first->nodes.items[0];
+    Term *own =
+        term_at(module_arguments(node), node->kind == NODE_CHART ? "namespace" : "metadata.namespace");
+    return own && !first->bundle ? own : term_string(module->arena, module_records_namespace(module));
+}
+
+void module_write_probe(const Module *module, Hcl *hcl) {
+    write_marker(module, hcl);
+    hcl_open_block(hcl, "tflint-ignore: terraform_unused_declarations",
+                   "data \"kubernetes_secret_v1\" \"api_probe\"");
+    hcl_open_block(hcl, NULL, "metadata");
+    hcl_assign(hcl, "name", "\"kc-probe\"");
+    hcl_attribute(hcl, "namespace", probed_namespace(module));
+    hcl_close_block(hcl);
+    hcl_gap(hcl);
+    hcl_assign(hcl, "depends_on", "[terraform_data.api_ready]");
     hcl_close_block(hcl);
 }

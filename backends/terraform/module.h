@@ -14,67 +14,56 @@ typedef struct {
     const char *folder;
     const Node *connection; // or NULL
     Installs installs;
-    Term **awaited;    // by position: its address, once something has waited for it
     Strings providers; // the names of those in use
     Strings forgotten; // addresses that leave the state, and stay in the cloud
     bool has_bundles;
     bool is_child; // a root of the user's calls it, and configures its providers
     Map files;     // file name to Hcl
-    Map subjects;  // subject to the same
 } Module;
 
-static inline Term *arguments_for_terraform(const Node *node) {
-    return node_arguments(node, TARGET_TERRAFORM);
+static inline Term *module_arguments(const Node *node) {
+    return deployment_arguments(node, TARGET_TERRAFORM);
 }
 
 // Where Helm keeps the releases that hold kc's objects.
-static inline const char *records_namespace(const Module *module) {
+static inline const char *module_records_namespace(const Module *module) {
     const char *own = module->emission->deployment->graph->own_namespace;
     return own ? own : "kube-system";
 }
 
 // `removed` blocks came with 1.7.
-static inline const char *least_terraform(const Module *module) {
+static inline const char *module_least_terraform(const Module *module) {
     return module->forgotten.count > 0 ? "1.7" : "1.5";
 }
 
 // blocks.c
 // Attributes, then nested blocks. The provider table for `node` tells which is which.
-void write_body(Hcl *hcl, const Node *node, const Term *arguments);
+void module_write_body(Hcl *hcl, const Node *node, const Term *arguments);
 // Ends the open block of `nodes` with their depends_on and lifecycle.
-void close_resource(const Module *module, Hcl *hcl, const Nodes *nodes);
-void write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes);
-void write_moves(Hcl *hcl, const Node *node);
-void write_resource(const Module *module, Hcl *hcl, Node *node);
-bool is_required_variable(const Node *node);
-void write_variable(Hcl *hcl, const Node *input);
-void write_output(const Module *module, Hcl *hcl, Node *output);
+void module_close_resource(const Module *module, Hcl *hcl, const Nodes *nodes);
+void module_write_depends_on(const Module *module, Hcl *hcl, const Nodes *nodes);
+void module_write_moves(Hcl *hcl, const Node *node);
+void module_write_resource(const Module *module, Hcl *hcl, Node *node);
+bool module_is_required_variable(const Node *node);
+void module_write_variable(Hcl *hcl, const Node *input);
+void module_write_output(const Module *module, Hcl *hcl, Node *output);
 // The value, in sensitive() if it is secret and Terraform would not know.
-Term *concealed(Term *value);
-
-// in_cluster.c
-bool is_token_secret(const Node *object);
-void write_install(const Module *module, Hcl *hcl, const Install *install);
-Term *connection_settings(const Module *module); // as the helm provider takes them
-void write_kubernetes_settings(Hcl *hcl, const Term *settings);
-void write_connection(const Module *module, Hcl *hcl);
-void emit_objects_chart(const Module *module);
-
-// probe.c
-void write_probe(const Module *module, Hcl *hcl);
-
-// state.c
-void write_backend(const Module *module, Hcl *hcl);
+Term *module_concealed(Term *value);
+void module_write_backend(const Module *module, Hcl *hcl);
 // `prefix` is the path from the root to the node's module: "" or "module.NAME.".
-void write_adoption(Hcl *hcl, const Node *node, const char *prefix);
-void write_removal(Hcl *hcl, const char *address);
-void write_destroy_guard(Hcl *hcl); // for the second root
+void module_write_adoption(Hcl *hcl, const Node *node, const char *prefix);
+void module_write_removal(Hcl *hcl, const char *address);
+void module_write_destroy_guard(Hcl *hcl); // for the second root
+
+void module_write_install(const Module *module, Hcl *hcl, const Install *install);
+Term *module_connection_settings(const Module *module); // as the helm provider takes them
+void module_write_kubernetes_settings(Hcl *hcl, const Term *settings);
+void module_write_connection(const Module *module, Hcl *hcl);
+void module_write_objects_chart(const Module *module);
+void module_write_probe(const Module *module, Hcl *hcl);
 
 // caller.c
-void write_connection_output(const Module *module, Hcl *hcl);
-void readme_add_caller(const Module *module, Buffer *readme);
-
-// readme.c
-void emit_terraform_readme(const Module *module);
+void module_write_connection_output(const Module *module, Hcl *hcl);
+void module_readme_add_caller(const Module *module, Buffer *readme);
 
 #endif

@@ -1,10 +1,52 @@
-// The Terraform backend: a folder for each root, and the file that each node goes in.
+// The Terraform backend: a folder for each root, the file that each node goes in, and the README.
 #include "backends/terraform/address.h"
-#include "backends/terraform/expression.h"
+#include "backends/terraform/hcl.h"
 #include "backends/terraform/module.h"
 #include "graph/provider_table.h"
 
 #include <string.h>
+
+static void add_variables(const Module *module, Buffer *readme) {
+    bool started = false;
+    EACH (const Node, node, module->nodes) {
+        if (!module_is_required_variable(node))
+            continue;
+        if (!started)
+            buffer_add(readme,
+                       "\n## Variables\n\nSet these with `-var`, in `terraform.tfvars` or as `TF_VAR_NAME`; "
+                       "`variables.tf` describes them.\n\n");
+        started = true;
+        buffer_format(readme, "- `%s`%s\n", address_variable_name(node), node->secret ? " (secret)" : "");
+    }
+}
+
+static void add_own_files(const Module *module, Buffer *readme) {
+    buffer_format(readme,
+                  "\n## Your own files\n\n"
+                  "Put %s resources in `.tf` files of your own in this folder.\n"
+                  "kc leaves them alone. State can hold secrets, so keep it out of version control.\n",
+                  module->emission->deployment->graph->backend.type ? "any other"
+                                                                    : "your state backend and any other");
+}
+
+static void emit_terraform_readme(const Module *module) {
+    Buffer readme = backend_readme_start(module->emission,
+                                         *module->root->suffix ? "Terraform, in the cluster" : "Terraform");
+    backend_readme_add_order(&readme, module->emission, module->root, "terraform");
+    if (module->is_child)
+        module_readme_add_caller(module, &readme);
+    else
+        buffer_add(&readme, "\n```sh\nterraform init\nterraform apply\n```\n");
+    backend_readme_add_needs(
+        &readme, module->emission,
+        text_format(module->arena, "Terraform %s or later, or OpenTofu%s (run `tofu` instead).",
+                    module_least_terraform(module), module->forgotten.count > 0 ? " 1.10 or later" : ""));
+    if (!module->is_child) {
+        add_variables(module, &readme);
+        add_own_files(module, &readme);
+    }
+    backend_add_file(module->emission, text_format(module->arena, "%s/README.md", module->folder), &readme);
+}
 
 static const char IGNORED_FILES[] = ".terraform/\n"
                                     ".terraform.tfstate.lock.info\n"
@@ -13,8 +55,8 @@ static const char IGNORED_FILES[] = ".terraform/\n"
                                     "*.tfplan\n"
                                     "crash.log\n";
 
-static Hcl *open_file(Module *module, const char *subject) {
-    const char *stem = file_stem(module->arena, subject);
+static Hcl *file_named(Module *module, const char *subject) {
+    const char *stem = backend_file_stem(module->arena, subject);
     // Terraform reads override.tf as changes to the other files.
     const char *name = text_format(module->arena, "%s%s.tf", stem, text_equal(stem, "override") ? "s" : "");
     Hcl *hcl = map_get(&module->files, name);
@@ -22,16 +64,9 @@ static Hcl *open_file(Module *module, const char *subject) {
         hcl = NEW(module->arena, Hcl);
         hcl->out.arena = module->arena;
         hcl_start_item(hcl);
-        buffer_format(&hcl->out, "# %s", generated_notice(module->emission));
+        buffer_format(&hcl->out, "# %s", backend_notice(module->emission));
         map_put(module->arena, &module->files, name, hcl);
     }
-    return hcl;
-}
-
-static Hcl *file_named(Module *module, const char *subject) {
-    Hcl *hcl = map_get(&module->subjects, subject ? subject : "");
-    if (!hcl)
-        map_put(module->arena, &module->subjects, subject ? subject : "", hcl = open_file(module, subject));
     return hcl;
 }
 
@@ -39,14 +74,14 @@ static void use_provider(Module *module, const char *name) {
     strings_add_once(module->arena, &module->providers, name);
 }
 
-static void survey(Module *module) {
+static void gather_uses(Module *module) {
     Map secrets_read = {0};
     EACH (const Node, node, module->nodes) {
         EACH (const Term, reference, node->references[TARGET_TERRAFORM])
             if (reference->node->kind == NODE_OBJECT)
                 map_put(module->arena, &secrets_read, install_key(reference->node), reference->node);
         // A Secret that Kubernetes fills in is the same resource whether or not anything reads it.
-        if (node->kind == NODE_OBJECT && (node->stands_alone || is_token_secret(node)))
+        if (node->kind == NODE_OBJECT && (node->stands_alone || node_is_token_secret(node)))
             map_put(module->arena, &secrets_read, install_key(node), node);
         if (node->kind == NODE_CONNECTION)
             module->connection = node;
@@ -58,11 +93,10 @@ static void survey(Module *module) {
     EACH (const Node, node, module->root->nodes) {
         if (!node->forgotten)
             continue;
-        list_add(module->arena, &module->forgotten, node_address(node));
+        list_add(module->arena, &module->forgotten, address_of(node));
         use_provider(module, node->provider);
     }
-    module->installs = group_installs(module->arena, &module->nodes, &secrets_read);
-    module->awaited = (Term **)arena_alloc(module->arena, module->nodes.count * sizeof(Term *));
+    module->installs = install_group(module->arena, &module->nodes, &secrets_read);
     EACH (const Install, install, module->installs.all)
         module->has_bundles |= install->bundle != NULL;
     // Both, even if unused: Terraform cannot destroy the last resource of a provider that is not configured.
@@ -77,14 +111,14 @@ static void write_versions(Module *module) {
     Arena *arena = module->arena;
     Hcl *hcl = file_named(module, "versions");
     hcl_open_block(hcl, NULL, "terraform");
-    hcl_assign(hcl, "required_version", text_format(arena, "\">= %s\"", least_terraform(module)));
+    hcl_assign(hcl, "required_version", text_format(arena, "\">= %s\"", module_least_terraform(module)));
     hcl_open_block(hcl, NULL, "required_providers");
     EACH (const char, name, module->providers) {
         ProviderFacts facts;
         if (!provider_facts(arena, name, &facts))
             continue;
         const char *pin = text_format(module->emission->pins->arena, "terraform.%s", name);
-        const char *version = pin_version(module->emission->pins, pin, facts.terraform_version);
+        const char *version = pins_version(module->emission->pins, pin, facts.terraform_version);
         Term *requirement = term_map(arena);
         set_text(requirement, "source", facts.terraform_source);
         set(requirement, "version", term_format(arena, "~> %s", version));
@@ -99,7 +133,7 @@ static void write_provider(Module *module, const Node *provider) {
         return;
     Hcl *hcl = file_named(module, "providers");
     hcl_open_block(hcl, provider->comment, "provider \"%s\"", provider->type);
-    write_body(hcl, provider, arguments_for_terraform(provider));
+    module_write_body(hcl, provider, module_arguments(provider));
     hcl_close_block(hcl);
 }
 
@@ -118,7 +152,7 @@ static void write_locals(Module *module) {
             hcl_gap(hcl);
             hcl_comment(hcl, node->comment);
         }
-        hcl_attribute(hcl, node->name, concealed(term_get(arguments_for_terraform(node), "value")));
+        hcl_attribute(hcl, node->name, module_concealed(term_get(module_arguments(node), "value")));
     }
     EACH_ENTRY (slot, opened)
         hcl_close_block(slot->value);
@@ -131,27 +165,27 @@ static void write_node(Module *module, Node *node) {
         break;
     case NODE_CONNECTION:
         if (module->is_child)
-            write_connection_output(module, file_named(module, "outputs"));
+            module_write_connection_output(module, file_named(module, "outputs"));
         else
-            write_connection(module, file_named(module, "providers"));
+            module_write_connection(module, file_named(module, "providers"));
         break;
     case NODE_INPUT:
-        if (!input_expression(node))
-            write_variable(file_named(module, "variables"), node);
+        if (!address_input_expression(node))
+            module_write_variable(file_named(module, "variables"), node);
         break;
     case NODE_LOOKUP:
     case NODE_RESOURCE:
-        write_resource(module, file_named(module, node->subject), node);
+        module_write_resource(module, file_named(module, node->subject), node);
         break;
     case NODE_CHART:
     case NODE_OBJECT: {
         const Install *install = install_of(&module->installs, node);
         if (install->nodes.items[0] == node)
-            write_install(module, file_named(module, node->subject), install);
+            module_write_install(module, file_named(module, node->subject), install);
         break;
     }
     case NODE_OUTPUT:
-        write_output(module, file_named(module, "outputs"), node);
+        module_write_output(module, file_named(module, "outputs"), node);
         break;
     case NODE_LOCAL:
         break;
@@ -159,31 +193,32 @@ static void write_node(Module *module, Node *node) {
 }
 
 static void emit_module(Module *module) {
-    survey(module);
+    gather_uses(module);
     write_versions(module);
     if (module->emission->deployment->graph->backend.type)
-        write_backend(module, file_named(module, "backend"));
+        module_write_backend(module, file_named(module, "backend"));
     write_locals(module);
     EACH (Node, node, module->nodes) {
         write_node(module, node);
         if (node->adoption && !module->is_child)
-            write_adoption(file_named(module, "adopted"), node, "");
+            module_write_adoption(file_named(module, "adopted"), node, "");
     }
     if (module->connection && module->installs.all.count > 0)
-        write_probe(module, file_named(module, module->is_child ? "outputs" : "providers"));
+        module_write_probe(module, file_named(module, module->is_child ? "outputs" : "providers"));
     EACH (const char, address, module->forgotten)
-        write_removal(file_named(module, "forgotten"), address);
+        module_write_removal(file_named(module, "forgotten"), address);
     if (*module->root->suffix && module->emission->deployment->graph->protect)
-        write_destroy_guard(file_named(module, "protect"));
+        module_write_destroy_guard(file_named(module, "protect"));
     EACH_ENTRY (file, module->files) {
         Buffer text = hcl_finish(file->value, module->emission->lasting);
-        emit_file(module->emission, text_format(module->arena, "%s/%s", module->folder, file->key), &text);
+        backend_add_file(module->emission, text_format(module->arena, "%s/%s", module->folder, file->key),
+                         &text);
     }
     if (module->has_bundles)
-        emit_objects_chart(module);
+        module_write_objects_chart(module);
     Buffer ignored = {.arena = module->arena};
-    buffer_format(&ignored, "# %s\n%s", generated_notice(module->emission), IGNORED_FILES);
-    emit_file(module->emission, text_format(module->arena, "%s/.gitignore", module->folder), &ignored);
+    buffer_format(&ignored, "# %s\n%s", backend_notice(module->emission), IGNORED_FILES);
+    backend_add_file(module->emission, text_format(module->arena, "%s/.gitignore", module->folder), &ignored);
     emit_terraform_readme(module);
 }
 
@@ -204,7 +239,7 @@ static Nodes without_providers_inputs(Arena *arena, const Nodes *nodes) {
     return kept;
 }
 
-void emit_terraform(Emission *emission) {
+void backend_emit_terraform(Emission *emission) {
     EACH (const Root, root, emission->deployment->roots) {
         Module module = {.arena = emission->arena, .emission = emission, .root = root};
         module.folder = text_format(emission->arena, "terraform%s", root->suffix);

@@ -1,15 +1,16 @@
 // An arena hands out its chunk piece by piece. Chunks come from malloc, or from a pool that arenas share.
 // They start zeroed.
+#define _DEFAULT_SOURCE // NOLINT: the C library's switch for madvise, which is beyond POSIX
 #include "base/arena.h"
 
 #include "base/limits.h"
-#include "base/pages.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // AddressSanitizer sees overruns only between allocations of malloc, so there each object gets its own.
 #if defined(KC_SANITIZE)
@@ -20,36 +21,36 @@ enum { SHARES_CHUNKS = true };
 
 enum {
     ALIGNMENT = 8,
-    SMALLEST_CHUNK = 16 * 1024, // each grade is twice as large as the one before
-    GRADES = 5,
-    UNSHARED = GRADES, // the grade of a chunk that holds one object
+    CHUNK_SIZE = 128 * 1024, // room for a large cluster's index.js
+    HUGE_PAGE_SIZE = 2 * 1024 * 1024,
     BLOCK_SIZE = 5 * HUGE_PAGE_SIZE,
 };
 
 typedef struct Chunk {
     struct Chunk *previous;
-    uint32_t grade;
-    uint32_t dirty; // of a spare chunk: how many of its bytes were handed out
-    char bytes[];
+    uint32_t used; // how many of its bytes were handed out
+    bool pooled;
+    _Alignas(ALIGNMENT) char bytes[];
 } Chunk;
+
+enum { CHUNK_ROOM = CHUNK_SIZE - sizeof(Chunk) };
 
 typedef struct {
     Chunk *blocks; // which chunks are cut from
     char *next, *end;
-    Chunk *spare[GRADES];
+    Chunk *spare;
 } Pool;
 
 struct Arena {
-    char *next;
-    size_t left;
-    size_t used;
     Chunk *chunks;
+    Chunk *current; // the one that is being handed out, or NULL
+    size_t used;
     Pool *pool; // or NULL
     bool owns_pool;
     const char *place; // or NULL
 };
 
-_Noreturn void out_of_memory(void) {
+_Noreturn void arena_exhausted(void) {
     (void)fputs("kc: out of memory\n", stderr);
     exit(2);
 }
@@ -66,7 +67,7 @@ static _Noreturn void refuse_to_grow(const Arena *arena) {
 static void *zeroed(size_t size) {
     void *bytes = calloc(1, size);
     if (!bytes)
-        out_of_memory();
+        arena_exhausted();
     return bytes;
 }
 
@@ -92,10 +93,6 @@ void arena_name_place(Arena *arena, const char *place) {
     arena->place = place;
 }
 
-static size_t size_of_grade(size_t grade) {
-    return (size_t)SMALLEST_CHUNK << grade;
-}
-
 static void push(Chunk **stack, Chunk *chunk) {
     chunk->previous = *stack;
     *stack = chunk;
@@ -107,97 +104,74 @@ static Chunk *pop(Chunk **stack) {
     return chunk;
 }
 
-static Chunk *new_chunk(uint32_t grade, size_t size) {
-    Chunk *chunk = zeroed(grade == UNSHARED ? sizeof(Chunk) + size : size_of_grade(grade));
-    chunk->grade = grade;
-    return chunk;
+// The hundreds of page faults of one cluster would add a fifth to its compile, and a huge page takes one.
+static void add_block(Pool *pool) {
+    char *block = zeroed(BLOCK_SIZE);
+    push(&pool->blocks, (Chunk *)block);
+    pool->next = block + HUGE_PAGE_SIZE - (uintptr_t)block % HUGE_PAGE_SIZE;
+    pool->end = block + BLOCK_SIZE;
+#if defined(MADV_HUGEPAGE)
+    (void)madvise(pool->next, (size_t)(pool->end - pool->next), MADV_HUGEPAGE);
+#endif
 }
 
-// Of that grade or a larger one.
-static Chunk *take_from_pool(Pool *pool, uint32_t grade) {
-    for (uint32_t larger = grade; larger < GRADES; larger++) {
-        if (!pool->spare[larger])
-            continue;
-        Chunk *spare = pop(&pool->spare[larger]);
-        memset(spare->bytes, 0, spare->dirty);
+static Chunk *take_from_pool(Pool *pool) {
+    if (pool->spare) {
+        Chunk *spare = pop(&pool->spare);
+        memset(spare->bytes, 0, spare->used);
+        spare->used = 0;
         return spare;
     }
-    if (!pool->blocks || size_of_grade(grade) > (size_t)(pool->end - pool->next)) {
-        char *block = zeroed(BLOCK_SIZE);
-        push(&pool->blocks, (Chunk *)block);
-        pool->next = prefer_huge_pages(block + sizeof(Chunk), BLOCK_SIZE - sizeof(Chunk));
-        pool->end = block + BLOCK_SIZE;
-    }
+    if (!pool->blocks || pool->end - pool->next < CHUNK_SIZE)
+        add_block(pool);
     Chunk *chunk = (Chunk *)pool->next;
-    pool->next += size_of_grade(grade);
-    chunk->grade = grade;
+    pool->next += CHUNK_SIZE;
+    chunk->pooled = true;
     return chunk;
-}
-
-static void give_back(const Arena *arena, Chunk *chunk) {
-    if (!arena->pool || chunk->grade == UNSHARED) {
-        free(chunk);
-        return;
-    }
-    char *end = (char *)chunk + size_of_grade(chunk->grade);
-    bool current = arena->next && end == arena->next + arena->left;
-    chunk->dirty = (uint32_t)((current ? arena->next : end) - chunk->bytes);
-    push(&arena->pool->spare[chunk->grade], chunk);
-}
-
-static void free_pool(Pool *pool) {
-    while (pool->blocks)
-        free(pop(&pool->blocks));
-    free(pool);
 }
 
 void arena_free(Arena *arena) {
     if (!arena)
         return;
-    while (arena->chunks)
-        give_back(arena, pop(&arena->chunks));
-    if (arena->owns_pool)
-        free_pool(arena->pool);
+    while (arena->chunks) {
+        Chunk *chunk = pop(&arena->chunks);
+        if (chunk->pooled)
+            push(&arena->pool->spare, chunk);
+        else
+            free(chunk);
+    }
+    if (arena->owns_pool) {
+        while (arena->pool->blocks)
+            free(pop(&arena->pool->blocks));
+        free(arena->pool);
+    }
     free(arena);
 }
 
-void arena_absorb(Arena *arena, Arena *other) {
-    while (other->chunks)
-        push(&arena->chunks, pop(&other->chunks));
-    arena->used += other->used;
-    arena_free(other);
-}
-
-static size_t padded(size_t size) {
-    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+static void *cut_from(Chunk *chunk, size_t size) {
+    char *bytes = chunk->bytes + chunk->used;
+    chunk->used += (uint32_t)((size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
+    return bytes;
 }
 
 // Kept out of arena_alloc, whose usual way then saves no registers.
 __attribute__((__noinline__)) static void *alloc_in_new_chunk(Arena *arena, size_t size) {
     if (size > MAX_ARENA_BYTES || arena->used > MAX_ARENA_BYTES)
         refuse_to_grow(arena);
-    uint32_t grade = SHARES_CHUNKS ? 0 : UNSHARED;
-    while (grade < UNSHARED && sizeof(Chunk) + size > size_of_grade(grade))
-        grade++;
-    Chunk *chunk =
-        arena->pool && grade != UNSHARED ? take_from_pool(arena->pool, grade) : new_chunk(grade, size);
+    bool shared = SHARES_CHUNKS && size <= CHUNK_ROOM;
+    Chunk *chunk = shared && arena->pool ? take_from_pool(arena->pool)
+                                         : zeroed(shared ? CHUNK_SIZE : sizeof(Chunk) + size);
     push(&arena->chunks, chunk);
-    size_t left = grade == UNSHARED ? 0 : size_of_grade(chunk->grade) - sizeof(Chunk) - padded(size);
-    if (left > arena->left) {
-        arena->next = chunk->bytes + padded(size);
-        arena->left = left;
-    }
-    return chunk->bytes;
+    if (shared && (!arena->current || size < arena->current->used))
+        arena->current = chunk;
+    return cut_from(chunk, size);
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
     arena->used += size;
-    if (size >= arena->left)
-        return alloc_in_new_chunk(arena, size);
-    char *bytes = arena->next;
-    arena->next += padded(size);
-    arena->left -= padded(size);
-    return bytes;
+    Chunk *current = arena->current;
+    return current && size <= CHUNK_ROOM - current->used ? cut_from(current, size)
+                                                         : alloc_in_new_chunk(arena, size);
 }
 
 size_t arena_used(const Arena *arena) {

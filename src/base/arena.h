@@ -3,6 +3,7 @@
 #define KC_BASE_ARENA_H
 
 #include <stddef.h>
+#include <string.h>
 
 typedef struct Arena Arena;
 
@@ -14,9 +15,6 @@ void arena_free(Arena *arena);
 Arena *arena_new_pooled(void);
 Arena *arena_beside(const Arena *other); // as arena_new, if `other` has no pool
 
-// Ends `other`, an arena beside this one, and keeps what was made in it.
-void arena_absorb(Arena *arena, Arena *other);
-
 // What to blame if this arena, or a later one beside it, passes MAX_ARENA_BYTES. It is printed as it is.
 void arena_name_place(Arena *arena, const char *place);
 
@@ -25,9 +23,15 @@ void arena_name_place(Arena *arena, const char *place);
 void *arena_alloc(Arena *arena, size_t size);
 size_t arena_used(const Arena *arena);
 
-_Noreturn void out_of_memory(void);
+_Noreturn void arena_exhausted(void);
 
 #define NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+// Of a value, or of an initializer in braces.
+#define COPY(arena, Type, ...) ((Type *)memcpy(NEW(arena, Type), (Type[]){__VA_ARGS__}, sizeof(Type)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define MIN(left, right) ((left) < (right) ? (left) : (right))
+#define MAX(left, right) ((left) > (right) ? (left) : (right))
+#define DIVIDE_UP(amount, parts) (((amount) + (parts)-1) / (parts))
 
 #endif

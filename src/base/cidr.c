@@ -31,13 +31,13 @@ bool cidr_parse(const char *text, Cidr *cidr) {
     return *text == '\0';
 }
 
-const char *address_text(Arena *arena, uint32_t address) {
+const char *cidr_address_text(Arena *arena, uint32_t address) {
     return text_format(arena, "%u.%u.%u.%u", address >> 24, address >> 16 & 255, address >> 8 & 255,
                        address & 255);
 }
 
 const char *cidr_text(Arena *arena, Cidr cidr) {
-    return text_format(arena, "%s/%d", address_text(arena, cidr.address), cidr.prefix);
+    return text_format(arena, "%s/%d", cidr_address_text(arena, cidr.address), cidr.prefix);
 }
 
 uint64_t cidr_size(Cidr cidr) {
@@ -50,6 +50,11 @@ Cidr cidr_network(Cidr cidr) {
 
 uint32_t cidr_last(Cidr cidr) {
     return cidr.address | (uint32_t)(cidr_size(cidr) - 1);
+}
+
+const char *cidr_extent_text(Arena *arena, Cidr cidr) {
+    return text_format(arena, "%s to %s", cidr_address_text(arena, cidr_network(cidr).address),
+                       cidr_address_text(arena, cidr_last(cidr)));
 }
 
 bool cidr_contains(Cidr outer, Cidr inner) {

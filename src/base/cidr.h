@@ -17,7 +17,8 @@ typedef struct {
 // "10.0.0.0/16", or an address, which is a /32. Host bits are kept: compare with cidr_network.
 bool cidr_parse(const char *text, Cidr *cidr);
 const char *cidr_text(Arena *arena, Cidr cidr);
-const char *address_text(Arena *arena, uint32_t address);
+const char *cidr_address_text(Arena *arena, uint32_t address);
+const char *cidr_extent_text(Arena *arena, Cidr cidr); // "10.0.0.0 to 10.0.15.255"
 
 Cidr cidr_network(Cidr cidr);
 uint64_t cidr_size(Cidr cidr);

@@ -31,36 +31,36 @@ typedef struct {
     Arena *arena;
     LIST(Diagnostic) all;
     Map seen;
-    Map sources; // by path: the copies that copy_diagnostics has made
+    Map sources; // by path: the copies that diagnostic_copy_all has made
 } Diagnostics;
 
 // A repeat of the same rule, place and message (from a loop or a template) is dropped.
-Diagnostic *error_at(Diagnostics *diagnostics, const char *rule, Span span, const char *format, ...)
+Diagnostic *diagnostic_error(Diagnostics *diagnostics, const char *rule, Span span, const char *format, ...)
     PRINTF_LIKE(4, 5);
-Diagnostic *warning_at(Diagnostics *diagnostics, const char *rule, Span span, const char *format, ...)
+Diagnostic *diagnostic_warning(Diagnostics *diagnostics, const char *rule, Span span, const char *format, ...)
     PRINTF_LIKE(4, 5);
-Diagnostic *diagnose(Diagnostics *diagnostics, Severity severity, const char *rule, Span span,
-                     const char *format, va_list arguments) PRINTF_LIKE(5, 0);
+Diagnostic *diagnostic_new(Diagnostics *diagnostics, Severity severity, const char *rule, Span span,
+                           const char *format, va_list arguments) PRINTF_LIKE(5, 0);
 
-void add_help(Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(2, 3);
-void add_label(Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(2, 3);
-void add_related(Diagnostic *diagnostic, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
-void add_fix(Diagnostic *diagnostic, Span span, const char *replacement);
+void diagnostic_help(Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(2, 3);
+void diagnostic_label(Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(2, 3);
+void diagnostic_related(Diagnostic *diagnostic, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+void diagnostic_fix(Diagnostic *diagnostic, Span span, const char *replacement);
 
 // The same, but only if `span` spells `written`, bare or in quotes: a value may come from an expression.
-void add_respelling(Diagnostic *diagnostic, Span span, const char *written, const char *replacement);
+void diagnostic_respell(Diagnostic *diagnostic, Span span, const char *written, const char *replacement);
 
 // Sets the help to `did you mean "x"?` if a candidate is near `name`, and returns that candidate. Where the
 // diagnostic's span spells `name`, bare or in quotes, it adds the fix too.
-const char *add_suggestion(Diagnostic *diagnostic, const char *name, const Strings *candidates);
+const char *diagnostic_suggest(Diagnostic *diagnostic, const char *name, const Strings *candidates);
 
 // Adds them to `into`, with copies of the sources that they point at, so that they outlive every other arena.
 // Sources of one path count as the same.
-void copy_diagnostics(Diagnostics *into, const Diagnostics *from);
+void diagnostic_copy_all(Diagnostics *into, const Diagnostics *from);
 
 // The same place in a copy of its source in `arena`. `sources` keeps the copies, by path.
-Span lasting_span(Arena *arena, Map *sources, Span span);
+Span diagnostic_lasting_span(Arena *arena, Map *sources, Span span);
 
-size_t error_count(const Diagnostics *diagnostics);
+size_t diagnostic_error_count(const Diagnostics *diagnostics);
 
 #endif

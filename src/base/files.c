@@ -2,27 +2,17 @@
 #include "base/files.h"
 
 #include "base/limits.h"
+#include "base/path.h"
 #include "base/unicode.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// NULL, with errno set, if the path leads nowhere.
-static char *real_path(Arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL);
-    if (!resolved)
-        return NULL;
-    char *copy = text_copy(arena, resolved, strlen(resolved));
-    free(resolved);
-    return copy;
-}
-
 // What follows `folder` in `path`, from its slash on; NULL if `path` lies elsewhere.
-static const char *path_below(const char *folder, const char *path) {
+static const char *rest_below(const char *folder, const char *path) {
     size_t length = text_equal(folder, "/") ? 0 : strlen(folder);
     bool below = strncmp(folder, path, length) == 0 && (path[length] == '/' || path[length] == '\0');
     return below ? path + length : NULL;
@@ -74,10 +64,10 @@ static FileContent read_regular_file(Arena *arena, const char *path) {
 }
 
 static FileContent read_from_disk(const Files *files, Arena *arena, const char *path) {
-    const char *real = real_path(arena, path);
+    const char *real = path_real(arena, path);
     if (!real)
         return system_refusal(arena, errno);
-    const char *inside = files->root ? path_below(files->root, real) : "";
+    const char *inside = files->root ? rest_below(files->root, real) : "";
     if (!inside)
         return refusal("it is outside the project",
                        "move it into the project, or widen that with --root DIR");
@@ -89,12 +79,12 @@ static FileContent read_from_disk(const Files *files, Arena *arena, const char *
     return content;
 }
 
-Files disk_files(Arena *arena, const char *root) {
-    const char *real = root ? real_path(arena, root) : NULL;
+Files files_on_disk(Arena *arena, const char *root) {
+    const char *real = root ? path_real(arena, root) : NULL;
     return (Files){.read = read_from_disk, .root = real ? real : root};
 }
 
-const char *path_beside(Arena *arena, const char *file, const char *path) {
+const char *files_path_beside(Arena *arena, const char *file, const char *path) {
     while (text_starts_with(path, "./") && path[2] != '/' && path[2] != '\0')
         path += 2;
     const char *slash = strrchr(file, '/');
@@ -103,14 +93,14 @@ const char *path_beside(Arena *arena, const char *file, const char *path) {
     return text_format(arena, "%.*s/%s", (int)(slash - file), file, path);
 }
 
-const char *project_root(Arena *arena, const char *path) {
+const char *files_project_root(Arena *arena, const char *path) {
     struct stat status;
     bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    const char *given = is_folder ? path : path_beside(arena, path, ".");
-    const char *folder = real_path(arena, given);
+    const char *given = is_folder ? path : files_path_beside(arena, path, ".");
+    const char *folder = path_real(arena, given);
     if (!folder)
         return given;
-    for (char *above = text_copy(arena, folder, strlen(folder)); *above; *strrchr(above, '/') = '\0')
+    for (char *above = text_duplicate(arena, folder); *above; *strrchr(above, '/') = '\0')
         if (lstat(text_format(arena, "%s/.git", above), &status) == 0)
             return above;
     return folder;
@@ -126,8 +116,9 @@ static Buffer utf16_to_utf8(Arena *arena, const unsigned char *bytes, size_t len
     bool big_endian = bytes[0] == 0xfe;
     for (size_t at = 0; at + 1 < length; at += 2) {
         uint32_t code = utf16_unit(bytes + at, big_endian);
-        uint32_t pair = at + 3 < length ? surrogate_pair(code, utf16_unit(bytes + at + 2, big_endian)) : 0;
-        buffer_add_code_point(&out, pair ? pair : code);
+        uint32_t pair =
+            at + 3 < length ? utf8_surrogate_pair(code, utf16_unit(bytes + at + 2, big_endian)) : 0;
+        utf8_add(&out, pair ? pair : code);
         at += pair ? 2 : 0;
     }
     if (length % 2)
@@ -137,13 +128,14 @@ static Buffer utf16_to_utf8(Arena *arena, const unsigned char *bytes, size_t len
 
 static void report_bad_byte(Diagnostics *diagnostics, const Source *before, unsigned char byte) {
     Span span = {before, before->length, before->length};
-    Diagnostic *error = byte ? error_at(diagnostics, "file", span, "the file is not valid UTF-8 or UTF-16")
-                             : error_at(diagnostics, "file", span, "the file holds a NUL byte");
-    add_label(error, "it stops being text here");
-    add_help(error, "save it as UTF-8, or as UTF-16 with a byte order mark");
+    Diagnostic *error =
+        byte ? diagnostic_error(diagnostics, "file", span, "the file is not valid UTF-8 or UTF-16")
+             : diagnostic_error(diagnostics, "file", span, "the file holds a NUL byte");
+    diagnostic_label(error, "it stops being text here");
+    diagnostic_help(error, "save it as UTF-8, or as UTF-16 with a byte order mark");
 }
 
-const char *without_utf16(Arena *arena, const char *bytes, size_t *length) {
+const char *files_without_utf16(Arena *arena, const char *bytes, size_t *length) {
     if (*length < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
         return bytes;
     Buffer converted = utf16_to_utf8(arena, (const unsigned char *)bytes, *length);
@@ -151,14 +143,14 @@ const char *without_utf16(Arena *arena, const char *bytes, size_t *length) {
     return converted.bytes;
 }
 
-const Source *source_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
-                            size_t length) {
-    bytes = without_utf16(arena, bytes, &length);
+const Source *files_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
+                           size_t length) {
+    bytes = files_without_utf16(arena, bytes, &length);
     char *text = arena_alloc(arena, length + 1);
     size_t kept = 0;
     for (size_t at = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; at < length;) {
-        uint32_t code = (unsigned char)bytes[at];
-        size_t width = code < 0x80 ? 1 : utf8_read(bytes + at, length - at, &code);
+        uint32_t code = 0;
+        size_t width = utf8_read(bytes + at, length - at, &code);
         if (width == 0 || code == 0) {
             report_bad_byte(diagnostics, source_new(arena, path, text, kept), (unsigned char)bytes[at]);
             return NULL;

@@ -21,19 +21,19 @@ typedef struct Files {
 } Files;
 
 // Reads only regular files of at most MAX_FILE_BYTES whose real path lies under `root`.
-Files disk_files(Arena *arena, const char *root);
+Files files_on_disk(Arena *arena, const char *root);
 
 // The git work tree that encloses `path`, else its folder.
-const char *project_root(Arena *arena, const char *path);
+const char *files_project_root(Arena *arena, const char *path);
 
 // `path` as it is meant when written in `file`: relative to that file's folder.
-const char *path_beside(Arena *arena, const char *file, const char *path);
+const char *files_path_beside(Arena *arena, const char *file, const char *path);
 
 // The same bytes, or their UTF-8 if they start with UTF-16's BOM. It keeps the BOM, and updates `length`.
-const char *without_utf16(Arena *arena, const char *bytes, size_t *length);
+const char *files_without_utf16(Arena *arena, const char *bytes, size_t *length);
 
 // Decodes UTF-8, or UTF-16 with a BOM; drops the BOM and reads CRLF as LF. NULL after reporting bad bytes.
-const Source *source_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
-                            size_t length);
+const Source *files_decode(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
+                           size_t length);
 
 #endif

@@ -35,7 +35,7 @@ bool git_start(Git *git, const char *const *arguments) {
     git->requests = fdopen(in[1], "w");
     git->answers = fdopen(out[0], "r");
     if (!git->requests || !git->answers)
-        out_of_memory();
+        arena_exhausted();
     return true;
 }
 

@@ -2,7 +2,8 @@
 
 #include "base/unicode.h"
 
-#include <string.h>
+#include <jansson.h>
+#include <stdlib.h>
 
 void json_add_string(Buffer *out, const char *text) {
     static const char SPECIAL[] = "\"\\\n\r\t";
@@ -27,9 +28,42 @@ void json_add_string(Buffer *out, const char *text) {
     buffer_add_char(out, '"');
 }
 
-void json_add_nullable(Buffer *out, const char *text) {
-    if (text)
-        json_add_string(out, valid_utf8(out->arena, text));
-    else
-        buffer_add(out, "null");
+json_t *json_from_text(const char *text) {
+    json_t *value = text ? json_string(text) : json_null();
+    if (!value) {
+        Arena *arena = arena_new();
+        value = json_string(utf8_mended(arena, text));
+        arena_free(arena);
+    }
+    return value;
+}
+
+static char *dump(json_t *value) {
+    char *text = json_dumps(value, 0);
+    if (!text)
+        arena_exhausted();
+    json_decref(value);
+    return text;
+}
+
+// No string can look like the member, since the quotes in a string are escaped.
+JsonStream json_stream_start(FILE *file, json_t *document, const char *key) {
+    char member[64];
+    (void)snprintf(member, sizeof member, "\"%s\": []", key);
+    char *text = dump(document);
+    const char *rest = strchr(strstr(text, member), ']');
+    (void)fwrite(text, 1, (size_t)(rest - text), file);
+    return (JsonStream){file, text, rest};
+}
+
+void json_stream_add(JsonStream *stream, json_t *item) {
+    char *text = dump(item);
+    (void)fprintf(stream->file, "%s\n  %s", stream->has_items ? "," : "", text);
+    free(text);
+    stream->has_items = true;
+}
+
+void json_stream_end(JsonStream *stream) {
+    (void)fprintf(stream->file, "%s%s\n", stream->has_items ? "\n" : "", stream->rest);
+    free(stream->document);
 }

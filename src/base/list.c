@@ -11,11 +11,6 @@ void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity) {
     return count ? memcpy(larger, items, count * sizeof(void *)) : larger;
 }
 
-void *list_room_for(Arena *arena, size_t count, size_t *capacity) {
-    *capacity = count;
-    return arena_alloc(arena, count * sizeof(void *));
-}
-
 bool strings_contain(const Strings *strings, const char *text) {
     EACH (const char, item, *strings)
         if (text_equal(item, text))

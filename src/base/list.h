@@ -24,9 +24,15 @@ static inline void *list_make_room(Arena *arena, void *items, size_t count, size
     ((list)->items = list_make_room(arena, (void *)(list)->items, (list)->count, &(list)->capacity),         \
      (list)->items[(list)->count] = (item), (void)(list)->count++)
 
-// Gives an empty list room for `count` items at once.
-void *list_room_for(Arena *arena, size_t count, size_t *capacity);
-#define list_reserve(arena, list, count) ((list)->items = list_room_for(arena, count, &(list)->capacity))
+#define list_insert(arena, list, place, item)                                                                \
+    (list_add(arena, list, item),                                                                            \
+     memmove((void *)((list)->items + (place) + 1), (void *)((list)->items + (place)),                       \
+             ((list)->count - 1 - (place)) * sizeof(void *)),                                                \
+     (void)((list)->items[place] = (item)))
+
+#define list_add_all(arena, list, others)                                                                    \
+    for (size_t added = 0; added < (others).count; added++)                                                  \
+    list_add(arena, list, (others).items[added])
 
 // EACH(const Pool, pool, cluster->pools) { ... } also declares pool_index. `break` and `continue` work, and
 // items added on the way are visited.

@@ -1,32 +1,16 @@
 #include "base/map.h"
 
 #include "base/text.h"
-#include <stdint.h>
 
 #include <stdio.h>
 #include <string.h>
 
-// Eight bytes at a step, where uthash's own hashes take one.
-static unsigned hash_key(const char *key, size_t length) {
-    const uint64_t odd = 0x9e3779b97f4a7c15U;
-    uint64_t hash = length;
-    uint64_t word = 0;
-    for (; length >= sizeof word; key += sizeof word, length -= sizeof word) {
-        memcpy(&word, key, sizeof word);
-        hash = (hash ^ word ^ hash >> 32) * odd;
-    }
-    for (word = 0; length > 0; length--)
-        word = word << 8 | (unsigned char)*key++;
-    hash = (hash ^ word ^ hash >> 32) * odd;
-    return (unsigned)((hash ^ hash >> 32) * odd >> 32);
-}
-
 // uthash's buckets come from the caller's arena, so a map needs no clearing.
 #define uthash_malloc(size) arena_alloc(arena, size)
 #define uthash_free(pointer, size) ((void)0)
-#define HASH_FUNCTION(key, length, hash) ((hash) = hash_key(key, length))
 #include <uthash.h>
 
+// Most maps are small, and an index costs them more time and memory than it saves.
 enum { LARGEST_UNINDEXED = 20 };
 
 typedef struct MapSlot {
@@ -41,7 +25,7 @@ static MapEntry *find_entry(const Map *map, const char *key) {
         return slot ? slot->entry : NULL;
     }
     EACH_ENTRY (entry, *map)
-        if (*entry->key == *key && (entry->key == key || strcmp(entry->key, key) == 0))
+        if (text_equal(entry->key, key))
             return entry;
     return NULL;
 }
@@ -57,8 +41,13 @@ void *map_get(const Map *map, const char *key) {
     return entry ? entry->value : NULL;
 }
 
-void map_add(Arena *arena, Map *map, const char *key, const void *value) {
-    MapEntry *entry = NEW(arena, MapEntry);
+void map_put(Arena *arena, Map *map, const char *key, const void *value) {
+    MapEntry *entry = find_entry(map, key);
+    if (entry) {
+        entry->value = (void *)value;
+        return;
+    }
+    entry = NEW(arena, MapEntry);
     *entry = (MapEntry){key, (void *)value};
     list_add(arena, &map->entries, entry);
     if (map->index)
@@ -68,12 +57,18 @@ void map_add(Arena *arena, Map *map, const char *key, const void *value) {
             index_entry(arena, map, unindexed);
 }
 
-void map_put(Arena *arena, Map *map, const char *key, const void *value) {
-    MapEntry *entry = find_entry(map, key);
-    if (entry)
-        entry->value = (void *)value;
-    else
-        map_add(arena, map, key, value);
+bool map_put_new(Arena *arena, Map *map, const char *key, const void *value) {
+    if (map_get(map, key))
+        return false;
+    map_put(arena, map, key, value);
+    return true;
+}
+
+void *map_get_or_alloc(Arena *arena, Map *map, const char *key, size_t size) {
+    void *value = map_get(map, key);
+    if (!value)
+        map_put(arena, map, key, value = arena_alloc(arena, size));
+    return value;
 }
 
 void *map_get_by_address(const Map *map, const void *object) {
@@ -92,5 +87,11 @@ Strings map_keys(Arena *arena, const Map *map) {
     Strings keys = {0};
     EACH_ENTRY (entry, *map)
         list_add(arena, &keys, entry->key);
+    return keys;
+}
+
+Strings map_sorted_keys(Arena *arena, const Map *map) {
+    Strings keys = map_keys(arena, map);
+    strings_sort(&keys);
     return keys;
 }

@@ -17,7 +17,7 @@ static size_t decimal_length(const char *text) {
     return whole + (fraction ? fraction + 1 : 0);
 }
 
-bool is_decimal(const char *text) {
+bool quantity_is_decimal(const char *text) {
     return *text && text[decimal_length(text)] == '\0';
 }
 
@@ -52,7 +52,7 @@ bool quantity_parse(const char *text, int64_t *thousandths) {
     return true;
 }
 
-bool disk_size_parse(const char *text, int64_t *gib) {
+bool quantity_parse_disk_size(const char *text, int64_t *gib) {
     static const Unit units[] = {
         {"G GB Gi GiB g gb gi gib Gb", 1}, {"T TB Ti TiB t tb ti tib Tb", 1024}, {"Mi MiB", 0x1p-10L}};
     long double amount = 0;
@@ -62,7 +62,7 @@ bool disk_size_parse(const char *text, int64_t *gib) {
     return (long double)*gib == amount;
 }
 
-bool duration_parse(const char *text, int64_t *seconds) {
+bool quantity_parse_duration(const char *text, int64_t *seconds) {
     static const char units[] = "dhms";
     static const int64_t lengths[] = {86400, 3600, 60, 1};
     // Go keeps a duration in 64 bits of nanoseconds.
@@ -83,7 +83,7 @@ bool duration_parse(const char *text, int64_t *seconds) {
     return false;
 }
 
-const char *duration_text(Arena *arena, int64_t seconds) {
+const char *quantity_duration_text(Arena *arena, int64_t seconds) {
     Buffer out = {.arena = arena};
     if (seconds >= 3600)
         buffer_format(&out, "%" PRId64 "h", seconds / 3600);
@@ -94,7 +94,7 @@ const char *duration_text(Arena *arena, int64_t seconds) {
     return buffer_text(&out);
 }
 
-const char *plain_decimal(Arena *arena, const char *decimal) {
+const char *quantity_plain_decimal(Arena *arena, const char *decimal) {
     while (decimal[0] == '0' && decimal[1] && decimal[1] != '.')
         decimal++;
     size_t length = strlen(decimal);
@@ -106,7 +106,7 @@ const char *plain_decimal(Arena *arena, const char *decimal) {
     return text_copy(arena, decimal, length);
 }
 
-int minute_of_day(const char *text) {
+int quantity_minute_of_day(const char *text) {
     size_t digits = strspn(text, "0123456789");
     if (digits < 1 || digits > 2 || text[digits] != ':' || strlen(text) != digits + 3 ||
         strspn(text + digits + 1, "0123456789") != 2)

@@ -1,11 +1,12 @@
 #include "base/source.h"
+#include "base/unicode.h"
 
 enum { BLOCK_BYTES = 256 };
 
 static uint32_t count_characters(const char *text, size_t start, size_t end) {
     uint32_t count = 0;
     for (size_t i = start; i < end; i++)
-        count += (text[i] & 0xc0) != 0x80;
+        count += !utf8_continues_character(text[i]);
     return count;
 }
 
@@ -27,9 +28,7 @@ const Source *source_new(Arena *arena, const char *path, const char *text, size_
     for (size_t i = 1; i <= length / BLOCK_BYTES; i++)
         characters[i] = characters[i - 1] + count_characters(text, (i - 1) * BLOCK_BYTES, i * BLOCK_BYTES);
 
-    Source *source = NEW(arena, Source);
-    *source = (Source){path, text, (uint32_t)length, starts, count, characters};
-    return source;
+    return COPY(arena, Source, {path, text, (uint32_t)length, starts, count, characters});
 }
 
 Position source_position(const Source *source, uint32_t offset) {
@@ -42,11 +41,11 @@ Position source_position(const Source *source, uint32_t offset) {
         else
             high = middle;
     }
-    uint32_t before = characters_before(source, offset < source->length ? offset : source->length);
+    uint32_t before = characters_before(source, MIN(offset, source->length));
     return (Position){low + 1, before - characters_before(source, source->line_starts[low]) + 1};
 }
 
-Span whole_file(Arena *arena, const char *path) {
+Span source_whole_file(Arena *arena, const char *path) {
     return (Span){.source = source_new(arena, path, "", 0)};
 }
 
@@ -55,6 +54,6 @@ Span source_line(const Source *source, uint32_t line) {
     return (Span){source, source->line_starts[line - 1], end};
 }
 
-bool span_within(Span inner, Span outer) {
+bool source_span_within(Span inner, Span outer) {
     return outer.start <= inner.start && inner.end <= outer.end;
 }

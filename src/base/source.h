@@ -33,11 +33,11 @@ const Source *source_new(Arena *arena, const char *path, const char *text, size_
 Position source_position(const Source *source, uint32_t offset);
 
 // A place for what concerns a file as a whole: it has a path and no text.
-Span whole_file(Arena *arena, const char *path);
+Span source_whole_file(Arena *arena, const char *path);
 
 // The line without its newline.
 Span source_line(const Source *source, uint32_t line);
 
-bool span_within(Span inner, Span outer); // of one source
+bool source_span_within(Span inner, Span outer); // of one source
 
 #endif

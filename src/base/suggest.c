@@ -11,10 +11,6 @@ static bool alike(char left, char right) {
            tolower((unsigned char)(right == '-' ? '_' : right));
 }
 
-static size_t least(size_t left, size_t right) {
-    return left < right ? left : right;
-}
-
 // Insertions, deletions, substitutions and swaps of neighbours.
 static size_t edit_distance(const char *from, size_t from_length, const char *to, size_t to_length) {
     size_t rows[3][LONGEST_NAME + 1] = {{0}};
@@ -26,9 +22,10 @@ static size_t edit_distance(const char *from, size_t from_length, const char *to
         const size_t *two_above = rows[(i + 1) % 3];
         row[0] = i;
         for (size_t j = 1; j <= to_length; j++) {
-            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + !alike(from[i - 1], to[j - 1]));
+            size_t replaced = above[j - 1] + !alike(from[i - 1], to[j - 1]);
+            row[j] = MIN(MIN(above[j], row[j - 1]) + 1, replaced);
             if (i > 1 && j > 1 && alike(from[i - 1], to[j - 2]) && alike(from[i - 2], to[j - 1]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[from_length % 3][to_length];
@@ -43,11 +40,11 @@ static bool differ_only_in_marks(const char *left, const char *right) {
     }
 }
 
-const char *nearest_name(const char *name, const Strings *candidates) {
+const char *suggest_nearest(const char *name, const Strings *candidates) {
     size_t length = strlen(name);
     if (length > LONGEST_NAME)
         return NULL;
-    size_t best = least(length < 3 ? length / 2 : length / 3, 4) + 1;
+    size_t best = MIN(length < 3 ? length / 2 : length / 3, 4) + 1;
     const char *nearest = NULL;
     EACH (const char, candidate, *candidates) {
         size_t other = strlen(candidate);
@@ -63,7 +60,7 @@ const char *nearest_name(const char *name, const Strings *candidates) {
     return nearest;
 }
 
-bool is_one_slip_from(const char *name, const char *other) {
+bool suggest_is_one_slip(const char *name, const char *other) {
     return strlen(name) <= LONGEST_NAME && strlen(other) <= LONGEST_NAME &&
            edit_distance(name, strlen(name), other, strlen(other)) <= 1;
 }

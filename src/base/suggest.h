@@ -5,8 +5,8 @@
 #include "base/list.h"
 
 // NULL if none is near enough to be a slip of the hand. Letter case, and `-` against `_`, cost nothing.
-const char *nearest_name(const char *name, const Strings *candidates);
+const char *suggest_nearest(const char *name, const Strings *candidates);
 
-bool is_one_slip_from(const char *name, const char *other); // or none
+bool suggest_is_one_slip(const char *name, const char *other); // or none
 
 #endif

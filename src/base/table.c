@@ -9,12 +9,12 @@ static int compare_name(const void *name, const void *file) {
     return strcmp(name, ((const DataFile *)file)->name);
 }
 
-const DataFile *data_file(const char *name) {
+const DataFile *table_file(const char *name) {
     return bsearch(name, data_files, data_file_count, sizeof *data_files, compare_name);
 }
 
-Table data_table(const char *name) {
-    const DataFile *file = data_file(name);
+Table table_named(const char *name) {
+    const DataFile *file = table_file(name);
     return file ? (Table){file->text, file->length} : (Table){"", 0};
 }
 

@@ -20,8 +20,8 @@ typedef struct {
 extern const DataFile data_files[];
 extern const size_t data_file_count;
 
-const DataFile *data_file(const char *name); // NULL if there is none
-Table data_table(const char *name);
+const DataFile *table_file(const char *name); // NULL if there is none
+Table table_named(const char *name);
 
 // The rows whose first columns are `key`, which has a tab between columns.
 Table table_select(Table table, const char *key);

@@ -3,8 +3,14 @@
 #include "base/hash.h"
 
 #include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
+
+bool text_same(const char *left, const char *right) {
+    return left == right || text_equal(left, right);
+}
 
 bool text_equal_ignoring_case(const char *left, const char *right) {
     return left && right && strcasecmp(left, right) == 0;
@@ -24,7 +30,11 @@ bool text_ends_with(const char *text, const char *suffix) {
 }
 
 const char *text_squeezed(Arena *arena, const char *text) {
-    return text_replace(arena, text_replace(arena, text_lower(arena, text), "_", ""), "-", "");
+    char *squeezed = arena_alloc(arena, strlen(text) + 1);
+    for (char *end = squeezed; *text; text++)
+        if (*text != '_' && *text != '-')
+            *end++ = (char)tolower((unsigned char)*text);
+    return squeezed;
 }
 
 bool text_ends_with_any(Arena *arena, const char *text, const char *endings) {
@@ -44,56 +54,72 @@ char *text_underscored(Arena *arena, const char *text, const char *punctuation) 
 }
 
 bool text_among(const char *word, const char *words) {
-    if (!word || !words || !*word)
+    if (!word || !words || !*word || strchr(word, ' '))
         return false;
-    for (const char *at = words; (at = strchr(at, *word)); at++) {
-        if (at > words && at[-1] != ' ')
-            continue;
-        size_t same = 0;
-        while (word[same] && word[same] != ' ' && word[same] == at[same])
-            same++;
-        if (!word[same] && (!at[same] || at[same] == ' '))
+    size_t length = strlen(word);
+    for (const char *at = words; (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
             return true;
-    }
     return false;
-}
-
-static bool is_plain(char character) {
-    return (character > '%' && character <= '~' && character != '\\') || character == ' ';
-}
-
-#define IN_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
-
-// Sets the top bit of each ASCII byte of `word` that is `least` or more.
-static uint64_t bytes_from(uint64_t word, char least) {
-    return word + IN_EACH_BYTE(0x80 - least);
-}
-
-static bool eight_are_plain(const char *text) {
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
-    uint64_t odd = word | ~bytes_from(word, ' ') | bytes_from(word, '~' + 1) |
-                   (bytes_from(word, '!') & ~bytes_from(word, '%' + 1)) |
-                   (bytes_from(word, '\\') & ~bytes_from(word, '\\' + 1));
-    return !(odd & IN_EACH_BYTE(0x80));
-}
-
-bool text_is_plain(const char *text, size_t length) {
-    bool plain = true;
-    if (length < sizeof(uint64_t)) {
-        for (size_t i = 0; i < length; i++)
-            plain &= is_plain(text[i]);
-        return plain;
-    }
-    const char *last = text + length - sizeof(uint64_t);
-    for (; text < last; text += sizeof(uint64_t))
-        plain &= eight_are_plain(text);
-    return plain && eight_are_plain(last);
 }
 
 char *text_copy(Arena *arena, const char *text, size_t length) {
     char *copy = arena_alloc(arena, length + 1);
     return length ? memcpy(copy, text, length) : copy;
+}
+
+// Nearly every format has no conversion but "%s", and vsnprintf is slow to start. NULL for any other format.
+static char *format_texts(Arena *arena, const char *format, va_list arguments) {
+    enum { MOST_TEXTS = 8 };
+    const char *texts[MOST_TEXTS];
+    size_t count = 0;
+    size_t length = strlen(format);
+    for (const char *mark = format; (mark = strchr(mark, '%')); mark++) {
+        if (mark[1] != 's' || count == MOST_TEXTS || !(texts[count] = va_arg(arguments, const char *)))
+            return NULL;
+        length += strlen(texts[count++]) - strlen("%s");
+    }
+    char *whole = arena_alloc(arena, length + 1);
+    char *end = whole;
+    for (size_t i = 0; i < count; i++, format += strlen("%s")) {
+        while (*format != '%')
+            *end++ = *format++;
+        end = stpcpy(end, texts[i]);
+    }
+    stpcpy(end, format);
+    return whole;
+}
+
+char *text_vformat(Arena *arena, const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    char *whole = format_texts(arena, format, copy);
+    va_end(copy);
+    if (whole)
+        return whole;
+    char small[512];
+    va_copy(copy, arguments);
+    int length = vsnprintf(small, sizeof small, format, copy);
+    va_end(copy);
+    if (length < 0)
+        arena_exhausted();
+    if ((size_t)length < sizeof small)
+        return text_copy(arena, small, (size_t)length);
+    char *text = arena_alloc(arena, (size_t)length + 1);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+char *text_duplicate(Arena *arena, const char *text) {
+    return text ? text_copy(arena, text, strlen(text)) : NULL;
+}
+
+char *text_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 static char *convert_case(Arena *arena, const char *text, int (*convert)(int)) {
@@ -112,8 +138,6 @@ char *text_upper(Arena *arena, const char *text) {
 }
 
 char *text_replace(Arena *arena, const char *text, const char *from, const char *to) {
-    if (!strchr(text, *from))
-        return text_copy(arena, text, strlen(text));
     Buffer out = {.arena = arena};
     for (const char *found = NULL; *from && (found = strstr(text, from)); text = found + strlen(from)) {
         buffer_add_bytes(&out, text, (size_t)(found - text));
@@ -123,54 +147,52 @@ char *text_replace(Arena *arena, const char *text, const char *from, const char 
     return buffer_text(&out);
 }
 
-char *text_join(Arena *arena, const Strings *parts, const char *separator) {
+static char *join(Arena *arena, const Strings *parts, const char *separator, const char *last_separator) {
     Buffer out = {.arena = arena};
     EACH (const char, part, *parts) {
         if (part_index > 0)
-            buffer_add(&out, separator);
+            buffer_add(&out, part_index + 1 == parts->count ? last_separator : separator);
         buffer_add(&out, part);
     }
     return buffer_text(&out);
 }
 
+char *text_join(Arena *arena, const Strings *parts, const char *separator) {
+    return join(arena, parts, separator, separator);
+}
+
+char *text_join_with_and(Arena *arena, const Strings *parts) {
+    return join(arena, parts, ", ", " and ");
+}
+
 Strings text_split(Arena *arena, const char *text, const char *separator) {
     Strings parts = {0};
     size_t width = strlen(separator);
-    for (const char *found = NULL;
-         width && (found = width == 1 ? strchr(text, *separator) : strstr(text, separator));
-         text = found + width)
+    for (const char *found = NULL; width && (found = strstr(text, separator)); text = found + width)
         list_add(arena, &parts, text_copy(arena, text, (size_t)(found - text)));
     list_add(arena, &parts, text);
     return parts;
 }
 
 char *text_alternatives(Arena *arena, const Strings *words) {
-    Buffer out = {.arena = arena};
-    EACH (const char, word, *words) {
-        if (word_index > 0)
-            buffer_add(&out, word_index + 1 == words->count ? " or " : ", ");
-        buffer_format(&out, "\"%s\"", word);
-    }
-    return buffer_text(&out);
+    return text_format(arena, words->count ? "\"%s\"" : "%s", join(arena, words, "\", \"", "\" or \""));
 }
 
 const char *text_shell_word(Arena *arena, const char *text) {
-    const char *at = text;
-    while (*at && (isalnum((unsigned char)*at) || strchr("_-+.,/:@", *at)))
-        at++;
-    return *text && !*at ? text : text_format(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
+    return *text && text_is_alphanumeric_or(text, "_-+.,/:@")
+               ? text
+               : text_format(arena, "'%s'", text_replace(arena, text, "'", "'\\''"));
 }
 
+// The table of machines has thousands of numbers, and strtoll is several times as slow.
 bool text_to_integer(const char *text, int64_t *number) {
     bool negative = *text == '-';
     const char *at = text + negative;
     int64_t below_zero = 0; // where there is room for one more
-    for (; *at >= '0' && *at <= '9'; at++) {
-        int digit = *at - '0';
-        if (below_zero < INT64_MIN / 10 || below_zero * 10 < INT64_MIN + digit)
+    for (; *at >= '0' && *at <= '9'; at++)
+        if (__builtin_mul_overflow(below_zero, 10, &below_zero) ||
+            __builtin_sub_overflow(below_zero, *at - '0', &below_zero))
             return false;
-        below_zero = below_zero * 10 - digit;
-    }
     if (*at || at == text + negative || (!negative && below_zero == INT64_MIN))
         return false;
     *number = negative ? below_zero : -below_zero;
@@ -185,8 +207,23 @@ const char *text_shorten(Arena *arena, const char *name, size_t limit) {
     size_t kept = limit - HASH_DIGITS - 1;
     while (kept > 1 && !isalnum((unsigned char)name[kept - 1]))
         kept--;
-    uint64_t hash = text_hash(name, length);
+    uint64_t hash = hash_of(name, length);
     return text_format(arena, "%.*s-%06x", (int)kept, name, (unsigned)((hash ^ (hash >> 32)) & 0xffffff));
+}
+
+const char *text_base64(Arena *arena, const char *text) {
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t length = strlen(text);
+    char *encoded = arena_alloc(arena, (length + 2) / 3 * 4 + 1);
+    char *end = encoded;
+    for (size_t start = 0; start < length; start += 3) {
+        uint32_t group = 0;
+        for (size_t i = start; i < start + 3; i++)
+            group = group << 8 | (i < length ? (unsigned char)text[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            *end++ = (char)(start + i <= length ? DIGITS[group >> (18 - 6 * i) & 0x3f] : '=');
+    }
+    return encoded;
 }
 
 void buffer_reserve(Buffer *buffer, size_t length) {
@@ -199,14 +236,30 @@ void buffer_reserve(Buffer *buffer, size_t length) {
     buffer->bytes = buffer->length ? memcpy(larger, buffer->bytes, buffer->length) : larger;
 }
 
+// Makes room for `length` more bytes and a NUL, and returns where they go.
+static char *buffer_extend(Buffer *buffer, size_t length) {
+    buffer_reserve(buffer, length);
+    char *place = buffer->bytes + buffer->length;
+    buffer->length += length;
+    place[length] = '\0';
+    return place;
+}
+
+void buffer_add_char(Buffer *buffer, char character) {
+    *buffer_extend(buffer, 1) = character;
+}
+
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length) {
     if (length)
         memcpy(buffer_extend(buffer, length), bytes, length);
 }
 
 void buffer_add(Buffer *buffer, const char *text) {
-    if (*text)
-        buffer_add_bytes(buffer, text, strlen(text));
+    buffer_add_bytes(buffer, text, strlen(text));
+}
+
+static bool is_plain(char character) {
+    return (character > '%' && character <= '~' && character != '\\') || character == ' ';
 }
 
 const char *buffer_add_plain(Buffer *buffer, const char *text) {
@@ -217,47 +270,36 @@ const char *buffer_add_plain(Buffer *buffer, const char *text) {
     return end;
 }
 
-void buffer_add_quoted(Buffer *buffer, const char *plain, size_t length) {
-    char *place = buffer_extend(buffer, length + 2);
-    place[0] = place[length + 1] = '"';
-    memcpy(place + 1, plain, length);
-}
-
 void buffer_repeat(Buffer *buffer, char character, size_t count) {
     memset(buffer_extend(buffer, count), character, count);
 }
 
-void buffer_new_line(Buffer *buffer, size_t indent) {
-    // Filling a fixed width takes no call, so that is done even where it is too much.
-    enum { USUAL_MOST = 32 };
-    size_t end = buffer->length + 1 + indent;
-    char *place = buffer_extend(buffer, 1 + (indent < USUAL_MOST ? USUAL_MOST : indent));
-    *place = '\n';
-    memset(place + 1, ' ', USUAL_MOST);
-    if (indent > USUAL_MOST)
-        memset(place + 1, ' ', indent);
-    buffer->bytes[buffer->length = end] = '\0';
+void buffer_format(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_add(buffer, text_vformat(buffer->arena, format, arguments));
+    va_end(arguments);
 }
 
 char *buffer_text(Buffer *buffer) {
     return buffer_extend(buffer, 0) - buffer->length;
 }
 
-bool text_is_made_of(const char *text, const char *punctuation) {
+bool text_is_alphanumeric_or(const char *text, const char *punctuation) {
     for (const char *at = text; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
             return false;
     return true;
 }
 
-const char *plural(int64_t count) {
+const char *text_plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-const char *counted(Arena *arena, size_t count, const char *noun) {
-    return text_format(arena, "%zu %s%s", count, noun, plural((int64_t)count));
+const char *text_counted(Arena *arena, size_t count, const char *noun) {
+    return text_format(arena, "%zu %s%s", count, noun, text_plural((int64_t)count));
 }
 
-bool made_of(const char *text, const char *alphabet) {
+bool text_is_all_of(const char *text, const char *alphabet) {
     return *text && text[strspn(text, alphabet)] == '\0';
 }

@@ -17,6 +17,7 @@ static inline bool text_equal(const char *left, const char *right) {
 static inline bool text_starts_with(const char *text, const char *prefix) {
     return text && (!*prefix || *text == *prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
 }
+bool text_same(const char *left, const char *right); // equal, or both NULL
 bool text_equal_ignoring_case(const char *left, const char *right);
 bool text_ends_with(const char *text, const char *suffix);
 const char *text_squeezed(Arena *arena, const char *text); // lower case, without "_" and "-"
@@ -27,15 +28,13 @@ const char *text_last_step(const char *text); // what follows its last "/", or a
 bool text_among(const char *word, const char *words);
 
 // Not empty, and nothing but characters of `alphabet`.
-bool made_of(const char *text, const char *alphabet);
+bool text_is_all_of(const char *text, const char *alphabet);
 
-// Whether it holds only ASCII letters, digits and `punctuation`.
-bool text_is_made_of(const char *text, const char *punctuation);
-
-// Whether no quoting changes it: it is printable ASCII without `\` or the five from `!` to `%`.
-bool text_is_plain(const char *text, size_t length);
+// Whether it holds only ASCII letters, digits and `punctuation`. Empty text does.
+bool text_is_alphanumeric_or(const char *text, const char *punctuation);
 
 char *text_copy(Arena *arena, const char *text, size_t length);
+char *text_duplicate(Arena *arena, const char *text); // NULL for NULL
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *text_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 char *text_lower(Arena *arena, const char *text);
@@ -44,16 +43,17 @@ char *text_upper(Arena *arena, const char *text);
 char *text_underscored(Arena *arena, const char *text, const char *punctuation);
 char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
 char *text_join(Arena *arena, const Strings *parts, const char *separator);
+char *text_join_with_and(Arena *arena, const Strings *parts);              // "a, b and c"
 Strings text_split(Arena *arena, const char *text, const char *separator); // the last part is not copied
 
 // `"a", "b" or "c"`, for messages.
 char *text_alternatives(Arena *arena, const Strings *words);
 
 // "s" unless `count` is 1.
-const char *plural(int64_t count);
+const char *text_plural(int64_t count);
 
 // "1 file", "2 files"
-const char *counted(Arena *arena, size_t count, const char *noun);
+const char *text_counted(Arena *arena, size_t count, const char *noun);
 
 // `text` as one word of a POSIX shell, in quotes if it needs them.
 const char *text_shell_word(Arena *arena, const char *text);
@@ -64,6 +64,8 @@ bool text_to_integer(const char *text, int64_t *number);
 // `name` if it fits in `limit` characters, else its start and a hash of the whole.
 const char *text_shorten(Arena *arena, const char *name, size_t limit);
 
+const char *text_base64(Arena *arena, const char *text); // with padding, as in RFC 4648, section 4
+
 // Text built piece by piece. Start with `Buffer out = {.arena = arena}`.
 typedef struct {
     Arena *arena;
@@ -72,34 +74,15 @@ typedef struct {
 } Buffer;
 
 void buffer_reserve(Buffer *buffer, size_t length); // room for that many more bytes, and a NUL
-
-// Makes room for `length` more bytes and a NUL, and returns where they go.
-static inline char *buffer_extend(Buffer *buffer, size_t length) {
-    if (buffer->length + length >= buffer->capacity)
-        buffer_reserve(buffer, length);
-    char *place = buffer->bytes + buffer->length;
-    buffer->length += length;
-    place[length] = '\0';
-    return place;
-}
-
-static inline void buffer_add_char(Buffer *buffer, char character) {
-    *buffer_extend(buffer, 1) = character;
-}
-
-// As buffer_add, for a string literal: it takes no call.
-#define buffer_add_literal(buffer, text)                                                                     \
-    ((void)memcpy(buffer_extend(buffer, sizeof(text) - 1), "" text, sizeof(text) - 1))
-
+void buffer_add_char(Buffer *buffer, char character);
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_bytes(Buffer *buffer, const char *bytes, size_t length);
-void buffer_add_quoted(Buffer *buffer, const char *plain, size_t length); // between double quotes
 void buffer_repeat(Buffer *buffer, char character, size_t count);
-void buffer_new_line(Buffer *buffer, size_t indent); // and that many spaces
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 char *buffer_text(Buffer *buffer);
 
-// Adds the start of `text` that is plain, and returns the rest.
+// Adds the start of `text` that no quoting changes, and returns the rest. That is printable ASCII without `\`
+// or the five from `!` to `%`.
 const char *buffer_add_plain(Buffer *buffer, const char *text);
 
 #endif

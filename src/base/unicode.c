@@ -14,15 +14,15 @@ size_t utf8_read(const char *bytes, size_t length, uint32_t *code) {
     if (width == 1 || width > 4 || width > length)
         return 0;
     for (size_t i = 1; i < width; i++) {
-        if (!continues_character(bytes[i]))
+        if (!utf8_continues_character(bytes[i]))
             return 0;
         *code = *code << 6 | (bytes[i] & 0x3fU);
     }
     bool fits = *code >= first_of_width[width] && *code < first_of_width[width + 1];
-    return fits && !is_surrogate(*code) ? width : 0;
+    return fits && !utf8_is_surrogate(*code) ? width : 0;
 }
 
-void buffer_add_code_point(Buffer *buffer, uint32_t code) {
+void utf8_add(Buffer *buffer, uint32_t code) {
     unsigned width = 1;
     while (width < 4 && code >= first_of_width[width + 1])
         width++;
@@ -32,11 +32,11 @@ void buffer_add_code_point(Buffer *buffer, uint32_t code) {
         buffer_add_char(buffer, (char)(0x80 | (code >> 6 * (width - 1) & 0x3f)));
 }
 
-bool is_surrogate(uint32_t code) {
+bool utf8_is_surrogate(uint32_t code) {
     return code >= 0xd800 && code <= 0xdfff;
 }
 
-uint32_t surrogate_pair(uint32_t high, uint32_t low) {
+uint32_t utf8_surrogate_pair(uint32_t high, uint32_t low) {
     if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
         return 0;
     return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
@@ -78,42 +78,42 @@ uint32_t utf8_next(const char **text) {
     return code;
 }
 
-bool unicode_is_invisible(uint32_t point) {
+bool utf8_is_invisible(uint32_t point) {
     return within(point, INVISIBLE, COUNT_OF(INVISIBLE));
 }
 
-bool unicode_stands_alone(uint32_t point) {
+bool utf8_stands_alone(uint32_t point) {
     return within(point, ALONE, COUNT_OF(ALONE));
 }
 
-const char *valid_utf8(Arena *arena, const char *text) {
+const char *utf8_mended(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     uint32_t code = 0;
     for (size_t at = 0, size = 0, length = strlen(text); at < length; at += size ? size : 1) {
         if ((size = utf8_read(text + at, length - at, &code)))
             buffer_add_bytes(&out, text + at, size);
         else
-            buffer_add_code_point(&out, 0xfffd);
+            utf8_add(&out, 0xfffd);
     }
     return buffer_text(&out);
 }
 
-size_t character_start(const char *text, size_t offset) {
-    while (offset > 0 && continues_character(text[offset]))
+size_t utf8_character_start(const char *text, size_t offset) {
+    while (offset > 0 && utf8_continues_character(text[offset]))
         offset--;
     return offset;
 }
 
-size_t character_count(const char *text) {
+size_t utf8_character_count(const char *text) {
     size_t count = 0;
     for (; *text; text++)
-        count += !continues_character(*text);
+        count += !utf8_continues_character(*text);
     return count;
 }
 
-const char *abridged(Arena *arena, const char *text, size_t limit) {
+const char *utf8_abridged(Arena *arena, const char *text, size_t limit) {
     size_t length = strnlen(text, limit);
-    while (continues_character(text[length]))
+    while (utf8_continues_character(text[length]))
         length++;
     return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
 }

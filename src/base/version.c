@@ -40,6 +40,6 @@ int version_compare(Version left, Version right) {
     return (left.patch < 0 ? 0 : left.patch) - (right.patch < 0 ? 0 : right.patch);
 }
 
-const char *minor_text(Arena *arena, Version version) {
+const char *version_minor_text(Arena *arena, Version version) {
     return text_format(arena, "%d.%d", version.major, version.minor);
 }

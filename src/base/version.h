@@ -20,6 +20,6 @@ bool version_parse(const char *text, Version *version);
 // Negative, zero or positive. A patch that is not given counts as 0.
 int version_compare(Version left, Version right);
 
-const char *minor_text(Arena *arena, Version version); // "1.35"
+const char *version_minor_text(Arena *arena, Version version); // "1.35"
 
 #endif

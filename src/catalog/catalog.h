@@ -4,81 +4,65 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "base/table.h"
 #include "base/version.h"
+#include "catalog/cloud.h"
 
 #include <stdint.h>
 
-typedef enum { CLOUD_AWS, CLOUD_AZURE, CLOUD_GCP, CLOUD_COUNT } Cloud;
-
-// Sets of clouds.
-enum {
-    ON_AWS = 1 << CLOUD_AWS,
-    ON_AZURE = 1 << CLOUD_AZURE,
-    ON_GCP = 1 << CLOUD_GCP,
-    ON_ALL = (1 << CLOUD_COUNT) - 1,
-};
-
-const char *cloud_name(Cloud cloud);  // "aws": as programs write it, and its folder in data/
-const char *cloud_title(Cloud cloud); // "AWS", "Azure", "Google Cloud"
-
 typedef struct Catalog Catalog;
 
-const Catalog *builtin_catalog(Arena *arena);
+const Catalog *catalog_builtin(Arena *arena);
 
-// A figure that the tables lack is -1, and such a text is NULL.
+// A figure that the cloud's tables lack is -1, and such a text is NULL.
 typedef struct {
     const char *name; // as the cloud spells it
     // If not, the figures are unknown, and the rest is set as far as the name tells it. Google Cloud's custom
     // types of a listed series count as listed.
     bool listed;
-    const char *arch;        // "amd64" or "arm64"
-    const char *accelerator; // "nvidia", "neuron", "amd", "habana", "tpu", or NULL for none
-    const char *family;      // AWS "m7g", Azure "NC", Google Cloud "n2"
-    const char *category;    // AWS "m", Azure "N": as Karpenter labels it
-    int64_t generation;      // AWS and Azure: as Karpenter labels it
+    const char *arch;              // "amd64" or "arm64"
+    const char *accelerator;       // "nvidia", "neuron", "amd", "habana", "tpu", or NULL for none
+    const char *accelerator_maker; // who makes it, if it is no GPU
+    const char *family;            // AWS "m7g", Azure "NC", Google Cloud "n2"
+    const char *category;          // AWS "m", Azure "N": as Karpenter labels it
+    int64_t generation;            // AWS and Azure: as Karpenter labels it
     int64_t vcpus, memory_mib;
-    int64_t gpus; // part of a GPU is 0 on AWS, and 1 elsewhere
-
-    // AWS
+    int64_t gpus;                                // part of a GPU is 0 on AWS, and 1 elsewhere
     const char *size;                            // "large"
     int64_t interfaces, addresses_per_interface; // of the default network card
     const char *hypervisor;                      // "nitro", "xen" or "metal"
     bool nitro;                                  // Nitro or bare metal
-    bool mac;
-
-    // Azure
-    int64_t ephemeral_gib; // the largest ephemeral OS disk; 0 if it can have none
+    bool mac;                                    // it runs only macOS, so it cannot be a node
+    int64_t ephemeral_gib;                       // the largest ephemeral OS disk; 0 if it can have none
     bool ephemeral_is_old; // that figure, unless 0, may be too small: warn, do not refuse
-
-    // Google Cloud
     bool deprecated;
-    const char *regions; // for machine_is_offered
+    const char *regions; // for catalog_offers
 } Machine;
 
 typedef LIST(const Machine) Machines;
 
-// Never NULL. Azure's names match in any letter case.
-const Machine *find_machine(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name);
-Machines all_machines(const Catalog *catalog, Cloud cloud); // the catalogue's own list
-Strings machine_names(Arena *arena, const Catalog *catalog, Cloud cloud);
+// Never NULL.
+const Machine *catalog_machine(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *name);
+Machines catalog_machines(const Catalog *catalog, const Cloud *cloud); // the catalogue's own list
+Strings catalog_machine_names(Arena *arena, const Catalog *catalog, const Cloud *cloud);
 
 // False only where the tables say that the region lacks it.
-bool machine_is_offered(const Machine *machine, const char *region);
+bool catalog_offers(const Machine *machine, const char *region);
 
 typedef struct {
     const char *name;
     bool listed;           // if not, `partition` and `zones` are what the name suggests
-    const char *partition; // AWS: "aws", "aws-cn", "aws-us-gov"...
+    const char *partition; // "aws-cn"; NULL on a cloud that has none
     // Those that a cluster gets by count, in order. No catalogue changes them, since that would move subnets.
     Strings zones;
     Strings other_zones;   // the rest that exist, in some accounts at least
-    Strings refused_zones; // AWS: those of `other_zones` that, in most accounts, EKS refuses
-    bool zones_vary;       // AWS: accounts differ in which letters they have, so `zones` may not all exist
+    Strings refused_zones; // those of `other_zones` that, in most accounts, a cluster cannot use
+    bool zones_vary;       // accounts differ in which letters they have, so `zones` may not all exist
 } Region;
 
 // Never NULL.
-const Region *find_region(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name);
-Strings region_names(Arena *arena, const Catalog *catalog, Cloud cloud);
+const Region *catalog_region(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *name);
+Strings catalog_region_names(Arena *arena, const Catalog *catalog, const Cloud *cloud);
 
 // A Kubernetes minor as a cloud offers it. Dates are YYYY-MM-DD, so strcmp orders them.
 typedef struct {
@@ -89,14 +73,16 @@ typedef struct {
 
 typedef LIST(const Support) Supports;
 
-const Support *find_support(Arena *arena, const Catalog *catalog, Cloud cloud, Version kubernetes); // or NULL
-Supports all_support(Arena *arena, const Catalog *catalog, Cloud cloud); // oldest first; never empty
+const Support *catalog_support(Arena *arena, const Catalog *catalog, const Cloud *cloud,
+                               Version kubernetes); // or NULL
+Supports catalog_all_support(Arena *arena, const Catalog *catalog,
+                             const Cloud *cloud); // oldest first; never empty
 
 typedef struct {
     const char *name;       // its label in a program
     const char *chart;      // NULL for one that the cloud manages
     const char *repository; // of the chart
-    const char *version;    // of the chart; see default_build for a managed add-on's
+    const char *version;    // of the chart
     const char *namespace;
     const char *service_account; // NULL if it needs no cloud permissions
     const char *preset;          // the IAM preset that it needs, or NULL
@@ -111,43 +97,43 @@ typedef struct {
     bool unlisted;     // the tables lack it, so only its name is known
 } AddonFacts;
 
-const AddonFacts *find_addon(Arena *arena, const Catalog *catalog, Cloud cloud, const char *name); // or NULL
-Strings addon_names(Arena *arena, const Catalog *catalog, Cloud cloud);
+const AddonFacts *catalog_addon(Arena *arena, const Catalog *catalog, const Cloud *cloud,
+                                const char *name); // or NULL
+Strings catalog_addon_names(Arena *arena, const Catalog *catalog, const Cloud *cloud);
 
 // The add-on that a label which names none is likely a slip for, or NULL.
-const char *addon_meant(Arena *arena, const Catalog *catalog, Cloud cloud, const char *label);
+const char *catalog_addon_meant(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *label);
 
-// Each path that its values may have, to the JSON types that it takes ("string", "integer,number", "any").
-// Any key will do below a path that ends in "*". Empty if they are not listed.
-Map addon_value_types(Arena *arena, const AddonFacts *addon);
+// What makes a row of addons.tsv unusable though each of its cells is well formed, or NULL.
+const char *catalog_addon_problem(Arena *arena, const Cloud *cloud, const Strings *row);
 
-// The newest listed Karpenter that supports this Kubernetes, else the newest of all.
-const char *karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
+// `table` names data/CLOUD/TABLE.tsv. `key` is the first cell of a row, and may be any text of the user's.
+Table catalog_table(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *table);
+bool catalog_row(Arena *arena, Table table, const char *key, Strings *row);
+Strings catalog_keys(Arena *arena, Table table);
 
-// The Kubernetes minors that a Karpenter release supports, both included. False if it is not listed.
-bool karpenter_range(Arena *arena, const Catalog *catalog, Version karpenter, Version *oldest,
-                     Version *newest);
+// A cloud's part of the catalogue. The steps that a cloud has no use for are NULL.
+typedef struct CloudCatalog {
+    const struct Column *machine_columns, *region_columns; // catalog/tables.h
+    const struct TableSchema *own_tables;                  // the others that --catalog reads; or NULL
 
-// The oldest listed Karpenter that supports this Kubernetes ("1.9.0"), or NULL.
-const char *first_karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
+    void (*read_machine_name)(Arena *arena, Machine *machine);        // sets what the naming scheme tells
+    void (*read_machine_cells)(Machine *machine, const char **cells); // those after MACHINE_COLUMNS
+    // Lists a machine of a known family, if the user may choose its figures and its name spells them.
+    void (*read_custom_machine)(Arena *arena, Machine *machine);
+    // What follows the family in a machine's name. NULL if the machines of a family differ in their
+    // processors, so that a listed one tells nothing of another.
+    const char *family_separator;
+    bool machines_ignore_case;
 
-// The cluster-autoscaler image tag for this Kubernetes minor ("v1.35.2"); ".0" where none is listed.
-const char *autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes);
+    const char *zone_separator; // after the region in a zone's name; NULL if the name lacks the region
+    const char *default_zones;  // of a region that default-zones.tsv lacks, spelt as there
+    const char *(*partition_of)(const char *region);
 
-// The releases of a managed add-on that EKS offers for this Kubernetes, both included. False if it is not
-// listed.
-bool addon_builds(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes,
-                  Version *oldest, Version *newest);
-
-// The build that EKS installs by default on this Kubernetes ("v1.35.3-eksbuild.18"), or NULL.
-const char *default_build(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes);
-Strings names_with_builds(Arena *arena, const Catalog *catalog, Cloud cloud); // unlisted add-ons among them
-
-bool is_eks_build(const char *text); // false for NULL
-int compare_builds(const char *left, const char *right);
-
-// The last minor of Kubernetes 1 that this version of the add-on works on; 0 if there is none, or it is
-// unknown.
-int last_minor_for(Arena *arena, const Catalog *catalog, const char *addon, const char *version);
+    // The Karpenter that kc installs on this Kubernetes, where it is a chart.
+    const char *(*karpenter_release)(Arena *arena, const Catalog *catalog, Version kubernetes);
+    // The add-ons that the cloud is known to manage, whether addons.tsv lists them or not.
+    Strings (*managed_addons)(Arena *arena, const Catalog *catalog, const Cloud *cloud);
+} CloudCatalog;
 
 #endif

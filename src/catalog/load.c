@@ -2,7 +2,7 @@
 #include "catalog/load.h"
 
 #include "base/files.h"
-#include "catalog/columns.h"
+#include "catalog/tables.h"
 
 #include <regex.h>
 #include <string.h>
@@ -10,11 +10,41 @@
 
 #define RULE "catalog"
 
+#define PATTERN_DATE "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
+#define CELL_OPTIONAL_LABEL "-|" PATTERN_LABEL, "a name of lower-case letters, digits and -, or - alone"
+
+static const Column version_columns[] = {
+    {"minor", CELL_MINOR},
+    {"standard_end", PATTERN_DATE, "a date as YYYY-MM-DD"},
+    {"extended_end", "-|" PATTERN_DATE, "a date as YYYY-MM-DD, or - for none"},
+    {0},
+};
+
+static const Column addon_columns[] = {
+    {"name", CELL_LABEL},
+    {"chart", CELL_OPTIONAL_LABEL},
+    {"repository", "-|(https|oci)://[!-~]+", "an https:// or oci:// address, or -"},
+    {"version", "-|" PATTERN_RELEASE, "a version of three numbers, or -"},
+    {"namespace", CELL_LABEL},
+    {"service_account", CELL_OPTIONAL_LABEL},
+    {"preset", CELL_OPTIONAL_LABEL},
+    {"policy", "-|[A-Za-z][A-Za-z0-9/_+=,.@-]*", "the name of a managed policy, or -"},
+    {"needs_identity", CELL_FLAG},
+    {"before_nodes", CELL_FLAG},
+    {"replicas", "[0-9]{1,4}", "a whole number below 10000"},
+    {"one_per_node", CELL_FLAG},
+    {"on_every_node", CELL_FLAG},
+    {"placement", "-|" PATTERN_LIST("(\\.|[A-Za-z]+(\\.[A-Za-z]+){0,7})"),
+     "paths in the values with commas between, . for the top, or -"},
+    {"tolerates", "[-*]|" PATTERN_LIST("[A-Za-z0-9][A-Za-z0-9./_-]*"),
+     "taint keys with commas between, * for all, or -"},
+    {0},
+};
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
-    Cloud cloud;
-    TableKind kind;
+    const Cloud *cloud;
     const Column *columns;
     size_t column_count;
     regex_t patterns[MAX_COLUMNS];
@@ -39,8 +69,8 @@ static void explain_header(const Reader *reader, Diagnostic *error) {
     Strings names = {0};
     for (size_t i = 0; i < reader->column_count; i++)
         list_add(reader->arena, &names, reader->columns[i].name);
-    add_help(error, "the first line that is no comment names the columns, with tabs between: %s",
-             text_join(reader->arena, &names, " "));
+    diagnostic_help(error, "the first line that is no comment names the columns, with tabs between: %s",
+                    text_join(reader->arena, &names, " "));
 }
 
 static bool read_header(Reader *reader, Span line) {
@@ -54,7 +84,8 @@ static bool read_header(Reader *reader, Span line) {
                 matches++;
             }
         if (matches != 1) {
-            explain_header(reader, error_at(reader->diagnostics, RULE, line, "this header has %s column `%s`",
+            explain_header(reader,
+                           diagnostic_error(reader->diagnostics, RULE, line, "this header has %s column `%s`",
                                             matches ? "more than one" : "no", reader->columns[i].name));
             return false;
         }
@@ -66,9 +97,10 @@ static bool read_header(Reader *reader, Span line) {
 static bool read_cells(const Reader *reader, Span line, Strings *row) {
     Strings cells = cells_of(reader->arena, line);
     if (cells.count != reader->width) {
-        add_help(error_at(reader->diagnostics, RULE, line, "this row has %zu cell%s, and the header has %zu",
-                          cells.count, plural((int64_t)cells.count), reader->width),
-                 "give every column a value, with one tab between two cells");
+        diagnostic_help(diagnostic_error(reader->diagnostics, RULE, line,
+                                         "this row has %zu cell%s, and the header has %zu", cells.count,
+                                         text_plural((int64_t)cells.count), reader->width),
+                        "give every column a value, with one tab between two cells");
         return false;
     }
     for (size_t i = 0; i < reader->column_count; i++) {
@@ -76,9 +108,10 @@ static bool read_cells(const Reader *reader, Span line, Strings *row) {
         if (regexec(&reader->patterns[i], cell, 0, NULL, 0) == 0)
             list_add(reader->arena, row, cell);
         else
-            add_help(error_at(reader->diagnostics, RULE, cell_span(line, &cells, reader->places[i]),
-                              "this is no value for the column `%s`", reader->columns[i].name),
-                     "write %s", reader->columns[i].form->description);
+            diagnostic_help(diagnostic_error(reader->diagnostics, RULE,
+                                             cell_span(line, &cells, reader->places[i]),
+                                             "this is no value for the column `%s`", reader->columns[i].name),
+                            "write %s", reader->columns[i].description);
     }
     return row->count == reader->column_count;
 }
@@ -90,19 +123,20 @@ static void read_row(Reader *reader, Span line) {
     const char *key = row.items[0];
     const Span *earlier = map_get(&reader->keys, key);
     if (earlier) {
-        Diagnostic *error = error_at(reader->diagnostics, RULE, line, "\"%s\" has a second row", key);
-        add_related(error, *earlier, "the first");
-        add_help(error, "keep one of them");
+        Diagnostic *error = diagnostic_error(reader->diagnostics, RULE, line, "\"%s\" has a second row", key);
+        diagnostic_related(error, *earlier, "the first");
+        diagnostic_help(error, "keep one of them");
         return;
     }
     Span *place = NEW(reader->arena, Span);
     *place = line;
     map_put(reader->arena, &reader->keys, key, place);
     const char *problem =
-        reader->kind == TABLE_ADDONS ? addon_row_problem(reader->arena, reader->cloud, &row) : NULL;
+        reader->columns == addon_columns ? catalog_addon_problem(reader->arena, reader->cloud, &row) : NULL;
     if (problem)
-        add_help(error_at(reader->diagnostics, RULE, line, "kc cannot use this row for \"%s\"", key), "%s",
-                 problem);
+        diagnostic_help(
+            diagnostic_error(reader->diagnostics, RULE, line, "kc cannot use this row for \"%s\"", key), "%s",
+            problem);
     list_add(reader->arena, &reader->lines, text_join(reader->arena, &row, "\t"));
 }
 
@@ -122,8 +156,8 @@ static void read_lines(Reader *reader, const Source *source) {
             return;
     }
     if (reader->width == 0)
-        explain_header(reader,
-                       error_at(reader->diagnostics, RULE, (Span){source, 0, 0}, "this table is empty"));
+        explain_header(
+            reader, diagnostic_error(reader->diagnostics, RULE, (Span){source, 0, 0}, "this table is empty"));
 }
 
 static Table lay_over(Reader *reader, Table builtin) {
@@ -138,56 +172,81 @@ static Table lay_over(Reader *reader, Table builtin) {
 }
 
 static Table read_table(Reader *reader, const Source *source, Table builtin) {
-    reader->columns = table_columns(reader->cloud, reader->kind);
     for (const Column *column = reader->columns; column->name; column++)
         if (regcomp(&reader->patterns[reader->column_count++],
-                    text_format(reader->arena, "^(%s)$", column->form->pattern),
-                    REG_EXTENDED | REG_NOSUB) != 0)
-            out_of_memory();
+                    text_format(reader->arena, "^(%s)$", column->pattern), REG_EXTENDED | REG_NOSUB) != 0)
+            arena_exhausted();
     read_lines(reader, source);
     for (size_t i = 0; i < reader->column_count; i++)
         regfree(&reader->patterns[i]);
     return lay_over(reader, builtin);
 }
 
-// NULL if the folder lacks the table, or the cloud has none of its kind.
-static const char *table_file(Arena *arena, const char *folder, Cloud cloud, TableKind kind) {
-    const char *name = table_path(arena, cloud, kind);
-    const char *path = text_format(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
-    struct stat status;
-    return data_file(name) && lstat(path, &status) == 0 ? path : NULL;
+typedef struct {
+    const Cloud *cloud;
+    const Column *columns;
+    const char *name; // "aws/machines.tsv"
+    const char *path;
+} TableFile;
+
+typedef LIST(const TableFile) TableFiles;
+
+static void add_present(Arena *arena, TableFiles *files, const char *folder, const Cloud *cloud,
+                        const TableSchema *tables) {
+    for (const TableSchema *table = tables; table && table->name; table++) {
+        TableFile *file = NEW(arena, TableFile);
+        *file = (TableFile){cloud, table->columns, text_format(arena, "%s/%s.tsv", cloud->name, table->name)};
+        file->path = text_format(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", file->name);
+        struct stat status;
+        if (lstat(file->path, &status) == 0)
+            list_add(arena, files, file);
+    }
+}
+
+static TableFiles tables_in(Arena *arena, const char *folder) {
+    TableFiles files = {0};
+    EACH_CLOUD (cloud) {
+        const TableSchema shared[] = {
+            {"versions", version_columns},
+            {"machines", cloud->catalog->machine_columns},
+            {"regions", cloud->catalog->region_columns},
+            {"addons", addon_columns},
+            {0},
+        };
+        add_present(arena, &files, folder, cloud, shared);
+        add_present(arena, &files, folder, cloud, cloud->catalog->own_tables);
+    }
+    return files;
 }
 
 static const Source *read_source(Arena *arena, Diagnostics *diagnostics, const char *path) {
-    Files files = disk_files(arena, NULL);
+    Files files = files_on_disk(arena, NULL);
     FileContent content = files.read(&files, arena, path);
     if (content.bytes)
-        return source_decode(arena, diagnostics, path, content.bytes, content.length);
-    add_help(
-        error_at(diagnostics, RULE, whole_file(arena, path), "cannot read this table: %s", content.problem),
-        "%s", content.remedy);
+        return files_decode(arena, diagnostics, path, content.bytes, content.length);
+    diagnostic_help(diagnostic_error(diagnostics, RULE, source_whole_file(arena, path),
+                                     "cannot read this table: %s", content.problem),
+                    "%s", content.remedy);
     return NULL;
 }
 
-bool holds_catalog(Arena *arena, const char *folder) {
-    for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
-        for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
-            if (table_file(arena, folder, cloud, kind))
-                return true;
-    return false;
+bool catalog_is_in(Arena *arena, const char *folder) {
+    return tables_in(arena, folder).count > 0;
 }
 
-const Catalog *load_catalog(Arena *arena, Diagnostics *diagnostics, const char *folder) {
-    size_t errors = error_count(diagnostics);
+const Catalog *catalog_load(Arena *arena, Diagnostics *diagnostics, const char *folder) {
+    size_t errors = diagnostic_error_count(diagnostics);
     Catalog *catalog = NEW(arena, Catalog);
-    *catalog = *builtin_catalog(arena);
-    for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
-        for (TableKind kind = 0; kind < TABLE_COUNT; kind++) {
-            const char *path = table_file(arena, folder, cloud, kind);
-            const Source *source = path ? read_source(arena, diagnostics, path) : NULL;
-            Reader reader = {.arena = arena, .diagnostics = diagnostics, .cloud = cloud, .kind = kind};
-            if (source)
-                catalog->tables[cloud][kind] = read_table(&reader, source, catalog->tables[cloud][kind]);
-        }
-    return error_count(diagnostics) == errors ? catalog : NULL;
+    *catalog = *catalog_builtin(arena);
+    TableFiles files = tables_in(arena, folder);
+    EACH (const TableFile, file, files) {
+        const Source *source = read_source(arena, diagnostics, file->path);
+        if (!source)
+            continue;
+        Table *table = NEW(arena, Table);
+        *table = read_table(&(Reader){arena, diagnostics, file->cloud, file->columns}, source,
+                            table_named(file->name));
+        map_put(arena, &catalog->loaded, file->name, table);
+    }
+    return diagnostic_error_count(diagnostics) == errors ? catalog : NULL;
 }

@@ -5,10 +5,10 @@
 #include "base/diagnostic.h"
 #include "catalog/catalog.h"
 
-// Whether `folder` has any file that load_catalog would read.
-bool holds_catalog(Arena *arena, const char *folder);
+// Whether `folder` has any file that catalog_load would read.
+bool catalog_is_in(Arena *arena, const char *folder);
 
 // A row replaces the built-in one with the same first cell, or adds to them. NULL after reporting errors.
-const Catalog *load_catalog(Arena *arena, Diagnostics *diagnostics, const char *folder);
+const Catalog *catalog_load(Arena *arena, Diagnostics *diagnostics, const char *folder);
 
 #endif

@@ -1,38 +1,52 @@
-// The tables behind the catalogue, and the forms of their cells. Only src/catalog includes this.
+// The columns of the catalogue's tables, and the forms of their cells: for src/catalog and each cloud's
+// catalog.c.
 #ifndef KC_CATALOG_TABLES_H
 #define KC_CATALOG_TABLES_H
 
-#include "base/table.h"
 #include "catalog/catalog.h"
 
-typedef enum {
-    TABLE_VERSIONS,
-    TABLE_MACHINES,
-    TABLE_REGIONS,
-    TABLE_ADDONS,
-    TABLE_KARPENTER,
-    TABLE_AUTOSCALER,
-    TABLE_BUILDS,
-    TABLE_DEFAULT_BUILDS,
-    TABLE_COUNT,
-} TableKind;
-
-// The tables that have been read whole, which many rules and clusters then share.
-typedef struct {
-    Arena *arena;
-    Machines machines[CLOUD_COUNT];
-} ReadTables;
-
 struct Catalog {
-    Table tables[CLOUD_COUNT][TABLE_COUNT]; // empty where a cloud has none
-    ReadTables *read;
+    Arena *arena;
+    Map loaded;         // "aws/machines.tsv" to the Table that stands in for the built-in one
+    Machines *machines; // by cloud_index: each is read when it is first asked for, and all clusters share it
 };
 
-const char *table_path(Arena *arena, Cloud cloud, TableKind kind); // "aws/machines.tsv"
+// A table's are in the order of the built-in file, and end with a zeroed one. The first is the key.
+typedef struct Column {
+    const char *name;
+    const char *pattern;     // a POSIX extended regular expression, for the whole cell
+    const char *description; // follows "write "
+} Column;
 
-// The row that has `name`, which may be any text of the user's, as its first cell.
-bool find_row(Arena *arena, Table table, const char *name, Strings *row);
-Strings first_column(Arena *arena, Table table);
+enum { MAX_COLUMNS = 16 };
+
+// A list of these ends with a zeroed one.
+typedef struct TableSchema {
+    const char *name;
+    const Column *columns;
+} TableSchema;
+
+#define PATTERN_MINOR "(0|[1-9][0-9]{0,3})\\.(0|[1-9][0-9]{0,3})"
+#define PATTERN_RELEASE PATTERN_MINOR "\\.[0-9]{1,4}"
+#define PATTERN_LABEL "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
+#define PATTERN_LIST(item) item "(," item ")*"
+
+// Each is the pattern and the description of a column.
+#define CELL_MINOR PATTERN_MINOR, "a minor version, such as 1.35"
+#define CELL_FLAG "yes|no", "yes or no"
+#define CELL_FIGURE "\\?|[0-9]{1,9}", "a whole number, or ? if it is unknown"
+#define CELL_POSITIVE "\\?|[1-9][0-9]{0,3}", "a number from 1 to 9999, or ? if it is unknown"
+#define CELL_MEMORY "\\?|[1-9][0-9]{0,8}", "a whole number of MiB, or ? if it is unknown"
+#define CELL_NAME "[A-Za-z0-9][A-Za-z0-9._-]*", "a name of letters, digits, dots, _ and -"
+#define CELL_LABEL PATTERN_LABEL, "a name of lower-case letters, digits and -"
+#define CELL_ZONE_LETTERS PATTERN_LIST("[a-z][a-z0-9]{0,7}"), "what follows the region in each zone, as a,b,c"
+
+// Those that every machines.tsv starts with.
+#define MACHINE_COLUMNS                                                                                      \
+    {"name", CELL_NAME}, {"arch", "amd64|arm64", "amd64 or arm64"}, {"vcpus", CELL_POSITIVE},                \
+        {"memory_mib", CELL_MEMORY}, {                                                                       \
+        "gpus", CELL_FIGURE                                                                                  \
+    }
 
 const char *cell_text(const char *cell); // NULL for "-" (none) and "?" (unknown)
 int64_t cell_number(const char *cell);   // -1 for "?"

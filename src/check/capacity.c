@@ -1,49 +1,50 @@
 // The rule that judges the address budget.
+#include "capacity/addresses.h"
 #include "check/report.h"
-#include "check/sums/budget.h"
 
 #include <inttypes.h>
 
 enum { MOST_TERMS = 6 };
 
-static int64_t taken(const Demand *demand, bool certain) {
+static int64_t taken(const AddressDemand *demand, bool certain) {
     return certain ? demand->least : demand->most;
 }
 
-static bool is_certainly_short(const Supply *supply) {
-    return supply->least > supply->usable;
+static bool is_certainly_short(const AddressBudget *budget) {
+    return budget->least > budget->usable;
 }
 
-static bool rests_on_mistake(Check *check, const Supply *supply) {
+static bool rests_on_mistake(Check *check, const AddressBudget *budget) {
     const Network *network = &check->cluster->network;
-    if (doubted(check, supply->setting) ||
-        (!supply->setting->written && (mistaken(check, &network->cidr) || mistaken(check, &network->pods))))
+    if (check_doubted(check, budget->setting) ||
+        (!budget->setting->written &&
+         (check_mistaken(check, &network->cidr) || check_mistaken(check, &network->pods))))
         return true;
-    EACH (const Demand, demand, supply->demands) {
+    EACH (const AddressDemand, demand, budget->demands) {
         const Pool *pool = demand->pool;
-        if (pool && (mistaken(check, &pool->size) || mistaken(check, &pool->desired) ||
-                     mistaken(check, &pool->max_pods) || mistaken(check, &pool->subnets) ||
-                     mistaken(check, &pool->zones) || mistaken(check, &pool->surge) ||
-                     mistaken(check, &pool->unavailable)))
+        if (pool && (check_mistaken(check, &pool->size) || check_mistaken(check, &pool->desired) ||
+                     check_mistaken(check, &pool->max_pods) || check_mistaken(check, &pool->subnets) ||
+                     check_mistaken(check, &pool->zones) || check_mistaken(check, &pool->surge) ||
+                     check_mistaken(check, &pool->unavailable)))
             return true;
     }
     return false;
 }
 
-static const Demand *largest_demand(const Supply *supply) {
-    bool certain = is_certainly_short(supply);
-    const Demand *largest = supply->demands.items[0];
-    EACH (const Demand, demand, supply->demands)
+static const AddressDemand *largest_demand(const AddressBudget *budget) {
+    bool certain = is_certainly_short(budget);
+    const AddressDemand *largest = budget->demands.items[0];
+    EACH (const AddressDemand, demand, budget->demands)
         if (taken(demand, certain) > taken(largest, certain))
             largest = demand;
     return largest;
 }
 
-static const char *sum_text(Arena *arena, const Supply *supply) {
-    bool certain = is_certainly_short(supply);
+static const char *demands_text(Arena *arena, const AddressBudget *budget) {
+    bool certain = is_certainly_short(budget);
     Strings terms = {0};
     int64_t rest = 0;
-    EACH (const Demand, demand, supply->demands) {
+    EACH (const AddressDemand, demand, budget->demands) {
         const char *sum = certain ? demand->least_sum : demand->most_sum;
         int64_t amount = taken(demand, certain);
         if (amount > 0 && terms.count < MOST_TERMS)
@@ -59,93 +60,95 @@ static const char *sum_text(Arena *arena, const Supply *supply) {
 }
 
 // What else makes the pools take less of a range, as the end of a remedy.
-static const char *other_remedy(const Check *check, const Supply *supply) {
-    if (!largest_demand(supply)->pool)
+static const char *other_remedy(const Check *check, const AddressBudget *budget) {
+    if (!largest_demand(budget)->pool)
         return "";
-    // An AWS node takes a whole interface's addresses as it starts, however few its pods.
-    bool fixed = check->cluster->on == CLOUD_AWS && is_certainly_short(supply);
-    return supply->counts_pods && !fixed ? "; or lower the pools' `size` or `max_pods`"
+    // Some nodes take a whole interface's addresses as they start, however few their pods.
+    bool fixed = !check->facts->reserves_max_pods && is_certainly_short(budget);
+    return budget->counts_pods && !fixed ? "; or lower the pools' `size` or `max_pods`"
                                          : "; or lower the pools' `size`";
 }
 
-static void add_remedy(const Check *check, Diagnostic *diagnostic, const Supply *supply,
+static void add_remedy(const Check *check, Diagnostic *diagnostic, const AddressBudget *budget,
                        const Setting *source) {
-    int prefix = prefix_holding(supply, supply->most);
-    const char *other = other_remedy(check, supply);
-    if (!supply->is_range)
-        add_help(diagnostic, "%s", supply->remedy);
-    else if (prefix < supply->widest_prefix)
-        add_help(diagnostic, "no one range holds %" PRId64 ": spread the pools over more subnets%s",
-                 supply->most, other);
-    else if (supply->setting->written)
-        add_help(diagnostic, "a /%d holds all %" PRId64 " that the pools need at their largest%s", prefix,
-                 supply->most, other);
-    else if (source && source->cidr.prefix - (supply->setting->cidr.prefix - prefix) >= supply->widest_prefix)
-        add_help(diagnostic, "it takes a /%d, which kc carves from a /%d%s", prefix,
-                 source->cidr.prefix - (supply->setting->cidr.prefix - prefix), other);
+    int prefix = addresses_prefix_holding(budget, budget->most);
+    const char *other = other_remedy(check, budget);
+    if (!budget->is_range)
+        diagnostic_help(diagnostic, "%s", budget->remedy);
+    else if (prefix < budget->widest_prefix)
+        diagnostic_help(diagnostic, "no one range holds %" PRId64 ": spread the pools over more subnets%s",
+                        budget->most, other);
+    else if (budget->setting->written)
+        diagnostic_help(diagnostic, "a /%d holds all %" PRId64 " that the pools need at their largest%s",
+                        prefix, budget->most, other);
+    else if (source && source->cidr.prefix - (budget->setting->cidr.prefix - prefix) >= budget->widest_prefix)
+        diagnostic_help(diagnostic, "it takes a /%d, which kc carves from a /%d%s", prefix,
+                        source->cidr.prefix - (budget->setting->cidr.prefix - prefix), other);
     else
-        add_help(diagnostic, "it takes a /%d: write larger ranges in `network`%s", prefix, other);
+        diagnostic_help(diagnostic, "it takes a /%d: write larger ranges in `network`%s", prefix, other);
 }
 
 // Its own setting, else the written range that it was carved from, else NULL.
-static const Setting *written_source(const Check *check, const Supply *supply) {
+static const Setting *written_source(const Check *check, const AddressBudget *budget) {
     const Network *network = &check->cluster->network;
-    if (supply->setting->written || !supply->is_range)
-        return supply->setting->written ? supply->setting : NULL;
-    if (network->pods.written && known(&network->pods) &&
-        cidr_contains(network->pods.cidr, supply->setting->cidr))
+    if (budget->setting->written || !budget->is_range)
+        return budget->setting->written ? budget->setting : NULL;
+    if (network->pods.written && setting_known(&network->pods) &&
+        cidr_contains(network->pods.cidr, budget->setting->cidr))
         return &network->pods;
     // At its widest, only fewer nodes or written subnets help.
     EACH (const Setting, range, network->cidr.items)
-        if (range->written && known(range) && range->cidr.prefix > supply->widest_prefix &&
-            cidr_contains(range->cidr, supply->setting->cidr))
+        if (range->written && setting_known(range) && range->cidr.prefix > budget->widest_prefix &&
+            cidr_contains(range->cidr, budget->setting->cidr))
             return range;
     return NULL;
 }
 
-static Diagnostic *report_shortage(Check *check, const Supply *supply, const Demand *largest) {
-    bool certain = is_certainly_short(supply);
+static Diagnostic *report_shortage(Check *check, const AddressBudget *budget, const AddressDemand *largest) {
+    bool certain = is_certainly_short(budget);
     const Pool *pool = largest->pool;
-    const Setting *source = written_source(check, supply);
-    Span cause = !pool ? supply->setting->span
-                       : written_or(&pool->size, written_or(&pool->limits.cpu, pool->head.span));
-    Diagnostic *diagnostic = report_at(
-        check, certain ? error_unless_patched(check, "aws_eks_addon.vpc_cni") : SEVERITY_WARNING,
+    const Setting *source = written_source(check, budget);
+    Span cause = !pool ? budget->setting->span
+                       : check_written_or(&pool->size, check_written_or(&pool->limits.cpu, pool->head.span));
+    Diagnostic *diagnostic = check_report(
+        check,
+        certain ? check_error_unless_patched(check, check->facts->pod_network_patches) : SEVERITY_WARNING,
         source ? source->span : cause, "%s has %" PRId64 " usable %s, and needs %" PRId64 " %s: %s",
-        supply->title, supply->usable, supply->unit, certain ? supply->least : supply->most,
-        certain ? "from the start" : "when the pools are at their largest", sum_text(check->arena, supply));
+        budget->title, budget->usable, budget->unit, certain ? budget->least : budget->most,
+        certain ? "from the start" : "when the pools are at their largest",
+        demands_text(check->arena, budget));
     if (source && pool)
-        add_related(diagnostic, cause, "the largest user");
-    add_remedy(check, diagnostic, supply, source);
+        diagnostic_related(diagnostic, cause, "the largest user");
+    add_remedy(check, diagnostic, budget, source);
     return diagnostic;
 }
 
 // One pool that is too large leaves each of its subnets short; that is one mistake.
-static void report_shortages(Check *check, const Supplies *supplies, bool certain, Map *by_user) {
-    EACH (const Supply, supply, *supplies) {
-        if (supply->most <= supply->usable || is_certainly_short(supply) != certain ||
-            rests_on_mistake(check, supply))
+static void report_shortages(Check *check, const AddressBudgets *budgets, bool certain, Map *by_user) {
+    EACH (const AddressBudget, budget, *budgets) {
+        if (budget->most <= budget->usable || is_certainly_short(budget) != certain ||
+            rests_on_mistake(check, budget))
             continue;
-        const Demand *largest = largest_demand(supply);
-        const char *key = text_format(check->arena, "%s %s", supply->unit, largest->user);
+        const AddressDemand *largest = largest_demand(budget);
+        const char *key = text_format(check->arena, "%s %s", budget->unit, largest->user);
         Diagnostic *earlier = map_get(by_user, key);
         if (!earlier)
-            map_put(check->arena, by_user, key, report_shortage(check, supply, largest));
-        else if (supply->setting->written)
-            add_related(earlier, supply->setting->span,
-                        "%s is short too: it has %" PRId64 " and may need %" PRId64, supply->title,
-                        supply->usable, supply->most);
-        doubt(check, supply->setting);
+            map_put(check->arena, by_user, key, report_shortage(check, budget, largest));
+        else if (budget->setting->written)
+            diagnostic_related(earlier, budget->setting->span,
+                               "%s is short too: it has %" PRId64 " and may need %" PRId64, budget->title,
+                               budget->usable, budget->most);
+        check_doubt(check, budget->setting);
     }
 }
 
 static void address_exhaustion(Check *check) {
-    if (check->cluster->network.subnets_unsure || mistaken(check, &check->cluster->zones))
+    if (check->cluster->network.subnets_unsure || check_mistaken(check, &check->cluster->zones))
         return;
-    Supplies supplies = address_budget(&check->chooser);
+    AddressBudgets budgets = addresses_budgets(&check->capacity_cache);
     Map by_user = {0};
-    report_shortages(check, &supplies, true, &by_user);
-    report_shortages(check, &supplies, false, &by_user);
+    report_shortages(check, &budgets, true, &by_user);
+    report_shortages(check, &budgets, false, &by_user);
 }
 
 #define WITH_B(cidr)                                                                                         \
@@ -158,22 +161,18 @@ static void address_exhaustion(Check *check) {
 static const Rule rules[] = {
     {"address-exhaustion", LEVEL_EITHER, .check = address_exhaustion,
      .summary = "A range has too few addresses for its pools",
-     .explanation = "kc adds up what each pool takes from each range, by the network plugin's own "
-                    "arithmetic. It is an error if "
-                    "the nodes that the pools start with do not fit, and a warning if the pools do not fit "
-                    "at their largest, with "
-                    "the extra nodes of a rolling update.\n\n"
-                    "On AWS a node takes all the addresses of one network interface as it starts, and keeps "
-                    "one interface spare "
-                    "as pods arrive; with `prefix_delegation` it takes them sixteen at a time. AWS keeps "
-                    "five addresses of each "
-                    "subnet, and EKS needs six in each subnet of the control plane. A Karpenter pool is "
-                    "estimated from its CPU "
-                    "limit.\n\n"
-                    "On Azure a node takes one address of its subnet and a /24 of the overlay's pod range, "
-                    "or with the flat plugin one more address for each of `max_pods`, or sixteen at a time "
-                    "of a pod subnet. AKS counts the pod range and the load balancer's outbound ports with "
-                    "each pool at the autoscaler's limit, so a shortage there is an error.",
+     .explanation =
+         "kc adds up what each pool takes from each range, by the network plugin's own arithmetic. It is an "
+         "error if the nodes that the pools start with do not fit, and a warning if the pools do not fit at "
+         "their largest, with the extra nodes of a rolling update.\n\n"
+         "On AWS a node takes all the addresses of one network interface as it starts, and keeps one "
+         "interface spare as pods arrive; with `prefix_delegation` it takes them sixteen at a time. AWS "
+         "keeps five addresses of each subnet, and EKS needs six in each subnet of the control plane. A "
+         "Karpenter pool is estimated from its CPU limit.\n\n"
+         "On Azure a node takes one address of its subnet and a /24 of the overlay's pod range, or with the "
+         "flat plugin one more address for each of `max_pods`, or sixteen at a time of a pod subnet. AKS "
+         "counts the pod range and the load balancer's outbound ports with each pool at the autoscaler's "
+         "limit, so a shortage there is an error.",
      .source = "amazon-vpc-cni-k8s, README.md; Amazon EKS User Guide, VPC and subnet requirements",
      .example = {WITH_B("10.0.64.0/24"), WITH_B("10.0.64.0/19")}},
     {0},

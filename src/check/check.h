@@ -1,8 +1,8 @@
-// Checking: runs the rule table over a derived cluster.
+// Checking: runs the rule table over a cluster, at four moments of its compilation.
 #ifndef KC_CHECK_CHECK_H
 #define KC_CHECK_CHECK_H
 
-#include "base/diagnostic.h"
+#include "check/rule.h"
 #include "eval/eval.h"
 #include "graph/finish.h"
 #include "model/model.h"
@@ -12,7 +12,12 @@ typedef struct {
     Map by_address;
 } SkippedChecks;
 
-const Strings *rules_that_skipped(const SkippedChecks *skipped, const Setting *setting); // or NULL
+const Strings *check_rules_that_skipped(const SkippedChecks *skipped, const Setting *setting); // or NULL
+
+// Each runs one of a Rule's functions.
+typedef enum { MOMENT_WRITTEN, MOMENT_DERIVED, MOMENT_GRAPH, MOMENT_FINISHED, MOMENT_COUNT } Moment;
+
+typedef LIST(const Rule) Rules;
 
 typedef struct {
     Arena *arena;
@@ -20,12 +25,14 @@ typedef struct {
     const Catalog *catalog;
     const char *today; // YYYY-MM-DD
     SkippedChecks *skipped;
+    const Cluster *cluster;
+    const Graph *graph;                                        // from MOMENT_GRAPH on
+    const Deployment *deployment;                              // at MOMENT_FINISHED
+    Rules firm_rules[MOMENT_COUNT], other_rules[MOMENT_COUNT]; // gathered at the first moment
 } CheckRequest;
 
-void check_cluster(const CheckRequest *request, const Cluster *cluster);
-
-// The rules that need lowered facts, such as the size of a policy.
-void check_deployment(const CheckRequest *request, const Cluster *cluster, const Deployment *deployment);
+// Call it at each moment in turn.
+void check_cluster(CheckRequest *request, Moment moment);
 
 // The program's waivers, and which of them have waived something.
 typedef struct Waivers Waivers;
@@ -33,12 +40,12 @@ typedef struct Waivers Waivers;
 Waivers *waivers_new(Arena *arena, const Program *program);
 
 // Drops the waived diagnostics. Call it before counting errors.
-void apply_waivers(Waivers *waivers, Diagnostics *diagnostics);
+void waivers_apply(Waivers *waivers, Diagnostics *diagnostics);
 
 // Warns of waivers that name no rule.
-void report_unknown_waivers(const Waivers *waivers, Diagnostics *diagnostics);
+void waivers_report_unknown(const Waivers *waivers, Diagnostics *diagnostics);
 
 // Once every cluster has been through every stage: warns of waivers that waived nothing.
-void report_idle_waivers(const Waivers *waivers, Diagnostics *diagnostics);
+void waivers_report_idle(const Waivers *waivers, Diagnostics *diagnostics);
 
 #endif

@@ -3,42 +3,37 @@
 #include "check/report.h"
 #include "check/spelling.h"
 
-#include <string.h>
-
-// A suggestion reads every candidate.
-enum { MOST_SUGGESTIONS = 50 };
-
 static void identity_duplicate(Check *check) {
     Map seen = {0};
     EACH (const Identity, identity, check->cluster->identities) {
         const Setting *account = &identity->service_account;
-        const Identity *first = sound(check, account) ? map_get(&seen, account->text) : NULL;
-        if (sound(check, account) && !first)
-            map_put(check->arena, &seen, account->text, identity);
+        const Identity *first =
+            check_sound(check, account) ? check_seen_before(check, &seen, account->text, identity) : NULL;
         if (!first)
             continue;
         Diagnostic *diagnostic =
-            refuse(check, account, "identities \"%s\" and \"%s\" are both for the service account %s",
-                   first->head.label, identity->head.label, account->text);
-        add_related(diagnostic, first->service_account.span, "the first");
-        add_help(diagnostic,
-                 "a service account has one identity: merge their permissions, or use two accounts");
+            check_refuse(check, account, "identities \"%s\" and \"%s\" are both for the service account %s",
+                         first->head.label, identity->head.label, account->text);
+        diagnostic_related(diagnostic, first->service_account.span, "the first");
+        diagnostic_help(diagnostic,
+                        "a service account has one identity: merge their permissions, or use two accounts");
     }
 }
 
 static void require_namespace_of(Check *check, Severity severity, const Head *block, const Setting *namespace,
                                  const Identity *identity) {
-    if (!identity || !sound(check, namespace) || !sound(check, &identity->service_account) ||
-        is(namespace, identity->account.namespace))
+    if (!identity || !check_sound(check, namespace) || !check_sound(check, &identity->service_account) ||
+        setting_is(namespace, identity->account.namespace))
         return;
     Diagnostic *diagnostic =
-        report_at(check, severity, namespace->span,
-                  "%s is in the namespace \"%s\", and its identity's service account in \"%s\"",
-                  block_title(check->arena, block), namespace->text, identity->account.namespace);
-    add_related(diagnostic, identity->service_account.span, "the service account");
-    add_help(diagnostic, "remove `namespace`, which follows from the identity, or write \"%s/%s\" there",
-             namespace->text, identity->account.name);
-    doubt(check, namespace);
+        check_report(check, severity, namespace->span,
+                     "%s is in the namespace \"%s\", and its identity's service account in \"%s\"",
+                     check_block_title(check->arena, block), namespace->text, identity->account.namespace);
+    diagnostic_related(diagnostic, identity->service_account.span, "the service account");
+    diagnostic_help(diagnostic,
+                    "remove `namespace`, which follows from the identity, or write \"%s/%s\" there",
+                    namespace->text, identity->account.name);
+    check_doubt(check, namespace);
 }
 
 static void identity_namespace(Check *check) {
@@ -58,11 +53,21 @@ static void secret_key_form(Check *check) {
                 problem = "would name a folder";
             if (!problem)
                 continue;
-            add_help(refuse_at(check, entry->key_span, "the key \"%s\" %s", entry->key, problem),
-                     "use letters, digits, \"-\", \"_\" and \".\"");
-            doubt(check, &secret->data);
+            diagnostic_help(check_refuse_at(check, entry->key_span, "the key \"%s\" %s", entry->key, problem),
+                            "use letters, digits, \"-\", \"_\" and \".\"");
+            check_doubt(check, &secret->data);
         }
     }
+}
+
+static void secret_env_form(Check *check) {
+    EACH (const Workload, workload, check->cluster->workloads)
+        EACH (const Setting, entry, workload->secret_env.items) {
+            Strings parts = text_split(check->arena, setting_known(entry) ? entry->text : "", "/");
+            if (setting_known(entry) && !(parts.count == 2 && *parts.items[0] && *parts.items[1]))
+                diagnostic_help(check_refuse(check, entry, "\"%s\" names no key of a secret", entry->text),
+                                "write \"SECRET/KEY\"");
+        }
 }
 
 typedef struct {
@@ -75,37 +80,38 @@ typedef struct {
 static void report_missing_key(Secrets *secrets, const Setting *entry, SecretKey source) {
     Check *check = secrets->check;
     Diagnostic *diagnostic =
-        refuse(check, entry, "secret \"%s\" has no key \"%s\"", source.block->head.label, source.key);
-    add_related(diagnostic, source.block->data.span, "its keys");
-    add_help(diagnostic, "add the key to its `data`, or name one that it has");
-    if (secrets->suggestions++ >= MOST_SUGGESTIONS)
+        check_refuse(check, entry, "secret \"%s\" has no key \"%s\"", source.block->head.label, source.key);
+    diagnostic_related(diagnostic, source.block->data.span, "its keys");
+    diagnostic_help(diagnostic, "add the key to its `data`, or name one that it has");
+    if (secrets->suggestions++ >= MOST_NAME_SUGGESTIONS)
         return;
     Strings keys = {0};
     EACH (const Setting, item, source.block->data.items)
         list_add(check->arena, &keys, item->key);
-    add_suggestion(diagnostic, source.key, &keys);
+    diagnostic_suggest(diagnostic, source.key, &keys);
 }
 
 // A name that no block has may be that of a Secret from elsewhere.
-static void check_secret_source(Secrets *secrets, const Workload *workload, const Setting *entry) {
+static void judge_secret_source(Secrets *secrets, const Workload *workload, const Setting *entry) {
     Check *check = secrets->check;
-    SecretKey source = secret_key_of(check->arena, check->cluster, entry);
+    SecretKey source = cluster_secret_key(check->arena, check->cluster, entry);
     const Secret *secret = source.block;
     if (!secret) {
-        const char *meant =
-            secrets->suggestions++ < MOST_SUGGESTIONS ? nearest_name(source.name, &secrets->labels) : NULL;
-        if (meant && !text_equal(kubernetes_name(check->arena, meant), source.name))
-            add_help(warn_at(check, entry->span, "no secret block makes \"%s\"", source.name),
-                     "did you mean \"%s\"?", meant);
-    } else if (sound(check, &secret->namespace) && sound(check, &workload->namespace) &&
-               !is(&secret->namespace, workload->namespace.text)) {
-        Diagnostic *diagnostic = refuse_at(
+        const char *meant = secrets->suggestions++ < MOST_NAME_SUGGESTIONS
+                                ? suggest_nearest(source.name, &secrets->labels)
+                                : NULL;
+        if (meant && !text_equal(model_kubernetes_name(check->arena, meant), source.name))
+            diagnostic_help(check_warn_at(check, entry->span, "no secret block makes \"%s\"", source.name),
+                            "did you mean \"%s\"?", meant);
+    } else if (check_sound(check, &secret->namespace) && check_sound(check, &workload->namespace) &&
+               !setting_is(&secret->namespace, workload->namespace.text)) {
+        Diagnostic *diagnostic = check_refuse_at(
             check, workload->secret_env.span,
             "secret \"%s\" is in the namespace \"%s\", which workload \"%s\" cannot read from \"%s\"",
             secret->head.label, secret->namespace.text, workload->head.label, workload->namespace.text);
-        add_related(diagnostic, secret->namespace.span, "the secret");
-        add_help(diagnostic, "write `namespace = \"%s\"` in the secret", workload->namespace.text);
-    } else if (sound(check, &secret->data) &&
+        diagnostic_related(diagnostic, secret->namespace.span, "the secret");
+        diagnostic_help(diagnostic, "write `namespace = \"%s\"` in the secret", workload->namespace.text);
+    } else if (check_sound(check, &secret->data) &&
                !map_get(&secrets->keys, text_format(check->arena, "%s/%s", secret->head.label, source.key))) {
         report_missing_key(secrets, entry, source);
     }
@@ -121,22 +127,22 @@ static void secret_missing(Check *check) {
     }
     EACH (const Workload, workload, check->cluster->workloads)
         EACH (const Setting, entry, workload->secret_env.items)
-            if (known(entry))
-                check_secret_source(&secrets, workload, entry);
+            if (setting_known(entry))
+                judge_secret_source(&secrets, workload, entry);
 }
 
-static void check_variable(Check *check, Map *seen, const Setting *variable) {
+static void judge_variable(Check *check, Map *seen, const Setting *variable) {
     bool printable = *variable->key;
     for (const char *at = variable->key; *at; at++)
         printable &= *at >= ' ' && *at <= '~' && *at != '=';
     if (!printable)
-        add_help(
-            refuse_at(check, variable->key_span, "\"%s\" cannot be the name of a variable", variable->key),
-            "use letters, digits and \"_\"");
-    else if (map_get(seen, variable->key))
-        add_help(refuse_at(check, variable->key_span, "%s is in both env and secret_env", variable->key),
-                 "remove one of them");
-    map_put(check->arena, seen, variable->key, variable);
+        diagnostic_help(check_refuse_at(check, variable->key_span, "\"%s\" cannot be the name of a variable",
+                                        variable->key),
+                        "use letters, digits and \"_\"");
+    else if (check_seen_before(check, seen, variable->key, variable))
+        diagnostic_help(
+            check_refuse_at(check, variable->key_span, "%s is in both env and secret_env", variable->key),
+            "remove one of them");
 }
 
 // Only the host, the tag and the digest may hold upper case.
@@ -146,8 +152,8 @@ static bool is_image_reference(Arena *arena, const char *image) {
         bool last = step_index + 1 == steps.count;
         bool host = step_index == 0 && !last;
         const char *name = last ? text_copy(arena, step, strcspn(step, ":")) : step;
-        if (!made_of(name, host ? ALPHANUMERICS ".-_:[]" : LOWER_CASE DIGITS "._-") ||
-            (step[strlen(name)] && !made_of(step + strlen(name) + 1, ALPHANUMERICS "._-")))
+        if (!text_is_all_of(name, host ? ALPHANUMERICS ".-_:[]" : LOWER_CASE DIGITS "._-") ||
+            (step[strlen(name)] && !text_is_all_of(step + strlen(name) + 1, ALPHANUMERICS "._-")))
             return false;
     }
     return steps.count > 0;
@@ -158,81 +164,87 @@ static void workload_form(Check *check) {
     EACH (const Workload, workload, check->cluster->workloads) {
         Map seen = {0};
         EACH (const Setting, variable, workload->env.items)
-            check_variable(check, &seen, variable);
+            judge_variable(check, &seen, variable);
         EACH (const Setting, variable, workload->secret_env.items)
-            check_variable(check, &seen, variable);
-        if (known(&workload->image) && !is_image_reference(check->arena, workload->image.text))
-            add_help(refuse(check, &workload->image, "\"%s\" is not an image's name", workload->image.text),
-                     "write it like \"registry.example.org/team/app:1.0\": a lower-case path, and no "
-                     "\"https://\"");
+            judge_variable(check, &seen, variable);
+        if (setting_known(&workload->image) && !is_image_reference(check->arena, workload->image.text))
+            diagnostic_help(
+                check_refuse(check, &workload->image, "\"%s\" is not an image's name", workload->image.text),
+                "write it like \"registry.example.org/team/app:1.0\": a lower-case path, and no "
+                "\"https://\"");
         const Setting *memory = &workload->memory;
-        if (known(memory) && memory->number > 0 && memory->number < least_memory)
-            add_help(refuse(check, memory, "no container can start in %s of memory", memory->text),
-                     "a bare number is bytes, and \"m\" is thousandths of one; write it like 512Mi");
+        if (setting_known(memory) && memory->number > 0 && memory->number < least_memory)
+            diagnostic_help(
+                check_refuse(check, memory, "no container can start in %s of memory", memory->text),
+                "a bare number is bytes, and \"m\" is thousandths of one; write it like 512Mi");
     }
 }
 
 static void storage_default_duplicate(Check *check) {
     const Storage *first = NULL;
     EACH (const Storage, storage, check->cluster->storage) {
-        if (!known(&storage->is_default) || !storage->is_default.flag)
+        if (!setting_known(&storage->is_default) || !storage->is_default.flag)
             continue;
         if (first) {
-            Diagnostic *diagnostic = warn_at(check, storage->is_default.span,
-                                             "storage \"%s\" is a second default class", storage->head.label);
-            add_related(diagnostic, first->is_default.span, "the first");
-            add_help(diagnostic, "keep one default; with two, claims get whichever was created last");
+            Diagnostic *diagnostic =
+                check_warn_at(check, storage->is_default.span, "storage \"%s\" is a second default class",
+                              storage->head.label);
+            diagnostic_related(diagnostic, first->is_default.span, "the first");
+            diagnostic_help(diagnostic, "keep one default; with two, claims get whichever was created last");
         }
         first = first ? first : storage;
     }
 }
 
 static void storage_builtin(Check *check) {
-    static const char *const builtin[CLOUD_COUNT] = {
-        [CLOUD_AWS] = "gp2",
-        [CLOUD_AZURE] = ("default managed managed-csi managed-csi-premium managed-premium azurefile "
-                         "azurefile-csi azurefile-csi-premium azurefile-premium"),
-        [CLOUD_GCP] = "standard standard-rwo premium-rwo",
-    };
-    const char *names = builtin[check->cluster->on];
-    Severity severity = check->cluster->on == CLOUD_AWS ? SEVERITY_WARNING : SEVERITY_ERROR;
     EACH (const Storage, storage, check->cluster->storage) {
         const Setting *name = &storage->head.name;
-        if (names && sound(check, name) && !storage->per_zone.flag && text_among(name->text, names))
-            add_help(report_at(check, severity, written_or(name, storage->head.span),
-                               "a new cluster has a storage class \"%s\" already", name->text),
-                     "give this one another name");
+        if (check_sound(check, name) && !storage->per_zone.flag &&
+            text_among(name->text, check->facts->builtin_storage))
+            diagnostic_help(check_report(check, check->facts->builtin_storage_clash,
+                                         check_written_or(name, storage->head.span),
+                                         "a new cluster has a storage class \"%s\" already", name->text),
+                            "give this one another name");
     }
 }
 
 static void chart_repository(Check *check) {
     EACH (const Chart, chart, check->cluster->charts) {
         const Setting *repository = &chart->repository;
-        if (known(repository) && strchr(repository->text, '@') && strchr(repository->text, ':'))
+        if (setting_known(repository) && strchr(repository->text, '@') && strchr(repository->text, ':'))
             continue; // it may hold a password, which written-credential reports without quoting it
-        if (known(repository) && !strstr(repository->text, "://"))
-            add_help(warn_at(check, repository->span, "\"%s\" is not the address of a chart repository",
-                             repository->text),
-                     "start it with \"https://\" or \"oci://\"");
+        if (setting_known(repository) && !strstr(repository->text, "://"))
+            diagnostic_help(check_warn_at(check, repository->span,
+                                          "\"%s\" is not the address of a chart repository",
+                                          repository->text),
+                            "start it with \"https://\" or \"oci://\"");
         else if (text_starts_with(repository->text, "https://github.com/") &&
                  !strstr(repository->text, "/raw/") && !strstr(repository->text, "/releases/"))
-            add_help(warn_at(check, repository->span,
-                             "this is a project's source, where Helm finds no index.yaml"),
-                     "use the address that its README gives for `helm repo add`");
+            diagnostic_help(check_warn_at(check, repository->span,
+                                          "this is a project's source, where Helm finds no index.yaml"),
+                            "use the address that its README gives for `helm repo add`");
     }
 }
 
 static void chart_version(Check *check) {
     EACH (const Chart, chart, check->cluster->charts)
-        if (sound(check, &chart->version) && !strpbrk(chart->version.text, DIGITS "*xX"))
-            add_help(refuse(check, &chart->version, "Helm has no version \"%s\"", chart->version.text),
-                     "pin a version like \"1.2.3\"; without `version`, each apply takes the newest");
+        if (check_sound(check, &chart->version) && !strpbrk(chart->version.text, DIGITS "*xX"))
+            diagnostic_help(
+                check_refuse(check, &chart->version, "Helm has no version \"%s\"", chart->version.text),
+                "pin a version like \"1.2.3\"; without `version`, each apply takes the newest");
 }
 
 #define IDENTITY "identity app { service_account = \"shop/app\" }\n"
 #define APP(fields) "workload app { image = \"example.org/app:1.0\", " fields " }"
 
 static const Rule rules[] = {
+    {"secret-env-form", LEVEL_ERROR, .firm = true, .check = secret_env_form,
+     .summary = "An entry of `secret_env` does not name a secret and its key",
+     .explanation = "A variable takes one key of one Secret, so each entry is `\"SECRET/KEY\"`.",
+     .example =
+         {"workload api { image = \"registry.example.org/api:1.0\", secret_env = { TOKEN = \"token\" } }",
+          "secret app { data = { token = cluster.name } }\nworkload api { image = "
+          "\"registry.example.org/api:1.0\", secret_env = { TOKEN = \"app/token\" } }"}},
     {"identity-duplicate", LEVEL_ERROR, .check = identity_duplicate,
      .summary = "Two identities are for one service account",
      .explanation = "A service account's pods get one identity. EKS refuses a second association.",
@@ -242,8 +254,7 @@ static const Rule rules[] = {
     {"identity-namespace", LEVEL_EITHER, .check = identity_namespace,
      .summary = "A workload or chart is not in its identity's namespace",
      .explanation = "A pod can use only a service account of its own namespace. It is a warning for a chart, "
-                    "which may put "
-                    "its pods elsewhere.",
+                    "which may put its pods elsewhere.",
      .source = "Kubernetes, Service accounts",
      .example = {IDENTITY APP("identity = \"app\", namespace = \"web\""),
                  IDENTITY APP("identity = \"app\"")}},
@@ -254,8 +265,7 @@ static const Rule rules[] = {
     {"secret-missing", LEVEL_EITHER, .check = secret_missing,
      .summary = "A workload reads a secret or a key that is not there",
      .explanation = "Its pods never start. A name that no `secret` block has is taken to be a Secret from "
-                    "elsewhere, and is a "
-                    "warning only when it is nearly a block's.",
+                    "elsewhere, and is a warning only when it is nearly a block's.",
      .source = "Kubernetes, Secrets",
      .example =
          {"secret db { data = { host = \"db.internal\" } }\n" APP("secret_env = { HOST = \"db/hosts\" }"),
@@ -263,8 +273,7 @@ static const Rule rules[] = {
     {"workload-form", LEVEL_ERROR, .check = workload_form,
      .summary = "A workload's image, memory or variables cannot work",
      .explanation = "An image's path is in lower case. Memory is in bytes, so `512m` is half of one. A "
-                    "variable's name is "
-                    "printable ASCII without `=`, and is set once.",
+                    "variable's name is printable ASCII without `=`, and is set once.",
      .source = "Kubernetes, Resource management and Images",
      .example = {APP("memory = 512m"), APP("memory = 512Mi")}},
     {"storage-default-duplicate", LEVEL_WARNING, .check = storage_default_duplicate,

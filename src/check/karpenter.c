@@ -1,59 +1,13 @@
-// Rules for the form of a Karpenter pool: its labels, requirements and budgets.
+// Rules for the form of Karpenter pools: their labels, requirements, budgets and fields.
+#include "check/karpenter.h"
+
 #include "base/suggest.h"
-#include "check/cron.h"
-#include "check/report.h"
+#include "capacity/cloud.h"
 #include "check/spelling.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MOST_REQUIREMENTS = 100, MOST_BUDGETS = 50 };
-
-// The keys that the NodePool definitions let through, by prefix.
-static const struct {
-    unsigned clouds;
-    const char *prefix, *names;
-} well_known[] = {
-    {ON_ALL, "kubernetes.io/", "arch os"},
-    {ON_ALL, "topology.kubernetes.io/", "zone region"},
-    {ON_ALL, "failure-domain.beta.kubernetes.io/", "zone region"},
-    {ON_ALL, "node.kubernetes.io/", "instance-type windows-build"},
-    {ON_ALL, "beta.kubernetes.io/", "arch os instance-type"},
-    {ON_ALL, "karpenter.sh/", "capacity-type"},
-    {ON_AWS, "topology.k8s.aws/", "zone-id"},
-    {ON_AWS, "karpenter.k8s.aws/",
-     "ec2nodeclass nitro-sandbox capacity-reservation-id capacity-reservation-type "
-     "capacity-reservation-interruptible "
-     "placement-group-id placement-group-partition"},
-    {ON_AWS, "karpenter.k8s.aws/instance-",
-     "category family generation size cpu cpu-manufacturer cpu-sustained-clock-speed-mhz memory hypervisor "
-     "tenancy "
-     "local-nvme ebs-bandwidth network-bandwidth encryption-in-transit-supported capability-flex gpu-name "
-     "gpu-manufacturer gpu-count gpu-memory accelerator-name accelerator-manufacturer accelerator-count"},
-    {ON_AZURE, "karpenter.azure.com/", "aksnodeclass placement-scope"},
-    {ON_AZURE, "karpenter.azure.com/sku-",
-     "name family series version cpu memory networking-accelerated storage-premium-capable storage-ultra-ssd "
-     "storage-ephemeralos-maxsize gpu-name gpu-manufacturer gpu-count"},
-    {ON_AZURE, "kubernetes.azure.com/",
-     "mode scalesetpriority priority fips_enabled os-sku cluster sku-cpu sku-memory ebpf-dataplane "
-     "ebpf-host-routing "
-     "network-policy hostedvm"},
-};
-
-static Strings well_known_keys(const Check *check) {
-    Strings keys = {0};
-    for (size_t i = 0; i < COUNT_OF(well_known) && has_pool_of_kind(check->cluster, POOL_KARPENTER); i++) {
-        Strings names = text_split(check->arena, well_known[i].names, " ");
-        const char *prefix =
-            is(&check->cluster->mode, "auto")
-                ? text_replace(check->arena, well_known[i].prefix, "karpenter.k8s.aws", "eks.amazonaws.com")
-                : well_known[i].prefix;
-        EACH (const char, name, names)
-            if (well_known[i].clouds & 1U << check->cluster->on)
-                list_add(check->arena, &keys, text_format(check->arena, "%s%s", prefix, name));
-    }
-    return keys;
-}
 
 // The well-known key of the same name in another domain or in camel case, else one that is spelt nearly the
 // same.
@@ -62,44 +16,46 @@ static const char *key_meant(Arena *arena, const char *key, const Strings *keys)
     EACH (const char, known_key, *keys)
         if (text_equal(text_squeezed(arena, text_last_step(known_key)), name))
             return known_key;
-    return nearest_name(key, keys);
+    return suggest_nearest(key, keys);
 }
 
-static bool is_older_than(const Check *check, int minor) {
-    const Addon *addon = enabled_addon(check->cluster, "karpenter");
-    return addon && sound(check, &addon->version) &&
-           version_compare(addon->version.version, (Version){1, minor, 0}) < 0;
+static bool is_before_1_9(const Check *check) {
+    const Addon *addon = cluster_addon(check->cluster, "karpenter");
+    return addon && check_sound(check, &addon->version) &&
+           version_compare(addon->version.version, (Version){1, 9, 0}) < 0;
 }
 
 static bool is_restricted(const Check *check, const char *key) {
-    if (text_equal(key, "kubernetes.io/hostname") || key_is_under(key, "karpenter.sh"))
+    const KarpenterChecks *facts = check->facts->karpenter;
+    if (text_equal(key, "kubernetes.io/hostname") || text_among(key, facts->reserved_labels) ||
+        spelling_key_is_under(key, "karpenter.sh") ||
+        spelling_key_is_under(key, check->cluster->on->capacity->karpenter->domain) ||
+        (facts->reserved_domain && spelling_key_is_under(key, facts->reserved_domain)))
         return true;
-    if (check->cluster->on == CLOUD_AZURE)
-        return key_is_under(key, "karpenter.azure.com") || key_is_under(key, "kubernetes.azure.com") ||
-               text_among(key, "agentpool storageprofile storagetier accelerator");
-    bool of_kubernetes = (key_is_under(key, "kubernetes.io") || key_is_under(key, "k8s.io")) &&
-                         !key_is_under(key, "node.kubernetes.io") &&
-                         !key_is_under(key, "node-restriction.kubernetes.io") &&
-                         !key_is_under(key, "kops.k8s.io");
-    return key_is_under(key, "karpenter.k8s.aws") || (of_kubernetes && is_older_than(check, 9));
+    bool of_kubernetes =
+        (spelling_key_is_under(key, "kubernetes.io") || spelling_key_is_under(key, "k8s.io")) &&
+        !spelling_key_is_under(key, "node.kubernetes.io") &&
+        !spelling_key_is_under(key, "node-restriction.kubernetes.io") &&
+        !spelling_key_is_under(key, "kops.k8s.io");
+    return of_kubernetes && is_before_1_9(check);
 }
 
 static void refuse_restricted(Check *check, const void *part, const char *key, Span span,
                               const Strings *keys) {
-    if (doubted(check, part) || strings_contain(keys, key) || !is_restricted(check, key))
+    if (check_doubted(check, part) || strings_contain(keys, key) || !is_restricted(check, key))
         return;
-    doubt(check, part);
-    Diagnostic *diagnostic =
-        refuse_at(check, span, "Karpenter reserves the label \"%s\", and refuses a pool that uses it", key);
+    check_doubt(check, part);
+    Diagnostic *diagnostic = check_refuse_at(
+        check, span, "Karpenter reserves the label \"%s\", and refuses a pool that uses it", key);
     const char *meant = key_meant(check->arena, key, keys);
     if (meant)
-        add_help(diagnostic, "did you mean \"%s\"?", meant);
+        diagnostic_help(diagnostic, "did you mean \"%s\"?", meant);
     else
-        add_help(diagnostic, "remove it, or use a domain of your own");
+        diagnostic_help(diagnostic, "remove it, or use a domain of your own");
 }
 
 static void restricted_label(Check *check) {
-    Strings keys = well_known_keys(check);
+    Strings keys = machines_well_known_keys(check->arena, check->cluster);
     EACH (const Pool, pool, check->cluster->pools) {
         if (pool->is != POOL_KARPENTER)
             continue;
@@ -111,26 +67,35 @@ static void restricted_label(Check *check) {
 }
 
 static void requirement_typo(Check *check) {
-    Strings keys = well_known_keys(check);
+    Strings keys = machines_well_known_keys(check->arena, check->cluster);
     EACH (const Pool, pool, check->cluster->pools) {
         EACH (const Requirement, requirement, pool->requirements) {
             const char *key = requirement->head.label;
-            if (doubted(check, requirement) || strings_contain(&keys, key))
+            if (check_doubted(check, requirement) || strings_contain(&keys, key))
                 continue;
             // In a domain of the user's own, "example.org/zone" means what it says.
             bool looks_official = !strchr(key, '/') || strstr(key, "kubernetes") || strstr(key, "k8s") ||
-                                  strstr(key, "karpenter") || key_is_under(key, "eks.amazonaws.com");
+                                  strstr(key, "karpenter");
+            bool of_another_cloud = false;
+            EACH_CLOUD (cloud) {
+                const KarpenterLabels *labels = cloud->capacity->karpenter;
+                looks_official |= labels && labels->auto_mode_domain &&
+                                  spelling_key_is_under(key, labels->auto_mode_domain);
+                of_another_cloud |=
+                    labels && cloud != check->cluster->on && spelling_key_is_under(key, labels->domain);
+            }
             const char *meant =
-                looks_official ? key_meant(check->arena, key, &keys) : nearest_name(key, &keys);
+                looks_official ? key_meant(check->arena, key, &keys) : suggest_nearest(key, &keys);
             if (meant)
-                add_help(warn_at(check, requirement->head.span,
-                                 "no machine has the label \"%s\", so this filters nothing", key),
-                         "did you mean \"%s\"?", meant);
-            else if (key_is_under(key, check->cluster->on == CLOUD_AWS ? "karpenter.azure.com"
-                                                                       : "karpenter.k8s.aws"))
-                add_help(
-                    warn_at(check, requirement->head.span,
-                            "\"%s\" is a label of another cloud's Karpenter, so this filters nothing", key),
+                diagnostic_help(check_warn_at(check, requirement->head.span,
+                                              "no machine has the label \"%s\", so this filters nothing",
+                                              key),
+                                "did you mean \"%s\"?", meant);
+            else if (of_another_cloud)
+                diagnostic_help(
+                    check_warn_at(check, requirement->head.span,
+                                  "\"%s\" is a label of another cloud's Karpenter, so this filters nothing",
+                                  key),
                     "use `categories`, `min_generation` or `machine`, which mean the same on every cloud");
         }
     }
@@ -148,182 +113,269 @@ static Diagnostic *refuse_values(Check *check, const Requirement *requirement) {
     const Setting *values = &requirement->values;
     const char *comparison = requirement->operator_.text;
     size_t count = values->items.count;
-    Span span = written_or(values, requirement->head.span);
+    Span span = check_written_or(values, requirement->head.span);
     Diagnostic *found = NULL;
     if (text_equal(comparison, "In") && count == 0)
-        add_help(found = refuse_at(check, span, "the operator In needs at least one value"),
-                 "add `values`, or use operator = \"Exists\"");
+        diagnostic_help(found = check_refuse_at(check, span, "the operator In needs at least one value"),
+                        "add `values`, or use operator = \"Exists\"");
     else if (text_among(comparison, "Gt Lt Gte Lte") &&
-             !(count == 1 && made_of(values->items.items[0]->text, DIGITS)))
-        add_help(
-            found = refuse_at(check, span, "the operator %s needs one whole number of 0 or more", comparison),
-            "write it like `values = 4`");
-    else if (text_among(comparison, "Gte Lte") && is_older_than(check, 9))
-        add_help(found = refuse_at(check, requirement->operator_.span, "the operator %s needs Karpenter 1.9",
-                                   comparison),
-                 "use \"%.2s\" with the next number", comparison);
-    else if (text_equal(comparison, "In") && known(&requirement->min_values) &&
+             !(count == 1 && text_is_all_of(values->items.items[0]->text, DIGITS)))
+        diagnostic_help(found = check_refuse_at(
+                            check, span, "the operator %s needs one whole number of 0 or more", comparison),
+                        "write it like `values = 4`");
+    else if (text_among(comparison, "Gte Lte") && is_before_1_9(check))
+        diagnostic_help(found = check_refuse_at(check, requirement->operator_.span,
+                                                "the operator %s needs Karpenter 1.9", comparison),
+                        "use \"%.2s\" with the next number", comparison);
+    else if (text_equal(comparison, "In") && setting_known(&requirement->min_values) &&
              requirement->min_values.number > (int64_t)count)
-        add_help(found = refuse_at(check, requirement->min_values.span,
-                                   "min_values is %" PRId64 ", with only %zu value%s to choose from",
-                                   requirement->min_values.number, count, plural((int64_t)count)),
-                 "write `min_values = %zu`, or add values", count);
+        diagnostic_help(
+            found = check_refuse_at(check, requirement->min_values.span,
+                                    "min_values is %" PRId64 ", with only %zu value%s to choose from",
+                                    requirement->min_values.number, count, text_plural((int64_t)count)),
+            "write `min_values = %zu`, or add values", count);
     return found;
 }
 
-static void check_requirement(Check *check, const Requirement *requirement) {
-    if (doubted(check, requirement) || requirement->head.incomplete || !known(&requirement->operator_) ||
-        mistaken(check, &requirement->values) || refuse_values(check, requirement)) {
-        doubt(check, requirement);
+static void judge_requirement(Check *check, const Requirement *requirement) {
+    if (check_doubted(check, requirement) || requirement->head.incomplete ||
+        !setting_known(&requirement->operator_) || check_mistaken(check, &requirement->values) ||
+        refuse_values(check, requirement)) {
+        check_doubt(check, requirement);
         return;
     }
-    const char *words = is(&requirement->operator_, "In") ? listed_values(requirement->head.label) : NULL;
+    const char *words =
+        setting_is(&requirement->operator_, "In") ? listed_values(requirement->head.label) : NULL;
     EACH (const Setting, value, requirement->values.items) {
         if (!words || text_among(value->text, words))
             continue;
         Strings choices = text_split(check->arena, words, " ");
-        add_help(refuse(check, value, "no node has \"%s\" for %s", value->text, requirement->head.label),
-                 "use %s", text_alternatives(check->arena, &choices));
-        doubt(check, requirement);
+        diagnostic_help(
+            check_refuse(check, value, "no node has \"%s\" for %s", value->text, requirement->head.label),
+            "use %s", text_alternatives(check->arena, &choices));
+        check_doubt(check, requirement);
     }
 }
 
 // What each NodeClaim of the pool asks for. Karpenter makes a requirement of every label, and of its own two
 // that name the pool and the class.
-static size_t claimed_requirements(const Pool *pool) {
+static size_t node_claim_requirements(const Pool *pool) {
     static const char *const always[] = {"kubernetes.io/os", "kubernetes.io/arch",
                                          "karpenter.sh/capacity-type", "node.kubernetes.io/instance-type"};
     size_t count = pool->requirements.count + pool->labels.items.count + 2;
     for (size_t i = 0; i < COUNT_OF(always); i++)
-        count += !find_requirement(pool, always[i]) && !setting_entry(&pool->labels, always[i]);
-    return count + known(&pool->categories) + known(&pool->min_generation) + pool->zones.written;
+        count += !pool_requirement(pool, always[i]) && !setting_entry(&pool->labels, always[i]);
+    return count + setting_known(&pool->categories) + setting_known(&pool->min_generation) +
+           pool->zones.written;
 }
 
-static void requirement_form(Check *check) {
-    EACH (const Pool, pool, check->cluster->pools) {
-        if (pool->is != POOL_KARPENTER)
-            continue;
-        EACH (const Requirement, requirement, pool->requirements)
-            check_requirement(check, requirement);
-        size_t count = claimed_requirements(pool);
-        if (count > MOST_REQUIREMENTS)
-            add_help(refuse_at(check, pool->head.span,
-                               "pool \"%s\" has %zu requirements and labels, with those that kc and "
-                               "Karpenter add; a node can have %d",
-                               pool->head.label, count, MOST_REQUIREMENTS),
-                     "remove at least %zu", count - MOST_REQUIREMENTS);
-    }
+static void requirement_form(Check *check, const Pool *pool) {
+    if (pool->is != POOL_KARPENTER)
+        return;
+    EACH (const Requirement, requirement, pool->requirements)
+        judge_requirement(check, requirement);
+    size_t count = node_claim_requirements(pool);
+    if (count > MOST_REQUIREMENTS)
+        diagnostic_help(check_refuse_at(check, pool->head.span,
+                                        "pool \"%s\" has %zu requirements and labels, with those that kc and "
+                                        "Karpenter add; a node can have %d",
+                                        pool->head.label, count, MOST_REQUIREMENTS),
+                        "remove at least %zu", count - MOST_REQUIREMENTS);
 }
 
-static void check_budget(Check *check, const Budget *budget) {
+static void judge_budget(Check *check, const Budget *budget) {
     const Setting *schedule = &budget->schedule;
     const Setting *duration = &budget->duration;
-    if (absent(schedule) != absent(duration) && !budget->head.incomplete)
-        add_help(refuse_at(check, absent(schedule) ? duration->span : schedule->span,
-                           "a budget has both a schedule and a duration, or neither"),
-                 "add %s", absent(schedule) ? "`schedule = \"0 9 * * mon-fri\"`" : "`duration = 8h`");
-    const char *problem = known(schedule) ? cron_problem(check->arena, schedule->text) : NULL;
+    if (setting_absent(schedule) != setting_absent(duration) && !budget->head.incomplete)
+        diagnostic_help(check_refuse_at(check, setting_absent(schedule) ? duration->span : schedule->span,
+                                        "a budget has both a schedule and a duration, or neither"),
+                        "add %s",
+                        setting_absent(schedule) ? "`schedule = \"0 9 * * mon-fri\"`" : "`duration = 8h`");
+    const char *problem =
+        setting_known(schedule) ? spelling_cron_problem(check->arena, schedule->text) : NULL;
     if (problem)
-        add_help(refuse(check, schedule, "the schedule %s", problem),
-                 "write minute, hour, day, month and weekday, in UTC: \"0 9 * * mon-fri\"");
-    if (known(duration) && (duration->number % 60 != 0 || duration->number == 0))
-        add_help(
-            refuse(check, duration, "a budget lasts a whole number of minutes, and not %s", duration->text),
-            "write `duration = %" PRId64 "m`", duration->number / 60 + 1);
+        diagnostic_help(check_refuse(check, schedule, "the schedule %s", problem),
+                        "write minute, hour, day, month and weekday, in UTC: \"0 9 * * mon-fri\"");
+    if (setting_known(duration) && (duration->number % 60 != 0 || duration->number == 0))
+        diagnostic_help(check_refuse(check, duration, "a budget lasts a whole number of minutes, and not %s",
+                                     duration->text),
+                        "write `duration = %" PRId64 "m`", duration->number / 60 + 1);
 }
 
-static void karpenter_budget(Check *check) {
-    EACH (const Pool, pool, check->cluster->pools) {
-        EACH (const Budget, budget, pool->budgets)
-            check_budget(check, budget);
-        if (pool->budgets.count > MOST_BUDGETS)
-            add_help(refuse_at(check, pool->budgets.items[MOST_BUDGETS]->head.span,
-                               "pool \"%s\" has %zu budgets; Karpenter takes %d", pool->head.label,
-                               pool->budgets.count, MOST_BUDGETS),
-                     "merge their schedules");
-    }
+static void karpenter_budget(Check *check, const Pool *pool) {
+    EACH (const Budget, budget, pool->budgets)
+        judge_budget(check, budget);
+    if (pool->budgets.count > MOST_BUDGETS)
+        diagnostic_help(check_refuse_at(check, pool->budgets.items[MOST_BUDGETS]->head.span,
+                                        "pool \"%s\" has %zu budgets; Karpenter takes %d", pool->head.label,
+                                        pool->budgets.count, MOST_BUDGETS),
+                        "merge their schedules");
 }
 
-static void image_floats(Check *check) {
-    EACH (const Pool, pool, check->cluster->pools)
-        if (pool->is == POOL_KARPENTER && !pool->windows && sound(check, &pool->image) &&
-            absent(&pool->image_version) && absent(&pool->image_id) && absent(&pool->node_class.images) &&
-            pool->node_class.create.flag && !pool->head.incomplete)
-            add_help(
-                warn_at(
-                    check, pool->head.span,
-                    "pool \"%s\" follows the latest image, so each new one replaces all its nodes untested",
-                    pool->head.label),
-                "pin a release, like `image_version = \"%s\"`; or write \"latest\" to accept that",
-                is(&pool->image, "bottlerocket") ? "v1.50.0" : "v20260801");
+// From the definitions of Karpenter 1.14. What lies at a path without a row is not judged.
+static const KarpenterShape pool_shapes[] = {
+    {"spec", "disruption limits replicas template weight"},
+    {"spec.disruption", "budgets consolidateAfter consolidationPolicy"},
+    {"spec.disruption.budgets", "duration nodes reasons schedule"},
+    {"spec.template", "metadata spec"},
+    {"spec.template.metadata", "annotations labels"},
+    {"spec.template.spec",
+     "expireAfter nodeClassRef requirements startupTaints taints terminationGracePeriod"},
+    {"spec.template.spec.nodeClassRef", "group kind name"},
+    {"spec.template.spec.requirements", "key minValues operator values"},
+    {"spec.template.spec.startupTaints", "effect key timeAdded value"},
+    {"spec.template.spec.taints", "effect key timeAdded value"},
+    {0},
+};
+
+static const KarpenterKind node_pool = {"NodePool", "karpenter.sh/v1", pool_shapes};
+
+static const KarpenterShape *shape_at(const KarpenterShape *shapes, const char *path) {
+    while (shapes->path && !text_equal(shapes->path, path))
+        shapes++;
+    return shapes->path ? shapes : NULL;
 }
 
-static void spot_role(Check *check) {
-    const Cluster *cluster = check->cluster;
-    EACH (const Pool, pool, cluster->pools) {
-        if (pool->is != POOL_KARPENTER || !is(&pool->capacity, "spot") || cluster->spot_role.written)
+// The one other place in the object that has a field of this name, or NULL.
+static const char *only_place_of(const KarpenterShape *shapes, const char *name) {
+    const char *place = NULL;
+    for (const KarpenterShape *shape = shapes; shape->path; shape++) {
+        if (!text_among(name, shape->fields))
             continue;
-        const Requirement *requirement = find_requirement(pool, "karpenter.sh/capacity-type");
-        add_help(
-            warn_at(check,
-                    written_or(&pool->capacity, requirement ? requirement->values.span : pool->head.span),
-                    "Karpenter launches no Spot machines unless the account has the service-linked role "
-                    "for Spot"),
-            "write `spot_role = true` in the cluster to create it, or `spot_role = false` if the "
-            "account has it");
-        break;
+        if (place)
+            return NULL;
+        place = shape->path;
+    }
+    return place;
+}
+
+static void report_field(Check *check, const KarpenterKind *object, const KarpenterShape *shape,
+                         const Field *field) {
+    Diagnostic *found = check_warn_at(check, field->name_span, "Karpenter's %s has no field \"%s\" in %s",
+                                      object->kind, field->name, shape->path);
+    Strings fields = text_split(check->arena, shape->fields, " ");
+    const char *place = only_place_of(object->shapes, field->name);
+    const char *meant = suggest_nearest(field->name, &fields);
+    if (place)
+        diagnostic_help(found, "move it to %s", place);
+    else if (meant)
+        diagnostic_help(found, "did you mean \"%s\"?", meant);
+    else
+        diagnostic_help(found, "remove it; if it is newer than kc, waive this");
+}
+
+static void judge_fields(Check *check, const KarpenterKind *object, const char *path, const Value *value) {
+    const KarpenterShape *shape = value ? shape_at(object->shapes, path) : NULL;
+    if (shape && value->kind == VALUE_LIST)
+        EACH (const Value, item, value->items)
+            judge_fields(check, object, path, item);
+    if (!shape || value->kind != VALUE_MAP)
+        return;
+    EACH_ENTRY (entry, value->fields) {
+        const Field *field = entry->value;
+        if (text_among(field->name, shape->fields))
+            judge_fields(check, object, text_format(check->arena, "%s.%s", path, field->name), field->value);
+        else if (field->value->kind != VALUE_NULL && field->value->kind != VALUE_ERROR)
+            report_field(check, object, shape, field);
     }
 }
 
-#define BURST(items) "pool burst {\n  kind = \"karpenter\"\n  image_version = \"v20260801\"\n  " items "\n}"
+static bool is_karpenter_api(const char *version) {
+    EACH_CLOUD (cloud)
+        if (cloud->checks->karpenter && text_equal(version, cloud->checks->karpenter->node_class.api))
+            return true;
+    return text_equal(version, node_pool.api);
+}
+
+static void judge_object_fields(Check *check, const KarpenterKind *definition) {
+    EACH (const Manifest, manifest, check->cluster->manifests)
+        EACH (const ManifestObject, object, manifest->objects)
+            if (text_equal(object->kind, definition->kind) && is_karpenter_api(object->api_version))
+                judge_fields(check, definition, "spec", value_member(object->value, "spec"));
+}
+
+static void judge_class_fields(Check *check, const KarpenterKind *definition) {
+    // Auto Mode's NodeClass has no published definition.
+    if (!setting_is(&check->cluster->mode, "standard"))
+        return;
+    EACH (const Pool, pool, check->cluster->pools)
+        for (const KarpenterShape *shape = definition->shapes; shape->path; shape++)
+            if (shape->setting)
+                judge_fields(check, definition, shape->path,
+                             ((const Setting *)((const char *)&pool->node_class + shape->setting))->value);
+}
+
+static void unknown_field(Check *check) {
+    EACH (const Pool, pool, check->cluster->pools)
+        judge_fields(check, &node_pool, "spec", pool->node_pool.spec.value);
+    judge_object_fields(check, &node_pool);
+    EACH_CLOUD (cloud) // a manifest can hold another cloud's class
+        if (cloud->checks->karpenter)
+            judge_object_fields(check, &cloud->checks->karpenter->node_class);
+    judge_class_fields(check, &check->cluster->on->checks->karpenter->node_class);
+}
+
+static void shared_class_differs(Check *check) {
+    EACH (const Node, class, check->graph->nodes)
+        EACH (const Rival, rival, class->rivals) {
+            Diagnostic *error =
+                check_refuse_at(check, rival->span, "the pools that share node class \"%s\" differ in its %s",
+                                class->name, rival->key);
+            diagnostic_related(error, class->origin.span, "the first of them");
+            diagnostic_help(error, "give each pool a class of its own, or have both use one template for it");
+        }
+}
+
+#define CLASS_POOL(label, rest)                                                                              \
+    "pool " label                                                                                            \
+    " { kind = \"karpenter\", image_version = \"latest\", node_class { name = \"shared\" }" rest " }"
+#define ANNOTATED(place)                                                                                     \
+    BURST("node_pool { spec = { template = { " place " = { annotations = { team = \"etl\" } } } } }")
 
 static const Rule rules[] = {
-    {"karpenter-restricted-label", LEVEL_ERROR, ON_AWS | ON_AZURE, .check = restricted_label,
+    {"node-class-differs", LEVEL_ERROR, .firm = true, .check_graph = shared_class_differs,
+     .summary = "Pools that share a node class describe it differently",
+     .explanation = "The class is one object, so it can have only one disk, one image and one set of subnets "
+                    "for all its pools.",
+     .example = {CLASS_POOL("a", "") "\n" CLASS_POOL("b", ", disk { size = 200Gi }"),
+                 CLASS_POOL("a", "") "\n" CLASS_POOL("b", "")}},
+    {"karpenter-restricted-label", LEVEL_ERROR, .holds_on = karpenter_is_offered, .check = restricted_label,
      .summary = "A Karpenter pool uses a label that Karpenter reserves",
-     .explanation =
-         "In Karpenter's own domains only the well-known labels may be used, and never "
-         "`karpenter.sh/nodepool` "
-         "or `kubernetes.io/hostname`. Before 1.9 it also refused most of `kubernetes.io` and `k8s.io`.",
+     .explanation = "In Karpenter's own domains only the well-known labels may be used, and never "
+                    "`karpenter.sh/nodepool` or `kubernetes.io/hostname`. Before 1.9 it also refused most of "
+                    "`kubernetes.io` and `k8s.io`.",
      .source = "Karpenter's NodePool definition",
      .example = {BURST("require \"karpenter.k8s.aws/instance-cpus\" { values = [4, 8] }"),
                  BURST("require \"karpenter.k8s.aws/instance-cpu\" { values = [4, 8] }")}},
-    {"karpenter-requirement-typo", LEVEL_WARNING, ON_AWS | ON_AZURE, .check = requirement_typo,
+    {"karpenter-requirement-typo", LEVEL_WARNING, .holds_on = karpenter_is_offered, .check = requirement_typo,
      .summary = "A requirement's key is nearly a well-known one",
      .explanation = "Karpenter takes an unknown key as a label to put on its nodes, so it goes on choosing "
                     "from every machine.",
      .source = "Karpenter, pkg/apis/v1/labels.go",
      .example = {BURST("require \"node.kubernetes.io/instance-family\" { values = \"m6i\" }"),
                  BURST("require \"karpenter.k8s.aws/instance-family\" { values = \"m6i\" }")}},
-    {"karpenter-requirement-form", LEVEL_ERROR, ON_AWS | ON_AZURE, .check = requirement_form,
-     .summary = "A requirement's values do not suit its operator or key",
+    {"karpenter-requirement-form", LEVEL_ERROR, .holds_on = karpenter_is_offered,
+     .check_pool = requirement_form, .summary = "A requirement's values do not suit its operator or key",
      .explanation = "`In` needs values, and at least `min_values` of them. `Gt` and `Lt` (and from 1.9 `Gte` "
-                    "and `Lte`) need "
-                    "one whole number. A pool has at most 100 requirements and labels, of which kc and "
-                    "Karpenter add about six; with more, it launches no node.",
+                    "and `Lte`) need one whole number. A pool has at most 100 requirements and labels, of "
+                    "which kc and Karpenter add about six; with more, it launches no node.",
      .source = "Karpenter's NodePool definition",
      .example = {BURST("require \"karpenter.k8s.aws/instance-cpu\" { operator = \"Gt\", values = [4, 8] }"),
                  BURST("require \"karpenter.k8s.aws/instance-cpu\" { operator = \"Gt\", values = 4 }")}},
-    {"karpenter-budget", LEVEL_ERROR, ON_AWS | ON_AZURE, .check = karpenter_budget,
+    {"karpenter-budget", LEVEL_ERROR, .holds_on = karpenter_is_offered, .check_pool = karpenter_budget,
      .summary = "A disruption budget is malformed",
-     .explanation = "A schedule is five fields of cron, and comes with a duration in whole minutes. The API "
-                    "server lets a "
-                    "bad schedule through, and Karpenter then fails on it. A pool has at most 50 budgets.",
+     .explanation =
+         "A schedule is five fields of cron, and comes with a duration in whole minutes. The API server lets "
+         "a bad schedule through, and Karpenter then fails on it. A pool has at most 50 budgets.",
      .source = "Karpenter's NodePool definition",
      .example = {BURST("budget day { nodes = 0, schedule = \"0 9 * * 1-7\", duration = 8h }"),
                  BURST("budget day { nodes = 0, schedule = \"0 9 * * 0-6\", duration = 8h }")}},
-    {"karpenter-image-floats", LEVEL_WARNING, ON_AWS, .check = image_floats,
-     .summary = "A Karpenter pool's image is not pinned",
-     .explanation =
-         "Karpenter then replaces every node whenever AWS publishes an image, with no change to review.",
-     .source = "Karpenter, Managing AMIs",
-     .example = {"pool burst { kind = \"karpenter\" }",
-                 "pool burst { kind = \"karpenter\", image_version = \"v20260801\" }"}},
-    {"karpenter-spot-role", LEVEL_WARNING, ON_AWS, .check = spot_role,
-     .summary = "Spot is used, and the account may lack its role",
-     .explanation = "Karpenter may not create the role itself. An account has only one, so kc creates it "
-                    "only when told to.",
-     .source = "Karpenter, Troubleshooting",
-     .example = {BURST("capacity = \"spot\""), "spot_role = true\n" BURST("capacity = \"spot\"")}},
+    {"karpenter-unknown-field", LEVEL_WARNING, .holds_on = karpenter_is_offered, .check = unknown_field,
+     .summary = "A NodePool or a node class has a field that Karpenter lacks",
+     .explanation = "Depending on who applies it, the API server refuses the object, or drops the field and "
+                    "the nodes go without it. It is a warning because a newer Karpenter may have the field.",
+     .source = "Karpenter's NodePool, EC2NodeClass and AKSNodeClass definitions",
+     .example = {ANNOTATED("spec"), ANNOTATED("metadata")}},
     {0},
 };
 

@@ -3,8 +3,6 @@
 #include "check/spelling.h"
 #include "eval/documents.h"
 
-#include <string.h>
-
 #define LOWER_CASE_FORM                                                                                      \
     "keep it short, of lower-case letters, digits and \"-\", with a letter or digit at each end"
 
@@ -12,9 +10,10 @@ typedef const char *(*Problem)(Arena *, const char *);
 
 static void require_form(Check *check, const Setting *setting, const char *what, const char *text,
                          Problem find) {
-    const char *problem = text && sound(check, setting) ? find(check->arena, text) : NULL;
+    const char *problem = text && check_sound(check, setting) ? find(check->arena, text) : NULL;
     if (problem)
-        add_help(refuse(check, setting, "the %s \"%s\" %s", what, text, problem), LOWER_CASE_FORM);
+        diagnostic_help(check_refuse(check, setting, "the %s \"%s\" %s", what, text, problem),
+                        LOWER_CASE_FORM);
 }
 
 static void require_written(Check *check, const Setting *setting, const char *what, Problem find) {
@@ -25,20 +24,20 @@ static void require_written(Check *check, const Setting *setting, const char *wh
 static void require_account(Check *check, const Setting *setting, ServiceAccount account) {
     if (!setting->written)
         return;
-    require_form(check, setting, "namespace", account.namespace, dns_label_problem);
-    require_form(check, setting, "service account", account.name, dns_subdomain_problem);
+    require_form(check, setting, "namespace", account.namespace, spelling_dns_label_problem);
+    require_form(check, setting, "service account", account.name, spelling_dns_subdomain_problem);
 }
 
 // Helm keeps ten characters of a label for its own suffixes.
 static const char *release_problem(Arena *arena, const char *name) {
-    const char *problem = dns_subdomain_problem(arena, name);
+    const char *problem = spelling_dns_subdomain_problem(arena, name);
     return problem ? problem : spelling_problem(arena, name, (Spelling){.limit = 53});
 }
 
 // A NodePool's name is also the value of a label.
 static const char *node_pool_problem(Arena *arena, const char *name) {
-    const char *problem = dns_subdomain_problem(arena, name);
-    return problem ? problem : label_value_problem(arena, name);
+    const char *problem = spelling_dns_subdomain_problem(arena, name);
+    return problem ? problem : spelling_label_value_problem(arena, name);
 }
 
 // Other kinds have looser rules of their own: a Role's name may hold ":".
@@ -46,49 +45,51 @@ static Problem name_form_of(const ManifestObject *object) {
     if (strchr(object->api_version, '.'))
         return NULL;
     if (text_among(object->kind, "Namespace Service"))
-        return dns_label_problem;
-    bool common = text_among(
-        object->kind, "ConfigMap Secret ServiceAccount Pod Deployment DaemonSet StatefulSet Job CronJob "
-                      "PersistentVolumeClaim ResourceQuota LimitRange");
-    return common ? dns_subdomain_problem : NULL;
+        return spelling_dns_label_problem;
+    bool common =
+        text_among(object->kind, "ConfigMap Secret ServiceAccount Pod Deployment DaemonSet StatefulSet Job "
+                                 "CronJob PersistentVolumeClaim ResourceQuota LimitRange");
+    return common ? spelling_dns_subdomain_problem : NULL;
 }
 
-static void check_object(Check *check, const ManifestObject *object) {
+static void judge_object(Check *check, const ManifestObject *object) {
     Problem find = name_form_of(object);
-    const char *problem = object->namespace ? dns_label_problem(check->arena, object->namespace) : NULL;
+    const char *problem =
+        object->namespace ? spelling_dns_label_problem(check->arena, object->namespace) : NULL;
     if (problem)
-        add_help(refuse_at(check, object->value->span, "the namespace \"%s\" %s", object->namespace, problem),
-                 LOWER_CASE_FORM);
+        diagnostic_help(check_refuse_at(check, object->value->span, "the namespace \"%s\" %s",
+                                        object->namespace, problem),
+                        LOWER_CASE_FORM);
     problem = find ? find(check->arena, object->name) : NULL;
     if (problem)
-        add_help(refuse_at(check, object->value->span, "the %s's name \"%s\" %s", object->kind, object->name,
-                           problem),
-                 LOWER_CASE_FORM);
+        diagnostic_help(check_refuse_at(check, object->value->span, "the %s's name \"%s\" %s", object->kind,
+                                        object->name, problem),
+                        LOWER_CASE_FORM);
 }
 
-static void check_contents(Check *check) {
+static void judge_contents(Check *check) {
     const Cluster *cluster = check->cluster;
     EACH (const Addon, addon, cluster->addons) {
-        require_written(check, &addon->namespace, "namespace", dns_label_problem);
+        require_written(check, &addon->namespace, "namespace", spelling_dns_label_problem);
         require_written(check, &addon->head.name, "release name", release_problem);
     }
     EACH (const Chart, chart, cluster->charts) {
-        require_written(check, &chart->namespace, "namespace", dns_label_problem);
+        require_written(check, &chart->namespace, "namespace", spelling_dns_label_problem);
         require_written(check, &chart->head.name, "release name", release_problem);
     }
     EACH (const Storage, storage, cluster->storage)
-        require_written(check, &storage->head.name, "storage class", dns_subdomain_problem);
+        require_written(check, &storage->head.name, "storage class", spelling_dns_subdomain_problem);
     EACH (const Secret, secret, cluster->secrets) {
-        require_written(check, &secret->namespace, "namespace", dns_label_problem);
-        require_written(check, &secret->head.name, "secret's name", dns_subdomain_problem);
+        require_written(check, &secret->namespace, "namespace", spelling_dns_label_problem);
+        require_written(check, &secret->head.name, "secret's name", spelling_dns_subdomain_problem);
     }
     EACH (const Workload, workload, cluster->workloads) {
-        require_written(check, &workload->namespace, "namespace", dns_label_problem);
-        require_written(check, &workload->head.name, "workload's name", dns_label_problem);
+        require_written(check, &workload->namespace, "namespace", spelling_dns_label_problem);
+        require_written(check, &workload->head.name, "workload's name", spelling_dns_label_problem);
     }
     EACH (const Manifest, manifest, cluster->manifests)
         EACH (const ManifestObject, object, manifest->objects)
-            check_object(check, object);
+            judge_object(check, object);
 }
 
 static void kubernetes_name_form(Check *check) {
@@ -100,65 +101,69 @@ static void kubernetes_name_form(Check *check) {
         require_written(check, &pool->node_class.object.head.name, "node class's name", node_pool_problem);
     EACH (const Access, access, cluster->access) {
         require_account(check, &access->service_account, access->account);
-        // An access policy of EKS also takes patterns, such as "dev-*".
-        bool takes_patterns = cluster->on == CLOUD_AWS && !absent(&access->principal);
+        const char *wildcards = setting_absent(&access->principal) ? NULL : check->facts->namespace_wildcards;
         EACH (const Setting, namespace, access->namespaces.items)
-            if (!(takes_patterns && known(namespace) && strchr(namespace->text, '*')))
-                require_written(check, namespace, "namespace", dns_label_problem);
+            if (!(wildcards && setting_known(namespace) && strpbrk(namespace->text, wildcards)))
+                require_written(check, namespace, "namespace", spelling_dns_label_problem);
     }
     EACH (const Identity, identity, cluster->identities)
         require_account(check, &identity->service_account, identity->account);
-    check_contents(check);
+    judge_contents(check);
 }
 
 static ValueKind kind_without_quotes(Check *check, const char *text) {
     Diagnostics unreported = {.arena = check->arena};
-    return as_helm_reads(check->arena, &unreported, &(Value){VALUE_STRING, .text = text})->kind;
+    return documents_as_helm_reads(check->arena, &unreported, &(Value){VALUE_STRING, .text = text})->kind;
 }
 
 static void require_plain_text(Check *check, const Addon *addon, const Setting *setting, const char *what,
                                const char *text) {
-    if (!setting->written || !text || !sound(check, setting))
+    if (!setting->written || !text || !check_sound(check, setting))
         return;
     ValueKind kind = kind_without_quotes(check, text);
     // A release's name stands alone only as a label, which may be null.
     if (kind == VALUE_STRING || (kind == VALUE_NULL && setting == &addon->head.name))
         return;
-    add_help(refuse(check, setting,
-                    "the chart of add-on \"%s\" writes the %s \"%s\" without quotes, so it becomes %s",
-                    addon->head.label, what, text,
-                    kind == VALUE_NULL   ? "null"
-                    : kind == VALUE_BOOL ? "a boolean"
-                                         : "a number"),
-             "use another name, such as \"%s-%s\"", addon->head.label,
-             text_replace(check->arena, text, ".", "-"));
+    diagnostic_help(
+        check_refuse(check, setting,
+                     "the chart of add-on \"%s\" writes the %s \"%s\" without quotes, so it becomes %s",
+                     addon->head.label, what, text,
+                     kind == VALUE_NULL   ? "null"
+                     : kind == VALUE_BOOL ? "a boolean"
+                                          : "a number"),
+        "use another name, such as \"%s-%s\"", addon->head.label, text_replace(check->arena, text, ".", "-"));
 }
 
 // From Kubernetes 1.36 a Service's name may start with a digit.
 static void require_service_name(Check *check, const Addon *addon) {
     const Setting *name = &addon->head.name, *version = &check->cluster->version;
-    if (!name->written || !sound(check, name) || !sound(check, version) || broken(&addon->values) ||
-        value_member(addon->values.value, "fullnameOverride"))
+    if (!name->written || !check_sound(check, name) || !check_sound(check, version) ||
+        setting_broken(&addon->values) || value_member(addon->values.value, "fullnameOverride"))
         return;
     bool takes_digit = version->version.minor >= 36;
     if (strchr(name->text, '.') || (strspn(name->text, DIGITS) > 0 && !takes_digit))
-        add_help(refuse(check, name,
-                        "the chart of add-on \"%s\" names a Service after \"%s\", which Kubernetes refuses",
-                        addon->head.label, name->text),
-                 "start it with a letter, and leave out dots");
+        diagnostic_help(
+            check_refuse(check, name,
+                         "the chart of add-on \"%s\" names a Service after \"%s\", which Kubernetes refuses",
+                         addon->head.label, name->text),
+            "start it with a letter, and leave out dots");
+}
+
+static bool has_addon_charts(const CloudChecks *facts) {
+    return facts->addon_charts != NULL;
 }
 
 static void addon_names_fit_chart(Check *check) {
+    const AddonCharts *charts = check->facts->addon_charts;
     EACH (const Addon, addon, check->cluster->addons) {
         if (!addon->facts || !addon->facts->chart || !addon->enabled.flag)
             continue;
         const Identity *identity = addon->runs.identity;
-        // The autoscaler's chart quotes its release's name, and EFA's never writes its namespace.
-        if (!text_equal(addon->facts->name, "autoscaler"))
+        if (!text_among(addon->facts->name, charts->quote_release))
             require_plain_text(check, addon, &addon->head.name, "release name", addon->head.name.text);
-        if (text_among(addon->facts->name, "autoscaler karpenter"))
+        if (text_among(addon->facts->name, charts->name_service_after_release))
             require_service_name(check, addon);
-        if (!text_equal(addon->facts->name, "efa"))
+        if (!text_among(addon->facts->name, charts->omit_namespace))
             require_plain_text(check, addon,
                                identity && !addon->namespace.written ? &identity->service_account
                                                                      : &addon->namespace,
@@ -169,42 +174,63 @@ static void addon_names_fit_chart(Check *check) {
     }
 }
 
+// A chart takes any service account in its namespace; a managed add-on has its own.
+static void addon_service_account(Check *check) {
+    EACH (const Addon, addon, check->cluster->addons) {
+        const Identity *identity = addon->runs.identity;
+        if (!identity || !identity->account.name || !setting_known(&addon->namespace))
+            continue;
+        const char *name = addon->facts->chart ? identity->account.name : addon->facts->service_account;
+        if (text_equal(identity->account.namespace, addon->namespace.text) &&
+            text_equal(identity->account.name, name))
+            continue;
+        Diagnostic *error =
+            check_refuse_at(check, identity->service_account.span,
+                            "add-on \"%s\" does not run as this service account", addon->head.label);
+        diagnostic_related(error, addon->identity.span, "it is given this identity here");
+        diagnostic_help(error, "write \"%s/%s\"", addon->namespace.text, name);
+    }
+}
+
 static void pool_name_duplicate(Check *check) {
     Map seen = {0};
     EACH (const Pool, pool, check->cluster->pools) {
         const Setting *name = &pool->head.name;
-        // On AWS kc adds a suffix to a group's name unless it is written.
-        bool as_it_is = name->written || pool->is == POOL_KARPENTER || check->cluster->on != CLOUD_AWS;
-        if (!sound(check, name) || !as_it_is)
+        bool as_it_is = name->written || schema_admits(check->facts->exactly_named_pools, pool->is);
+        if (!check_sound(check, name) || !as_it_is)
             continue;
         const char *key = text_format(check->arena, "%d %s", pool->is, name->text);
-        const Pool *first = map_get(&seen, key);
-        if (!first) {
-            map_put(check->arena, &seen, key, pool);
+        const Pool *first = check_seen_before(check, &seen, key, pool);
+        if (!first)
             continue;
-        }
-        Diagnostic *diagnostic = refuse(check, name, "pools \"%s\" and \"%s\" are both named \"%s\"",
-                                        first->head.label, pool->head.label, name->text);
-        add_related(diagnostic, first->head.name.span, "the first");
-        add_help(diagnostic, "give one of them another `name`");
+        Diagnostic *diagnostic = check_refuse(check, name, "pools \"%s\" and \"%s\" are both named \"%s\"",
+                                              first->head.label, pool->head.label, name->text);
+        diagnostic_related(diagnostic, first->head.name.span, "the first");
+        diagnostic_help(diagnostic, "give one of them another `name`");
     }
 }
 
 static const Rule rules[] = {
+    {"addon-service-account", LEVEL_ERROR, .firm = true, .check = addon_service_account,
+     .summary = "An add-on's identity is for another service account",
+     .explanation = "The add-on's pods would get no credentials. An add-on that the cloud manages has a "
+                    "service account of a fixed name, and a chart takes any in its own namespace.",
+     .example = {"identity disks { service_account = \"kube-system/disks\" }\naddon aws-ebs-csi-driver { "
+                 "identity = \"disks\" }",
+                 "identity disks { service_account = \"kube-system/ebs-csi-controller-sa\" }\naddon "
+                 "aws-ebs-csi-driver { identity = \"disks\" }"}},
     {"kubernetes-name", LEVEL_ERROR, .check = kubernetes_name_form, .summary = "Kubernetes refuses a name",
-     .explanation =
-         "A namespace or a workload's name is up to 63 lower-case letters, digits and `-`, with a letter or "
-         "digit "
-         "at each end. Most other names may also hold dots, and be 253 long; a Helm release's may be 53.",
+     .explanation = "A namespace or a workload's name is up to 63 lower-case letters, digits and `-`, with a "
+                    "letter or digit at each end. Most other names may also hold dots, and be 253 long; a "
+                    "Helm release's may be 53.",
      .source = "Kubernetes apimachinery, pkg/api/validate/content/dns.go",
      .example = {"secret token { namespace = \"Team_A\", data = { key = \"value\" } }",
                  "secret token { namespace = \"team-a\", data = { key = \"value\" } }"}},
-    {"addon-name", LEVEL_ERROR, ON_AWS | ON_AZURE, .check = addon_names_fit_chart,
+    {"addon-name", LEVEL_ERROR, .holds_on = has_addon_charts, .check = addon_names_fit_chart,
      .summary = "An add-on's chart cannot take a name",
-     .explanation =
-         "The charts write their release's name, their namespace and their service account into YAML "
-         "without quotes, so `123`, `on` and `null` are no longer text there. Those of Karpenter and the "
-         "autoscaler also name a Service after the release.",
+     .explanation = "The charts write their release's name, their namespace and their service account into "
+                    "YAML without quotes, so `123`, `on` and `null` are no longer text there. Those of "
+                    "Karpenter and the autoscaler also name a Service after the release.",
      .source = "The templates of each add-on's chart",
      .example = {"addon nvidia { namespace = \"2024\" }", "addon nvidia { namespace = \"gpu-2024\" }"}},
     {"pool-name-duplicate", LEVEL_ERROR, .check = pool_name_duplicate, .summary = "Two pools have one name",

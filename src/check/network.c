@@ -1,12 +1,32 @@
-// Rules for address ranges on every cloud: form, containment and overlap.
+// Rules for the network on every cloud: what of it exists, and the form, containment and overlap of its
+// ranges.
 #include "check/ranges.h"
-#include "check/walk.h"
 
 // Finding a free range takes a pass over all the others, so only the first few faults are offered one.
 enum { MOST_OFFERS = 8 };
 
+static void existing_subnets(Check *check) {
+    const Network *network = &check->cluster->network;
+    bool any_written = false;
+    EACH (const Subnet, subnet, network->subnets) {
+        any_written |= subnet->head.written;
+        if (subnet->existing && !network->existing && !subnet->head.incomplete &&
+            !setting_broken(&subnet->id))
+            diagnostic_help(
+                check_refuse_at(
+                    check, subnet->head.span,
+                    "subnet \"%s\" exists already, so it cannot be in the network that kc creates",
+                    subnet->head.label),
+                "name an existing subnet in every subnet block, or in none");
+    }
+    if (network->existing && !any_written && !head_may_have_lost(&network->head, "subnet"))
+        diagnostic_help(
+            check_refuse_at(check, network->head.span, "an existing network needs its subnets named"),
+            "add a block for each: subnet NAME { id = \"...\" }");
+}
+
 static void cidr_host_bits(Check *check) {
-    Settings ranges = written_values(check->arena, check->cluster, TYPE_CIDR);
+    Settings ranges = schema_written_values(check->arena, check->cluster, TYPE_CIDR);
     EACH (const Setting, range, ranges) {
         Cidr network = cidr_network(range->cidr);
         if (network.address == range->cidr.address)
@@ -14,177 +34,179 @@ static void cidr_host_bits(Check *check) {
         bool reaches_cloud = !(range->field && range->field->flags & FIELD_CHECKS_ONLY);
         const char *aligned = cidr_text(check->arena, network);
         Diagnostic *diagnostic =
-            report_at(check, reaches_cloud ? SEVERITY_ERROR : SEVERITY_WARNING, range->span,
-                      "%s has bits set past its /%d prefix", range->text, network.prefix);
-        add_help(diagnostic, "write %s, which is %s", aligned, extent_text(check->arena, network));
-        add_respelling(diagnostic, range->span, range->text, aligned);
-        doubt(check, range);
+            check_report(check, reaches_cloud ? SEVERITY_ERROR : SEVERITY_WARNING, range->span,
+                         "%s has bits set past its /%d prefix", range->text, network.prefix);
+        diagnostic_help(diagnostic, "write %s, which is %s", aligned,
+                        cidr_extent_text(check->arena, network));
+        diagnostic_respell(diagnostic, range->span, range->text, aligned);
+        check_doubt(check, range);
     }
+}
+
+// `kinds` are RANGES_...
+static Ranges ranges_of(Check *check, unsigned kinds) {
+    const Network *network = &check->cluster->network;
+    Ranges ranges = {0};
+    if (kinds & RANGES_NETWORK)
+        ranges_add(check, &ranges, &network->cidr, "the network");
+    if (kinds & RANGES_PODS)
+        ranges_add(check, &ranges, &network->pods, "the pod range");
+    if (kinds & RANGES_SUBNETS)
+        ranges_add_subnets(check, &ranges);
+    return ranges;
 }
 
 static void report_network_overlap(Check *check, const Range *blamed, const Range *other, void *context) {
     (void)context;
-    add_help(report_overlap(check, SEVERITY_ERROR, blamed, other),
-             "remove one of them, or choose ranges that lie apart");
+    diagnostic_help(ranges_report_overlap(check, SEVERITY_ERROR, blamed, other),
+                    "remove one of them, or choose ranges that lie apart");
 }
 
 static void network_overlap(Check *check) {
     Ranges blocks = {0};
-    add_ranges(check, &blocks, &check->cluster->network.cidr, "the network's range");
-    each_overlap(check, &blocks, report_network_overlap, NULL);
+    ranges_add(check, &blocks, &check->cluster->network.cidr, "the network's range");
+    ranges_each_overlap(check, &blocks, report_network_overlap, NULL);
 }
 
-// The room that subnets may take, and what is taken already.
+// The ranges that subnets may take, and what is taken already.
 typedef struct {
     Ranges blocks, subnets;
     Cidr *taken;
     size_t taken_count, offers;
-} Room;
+} SubnetSpace;
 
-static Room subnet_room(Check *check) {
-    const Network *network = &check->cluster->network;
-    Room room = {0};
-    add_ranges(check, &room.blocks, &network->cidr, "the network's range");
-    if (check->cluster->on == CLOUD_AWS) // where `pods` is one more block of the VPC
-        add_ranges(check, &room.blocks, &network->pods, "the pod range");
-    add_subnet_ranges(check, &room.subnets);
-    room.taken = arena_alloc(check->arena, (room.subnets.count + MOST_OFFERS) * sizeof(Cidr));
-    Ranges outermost = outermost_ranges(check->arena, &room.subnets);
+static SubnetSpace subnet_space(Check *check) {
+    SubnetSpace space = {ranges_of(check, RANGES_NETWORK | check->facts->subnets_lie_in),
+                         ranges_of(check, RANGES_SUBNETS)};
+    space.taken = arena_alloc(check->arena, (space.subnets.count + MOST_OFFERS) * sizeof(Cidr));
+    Ranges outermost = ranges_outermost(check->arena, &space.subnets);
     EACH (const Range, subnet, outermost)
-        room.taken[room.taken_count++] = subnet->setting->cidr;
-    return room;
+        space.taken[space.taken_count++] = subnet->setting->cidr;
+    return space;
 }
 
-static void offer_free_subnet(Diagnostic *diagnostic, Room *room, const Setting *subnet) {
+static void offer_free_subnet(Diagnostic *diagnostic, SubnetSpace *space, const Setting *subnet) {
     int prefix = subnet->cidr.prefix;
-    if (room->offers++ >= MOST_OFFERS)
+    if (space->offers++ >= MOST_OFFERS)
         return;
-    EACH (const Range, block, room->blocks) {
+    EACH (const Range, block, space->blocks) {
         Cidr free;
-        if (cidr_first_free(block->setting->cidr, prefix, room->taken, room->taken_count, &free)) {
-            room->taken[room->taken_count++] = free;
+        if (cidr_first_free(block->setting->cidr, prefix, space->taken, space->taken_count, &free)) {
+            space->taken[space->taken_count++] = free;
             const char *text = cidr_text(diagnostic->arena, free);
-            add_help(diagnostic, "the next free /%d is %s", prefix, text);
-            add_respelling(diagnostic, subnet->span, subnet->text, text);
+            diagnostic_help(diagnostic, "the next free /%d is %s", prefix, text);
+            diagnostic_respell(diagnostic, subnet->span, subnet->text, text);
             return;
         }
     }
 }
 
-static void report_subnets_outside(Check *check, Room *room, const Ranges *outside) {
+static void report_subnets_outside(Check *check, SubnetSpace *space, const Ranges *outside) {
     const Setting *blocks = &check->cluster->network.cidr;
     Strings texts = setting_texts(check->arena, blocks);
     const char *whole = texts.count == 1 ? texts.items[0] : "its ranges";
-    if (outside->count > 1 && outside->count == room->subnets.count) {
+    if (outside->count > 1 && outside->count == space->subnets.count) {
         const Range *first = outside->items[0];
         Diagnostic *diagnostic =
-            refuse(check, blocks, "none of the subnets lies inside the network (%s)", whole);
-        add_related(diagnostic, first->setting->span, "%s is %s", first->title, first->setting->text);
-        add_help(diagnostic, "give the network a `cidr` that holds them all");
+            check_refuse(check, blocks, "none of the subnets lies inside the network (%s)", whole);
+        diagnostic_related(diagnostic, first->setting->span, "%s is %s", first->title, first->setting->text);
+        diagnostic_help(diagnostic, "give the network a `cidr` that holds them all");
         return;
     }
     EACH (const Range, subnet, *outside) {
-        Diagnostic *diagnostic = refuse(check, subnet->setting, "%s (%s) is not inside the network (%s)",
-                                        subnet->title, subnet->setting->text, whole);
+        Diagnostic *diagnostic =
+            check_refuse(check, subnet->setting, "%s (%s) is not inside the network (%s)", subnet->title,
+                         subnet->setting->text, whole);
         if (blocks->written)
-            add_related(diagnostic, blocks->span, "the network");
-        add_help(diagnostic, "choose a range inside the network's `cidr`, or add one to that list");
-        offer_free_subnet(diagnostic, room, subnet->setting);
+            diagnostic_related(diagnostic, blocks->span, "the network");
+        diagnostic_help(diagnostic, "choose a range inside the network's `cidr`, or add one to that list");
+        offer_free_subnet(diagnostic, space, subnet->setting);
     }
 }
 
 static void subnet_outside_network(Check *check) {
     const Network *network = &check->cluster->network;
-    // A network of Google Cloud has no range of its own.
-    bool has_bounds = network->cidr.written || (check->cluster->on != CLOUD_GCP && !network->head.incomplete);
-    if (!has_bounds || !wholly_sound(check, &network->cidr) || mistaken(check, &network->pods))
+    bool has_bounds = network->cidr.written || (check->facts->subnets_lie_in && !network->head.incomplete);
+    if (!has_bounds || !check_wholly_sound(check, &network->cidr) || check_mistaken(check, &network->pods))
         return;
-    Room room = subnet_room(check);
-    Ranges blocks = outermost_ranges(check->arena, &room.blocks);
+    SubnetSpace space = subnet_space(check);
+    Ranges blocks = ranges_outermost(check->arena, &space.blocks);
     Ranges outside = {0};
-    EACH (const Range, subnet, room.subnets) {
-        const Range *block = find_overlap(&blocks, subnet->setting->cidr);
+    EACH (const Range, subnet, space.subnets) {
+        const Range *block = ranges_find_overlap(&blocks, subnet->setting->cidr);
         if (subnet->setting->written &&
             !(block && cidr_contains(block->setting->cidr, subnet->setting->cidr)))
             list_add(check->arena, &outside, subnet);
     }
-    report_subnets_outside(check, &room, &outside);
+    report_subnets_outside(check, &space, &outside);
 }
 
-static void report_subnet_overlap(Check *check, const Range *blamed, const Range *other, void *room) {
-    Diagnostic *diagnostic = report_overlap(check, SEVERITY_ERROR, blamed, other);
-    add_help(diagnostic, "move or shrink one of them");
-    offer_free_subnet(diagnostic, room, blamed->setting);
+static void report_subnet_overlap(Check *check, const Range *blamed, const Range *other, void *space) {
+    Diagnostic *diagnostic = ranges_report_overlap(check, SEVERITY_ERROR, blamed, other);
+    diagnostic_help(diagnostic, "move or shrink one of them");
+    offer_free_subnet(diagnostic, space, blamed->setting);
 }
 
 static void subnet_overlap(Check *check) {
-    Room room = subnet_room(check);
-    each_overlap(check, &room.subnets, report_subnet_overlap, &room);
+    SubnetSpace space = subnet_space(check);
+    ranges_each_overlap(check, &space.subnets, report_subnet_overlap, &space);
 }
 
-static void report_moving(Check *check, Severity severity, const Range *range, const Range *other) {
-    Diagnostic *diagnostic = report_overlap(check, severity, range, other);
+static void refuse_overlap(Check *check, Severity severity, const Range *range, const Range *other) {
+    Diagnostic *diagnostic = ranges_report_overlap(check, severity, range, other);
     const char *field = range->setting->field ? range->setting->field->name : "cidr";
-    const char *unused = unused_private_range(check, range->setting->cidr.prefix);
+    const char *unused = ranges_unused_private(check, range->setting->cidr.prefix);
     if (unused)
-        add_help(diagnostic, "`%s = %s` overlaps nothing here", field, unused);
+        diagnostic_help(diagnostic, "`%s = %s` overlaps nothing here", field, unused);
     else
-        add_help(diagnostic, "choose a smaller `%s` that overlaps nothing here", field);
+        diagnostic_help(diagnostic, "choose a smaller `%s` that overlaps nothing here", field);
 }
 
 static void keep_apart(Check *check, Severity severity, const Setting *setting, const char *title,
                        const Ranges *others) {
-    if (!sound(check, setting))
+    if (!check_sound(check, setting))
         return;
-    Ranges outermost = outermost_ranges(check->arena, others);
-    const Range *other = find_overlap(&outermost, setting->cidr);
+    Ranges outermost = ranges_outermost(check->arena, others);
+    const Range *other = ranges_find_overlap(&outermost, setting->cidr);
     if (other)
-        report_moving(check, severity, &(Range){setting, title, 0}, other);
+        refuse_overlap(check, severity, &(Range){setting, title, 0}, other);
 }
 
-// On AWS `pods` is part of the VPC, and has subnets of its own.
+// Where `pods` is part of the network, it has subnets of its own.
 static void pod_range_overlap(Check *check) {
     const Network *network = &check->cluster->network;
     Ranges others = {0};
     EACH (const Subnet, subnet, network->subnets)
-        if (!(subnet->purposes & FOR_PODS) && !mistaken(check, &subnet->purpose) &&
-            (subnet->head.written || !mistaken(check, &network->cidr)))
-            add_ranges(check, &others, &subnet->cidr, block_title(check->arena, &subnet->head));
+        if (!(subnet->purposes & FOR_PODS) && !check_mistaken(check, &subnet->purpose) &&
+            (subnet->head.written || !check_mistaken(check, &network->cidr)))
+            ranges_add(check, &others, &subnet->cidr, check_block_title(check->arena, &subnet->head));
     keep_apart(check, SEVERITY_ERROR, &network->pods, "the pod range", &others);
 }
 
 static void service_range_overlap(Check *check) {
-    const Network *network = &check->cluster->network;
-    Ranges others = {0};
-    if (check->cluster->on == CLOUD_AWS) // the others compare it with subnets only
-        add_ranges(check, &others, &network->cidr, "the network");
-    add_ranges(check, &others, &network->pods, "the pod range");
-    add_subnet_ranges(check, &others);
-    keep_apart(check, SEVERITY_ERROR, &network->services, "the service range", &others);
+    Ranges others = ranges_of(check, check->facts->services_avoid);
+    keep_apart(check, SEVERITY_ERROR, &check->cluster->network.services, "the service range", &others);
 }
 
 static void peer_overlap(Check *check) {
     const Network *network = &check->cluster->network;
     Ranges peers = {0};
-    add_ranges(check, &peers, &network->peers, "a peered network");
+    ranges_add(check, &peers, &network->peers, "a peered network");
     if (peers.count == 0)
         return;
-    Ranges own = {0};
-    add_ranges(check, &own, &network->cidr, "the network");
-    add_subnet_ranges(check, &own);
-    Ranges outermost = outermost_ranges(check->arena, &own);
-    Ranges apart = outermost_ranges(check->arena, &peers);
+    Ranges own = ranges_of(check, RANGES_NETWORK | RANGES_SUBNETS);
+    Ranges outermost = ranges_outermost(check->arena, &own);
+    Ranges apart = ranges_outermost(check->arena, &peers);
     EACH (const Range, range, outermost) {
-        const Range *peer = find_overlap(&apart, range->setting->cidr);
-        if (peer && (range->setting->written || !mistaken(check, &network->cidr))) {
-            report_moving(check, SEVERITY_ERROR, range, peer);
+        const Range *peer = ranges_find_overlap(&apart, range->setting->cidr);
+        if (peer && (range->setting->written || !check_mistaken(check, &network->cidr))) {
+            refuse_overlap(check, SEVERITY_ERROR, range, peer);
             break;
         }
     }
     keep_apart(check, SEVERITY_ERROR, &network->pods, "the pod range", &peers);
     keep_apart(check, SEVERITY_ERROR, &network->control_plane, "the control plane's range", &peers);
-    keep_apart(check, check->cluster->on == CLOUD_AWS ? SEVERITY_WARNING : SEVERITY_ERROR, &network->services,
-               "the service range", &peers);
+    keep_apart(check, check->facts->services_over_peer, &network->services, "the service range", &peers);
 }
 
 #define PUBLIC_AND_A                                                                                         \
@@ -192,7 +214,12 @@ static void peer_overlap(Check *check) {
     "  subnet public { cidr = 10.0.200.0/24, zone = \"us-east-2a\", public = true }\n"                       \
     "  subnet a { cidr = 10.0.0.0/20, zone = \"us-east-2a\" }\n"
 
-static const Rule form_rules[] = {
+static const Rule form_rows[] = {
+    {"existing-subnets", LEVEL_ERROR, .firm = true, .check = existing_subnets,
+     .summary = "The network and its subnets disagree on what exists",
+     .explanation = "A network that kc creates cannot hold a subnet that exists already. In a network that "
+                    "exists, kc carves no subnets, so the program names them.",
+     .example = {"network { id = \"vpc-0a1b2c3d4e5f60009\" }", "network { cidr = 10.8.0.0/16 }"}},
     {"cidr-host-bits", LEVEL_EITHER, .check = cidr_host_bits,
      .summary = "A range has bits set past its prefix",
      .explanation =
@@ -203,7 +230,7 @@ static const Rule form_rules[] = {
     {0},
 };
 
-static const Rule layout_rules[] = {
+static const Rule layout_rows[] = {
     {"network-overlap", LEVEL_ERROR, .check = network_overlap, .summary = "Two ranges of the network overlap",
      .explanation = "The ranges in a network's `cidr` must lie apart.",
      .source = "Amazon VPC User Guide, VPC CIDR blocks",
@@ -211,9 +238,8 @@ static const Rule layout_rules[] = {
                  "network { cidr = [10.0.0.0/16, 10.1.0.0/17] }"}},
     {"subnet-outside-network", LEVEL_ERROR, .check = subnet_outside_network,
      .summary = "A subnet is not inside the network",
-     .explanation =
-         "A subnet must lie wholly inside one of the network's ranges. A network that kc creates is "
-         "10.0.0.0/16 unless `cidr` says otherwise.",
+     .explanation = "A subnet must lie wholly inside one of the network's ranges. A network that kc creates "
+                    "is 10.0.0.0/16 unless `cidr` says otherwise.",
      .source = "Amazon VPC User Guide, Subnet CIDR blocks",
      .example = {PUBLIC_AND_A "  subnet b { cidr = 10.1.0.0/20, zone = \"us-east-2b\" }\n}",
                  PUBLIC_AND_A "  subnet b { cidr = 10.0.240.0/20, zone = \"us-east-2b\" }\n}"}},
@@ -230,9 +256,8 @@ static const Rule layout_rules[] = {
                  PUBLIC_AND_A "  subnet b { cidr = 10.0.16.0/21, zone = \"us-east-2b\" }\n}"}},
     {"service-range-overlap", LEVEL_ERROR, .check = service_range_overlap,
      .summary = "The service range overlaps the network",
-     .explanation =
-         "Every node captures traffic to service addresses, so they cannot also belong to subnets or "
-         "pods. EKS refuses any overlap with the VPC. The range cannot be changed later.",
+     .explanation = "Every node captures traffic to service addresses, so they cannot also belong to subnets "
+                    "or pods. EKS refuses any overlap with the VPC. The range cannot be changed later.",
      .source = "Amazon EKS User Guide, Create a cluster; AKS and GKE address planning",
      .example = {"network { cidr = 10.100.0.0/16, services = 10.100.0.0/16 }",
                  "network { cidr = 10.100.0.0/16, services = 10.101.0.0/16 }"}},
@@ -246,5 +271,5 @@ static const Rule layout_rules[] = {
     {0},
 };
 
-const Subject cidr_rules = {"Ranges", form_rules};
-const Subject network_rules = {"Network layout", layout_rules};
+const Subject cidr_rules = {"Ranges and existing networks", form_rows};
+const Subject network_rules = {"Network layout", layout_rows};

@@ -1,20 +1,27 @@
-// Rules for what kc passes through unread: manifests, and the node selectors in them and in values.
+// Rules for what kc passes through unread: the APIs of manifests, node selectors, and PodDisruptionBudgets.
 #include "check/report.h"
-#include "check/walk.h"
 
-#include <string.h>
+#include <inttypes.h>
+
+typedef LIST(const ManifestObject) Objects;
+
+static Objects manifest_objects(const Check *check) {
+    Objects objects = {0};
+    EACH (const Manifest, manifest, check->cluster->manifests)
+        list_add_all(check->arena, &objects, manifest->objects);
+    return objects;
+}
 
 // Kubernetes, "Deprecated API Migration Guide". kc installs only Karpenter 1, whose CRDs serve only v1.
 static const struct RemovedApi {
-    const char *version, *kinds; // NULL: every kind
-    int minor;                   // the first without it
-    const char *successor;       // or NULL
+    const char *versions, *kinds; // NULL: every kind
+    int minor;                    // the first Kubernetes without it; 0 for what Karpenter 1.1 dropped
+    const char *successor;        // or NULL
 } removed_apis[] = {
     {"extensions/v1beta1", "Ingress", 22, "networking.k8s.io/v1"},
     {"extensions/v1beta1", "NetworkPolicy", 16, "networking.k8s.io/v1"},
     {"extensions/v1beta1", "Deployment DaemonSet ReplicaSet", 16, "apps/v1"},
-    {"apps/v1beta1", NULL, 16, "apps/v1"},
-    {"apps/v1beta2", NULL, 16, "apps/v1"},
+    {"apps/v1beta1 apps/v1beta2", NULL, 16, "apps/v1"},
     {"networking.k8s.io/v1beta1", "Ingress IngressClass", 22, "networking.k8s.io/v1"},
     {"rbac.authorization.k8s.io/v1beta1", NULL, 22, "rbac.authorization.k8s.io/v1"},
     {"apiextensions.k8s.io/v1beta1", NULL, 22, "apiextensions.k8s.io/v1"},
@@ -32,50 +39,55 @@ static const struct RemovedApi {
     {"flowcontrol.apiserver.k8s.io/v1beta1", NULL, 26, "flowcontrol.apiserver.k8s.io/v1"},
     {"flowcontrol.apiserver.k8s.io/v1beta2", NULL, 29, "flowcontrol.apiserver.k8s.io/v1"},
     {"flowcontrol.apiserver.k8s.io/v1beta3", NULL, 32, "flowcontrol.apiserver.k8s.io/v1"},
-    {"karpenter.sh/v1alpha5", NULL, 0, "karpenter.sh/v1"},
-    {"karpenter.sh/v1beta1", NULL, 0, "karpenter.sh/v1"},
-    {"karpenter.k8s.aws/v1alpha1", NULL, 0, "karpenter.k8s.aws/v1"},
-    {"karpenter.k8s.aws/v1beta1", NULL, 0, "karpenter.k8s.aws/v1"},
+    {"karpenter.sh/v1alpha5 karpenter.sh/v1beta1", NULL, 0, "karpenter.sh/v1"},
 };
 
-static bool lacks(const Cluster *cluster, const struct RemovedApi *api) {
+static bool is_removed(const Cluster *cluster, const struct RemovedApi *api) {
     if (api->minor > 0)
         return cluster->version.version.minor >= api->minor;
-    const Addon *karpenter = enabled_addon(cluster, "karpenter");
-    return karpenter && known(&karpenter->version) &&
+    const Addon *karpenter = cluster_addon(cluster, "karpenter");
+    return karpenter && setting_known(&karpenter->version) &&
            version_compare(karpenter->version.version, (Version){1, 1, 0}) >= 0;
 }
 
-static void check_api(Check *check, const ManifestObject *object) {
-    for (size_t i = 0; i < COUNT_OF(removed_apis); i++) {
-        const struct RemovedApi *api = &removed_apis[i];
-        if (!text_equal(object->api_version, api->version) ||
-            (api->kinds && !text_among(object->kind, api->kinds)) || !lacks(check->cluster, api))
-            continue;
-        Diagnostic *diagnostic =
-            refuse_at(check, value_at(check->arena, object->value, "apiVersion")->span,
-                      "%s of %s was removed in %s 1.%d", object->kind, api->version,
-                      api->minor ? "Kubernetes" : "Karpenter", api->minor ? api->minor : 1);
-        if (api->successor)
-            add_help(diagnostic, "move it to \"%s\", in which its kind or fields may differ", api->successor);
-        else
-            add_help(diagnostic, "remove it, and label the namespaces for Pod Security Admission");
-    }
+static void judge_api(Check *check, const ManifestObject *object, const struct RemovedApi *api) {
+    if (!text_among(object->api_version, api->versions) ||
+        (api->kinds && !text_among(object->kind, api->kinds)) || !is_removed(check->cluster, api))
+        return;
+    Diagnostic *diagnostic =
+        check_refuse_at(check, value_at_path(check->arena, object->value, "apiVersion")->span,
+                        "%s of %s was removed in %s 1.%d", object->kind, object->api_version,
+                        api->minor ? "Kubernetes" : "Karpenter", api->minor ? api->minor : 1);
+    if (api->successor)
+        diagnostic_help(diagnostic, "move it to \"%s\", in which its kind or fields may differ",
+                        api->successor);
+    else
+        diagnostic_help(diagnostic, "remove it, and label the namespaces for Pod Security Admission");
 }
 
 static void manifest_api_removed(Check *check) {
-    EACH (const Manifest, manifest, check->cluster->manifests)
-        EACH (const ManifestObject, object, manifest->objects)
-            if (sound(check, &check->cluster->version))
-                check_api(check, object);
+    const KarpenterChecks *karpenter = check->facts->karpenter;
+    Objects objects = manifest_objects(check);
+    if (objects.count == 0 || !check_sound(check, &check->cluster->version))
+        return;
+    EACH (const ManifestObject, object, objects) {
+        for (size_t i = 0; i < COUNT_OF(removed_apis); i++)
+            judge_api(check, object, &removed_apis[i]);
+        if (karpenter)
+            judge_api(
+                check, object,
+                &(struct RemovedApi){karpenter->removed_class_apis, .successor = karpenter->node_class.api});
+    }
 }
 
 // Kubernetes, the clouds and their controllers label nodes in their own domains, and so does kc.
-static bool is_set_by_others(const char *key) {
-    static const char *const marks[] = {"kubernetes", "k8s", "karpenter", "amazonaws", "azure",
-                                        "google",     "gke", "nvidia",    "kc/",       "agentpool"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(key, marks[i]))
+static bool is_set_by_others(Arena *arena, const char *key) {
+    const char *words = "kubernetes k8s karpenter nvidia kc/";
+    EACH_CLOUD (cloud)
+        words = text_format(arena, "%s %s", words, cloud->checks->own_label_marks);
+    Strings marks = text_split(arena, words, " ");
+    EACH (const char, mark, marks)
+        if (strstr(key, mark))
             return true;
     return false;
 }
@@ -87,8 +99,8 @@ static void add_label_of(Arena *arena, Map *labels, const Pool *pool, const char
 // Puts "key=value" for each, or "key" where any value may do. False if some node's labels cannot be told.
 static bool gather_labels(const Check *check, Map *labels) {
     EACH (const Pool, pool, check->cluster->pools) {
-        if (pool->head.incomplete || mistaken(check, &pool->labels) || mistaken(check, &pool->machine) ||
-            mistaken(check, &pool->os))
+        if (pool->head.incomplete || check_mistaken(check, &pool->labels) ||
+            check_mistaken(check, &pool->machine) || check_mistaken(check, &pool->os))
             return false;
         EACH (const Setting, label, pool->labels.items)
             add_label_of(check->arena, labels, pool, label->key, label->text);
@@ -98,23 +110,23 @@ static bool gather_labels(const Check *check, Map *labels) {
         add_label_of(check->arena, labels, pool, "kubernetes.io/arch", pool->arch.text);
         add_label_of(check->arena, labels, pool, "kubernetes.io/os", pool->os.text);
     }
-    return !has_unlisted_nodes(check->cluster) && labels->entries.count > 0;
+    return !cluster_has_unlisted_nodes(check->cluster) && labels->entries.count > 0;
 }
 
-static void check_selector(Check *check, const Map *labels, const Value *holder) {
-    const Value *selector = value_at(check->arena, holder, "nodeSelector");
+static void judge_selector(Check *check, const Map *labels, const Value *holder) {
+    const Value *selector = value_at_path(check->arena, holder, "nodeSelector");
     if (!selector || selector->kind != VALUE_MAP)
         return;
     EACH_ENTRY (entry, selector->fields) {
         const Value *value = ((const Field *)entry->value)->value;
-        bool judged =
-            text_among(entry->key, "kubernetes.io/arch kubernetes.io/os") || !is_set_by_others(entry->key);
+        bool judged = text_among(entry->key, "kubernetes.io/arch kubernetes.io/os") ||
+                      !is_set_by_others(check->arena, entry->key);
         if (judged && value_spelling(value) && !map_get(labels, entry->key) &&
             !map_get(labels, text_format(check->arena, "%s=%s", entry->key, value->text)))
-            add_help(warn_at(check, value->span,
-                             "no pool's nodes have the label %s=%s, so these pods stay pending", entry->key,
-                             value->text),
-                     "select a label that a pool has, or add a pool that has this one");
+            diagnostic_help(check_warn_at(check, value->span,
+                                          "no pool's nodes have the label %s=%s, so these pods stay pending",
+                                          entry->key, value->text),
+                            "select a label that a pool has, or add a pool that has this one");
     }
 }
 
@@ -126,19 +138,151 @@ static void selector_unmatched(Check *check) {
     EACH (const Addon, addon, cluster->addons)
         if (addon->facts && addon->enabled.flag)
             EACH (const char, path, addon->facts->placement)
-                check_selector(check, &labels, value_at(check->arena, addon->values.value, path));
+                judge_selector(check, &labels, value_at_path(check->arena, addon->values.value, path));
     EACH (const Chart, chart, cluster->charts)
-        check_selector(check, &labels, chart->values.value);
+        judge_selector(check, &labels, chart->values.value);
     EACH (const Manifest, manifest, cluster->manifests)
         EACH (const ManifestObject, object, manifest->objects)
             if (text_among(object->kind, "Deployment StatefulSet Job"))
-                check_selector(check, &labels, value_at(check->arena, object->value, "spec.template.spec"));
+                judge_selector(check, &labels,
+                               value_at_path(check->arena, object->value, "spec.template.spec"));
+}
+
+// The pods of a workload, or of a Deployment or a StatefulSet in a manifest.
+typedef struct {
+    const char *name, *namespace;
+    Map labels;                   // key to text
+    int64_t replicas;             // -1 if it is not known, or an autoscaler moves it
+    const ManifestObject *budget; // the first that selects them
+} Pods;
+
+typedef LIST(Pods) PodSets;
+
+static Pods *add_pods(const Check *check, PodSets *sets, const Objects *objects, Pods pods) {
+    Pods *added = COPY(check->arena, Pods, pods);
+    // A HorizontalPodAutoscaler and KEDA's ScaledObject name their target alike.
+    EACH (const ManifestObject, object, *objects)
+        if (text_equal(object->namespace, pods.namespace) &&
+            text_equal(value_spelling(check_given_at(check, object->value, "spec.scaleTargetRef.name")),
+                       pods.name))
+            added->replicas = -1;
+    list_add(check->arena, sets, added);
+    return added;
+}
+
+static PodSets gather_pods(const Check *check, const Objects *objects) {
+    PodSets sets = {0};
+    EACH (const Workload, workload, check->cluster->workloads) {
+        Pods *pods = add_pods(
+            check, &sets, objects,
+            (Pods){workload->head.name.text, workload->namespace.text,
+                   .replicas = check_sound(check, &workload->replicas) ? workload->replicas.number : -1});
+        if (pods->name)
+            map_put(check->arena, &pods->labels, "app.kubernetes.io/name", pods->name);
+    }
+    EACH (const ManifestObject, object, *objects) {
+        const Value *labels = check_given_at(check, object->value, "spec.template.metadata.labels");
+        const Value *replicas = check_given_at(check, object->value, "spec.replicas");
+        if (!text_equal(object->api_version, "apps/v1") ||
+            !text_among(object->kind, "Deployment StatefulSet") || !labels || labels->kind != VALUE_MAP)
+            continue;
+        int64_t count = !replicas ? 1 : replicas->kind == VALUE_INTEGER ? replicas->integer : -1;
+        Pods *pods =
+            add_pods(check, &sets, objects, (Pods){object->name, object->namespace, .replicas = count});
+        EACH_ENTRY (entry, labels->fields) {
+            const char *text = value_spelling(((const Field *)entry->value)->value);
+            if (text)
+                map_put(check->arena, &pods->labels, entry->key, text);
+        }
+    }
+    return sets;
+}
+
+// False also where kc cannot tell.
+static bool selects(const Check *check, const ManifestObject *budget, const Pods *pods) {
+    const Value *labels = check_given_at(check, budget->value, "spec.selector.matchLabels");
+    if (!labels || labels->kind != VALUE_MAP ||
+        check_given_at(check, budget->value, "spec.selector.matchExpressions") ||
+        !text_equal(budget->namespace, pods->namespace))
+        return false;
+    EACH_ENTRY (entry, labels->fields)
+        if (!text_equal(map_get(&pods->labels, entry->key),
+                        value_spelling(((const Field *)entry->value)->value)))
+            return false;
+    return true;
+}
+
+// How many pods it selects, or -1 if that is not known. Reports those that have a budget already.
+static int64_t count_selected(Check *check, const ManifestObject *budget, const PodSets *sets) {
+    int64_t count = 0;
+    EACH (Pods, pods, *sets) {
+        if (!selects(check, budget, pods))
+            continue;
+        count = count < 0 || pods->replicas < 0 || pods->replicas > INT32_MAX ? -1 : count + pods->replicas;
+        if (!pods->budget)
+            pods->budget = budget;
+        else
+            diagnostic_help(
+                check_warn_at(check, check_given_at(check, budget->value, "spec.selector")->span,
+                              "the budget \"%s\" selects the pods of \"%s\" too, and a pod with two budgets "
+                              "cannot be evicted",
+                              pods->budget->name, pods->name),
+                "keep one budget for them");
+    }
+    return count;
+}
+
+// A number of pods, or a percentage of `total`, which Kubernetes rounds up. -1 if it is neither.
+static int64_t pod_count(const Check *check, const Value *amount, int64_t total) {
+    if (amount && amount->kind == VALUE_INTEGER)
+        return amount->integer;
+    const char *text = value_spelling(amount);
+    int64_t percent = 0;
+    if (!text_ends_with(text, "%") ||
+        !text_to_integer(text_copy(check->arena, text, strlen(text) - 1), &percent) || percent < 0 ||
+        percent > 100)
+        return -1;
+    return (total * percent + 99) / 100;
+}
+
+static void judge_budget(Check *check, const ManifestObject *budget, const PodSets *sets) {
+    const Value *least = check_given_at(check, budget->value, "spec.minAvailable");
+    const Value *most = check_given_at(check, budget->value, "spec.maxUnavailable");
+    int64_t count = count_selected(check, budget, sets);
+    Diagnostic *found = NULL;
+    if (pod_count(check, most, 1) == 0 || text_equal(value_spelling(least), "100%"))
+        found = check_warn_at(
+            check, (most ? most : least)->span,
+            "the budget \"%s\" lets no pod be evicted, so its pods' nodes cannot be drained", budget->name);
+    else if (count > 0 && pod_count(check, least, count) >= count)
+        found = check_warn_at(check, least->span,
+                              "the budget \"%s\" selects %" PRId64
+                              " pod%s and lets none be evicted, so a node with one cannot be drained",
+                              budget->name, count, text_plural(count));
+    if (found)
+        diagnostic_help(found,
+                        "write `maxUnavailable = 1` in its place; waive this if upgrades are meant to wait");
+}
+
+static void budget_blocks_drain(Check *check) {
+    Objects objects = manifest_objects(check);
+    PodSets sets = gather_pods(check, &objects);
+    EACH (const ManifestObject, object, objects)
+        if (text_equal(object->api_version, "policy/v1") && text_equal(object->kind, "PodDisruptionBudget") &&
+            check_given_at(check, object->value, "spec.selector"))
+            judge_budget(check, object, &sets);
 }
 
 #define BUDGET(version)                                                                                      \
     "manifest web {\n  object = { apiVersion = \"policy/" version                                            \
     "\", kind = \"PodDisruptionBudget\", spec = { minAvailable = 1 } }\n}"
 #define SELECTS "addon coredns { values = { nodeSelector = { role = \"system\" } } }"
+#define GUARDED(replicas)                                                                                    \
+    "workload web { image = \"example.org/web:1\", replicas = " replicas " }\n"                              \
+    "manifest web-budget {\n  object = {\n    apiVersion = \"policy/v1\", kind = \"PodDisruptionBudget\"\n"  \
+    "    spec = { minAvailable = 1, selector = { matchLabels = { \"app.kubernetes.io/name\" = \"web\" } } "  \
+    "}\n"                                                                                                    \
+    "  }\n}"
 
 static const Rule rules[] = {
     {"manifest-api-removed", LEVEL_ERROR, .check = manifest_api_removed,
@@ -153,6 +297,14 @@ static const Rule rules[] = {
          "else may label the nodes. `pool` places an add-on or a chart with no selector to get wrong.",
      .source = "Kubernetes, Assigning pods to nodes",
      .example = {SELECTS, SELECTS "\npool general { labels = { role = \"system\" } }"}},
+    {"budget-blocks-drain", LEVEL_WARNING, .check = budget_blocks_drain,
+     .summary = "A PodDisruptionBudget lets no pod be evicted",
+     .explanation =
+         "It applies cleanly. On a later day it stalls or fails every upgrade that drains a node with one of "
+         "its pods, and keeps an autoscaler from removing that node. Two budgets for one pod do the same. kc "
+         "counts the pods of workloads and manifests, and not those of charts.",
+     .source = "Kubernetes, Specifying a Disruption Budget; API-initiated Eviction",
+     .example = {GUARDED("1"), GUARDED("2")}},
     {0},
 };
 

@@ -2,31 +2,27 @@
 // every overlap.
 #include "check/ranges.h"
 
-#include "check/walk.h"
-
 #include <stdlib.h>
 
 static const Cidr private_spaces[] = {{0x0A000000, 8}, {0xAC100000, 12}, {0xC0A80000, 16}};
 
-void add_ranges(Check *check, Ranges *ranges, const Setting *setting, const char *title) {
+void ranges_add(Check *check, Ranges *ranges, const Setting *setting, const char *title) {
     Settings values = {0};
-    if (sound(check, setting))
-        add_values(check->arena, &values, setting);
+    if (check_sound(check, setting))
+        setting_collect(check->arena, &values, setting);
     EACH (const Setting, value, values) {
-        if (!sound(check, value))
+        if (!check_sound(check, value))
             continue;
-        Range *range = NEW(check->arena, Range);
-        *range = (Range){value, title, ranges->count};
-        list_add(check->arena, ranges, range);
+        list_add(check->arena, ranges, COPY(check->arena, Range, {value, title, ranges->count}));
     }
 }
 
-void add_subnet_ranges(Check *check, Ranges *ranges) {
+void ranges_add_subnets(Check *check, Ranges *ranges) {
     const Network *network = &check->cluster->network;
-    bool carving_is_sound = !mistaken(check, &network->cidr) && !mistaken(check, &network->pods);
+    bool carving_is_sound = !check_mistaken(check, &network->cidr) && !check_mistaken(check, &network->pods);
     EACH (const Subnet, subnet, network->subnets)
         if (subnet->head.written || carving_is_sound)
-            add_ranges(check, ranges, &subnet->cidr, block_title(check->arena, &subnet->head));
+            ranges_add(check, ranges, &subnet->cidr, check_block_title(check->arena, &subnet->head));
 }
 
 static int compare_ranges(const void *left_item, const void *right_item) {
@@ -43,8 +39,7 @@ static int compare_ranges(const void *left_item, const void *right_item) {
 
 static Ranges by_address(Arena *arena, const Ranges *ranges) {
     Ranges sorted = {0};
-    EACH (const Range, range, *ranges)
-        list_add(arena, &sorted, range);
+    list_add_all(arena, &sorted, *ranges);
     if (sorted.count > 1)
         qsort((void *)sorted.items, sorted.count, sizeof(Range *), compare_ranges);
     return sorted;
@@ -54,9 +49,9 @@ static bool ranges_overlap(const Range *left, const Range *right) {
     return cidr_overlaps(left->setting->cidr, right->setting->cidr);
 }
 
-void each_overlap(Check *check, const Ranges *ranges,
-                  void (*report)(Check *check, const Range *blamed, const Range *other, void *context),
-                  void *context) {
+void ranges_each_overlap(Check *check, const Ranges *ranges,
+                         void (*report)(Check *check, const Range *blamed, const Range *other, void *context),
+                         void *context) {
     Ranges sorted = by_address(check->arena, ranges);
     const Range *outer = NULL;
     EACH (const Range, range, sorted) {
@@ -75,7 +70,7 @@ void each_overlap(Check *check, const Ranges *ranges,
     }
 }
 
-Ranges outermost_ranges(Arena *arena, const Ranges *ranges) {
+Ranges ranges_outermost(Arena *arena, const Ranges *ranges) {
     Ranges sorted = by_address(arena, ranges);
     Ranges outermost = {0};
     EACH (const Range, range, sorted)
@@ -84,7 +79,7 @@ Ranges outermost_ranges(Arena *arena, const Ranges *ranges) {
     return outermost;
 }
 
-const Range *find_overlap(const Ranges *outermost, Cidr cidr) {
+const Range *ranges_find_overlap(const Ranges *outermost, Cidr cidr) {
     size_t low = 0;
     size_t high = outermost->count;
     while (low < high) {
@@ -100,44 +95,30 @@ const Range *find_overlap(const Ranges *outermost, Cidr cidr) {
     return NULL;
 }
 
-const char *extent_text(Arena *arena, Cidr cidr) {
-    return text_format(arena, "%s to %s", address_text(arena, cidr_network(cidr).address),
-                       address_text(arena, cidr_last(cidr)));
-}
-
-Diagnostic *report_overlap(Check *check, Severity severity, const Range *blamed, const Range *other) {
+Diagnostic *ranges_report_overlap(Check *check, Severity severity, const Range *blamed, const Range *other) {
     const Setting *here = blamed->setting;
     const Setting *there = other->setting;
-    Span span = written_or(here, there->span);
-    Diagnostic *diagnostic = report_at(check, severity, span, "%s (%s) overlaps %s (%s)", blamed->title,
-                                       here->text, other->title, there->text);
-    add_label(diagnostic, "%s", extent_text(check->arena, here->written ? here->cidr : there->cidr));
+    Span span = check_written_or(here, there->span);
+    Diagnostic *diagnostic = check_report(check, severity, span, "%s (%s) overlaps %s (%s)", blamed->title,
+                                          here->text, other->title, there->text);
+    diagnostic_label(diagnostic, "%s",
+                     cidr_extent_text(check->arena, here->written ? here->cidr : there->cidr));
     if (here->written && there->written)
-        add_related(diagnostic, there->span, "%s", extent_text(check->arena, there->cidr));
+        diagnostic_related(diagnostic, there->span, "%s", cidr_extent_text(check->arena, there->cidr));
     if (severity == SEVERITY_ERROR)
-        doubt(check, here);
+        check_doubt(check, here);
     return diagnostic;
 }
 
-int private_space(Cidr cidr) {
+int ranges_private_space(Cidr cidr) {
     for (size_t i = 0; i < COUNT_OF(private_spaces); i++)
         if (cidr_contains(private_spaces[i], cidr))
             return (int)i;
     return -1;
 }
 
-const char *unused_private_range(Check *check, int prefix) {
-    const Network *network = &check->cluster->network;
-    const Setting *lists[] = {&network->cidr,          &network->pods,  &network->services,
-                              &network->control_plane, &network->peers, &network->private_apis.address};
-    Settings used = {0};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        add_values(check->arena, &used, lists[i]);
-    EACH (const Subnet, subnet, network->subnets) {
-        add_values(check->arena, &used, &subnet->cidr);
-        add_values(check->arena, &used, &subnet->pods);
-    }
-
+const char *ranges_unused_private(Check *check, int prefix) {
+    Settings used = network_ranges(check->arena, &check->cluster->network);
     // Docker's bridge, and two ranges that AKS keeps.
     const Cidr avoided[] = {CIDR(172, 17, 0, 0, 16), CIDR(172, 30, 0, 0, 15)};
     Cidr *taken = arena_alloc(check->arena, (used.count + COUNT_OF(avoided)) * sizeof(Cidr));

@@ -1,7 +1,5 @@
-// Rules that every add-on, chart and workload has somewhere to run.
+// Rules that every add-on, chart and workload has somewhere to run, alone and beside the others.
 #include "check/report.h"
-#include "check/sums/schedule.h"
-#include "check/walk.h"
 
 #include <inttypes.h>
 
@@ -10,7 +8,7 @@ static bool pool_is_mistaken(const Check *check, const Pool *pool) {
                               &pool->machine, &pool->taints,   &pool->os,        &pool->image,
                               &pool->system,  &pool->max_pods, &pool->namespaces};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (mistaken(check, parts[i]))
+        if (check_mistaken(check, parts[i]))
             return true;
     return pool->head.incomplete;
 }
@@ -19,38 +17,38 @@ typedef struct {
     Check *check;
     const Schedule *schedule;
     bool any_pool_mistaken, other_nodes;
-} Judge;
+} Scheduler;
 
-static Judge judge_of(Check *check) {
-    Judge judge = {check, schedule_of(check), check->cluster->head.incomplete,
-                   has_unlisted_nodes(check->cluster)};
+static Scheduler scheduler_of(Check *check) {
+    Scheduler scheduler = {check, check_schedule(check), check->cluster->head.incomplete,
+                           cluster_has_unlisted_nodes(check->cluster)};
     EACH (const Pool, pool, check->cluster->pools)
-        judge.any_pool_mistaken |= pool_is_mistaken(check, pool);
-    return judge;
+        scheduler.any_pool_mistaken |= pool_is_mistaken(check, pool);
+    return scheduler;
 }
 
-static bool can_judge(const Judge *judge, const Tenant *tenant) {
-    if (tenant->self_placed || tenant->replicas == 0 || tenant->block->incomplete ||
-        broken(tenant->pool_field) || doubted(judge->check, tenant->block))
+static bool can_judge(const Scheduler *scheduler, const PodSet *pod_set) {
+    if (pod_set->self_placed || pod_set->replicas == 0 || pod_set->block->incomplete ||
+        setting_broken(pod_set->pool_field) || check_doubted(scheduler->check, pod_set->block))
         return false;
-    if (tenant->home)
-        return !pool_is_mistaken(judge->check, tenant->home->pool) &&
-               !doubted(judge->check, tenant->home->pool);
-    return !judge->any_pool_mistaken && !(judge->other_nodes && !tenant->avoids_karpenter) &&
-           !doubted(judge->check, &judge->check->cluster->pools);
+    if (pod_set->home)
+        return !pool_is_mistaken(scheduler->check, pod_set->home->pool) &&
+               !check_doubted(scheduler->check, pod_set->home->pool);
+    return !scheduler->any_pool_mistaken && !(scheduler->other_nodes && !pod_set->avoids_karpenter) &&
+           !check_doubted(scheduler->check, &scheduler->check->cluster->pools);
 }
 
-// The host that comes nearest to fitting; the verdicts are in the order of their tests.
-static const Host *nearest_host(const Judge *judge, const Tenant *tenant) {
-    const Host *nearest = tenant->home;
+// The pool that comes nearest to fitting; the verdicts are in the order of their tests.
+static const NodeSet *nearest_node_set(const Scheduler *scheduler, const PodSet *pod_set) {
+    const NodeSet *nearest = pod_set->home;
     Fit best = FIT_YES;
-    EACH (const Host, host, judge->schedule->hosts) {
-        if (tenant->home)
+    EACH (const NodeSet, node_set, scheduler->schedule->node_sets) {
+        if (pod_set->home)
             break;
-        Fit fit = host_fit(tenant, host);
+        Fit fit = schedule_fit(pod_set, node_set);
         if (fit > best) {
             best = fit;
-            nearest = host;
+            nearest = node_set;
         }
     }
     return nearest;
@@ -61,25 +59,25 @@ typedef struct {
     const char *reason, *remedy;
 } Obstacle;
 
-static Obstacle size_obstacle(Arena *arena, const Tenant *tenant, const Host *host) {
-    const Pool *pool = host->pool;
-    if (host->pods == 0)
-        return (Obstacle){written_or(&pool->max_pods, written_or(&pool->machine, pool->head.span)),
-                          text_format(arena,
-                                      "the %" PRId64 " DaemonSets fill every place for a pod on pool \"%s\"",
-                                      host->daemons, pool->head.label),
-                          "use larger machines, or raise `max_pods`"};
-    const Workload *workload = (const Workload *)tenant->block; // only workloads have requests
-    if (host->disk_bytes >= 0 && tenant->disk_bytes > host->disk_bytes)
+static Obstacle size_obstacle(Arena *arena, const PodSet *pod_set, const NodeSet *node_set) {
+    const Pool *pool = node_set->pool;
+    if (node_set->pods == 0)
+        return (Obstacle){
+            check_written_or(&pool->max_pods, check_written_or(&pool->machine, pool->head.span)),
+            text_format(arena, "the %" PRId64 " DaemonSets fill every place for a pod on pool \"%s\"",
+                        node_set->daemons, pool->head.label),
+            "use larger machines, or raise `max_pods`"};
+    const Workload *workload = (const Workload *)pod_set->block; // only workloads have requests
+    if (node_set->disk_bytes >= 0 && pod_set->disk_bytes > node_set->disk_bytes)
         return (Obstacle){
             workload->ephemeral_storage.span,
             text_format(
                 arena, "it asks for %s of disk, and a node of pool \"%s\" has at most %" PRId64 "Mi for pods",
-                workload->ephemeral_storage.text, pool->head.label, host->disk_bytes >> 20),
+                workload->ephemeral_storage.text, pool->head.label, node_set->disk_bytes >> 20),
             "ask for less, or give the pool a larger `disk`"};
-    bool cpu = host->millicores >= 0 && tenant->millicores > host->millicores;
-    const char *room = cpu ? text_format(arena, "%" PRId64 "m", host->millicores)
-                           : text_format(arena, "%" PRId64 "Mi", host->memory_bytes >> 20);
+    bool cpu = node_set->millicores >= 0 && pod_set->millicores > node_set->millicores;
+    const char *room = cpu ? text_format(arena, "%" PRId64 "m", node_set->millicores)
+                           : text_format(arena, "%" PRId64 "Mi", node_set->memory_bytes >> 20);
     const Setting *request = cpu ? &workload->cpu : &workload->memory;
     return (Obstacle){
         request->span,
@@ -87,26 +85,26 @@ static Obstacle size_obstacle(Arena *arena, const Tenant *tenant, const Host *ho
                     request->text, cpu ? "CPU" : "memory", pool->head.label, room),
         text_format(arena,
                     "ask for well under %s, since DaemonSets take their share, or use larger machines%s",
-                    room, host->total_millicores >= 0 ? " within the pool's `limits`" : "")};
+                    room, node_set->total_millicores >= 0 ? " within the pool's `limits`" : "")};
 }
 
-static Obstacle obstacle_to(const Judge *judge, const Tenant *tenant, const Host *host) {
-    Arena *arena = judge->check->arena;
+static Obstacle obstacle_to(const Scheduler *scheduler, const PodSet *pod_set, const NodeSet *node_set) {
+    Arena *arena = scheduler->check->arena;
     const char *add_pool =
         "add a Linux pool, such as `pool system { machine = ..., size = 2, system = true }`";
-    if (!host)
-        return (Obstacle){judge->check->cluster->head.span, "the cluster has no pool", add_pool};
-    const Pool *pool = host->pool;
+    if (!node_set)
+        return (Obstacle){scheduler->check->cluster->head.span, "the cluster has no pool", add_pool};
+    const Pool *pool = node_set->pool;
     const char *label = pool->head.label;
-    Span chosen = written_or(tenant->pool_field, written_or(&pool->system, pool->head.span));
-    const char *move = tenant->home ? "place it on a managed Linux pool" : add_pool;
-    switch (host_fit(tenant, host)) {
+    Span chosen = check_written_or(pod_set->pool_field, check_written_or(&pool->system, pool->head.span));
+    const char *move = pod_set->home ? "place it on a managed Linux pool" : add_pool;
+    switch (schedule_fit(pod_set, node_set)) {
     case FIT_NOT_SELECTED:
         return (Obstacle){
-            tenant->kind == TENANT_ADDON ? written_or(&pool->namespaces, pool->head.span)
-                                         : tenant->block->span,
-            text_format(arena, "Fargate pool \"%s\" selects nothing in \"%s\"", label, tenant->namespace),
-            tenant->kind == TENANT_ADDON
+            pod_set->kind == POD_SET_ADDON ? check_written_or(&pool->namespaces, pool->head.span)
+                                           : pod_set->block->span,
+            text_format(arena, "Fargate pool \"%s\" selects nothing in \"%s\"", label, pod_set->namespace),
+            pod_set->kind == POD_SET_ADDON
                 ? "write `system = true` in that pool, or add a pool of nodes"
                 : text_format(arena, "write `pool = \"%s\"` in it, or add its namespace to that pool",
                               label)};
@@ -120,140 +118,133 @@ static Obstacle obstacle_to(const Judge *judge, const Tenant *tenant, const Host
             move};
     case FIT_TAINTED:
         return (Obstacle){
-            tenant->kind == TENANT_ADDON ? repelling_taint(tenant, host)->span : tenant->block->span,
-            text_format(arena, "pool \"%s\" has the taint \"%s\"", label, repelling_taint(tenant, host)->key),
-            tenant->kind == TENANT_ADDON
+            pod_set->kind == POD_SET_ADDON ? schedule_repelling_taint(pod_set, node_set)->span
+                                           : pod_set->block->span,
+            text_format(arena, "pool \"%s\" has the taint \"%s\"", label,
+                        schedule_repelling_taint(pod_set, node_set)->key),
+            pod_set->kind == POD_SET_ADDON
                 ? "write `system = true` in the pool that add-ons should tolerate, or add a pool without "
                   "taints"
                 : text_format(arena, "write `pool = \"%s\"` in it, which adds the tolerations", label)};
     case FIT_NO_NODES:
         return (Obstacle){
-            written_or(&pool->desired, pool->size.span),
+            check_written_or(&pool->desired, pool->size.span),
             text_format(arena, "pool \"%s\" starts with no nodes, and nothing is running to add any", label),
             "give the pool at least one node: raise the least of `size`"};
     default:
-        return size_obstacle(arena, tenant, host);
+        return size_obstacle(arena, pod_set, node_set);
     }
 }
 
-static bool is_homeless(const Judge *judge, const Tenant *tenant) {
-    return can_judge(judge, tenant) && runnable_replicas(judge->check->arena, judge->schedule, tenant) == 0;
+static bool runs_nowhere(const Scheduler *scheduler, const PodSet *pod_set) {
+    return can_judge(scheduler, pod_set) &&
+           schedule_runnable_replicas(scheduler->check->arena, scheduler->schedule, pod_set) == 0;
 }
 
 // The add-ons that one obstacle keeps out are one mistake.
-static void report_homeless_addons(const Judge *judge, const Tenant *first) {
-    Check *check = judge->check;
+static void report_unschedulable_addons(const Scheduler *scheduler, const PodSet *first) {
+    Check *check = scheduler->check;
     Strings names = {0};
-    EACH (const Tenant, tenant, judge->schedule->tenants)
-        if (tenant->kind == TENANT_ADDON && tenant->home == first->home && is_homeless(judge, tenant))
-            list_add(check->arena, &names, tenant->block->label);
-    Obstacle obstacle = obstacle_to(judge, first, nearest_host(judge, first));
-    Severity severity = error_unless_patched(check, "helm_release.");
-    Diagnostic *diagnostic = report_at(
-        check, severity == SEVERITY_ERROR ? error_unless_patched(check, "aws_eks_") : severity, obstacle.span,
-        "%s can run nowhere: %s", text_join(check->arena, &names, ", "), obstacle.reason);
-    add_help(diagnostic, "%s", obstacle.remedy);
+    EACH (const PodSet, pod_set, scheduler->schedule->pod_sets)
+        if (pod_set->kind == POD_SET_ADDON && pod_set->home == first->home &&
+            runs_nowhere(scheduler, pod_set))
+            list_add(check->arena, &names, pod_set->block->label);
+    Obstacle obstacle = obstacle_to(scheduler, first, nearest_node_set(scheduler, first));
+    Severity severity = check_error_unless_patched(check, "helm_release.");
+    Diagnostic *diagnostic = check_report(
+        check,
+        severity == SEVERITY_ERROR ? check_error_unless_patched(check, check->facts->placement_patches)
+                                   : severity,
+        obstacle.span, "%s can run nowhere: %s", text_join(check->arena, &names, ", "), obstacle.reason);
+    diagnostic_help(diagnostic, "%s", obstacle.remedy);
     if (first->block->written)
-        add_related(diagnostic, first->block->span, "the add-on");
-    doubt(check, first->home ? (const void *)first->home->pool : &check->cluster->pools);
+        diagnostic_related(diagnostic, first->block->span, "the add-on");
+    check_doubt(check, first->home ? (const void *)first->home->pool : &check->cluster->pools);
 }
 
-static void judge_addons(Check *check, bool karpenter) {
-    Judge judge = judge_of(check);
-    EACH (const Tenant, tenant, judge.schedule->tenants) {
-        if (tenant->kind != TENANT_ADDON || tenant->avoids_karpenter != karpenter)
+void check_addons_have_nodes(Check *check, bool avoid_karpenter) {
+    Scheduler scheduler = scheduler_of(check);
+    EACH (const PodSet, pod_set, scheduler.schedule->pod_sets) {
+        if (pod_set->kind != POD_SET_ADDON || pod_set->avoids_karpenter != avoid_karpenter)
             continue;
-        if (is_homeless(&judge, tenant)) {
-            report_homeless_addons(&judge, tenant);
+        if (runs_nowhere(&scheduler, pod_set)) {
+            report_unschedulable_addons(&scheduler, pod_set);
             continue;
         }
-        int64_t room = can_judge(&judge, tenant) && tenant->one_per_node
-                           ? runnable_replicas(check->arena, judge.schedule, tenant)
+        int64_t room = can_judge(&scheduler, pod_set) && pod_set->one_per_node
+                           ? schedule_runnable_replicas(check->arena, scheduler.schedule, pod_set)
                            : -1;
-        if (room < 0 || room >= tenant->replicas)
+        if (room < 0 || room >= pod_set->replicas)
             continue;
-        Span span = tenant->block->span;
-        EACH (const Host, host, judge.schedule->hosts)
-            if (host_fit(tenant, host) == FIT_YES)
-                span = host->pool->size.span;
-        add_help(warn_at(check, span,
-                         "%s runs %" PRId64 " replicas on different nodes, and can have %" PRId64 " node%s",
-                         tenant->block->label, tenant->replicas, room, plural(room)),
-                 "give its pool %" PRId64 " nodes, or write `addon %s { values = { replicas = %" PRId64
-                 " } }`",
-                 tenant->replicas, tenant->block->label, room);
+        Span span = pod_set->block->span;
+        EACH (const NodeSet, node_set, scheduler.schedule->node_sets)
+            if (schedule_fit(pod_set, node_set) == FIT_YES)
+                span = node_set->pool->size.span;
+        diagnostic_help(
+            check_warn_at(check, span,
+                          "%s runs %" PRId64 " replicas on different nodes, and can have %" PRId64 " node%s",
+                          pod_set->block->label, pod_set->replicas, room, text_plural(room)),
+            "give its pool %" PRId64 " nodes, or write `addon %s { values = { replicas = %" PRId64 " } }`",
+            pod_set->replicas, pod_set->block->label, room);
     }
 }
 
-static void karpenter_needs_home(Check *check) {
-    const Addon *addon = enabled_addon(check->cluster, "karpenter");
-    if (!addon)
-        return;
-    size_t reported = check->diagnostics->all.count;
-    judge_addons(check, true);
-    const Pool *home = addon->runs.pool;
-    if (home && reported == check->diagnostics->all.count && home->zones.written &&
-        wholly_sound(check, &home->zones) && home->zones.items.count == 1)
-        add_help(warn_at(check, home->zones.span,
-                         "Karpenter runs in one zone, so nothing replaces the nodes if that zone fails"),
-                 "give pool \"%s\" two zones", home->head.label);
-}
-
 static void addon_unschedulable(Check *check) {
-    judge_addons(check, false);
+    check_addons_have_nodes(check, false);
 }
 
-static bool fits_only_within(const Judge *judge, const Tenant *inner, const Tenant *outer) {
-    EACH (const Host, host, judge->schedule->hosts)
-        if (host_fit(inner, host) == FIT_YES && host_fit(outer, host) != FIT_YES)
+static bool fits_only_within(const Scheduler *scheduler, const PodSet *inner, const PodSet *outer) {
+    EACH (const NodeSet, node_set, scheduler->schedule->node_sets)
+        if (schedule_fit(inner, node_set) == FIT_YES && schedule_fit(outer, node_set) != FIT_YES)
             return false;
     return true;
 }
 
-// The places for pods on the hosts of one add-on, against the replicas of all that can go nowhere else.
+// The places for pods on the nodes of one add-on, against the replicas of all that can go nowhere else.
 typedef struct {
     int64_t needed, at_start, at_most;
-    const Host *host; // NULL if the places cannot be counted
-} Places;
+    const NodeSet *node_set; // NULL if the places cannot be counted
+} PodSlots;
 
-static Places count_places(const Judge *judge, const Tenant *tenant) {
-    Places places = {0};
-    EACH (const Host, host, judge->schedule->hosts) {
-        if (host_fit(tenant, host) != FIT_YES)
+static PodSlots count_slots(const Scheduler *scheduler, const PodSet *pod_set) {
+    PodSlots slots = {0};
+    EACH (const NodeSet, node_set, scheduler->schedule->node_sets) {
+        if (schedule_fit(pod_set, node_set) != FIT_YES)
             continue;
-        if (host->pods < 0 || host->reachable_nodes < 0 || host->starting_nodes < 0)
-            return (Places){0};
-        places.at_start += host->starting_nodes * host->pods;
-        places.at_most += host->reachable_nodes * host->pods;
-        places.host = places.host ? places.host : host;
+        if (node_set->pods < 0 || node_set->reachable_nodes < 0 || node_set->starting_nodes < 0)
+            return (PodSlots){0};
+        slots.at_start += node_set->starting_nodes * node_set->pods;
+        slots.at_most += node_set->reachable_nodes * node_set->pods;
+        slots.node_set = slots.node_set ? slots.node_set : node_set;
     }
-    EACH (const Tenant, other, judge->schedule->tenants)
-        if (other->kind == TENANT_ADDON && other->replicas > 0 && can_judge(judge, other) &&
-            fits_only_within(judge, other, tenant))
-            places.needed += other->one_per_node ? 1 : other->replicas;
-    return places;
+    EACH (const PodSet, other, scheduler->schedule->pod_sets)
+        if (other->kind == POD_SET_ADDON && other->replicas > 0 && can_judge(scheduler, other) &&
+            fits_only_within(scheduler, other, pod_set))
+            slots.needed += other->one_per_node ? 1 : other->replicas;
+    return slots;
 }
 
 static void system_pods_do_not_fit(Check *check) {
-    Judge judge = judge_of(check);
-    EACH (const Tenant, tenant, judge.schedule->tenants) {
-        Places places = tenant->kind == TENANT_ADDON && can_judge(&judge, tenant)
-                            ? count_places(&judge, tenant)
-                            : (Places){0};
-        if (!places.host || places.needed <= places.at_start)
+    Scheduler scheduler = scheduler_of(check);
+    EACH (const PodSet, pod_set, scheduler.schedule->pod_sets) {
+        PodSlots slots = pod_set->kind == POD_SET_ADDON && can_judge(&scheduler, pod_set)
+                             ? count_slots(&scheduler, pod_set)
+                             : (PodSlots){0};
+        if (!slots.node_set || slots.needed <= slots.at_start)
             continue;
-        bool certain = places.needed > places.at_most;
-        const Pool *pool = places.host->pool;
-        Diagnostic *diagnostic = report_at(
+        bool certain = slots.needed > slots.at_most;
+        const Pool *pool = slots.node_set->pool;
+        Diagnostic *diagnostic = check_report(
             check, certain ? SEVERITY_ERROR : SEVERITY_WARNING, pool->size.span,
-            "the add-ons need places for %" PRId64 " pods, and their nodes have %" PRId64 " %s",
-            places.needed, certain ? places.at_most : places.at_start, certain ? "at most" : "at the start");
-        add_label(diagnostic, "each node holds %" PRId64 " pods beside its %" PRId64 " DaemonSets",
-                  places.host->pods, places.host->daemons);
-        add_help(diagnostic, "start the pool with %" PRId64 " nodes, or use larger machines",
-                 places.host->starting_nodes +
-                     (places.needed - places.at_start + places.host->pods - 1) / places.host->pods);
-        doubt(check, tenant->home ? (const void *)pool : &check->cluster->pools);
+            "the add-ons need places for %" PRId64 " pods, and their nodes have %" PRId64 " %s", slots.needed,
+            certain ? slots.at_most : slots.at_start, certain ? "at most" : "at the start");
+        diagnostic_label(diagnostic, "each node holds %" PRId64 " pods beside its %" PRId64 " DaemonSets",
+                         slots.node_set->pods, slots.node_set->daemons);
+        diagnostic_help(diagnostic, "start the pool with %" PRId64 " nodes, or use larger machines",
+                        slots.node_set->starting_nodes +
+                            (slots.needed - slots.at_start + slots.node_set->pods - 1) /
+                                slots.node_set->pods);
+        check_doubt(check, pod_set->home ? (const void *)pool : &check->cluster->pools);
     }
 }
 
@@ -262,129 +253,209 @@ enum { MOST_EXPLAINED = 200 };
 
 // Until it has seen a node of a type, Karpenter takes 7.5% off its memory, and launches none that then falls
 // short.
-static void warn_of_overhead(Check *check, const Tenant *tenant) {
-    const Host *host = tenant->home;
-    if (!host || host->pool->is != POOL_KARPENTER || host->memory_bytes < 0)
+static void warn_of_overhead(Check *check, const PodSet *pod_set) {
+    const NodeSet *node_set = pod_set->home;
+    if (!node_set || node_set->pool->is != POOL_KARPENTER || node_set->memory_bytes < 0)
         return;
-    int64_t room = host->memory_bytes / 40 * 37;
-    if (tenant->memory_bytes > room)
-        add_help(warn_at(check, ((const Workload *)tenant->block)->memory.span,
-                         "Karpenter expects under %" PRId64
-                         "Mi for pods on the machines of pool \"%s\", so it may launch none for this",
-                         room >> 20, host->pool->head.label),
-                 "ask for less, or allow larger machines");
+    int64_t room = node_set->memory_bytes / 40 * 37;
+    if (pod_set->memory_bytes > room)
+        diagnostic_help(
+            check_warn_at(check, ((const Workload *)pod_set->block)->memory.span,
+                          "Karpenter expects under %" PRId64
+                          "Mi for pods on the machines of pool \"%s\", so it may launch none for this",
+                          room >> 20, node_set->pool->head.label),
+            "ask for less, or allow larger machines");
 }
 
 static void workload_unschedulable(Check *check) {
     if (check->cluster->workloads.count + check->cluster->charts.count == 0)
         return;
-    Judge judge = judge_of(check);
+    Scheduler scheduler = scheduler_of(check);
     size_t explained = 0;
-    EACH (const Tenant, tenant, judge.schedule->tenants) {
-        if (tenant->kind == TENANT_ADDON || !can_judge(&judge, tenant))
+    EACH (const PodSet, pod_set, scheduler.schedule->pod_sets) {
+        if (pod_set->kind == POD_SET_ADDON || !can_judge(&scheduler, pod_set))
             continue;
-        const char *title = block_title(check->arena, tenant->block);
-        int64_t room = runnable_replicas(check->arena, judge.schedule, tenant);
-        if (room > 0 && room < tenant->replicas) {
-            const Setting *replicas = &((const Workload *)tenant->block)->replicas;
-            add_help(warn_at(check, replicas->span,
-                             "%s has %" PRId64 " replicas, and its nodes hold at most %" PRId64, title,
-                             tenant->replicas, room),
-                     "write `replicas = %" PRId64
-                     "` or fewer, ask for less, or raise the pool's `size` or `limits`",
-                     room);
+        const char *title = check_block_title(check->arena, pod_set->block);
+        int64_t room = schedule_runnable_replicas(check->arena, scheduler.schedule, pod_set);
+        if (room > 0 && room < pod_set->replicas) {
+            const Setting *replicas = &((const Workload *)pod_set->block)->replicas;
+            diagnostic_help(check_warn_at(check, replicas->span,
+                                          "%s has %" PRId64 " replicas, and its nodes hold at most %" PRId64,
+                                          title, pod_set->replicas, room),
+                            "write `replicas = %" PRId64
+                            "` or fewer, ask for less, or raise the pool's `size` or `limits`",
+                            room);
         } else if (room == 0) {
-            const Host *nearest =
-                explained++ < MOST_EXPLAINED || tenant->home ? nearest_host(&judge, tenant) : NULL;
+            const NodeSet *nearest =
+                explained++ < MOST_EXPLAINED || pod_set->home ? nearest_node_set(&scheduler, pod_set) : NULL;
             Obstacle obstacle =
-                nearest || judge.schedule->hosts.count == 0
-                    ? obstacle_to(&judge, tenant, nearest)
-                    : (Obstacle){tenant->block->span, "no pool suits it", "name a `pool` for it"};
+                nearest || scheduler.schedule->node_sets.count == 0
+                    ? obstacle_to(&scheduler, pod_set, nearest)
+                    : (Obstacle){pod_set->block->span, "no pool suits it", "name a `pool` for it"};
             // A chart has tolerations of its own, and an empty pool may be resized by hand.
-            bool certain =
-                tenant->kind == TENANT_WORKLOAD && !(nearest && host_fit(tenant, nearest) == FIT_NO_NODES);
-            Diagnostic *diagnostic = report_at(
-                check, certain ? error_unless_patched(check, "Deployment.") : SEVERITY_WARNING, obstacle.span,
-                "%s %s: %s", title, certain ? "can run nowhere" : "may have nowhere to run", obstacle.reason);
-            if (obstacle.span.start != tenant->block->span.start)
-                add_related(diagnostic, tenant->block->span, "%s", title);
-            add_help(diagnostic, "%s", obstacle.remedy);
+            bool certain = pod_set->kind == POD_SET_WORKLOAD &&
+                           !(nearest && schedule_fit(pod_set, nearest) == FIT_NO_NODES);
+            Diagnostic *diagnostic = check_report(
+                check, certain ? check_error_unless_patched(check, "Deployment.") : SEVERITY_WARNING,
+                obstacle.span, "%s %s: %s", title, certain ? "can run nowhere" : "may have nowhere to run",
+                obstacle.reason);
+            if (obstacle.span.start != pod_set->block->span.start)
+                diagnostic_related(diagnostic, pod_set->block->span, "%s", title);
+            diagnostic_help(diagnostic, "%s", obstacle.remedy);
         } else {
-            warn_of_overhead(check, tenant);
+            warn_of_overhead(check, pod_set);
         }
     }
 }
 
 static void chart_may_land_on_windows(Check *check) {
-    if (check->cluster->charts.count == 0 || !has_windows_pool(check->cluster))
+    if (check->cluster->charts.count == 0 || !cluster_has_windows_pool(check->cluster))
         return;
-    Judge judge = judge_of(check);
+    Scheduler scheduler = scheduler_of(check);
     const Pool *open = NULL;
-    EACH (const Host, host, judge.schedule->open_hosts)
-        open = !open && host->pool->windows ? host->pool : open;
-    EACH (const Tenant, tenant, judge.schedule->tenants) {
-        if (!open || tenant->kind != TENANT_CHART || tenant->home || !can_judge(&judge, tenant))
+    EACH (const NodeSet, node_set, scheduler.schedule->open_node_sets)
+        open = !open && node_set->pool->windows ? node_set->pool : open;
+    EACH (const PodSet, pod_set, scheduler.schedule->pod_sets) {
+        if (!open || pod_set->kind != POD_SET_CHART || pod_set->home || !can_judge(&scheduler, pod_set))
             continue;
         Diagnostic *warning =
-            warn_at(check, tenant->block->span, "%s names no pool, so its pods may land on Windows",
-                    block_title(check->arena, tenant->block));
-        add_related(warning, open->head.span, "this pool has no taint to keep them off");
-        add_help(warning,
-                 "give the chart a `pool`, or add `taints = \"os=windows:NoSchedule\"` to pool \"%s\"",
-                 open->head.label);
+            check_warn_at(check, pod_set->block->span, "%s names no pool, so its pods may land on Windows",
+                          check_block_title(check->arena, pod_set->block));
+        diagnostic_related(warning, open->head.span, "this pool has no taint to keep them off");
+        diagnostic_help(warning,
+                        "give the chart a `pool`, or add `taints = \"os=windows:NoSchedule\"` to pool \"%s\"",
+                        open->head.label);
     }
 }
+
+// In floating point, since replicas times bytes can pass 64 bits.
+typedef struct {
+    const NodeSet *node_set;
+    size_t workloads;
+    double millicores, memory_bytes, pods;
+} PoolLoad;
+
+// NULL if several fit, or if it does not fit even alone, which another rule reports.
+static const NodeSet *only_node_set(Arena *arena, const Schedule *schedule, const PodSet *pod_set) {
+    NodeSets node_sets = schedule_candidates(arena, schedule, pod_set);
+    const NodeSet *only = NULL;
+    EACH (const NodeSet, node_set, node_sets) {
+        if (schedule_fit(pod_set, node_set) != FIT_YES)
+            continue;
+        if (only)
+            return NULL;
+        only = node_set;
+    }
+    return schedule_runnable_replicas(arena, schedule, pod_set) == pod_set->replicas ? only : NULL;
+}
+
+// Negative where nothing bounds it.
+static double room_for(const NodeSet *node_set, int64_t each, int64_t limit) {
+    return node_set->reachable_nodes < 0 || each < 0 ? (double)limit
+                                                     : (double)node_set->reachable_nodes * (double)each;
+}
+
+static void judge_load(Check *check, const PoolLoad *load) {
+    const NodeSet *node_set = load->node_set;
+    const Pool *pool = node_set->pool;
+    const struct {
+        const char *unit;
+        double needed, room, scale;
+        const Setting *limit;
+    } resources[] = {
+        {"m of CPU", load->millicores, room_for(node_set, node_set->millicores, node_set->total_millicores),
+         1, &pool->limits.cpu},
+        {"Mi of memory", load->memory_bytes,
+         room_for(node_set, node_set->memory_bytes, node_set->total_memory_bytes), 1 << 20,
+         &pool->limits.memory},
+        {" pods", load->pods, room_for(node_set, node_set->pods, -1), 1, &pool->size},
+    };
+    for (size_t i = 0; i < COUNT_OF(resources); i++) {
+        if (resources[i].room < 0 || resources[i].needed <= resources[i].room)
+            continue;
+        diagnostic_help(
+            check_warn_at(check, check_written_or(resources[i].limit, pool->size.span),
+                          "the %zu workloads that can run only on pool \"%s\" ask for %.0f%s, and it has at "
+                          "most %.0f%s",
+                          load->workloads, pool->head.label, resources[i].needed / resources[i].scale,
+                          resources[i].unit, resources[i].room / resources[i].scale, resources[i].unit),
+            "raise the pool's `%s`, or ask for less", pool->is == POOL_KARPENTER ? "limits" : "size");
+        return;
+    }
+}
+
+static void pool_overbooked(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (cluster->workloads.count < 2 || check_doubted(check, &cluster->pools))
+        return;
+    const Schedule *schedule = check_schedule(check);
+    bool other_nodes = cluster_has_unlisted_nodes(cluster);
+    Map loads = {0};
+    EACH (const PodSet, pod_set, schedule->pod_sets) {
+        bool counts = pod_set->kind == POD_SET_WORKLOAD && pod_set->replicas > 0 &&
+                      !setting_broken(pod_set->pool_field) && (pod_set->home || !other_nodes);
+        const NodeSet *node_set = counts ? only_node_set(check->arena, schedule, pod_set) : NULL;
+        if (!node_set || check_mistaken(check, &node_set->pool->size) ||
+            check_mistaken(check, &node_set->pool->desired))
+            continue;
+        PoolLoad *load = map_get_or_new(check->arena, &loads, node_set->pool->head.label, PoolLoad);
+        double replicas = (double)pod_set->replicas;
+        *load = (PoolLoad){
+            node_set, load->workloads + 1, load->millicores + replicas * (double)pod_set->millicores,
+            load->memory_bytes + replicas * (double)pod_set->memory_bytes, load->pods + replicas};
+    }
+    EACH_ENTRY (entry, loads)
+        if (((const PoolLoad *)entry->value)->workloads > 1)
+            judge_load(check, entry->value);
+}
+
+#define APPS(size)                                                                                           \
+    "pool general { size = " size " }\nfor name in [\"web\", \"api\"] {\n  workload \"${name}\" { image = "  \
+    "\"example.org/${name}:1.0\", cpu = 900m, replicas = 5 }\n}"
 
 #define CHART_BESIDE_WINDOWS(taints)                                                                         \
     "pool win { os = \"windows\", machine = \"m6i.large\", size = 1" taints " }\n"                           \
     "chart web { repository = \"https://charts.example.org\", version = 1.2.3 }"
 
 static const Rule rules[] = {
-    {"karpenter-needs-home", LEVEL_EITHER, ON_AWS, .check = karpenter_needs_home,
-     .summary = "Karpenter has no nodes to run on",
-     .explanation =
-         "Karpenter never runs on nodes that it made, so it needs a managed or self-managed Linux pool whose "
-         "taints it tolerates. It runs two replicas on different nodes; a single node or zone is a warning.",
-     .source = "Karpenter, charts/karpenter/values.yaml",
-     .example = {"pool burst { kind = \"karpenter\", image_version = \"v20260801\", system = true }",
-                 "pool burst { kind = \"karpenter\", image_version = \"v20260801\" }"}},
     {"addon-unschedulable", LEVEL_EITHER, .check = addon_unschedulable,
      .summary = "An add-on has no pool to run on",
-     .explanation = "An add-on needs a Linux pool that has nodes, and whose taints it tolerates; otherwise "
-                    "the apply waits "
-                    "for it until it times out. Add-ons tolerate the pool that is marked `system`, or that "
-                    "they name. An "
-                    "add-on whose `values` place it is not judged, and a patch makes this a warning.",
+     .explanation =
+         "An add-on needs a Linux pool that has nodes, and whose taints it tolerates; otherwise the apply "
+         "waits for it until it times out. Add-ons tolerate the pool that is marked `system`, or that they "
+         "name. An add-on whose `values` place it is not judged, and a patch makes this a warning.",
      .source = "Kubernetes, Taints and tolerations; the add-ons' default values",
      .example = {"pool general { taints = \"dedicated=ci:NoSchedule\" }",
                  "pool general { taints = \"dedicated=ci:NoSchedule\", system = true }"}},
     {"system-pods-do-not-fit", LEVEL_EITHER, .check = system_pods_do_not_fit,
      .summary = "The nodes hold too few pods for the add-ons",
      .explanation = "Small machines hold few pods, and DaemonSets take their places first: a t3.micro holds "
-                    "four. It is an "
-                    "error if the add-ons do not fit when the pools are at their largest, and a warning if "
-                    "they do not at the start.",
+                    "four. It is an error if the add-ons do not fit when the pools are at their largest, and "
+                    "a warning if they do not at the start.",
      .source = "amazon-vpc-cni-k8s, misc/eni-max-pods.txt",
      .example = {"pool general { machine = \"t3.micro\", size = 1 }",
                  "pool general { machine = \"t3.small\", size = 1 }"}},
     {"workload-unschedulable", LEVEL_EITHER, .check = workload_unschedulable,
      .summary = "A workload or chart has no pool to run on",
-     .explanation =
-         "Without `pool`, a workload needs a Linux pool with no taints. A node must also have room for its "
-         "requests, after what the kubelet keeps. It is a warning for a chart, whose own tolerations kc "
-         "cannot "
-         "see, and when only some replicas fit.",
+     .explanation = "Without `pool`, a workload needs a Linux pool with no taints. A node must also have "
+                    "room for its requests, after what the kubelet keeps. It is a warning for a chart, whose "
+                    "own tolerations kc cannot see, and when only some replicas fit.",
      .source = "Kubernetes, Scheduling; awslabs/amazon-eks-ami, nodeadm's reserved resources",
      .example = {"workload api { image = \"example.org/api:1.0\", cpu = 2 }",
                  "workload api { image = \"example.org/api:1.0\", cpu = 1500m }"}},
     {"chart-on-windows", LEVEL_WARNING, .check = chart_may_land_on_windows,
      .summary = "A chart's pods may be scheduled on Windows nodes",
      .explanation = "The scheduler does not know which system an image needs. kc adds no selector to a chart "
-                    "that names no pool, and "
-                    "many charts have none of their own, so a Linux pod can land on an untainted Windows "
-                    "node and never start.",
+                    "that names no pool, and many charts have none of their own, so a Linux pod can land on "
+                    "an untainted Windows node and never start.",
      .source = "Kubernetes, Guide for running Windows containers: taints and tolerations",
      .example = {CHART_BESIDE_WINDOWS(""), CHART_BESIDE_WINDOWS(", taints = \"os=windows:NoSchedule\"")}},
+    {"pool-overbooked", LEVEL_WARNING, .check = pool_overbooked,
+     .summary = "A pool cannot hold all of its workloads at once",
+     .explanation = "Each fits alone, but together they request more CPU, memory or pods than the pool has "
+                    "at its largest, so some replicas stay pending. Add-ons and charts are not counted, so "
+                    "the real room is less.",
+     .source = "Kubernetes, Resource management", .example = {APPS("2..4"), APPS("2..6")}},
     {0},
 };
 

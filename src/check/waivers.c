@@ -1,6 +1,5 @@
 // `# kc:ignore RULE REASON`: drops the diagnostics that a waiver covers, and reports waivers that cover none.
 #include "check/check.h"
-#include "check/rule.h"
 
 #include <stdlib.h>
 
@@ -36,7 +35,7 @@ static void nest_covers(Covers *covers) {
     qsort((void *)covers->items, covers->count, sizeof(Cover *), compare_covers);
     Cover *previous = NULL;
     EACH (Cover, cover, *covers) {
-        while (previous && !span_within(cover->waiver->covers, previous->waiver->covers))
+        while (previous && !source_span_within(cover->waiver->covers, previous->waiver->covers))
             previous = previous->enclosing;
         cover->enclosing = previous;
         previous = cover;
@@ -46,18 +45,14 @@ static void nest_covers(Covers *covers) {
 static void index_cover(Waivers *waivers, Cover *cover) {
     Arena *arena = waivers->arena;
     const char *key = cover_key(arena, cover->rule->name, cover->waiver->covers);
-    Covers *covers = map_get(&waivers->by_rule_and_file, key);
-    if (!covers)
-        map_put(arena, &waivers->by_rule_and_file, key, covers = NEW(arena, Covers));
-    list_add(arena, covers, cover);
+    list_add(arena, map_get_or_new(arena, &waivers->by_rule_and_file, key, Covers), cover);
 }
 
 Waivers *waivers_new(Arena *arena, const Program *program) {
     Waivers *waivers = NEW(arena, Waivers);
     waivers->arena = arena;
     EACH (const Waiver, waiver, program->waivers) {
-        Cover *cover = NEW(arena, Cover);
-        *cover = (Cover){.waiver = waiver, .rule = find_rule(waiver->rule)};
+        Cover *cover = COPY(arena, Cover, {.waiver = waiver, .rule = rule_named(waiver->rule)});
         list_add(arena, &waivers->all, cover);
         if (cover->rule && rule_can_be_waived(cover->rule) && waiver->covers.source)
             index_cover(waivers, cover);
@@ -85,7 +80,7 @@ static bool waive_place(Waivers *waivers, const char *rule, Span span) {
         return false;
     const Covers *covers = map_get(&waivers->by_rule_and_file, cover_key(waivers->arena, rule, span));
     Cover *cover = covers ? last_cover_starting_by(covers, span.start) : NULL;
-    while (cover && !span_within(span, cover->waiver->covers))
+    while (cover && !source_span_within(span, cover->waiver->covers))
         cover = cover->enclosing;
     bool covered = cover != NULL;
     for (; cover && !cover->used; cover = cover->enclosing)
@@ -100,7 +95,7 @@ static bool waive(Waivers *waivers, const Diagnostic *diagnostic) {
     return waived;
 }
 
-void apply_waivers(Waivers *waivers, Diagnostics *diagnostics) {
+void waivers_apply(Waivers *waivers, Diagnostics *diagnostics) {
     if (waivers->by_rule_and_file.entries.count == 0)
         return;
     size_t kept = 0;
@@ -113,38 +108,39 @@ void apply_waivers(Waivers *waivers, Diagnostics *diagnostics) {
 static void report_unknown_rule(const Waiver *waiver, const Strings *names, Diagnostics *diagnostics) {
     Diagnostic *unknown =
         waiver->rule && *waiver->rule
-            ? warning_at(diagnostics, "unknown-rule", waiver->comment, "there is no rule \"%s\"",
-                         waiver->rule)
-            : warning_at(diagnostics, "unknown-rule", waiver->comment, "this waiver names no rule");
-    const char *meant = waiver->rule ? add_suggestion(unknown, waiver->rule, names) : NULL;
+            ? diagnostic_warning(diagnostics, "unknown-rule", waiver->comment, "there is no rule \"%s\"",
+                                 waiver->rule)
+            : diagnostic_warning(diagnostics, "unknown-rule", waiver->comment, "this waiver names no rule");
+    const char *meant = waiver->rule ? diagnostic_suggest(unknown, waiver->rule, names) : NULL;
     if (meant)
-        add_fix(unknown, waiver->name, meant);
+        diagnostic_fix(unknown, waiver->name, meant);
     else
-        add_help(unknown, "write `# kc:ignore RULE REASON`; `kc explain` lists the rules");
+        diagnostic_help(unknown, "write `# kc:ignore RULE REASON`; `kc explain` lists the rules");
 }
 
 static void report_idle(const Cover *cover, Diagnostics *diagnostics) {
     const char *name = cover->rule->name;
     Span comment = cover->waiver->comment;
     if (!rule_can_be_waived(cover->rule)) {
-        add_help(warning_at(diagnostics, "idle-waiver", comment, "\"%s\" cannot be waived", name),
-                 "remove the waiver; `kc explain %s` says how to mend that mistake", name);
+        diagnostic_help(
+            diagnostic_warning(diagnostics, "idle-waiver", comment, "\"%s\" cannot be waived", name),
+            "remove the waiver; `kc explain %s` says how to mend that mistake", name);
         return;
     }
     Diagnostic *idle =
-        warning_at(diagnostics, "idle-waiver", comment, "this waiver of \"%s\" waives nothing", name);
+        diagnostic_warning(diagnostics, "idle-waiver", comment, "this waiver of \"%s\" waives nothing", name);
     idle->dated = cover->rule->dated;
-    add_help(idle, "remove it, or put it on the line above the item that the rule reports");
+    diagnostic_help(idle, "remove it, or put it on the line above the item that the rule reports");
 }
 
-void report_unknown_waivers(const Waivers *waivers, Diagnostics *diagnostics) {
+void waivers_report_unknown(const Waivers *waivers, Diagnostics *diagnostics) {
     Strings names = waivers->all.count ? rule_names(waivers->arena) : (Strings){0};
     EACH (const Cover, cover, waivers->all)
         if (!cover->rule)
             report_unknown_rule(cover->waiver, &names, diagnostics);
 }
 
-void report_idle_waivers(const Waivers *waivers, Diagnostics *diagnostics) {
+void waivers_report_idle(const Waivers *waivers, Diagnostics *diagnostics) {
     EACH (const Cover, cover, waivers->all)
         if (cover->rule && !cover->used)
             report_idle(cover, diagnostics);
@@ -159,9 +155,8 @@ static const Rule rules[] = {
           "# kc:ignore machine-unknown it is newer than kc\npool next { machine = \"m99i.large\", size = 1 "
           "}"}},
     {"idle-waiver", LEVEL_WARNING, .summary = "A waiver waives nothing",
-     .explanation =
-         "The mistake has been mended, the waiver is on another item, or its rule cannot be waived. "
-         "Left in place, it would hide the next such mistake.",
+     .explanation = "The mistake has been mended, the waiver is on another item, or its rule cannot be "
+                    "waived. Left in place, it would hide the next such mistake.",
      .example =
          {"# kc:ignore machine-unknown it is newer than kc\npool next { machine = \"m6i.large\", size = 1 }",
           "pool next { machine = \"m6i.large\", size = 1 }"}},

@@ -1,41 +1,72 @@
-// Parses the command line by the table of commands.
+// The table of commands, in the order of --help, and the parser that reads the command line by it.
+#include "base/date.h"
 #include "base/suggest.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 
 #include <string.h>
+
+extern const Command compile_command, check_command, diff_command, show_command, fmt_command, init_command,
+    import_command, explain_command, completion_command, lsp_command;
+
+const Command *const commands[] = {
+    &compile_command, &check_command,   &diff_command,       &show_command, &fmt_command, &init_command,
+    &import_command,  &explain_command, &completion_command, &lsp_command,  NULL};
+
+const Flag COMMON_FLAGS[] = {
+    {"today", "YYYY-MM-DD", .help = "the date for warnings about end of support (default: today, in UTC)"},
+    {"color", "WHEN", .choices = "auto always never", .bare = "always",
+     .help = "when to use colour; auto, the default, honours NO_COLOR"},
+    {"quiet", .letter = 'q', .help = "print no summary and no next steps"},
+    {"help", .letter = 'h', .help = "print this help"},
+    {"version", .letter = 'V', .help = "print the release of kc"},
+    {0},
+};
+
+static void add_group(Arena *arena, Flags *flags, const Flag *group) {
+    for (const Flag *flag = group; flag && flag->name; flag++)
+        list_add(arena, flags, flag);
+}
+
+Flags cli_flags_of(Arena *arena, const Command *command) {
+    Flags flags = {0};
+    for (size_t i = 0; command && i < MOST_FLAG_GROUPS; i++)
+        add_group(arena, &flags, command->flags[i]);
+    add_group(arena, &flags, COMMON_FLAGS);
+    return flags;
+}
 
 typedef struct {
     Invocation *invocation;
     char **rest; // ends with NULL
 } Parser;
 
-bool flag_given(const Invocation *invocation, const char *name) {
+bool cli_has(const Invocation *invocation, const char *name) {
     return map_get(&invocation->values, name) != NULL;
 }
 
-Strings flag_values(const Invocation *invocation, const char *name) {
+Strings cli_values(const Invocation *invocation, const char *name) {
     const Strings *values = map_get(&invocation->values, name);
     return values ? *values : (Strings){0};
 }
 
-const char *flag_value(const Invocation *invocation, const char *name) {
-    Strings values = flag_values(invocation, name);
+const char *cli_value(const Invocation *invocation, const char *name) {
+    Strings values = cli_values(invocation, name);
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
 static bool refuse(const Invocation *invocation, const char *message, const char *suggestion) {
     Arena *arena = invocation->arena;
     const Command *command = invocation->command;
-    complain(invocation, message,
-             suggestion ? text_format(arena, "did you mean `%s`?", suggestion)
-                        : text_format(arena, "see `kc %s%s--help`", command ? command->name : "",
-                                      command ? " " : ""));
+    cli_complain(invocation, message,
+                 suggestion ? text_format(arena, "did you mean `%s`?", suggestion)
+                            : text_format(arena, "see `kc %s%s--help`", command ? command->name : "",
+                                          command ? " " : ""));
     return false;
 }
 
 // Also the one candidate that `word` is the start of.
 static const char *likely_meant(const char *word, const Strings *candidates) {
-    const char *nearest = nearest_name(word, candidates);
+    const char *nearest = suggest_nearest(word, candidates);
     EACH (const char, candidate, *candidates)
         if (!nearest && strlen(word) > 2 && text_starts_with(candidate, word))
             nearest = candidate;
@@ -45,12 +76,12 @@ static const char *likely_meant(const char *word, const Strings *candidates) {
 static bool choose_command(Invocation *invocation, const char *word) {
     Arena *arena = invocation->arena;
     Strings names = {0};
-    for (const Command *const *command = commands; *command; command++) {
-        if (text_equal((*command)->name, word)) {
-            invocation->command = *command;
+    EACH_COMMAND (command) {
+        if (text_equal(command->name, word)) {
+            invocation->command = command;
             return true;
         }
-        list_add(arena, &names, (*command)->name);
+        list_add(arena, &names, command->name);
     }
     const char *meant =
         text_ends_with(word, ".kc") ? text_format(arena, "compile %s", word) : likely_meant(word, &names);
@@ -86,10 +117,8 @@ static bool check_choice(const Invocation *invocation, const Flag *flag, const c
 
 static bool record(Invocation *invocation, const Flag *flag, const char *value) {
     Arena *arena = invocation->arena;
-    Strings *values = map_get(&invocation->values, flag->name);
-    if (!values)
-        map_put(arena, &invocation->values, flag->name, values = NEW(arena, Strings));
-    else if (!flag->repeats && !text_equal(values->items[0], value))
+    Strings *values = map_get_or_new(arena, &invocation->values, flag->name, Strings);
+    if (values->count > 0 && !flag->repeats && !text_equal(values->items[0], value))
         return refuse(invocation, text_format(arena, "--%s can be given only once", flag->name), NULL);
     list_add(arena, values, value);
     return true;
@@ -116,7 +145,7 @@ static bool take_flag(Parser *parser, const Flag *flag, const char *attached) {
 }
 
 static bool parse_flag(Parser *parser, const char *word) {
-    Flags flags = flags_of(parser->invocation->arena, parser->invocation->command);
+    Flags flags = cli_flags_of(parser->invocation->arena, parser->invocation->command);
     const char *equals = strchr(word, '=');
     const char *name = text_copy(parser->invocation->arena, word, strcspn(word, "="));
     // "-target" is a slip for "--target", and not -t with a value.
@@ -157,23 +186,7 @@ static bool check_operands(const Invocation *invocation) {
     return true;
 }
 
-static bool is_date(const char *text) {
-    static const char SHAPE[] = "0000-00-00";
-    int parts[3] = {0};
-    for (size_t i = 0, part = 0; i < sizeof SHAPE; i++) {
-        if (SHAPE[i] == '0' && text[i] >= '0' && text[i] <= '9')
-            parts[part] = parts[part] * 10 + text[i] - '0';
-        else if (SHAPE[i] != text[i])
-            return false;
-        part += SHAPE[i] == '-';
-    }
-    int year = parts[0];
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    const int days[] = {0, 31, 28 + leap, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    return parts[1] <= 12 && parts[2] >= 1 && parts[2] <= days[parts[1]];
-}
-
-bool parse_arguments(Invocation *invocation, int count, char **arguments) {
+bool cli_parse(Invocation *invocation, int count, char **arguments) {
     Parser parser = {invocation, arguments + (count > 0)};
     bool flags_ended = false;
     while (*parser.rest) {
@@ -183,11 +196,11 @@ bool parse_arguments(Invocation *invocation, int count, char **arguments) {
         else if (!(!flags_ended && word[0] == '-' && word[1] ? parse_flag : parse_word)(&parser, word))
             return false;
     }
-    const char *today = flag_value(invocation, "today");
-    if (today && !is_date(today))
+    const char *today = cli_value(invocation, "today");
+    if (today && !date_is_valid(today))
         return refuse(invocation,
                       text_format(invocation->arena, "--today takes a date as YYYY-MM-DD, not \"%s\"", today),
                       NULL);
-    return !invocation->command || flag_given(invocation, "help") || flag_given(invocation, "version") ||
+    return !invocation->command || cli_has(invocation, "help") || cli_has(invocation, "version") ||
            check_operands(invocation);
 }

@@ -1,4 +1,5 @@
-// kc compile: writes each cluster's files, or prints them, or compares them with those on disk.
+// kc compile writes each cluster's files, or prints them, or compares them with those on disk. kc check does
+// all of that but the writing.
 #include "cli/run.h"
 #include "output/transaction.h"
 #include "output/unified.h"
@@ -30,17 +31,16 @@ static void note_untracked(Run *run, Arena *arena, const Plan *plan, const Compi
     EACH (const OutputFile, file, compiled->files)
         tracked = tracked && map_get(&run->tracked, path_below(arena, folder, file->path));
     if (!tracked)
-        list_add(run->arena, &outcome->untracked,
-                 text_format(run->arena, "%s", text_shell_word(arena, folder)));
+        list_add(run->arena, &outcome->untracked, text_duplicate(run->arena, text_shell_word(arena, folder)));
 }
 
 // pre-commit notices the files that a hook changes, but not those that it adds.
 static Status require_tracked(const Run *run, const Outcome *outcome, Status status) {
     if (status != STATUS_FINE || outcome->untracked.count == 0)
         return status;
-    complain(run->invocation, "git does not track every generated file",
-             text_format(run->arena, "run `git add %s`, and mend any .gitignore that keeps one out",
-                         text_join(run->arena, &outcome->untracked, " ")));
+    cli_complain(run->invocation, "git does not track every generated file",
+                 text_format(run->arena, "run `git add %s`, and mend any .gitignore that keeps one out",
+                             text_join(run->arena, &outcome->untracked, " ")));
     return STATUS_PROBLEM;
 }
 
@@ -53,10 +53,10 @@ static const Plan *plan_cluster(Run *run, Arena *arena, const Owner *owner, cons
     run_add_diagnostics(run, &found);
     if (plan->failure)
         run_complain(run, plan->failure, NULL);
-    if (flag_given(run->invocation, "tracked"))
+    if (cli_has(run->invocation, "tracked"))
         note_untracked(run, arena, plan, compiled, outcome);
     size_t count = plan->changes.count + (plan->lock != NULL);
-    if (plan->failure || error_count(&found) > 0 || count == 0)
+    if (plan->failure || diagnostic_error_count(&found) > 0 || count == 0)
         return NULL;
     outcome->changed_clusters++;
     outcome->changed_files += count;
@@ -72,7 +72,7 @@ static const char *describe(Arena *arena, const Plan *plan) {
     EACH (const Change, change, plan->changes)
         deleted += !change->after;
     return text_format(arena, "Wrote %s%s in %s.",
-                       counted(arena, plan->changes.count - deleted + (plan->lock != NULL), "file"),
+                       text_counted(arena, plan->changes.count - deleted + (plan->lock != NULL), "file"),
                        deleted ? text_format(arena, " and deleted %zu", deleted) : "", plan->folder);
 }
 
@@ -111,18 +111,18 @@ static void stage_cluster(Run *run, Arena *arena, const Owner *owner, const Comp
 
 static void say_moved(const Run *run, const Outcome *outcome, const char *verb) {
     EACH (const char, line, outcome->moved)
-        say(run->invocation, "%s %s", verb, line);
+        cli_say(run->invocation, "%s %s", verb, line);
     if (run->request.update && outcome->moved.count == 0)
-        say(run->invocation, "No version had to move.");
+        cli_say(run->invocation, "No version had to move.");
 }
 
 static void say_up_to_date(const Run *run) {
     if (run->cluster_count == 0)
-        say(run->invocation, "There is no cluster in %s, so there is nothing to write.",
-            run->sources.count == 1 ? run->sources.items[0] : "these files");
+        cli_say(run->invocation, "There is no cluster in %s, so there is nothing to write.",
+                run->sources.count == 1 ? run->sources.items[0] : "these files");
     else
-        say(run->invocation, "The output of %s is up to date.",
-            counted(run->arena, run->cluster_count, "cluster"));
+        cli_say(run->invocation, "The output of %s is up to date.",
+                text_counted(run->arena, run->cluster_count, "cluster"));
 }
 
 static void say_written(const Run *run, const Outcome *outcome) {
@@ -130,32 +130,33 @@ static void say_written(const Run *run, const Outcome *outcome) {
     if (outcome->changed_clusters == 0)
         say_up_to_date(run);
     else if (outcome->changed_clusters > MOST_CLUSTERS_NAMED)
-        say(run->invocation, "Changed %s of %s.", counted(run->arena, outcome->changed_files, "file"),
-            counted(run->arena, outcome->changed_clusters, "cluster"));
+        cli_say(run->invocation, "Changed %s of %s.",
+                text_counted(run->arena, outcome->changed_files, "file"),
+                text_counted(run->arena, outcome->changed_clusters, "cluster"));
     else
         EACH (const char, line, outcome->written)
-            say(run->invocation, "%s", line);
+            cli_say(run->invocation, "%s", line);
     EACH (const char, step, outcome->next_steps)
-        if (!flag_given(run->invocation, "tracked"))
-            say(run->invocation, "%s", step);
+        if (!cli_has(run->invocation, "tracked"))
+            cli_say(run->invocation, "%s", step);
 }
 
 // Prints the diagnostics, and gives the status that they lead to.
 static Status conclude(Run *run, const char *consequence) {
     Format format = report_format(run->invocation);
     report_diagnostics(run->invocation, &run->diagnostics, format);
-    if (format == FORMAT_TEXT && diagnostics_fail(run->invocation, &run->diagnostics))
-        say(run->invocation, "%s%s.", diagnostics_tally(run->invocation, &run->diagnostics), consequence);
+    if (format == FORMAT_TEXT && report_fails(run->invocation, &run->diagnostics))
+        cli_say(run->invocation, "%s%s.", report_tally(run->invocation, &run->diagnostics), consequence);
     return run_status(run);
 }
 
 static Status write_files(Run *run) {
     Map folders = {0};
     EACH (const char, source, run->sources)
-        map_put(run->arena, &folders, output_folder_of(run, source), source);
+        map_put(run->arena, &folders, run_output_folder(run, source), source);
     Strings paths = map_keys(run->arena, &folders);
     Outcome outcome = {.transaction =
-                           transaction_begin(run->arena, &paths, flag_given(run->invocation, "output"))};
+                           transaction_begin(run->arena, &paths, cli_has(run->invocation, "output"))};
     run_sources(run, stage_cluster, &outcome);
     if (run_status(run) == STATUS_FINE)
         transaction_commit(outcome.transaction);
@@ -163,7 +164,7 @@ static Status write_files(Run *run) {
 
     Status status = conclude(run, ": nothing was written");
     if (failure)
-        return complain(run->invocation, failure, "mend that, then compile again");
+        return cli_complain(run->invocation, failure, "mend that, then compile again");
     if (status == STATUS_FINE && report_format(run->invocation) == FORMAT_TEXT)
         say_written(run, &outcome);
     return require_tracked(run, &outcome, status);
@@ -174,8 +175,8 @@ static void print_diff(const Run *run, Arena *arena, const Change *change) {
     if (*path == '/' || strstr(path, "./"))
         path = path_between(arena, ".", path);
     Buffer diff = {.arena = arena};
-    add_unified_diff(&diff, path, change);
-    const Colours *colours = colours_for(run->invocation, stdout);
+    unified_add_diff(&diff, path, change);
+    const Colours *colours = cli_colours(run->invocation, stdout);
     for (const char *line = diff.bytes, *end = line + diff.length; line < end;) {
         size_t length = (size_t)((const char *)memchr(line, '\n', (size_t)(end - line)) - line);
         const char *colour = *line == '+' ? colours->green : *line == '-' ? colours->red : "";
@@ -194,9 +195,9 @@ static void report_change(Run *run, Arena *arena, const Owner *owner, const Chan
     }
     const char *state = change->before ? "out of date" : "missing";
     Diagnostics found = {.arena = arena};
-    add_help(error_at(&found, "output-stale", whole_file(arena, change->path), "this file is %s",
-                      change->after ? state : "no longer generated"),
-             "run `kc compile %s`, and commit what it changes", text_shell_word(arena, owner->path));
+    diagnostic_help(diagnostic_error(&found, "output-stale", source_whole_file(arena, change->path),
+                                     "this file is %s", change->after ? state : "no longer generated"),
+                    "run `kc compile %s`, and commit what it changes", text_shell_word(arena, owner->path));
     run_add_diagnostics(run, &found);
 }
 
@@ -223,8 +224,8 @@ static Status compare_files(Run *run) {
         say_up_to_date(run);
         return require_tracked(run, &outcome, STATUS_FINE);
     }
-    say(run->invocation, "%s would change: run `kc compile` without --check.",
-        counted(run->arena, outcome.changed_files, "file"));
+    cli_say(run->invocation, "%s would change: run `kc compile` without --check.",
+            text_counted(run->arena, outcome.changed_files, "file"));
     return STATUS_PROBLEM;
 }
 
@@ -237,7 +238,7 @@ static void collect_cluster(Run *run, Arena *arena, const Owner *owner, const Co
     EACH (const OutputFile, file, compiled->files)
         if (fprintf(context, "# ==> %s/%s <==\n%s\n", compiled->unit->block->label, file->path, file->text) <
             0)
-            out_of_memory();
+            arena_exhausted();
 }
 
 // The text waits in memory, so that an error in a later cluster leaves a pipe with nothing.
@@ -246,10 +247,10 @@ static Status print_files(Run *run) {
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     if (!stream)
-        out_of_memory();
+        arena_exhausted();
     run_sources(run, collect_cluster, stream);
     if (fclose(stream) != 0)
-        out_of_memory();
+        arena_exhausted();
     Status status = conclude(run, "");
     if (status == STATUS_FINE)
         (void)fwrite(text, 1, length, stdout);
@@ -258,13 +259,13 @@ static Status print_files(Run *run) {
 }
 
 static Status compile(const Invocation *invocation) {
-    bool checking = flag_given(invocation, "check");
-    bool printing = flag_given(invocation, "stdout");
+    bool checking = cli_has(invocation, "check");
+    bool printing = cli_has(invocation, "stdout");
     if (printing && (checking || report_format(invocation) != FORMAT_TEXT))
-        return complain(invocation,
-                        text_format(invocation->arena, "--stdout and --%s both need standard output",
-                                    checking ? "check" : "format"),
-                        "leave out one of them");
+        return cli_complain(invocation,
+                            text_format(invocation->arena, "--stdout and --%s both need standard output",
+                                        checking ? "check" : "format"),
+                            "leave out one of them");
     Run run;
     if (!run_start(&run, invocation))
         return STATUS_TROUBLE;
@@ -283,4 +284,29 @@ const Command compile_command = {
         "error, nothing is written. A folder means every .kc file below it.",
     .flags = {FLAGS, SOURCE_FLAGS, BACKEND_FLAGS, REPORT_FLAGS},
     .run = compile,
+};
+
+static Status check(const Invocation *invocation) {
+    Run run;
+    if (!run_start(&run, invocation))
+        return STATUS_TROUBLE;
+    run_sources(&run, NULL, NULL);
+    Format format = report_format(invocation);
+    report_diagnostics(invocation, &run.diagnostics, format);
+
+    const char *tally = report_tally(invocation, &run.diagnostics);
+    if (format == FORMAT_TEXT && (tally || !run.troubled))
+        cli_say(invocation, "Checked %s in %s: %s.", text_counted(run.arena, run.cluster_count, "cluster"),
+                text_counted(run.arena, run.sources.count, "file"), tally ? tally : "no problems");
+    return run_status(&run);
+}
+
+const Command check_command = {
+    .name = "check",
+    .operands = "FILE...",
+    .summary = "report mistakes, and write nothing",
+    .details = "Runs the whole compiler over each source, with the values and versions in kc.lock, reports "
+               "every mistake, and writes nothing. A folder means every .kc file below it.",
+    .flags = {REPORT_FLAGS, SOURCE_FLAGS, BACKEND_FLAGS},
+    .run = check,
 };

@@ -1,5 +1,4 @@
 // kc diff: what a change does to live clusters.
-#include "cli/diff_errors.h"
 #include "cli/diff_report.h"
 #include "cli/run.h"
 #include "cli/sources.h"
@@ -23,7 +22,6 @@ typedef struct {
     Diagnostics old_diagnostics;
     Map folders;          // OutputFolders, by path
     Map seen[SIDE_COUNT]; // the sources that have been taken
-    Map labels, inputs;   // of either side
     Map gaps;             // the submodules that have been reported
     Map chosen;           // those that --cluster means
     Candidates sides[SIDE_COUNT];
@@ -33,17 +31,17 @@ typedef struct {
 static Locks locks_in(Diff *diff, const char *path, const char *source) {
     OutputFolder *folder = map_get(&diff->folders, path);
     if (!folder) {
-        folder = read_output_folder(diff->arena, path, flag_given(diff->run.invocation, "output"));
+        folder = folder_read(diff->arena, path, cli_has(diff->run.invocation, "output"));
         map_put(diff->arena, &diff->folders, path, folder);
         if (folder->failure)
             run_complain(&diff->run, folder->failure, NULL);
     }
-    Owner owner = owner_in(folder, source);
-    return locks_for(diff->arena, &owner);
+    Owner owner = folder_owner(folder, source);
+    return folder_locks(diff->arena, &owner);
 }
 
 static Locks disk_locks(Diff *diff, const char *source) {
-    return locks_in(diff, output_folder_of(&diff->run, source), source);
+    return locks_in(diff, run_output_folder(&diff->run, source), source);
 }
 
 // The flags say what the new side is to be. The old one takes only the values that its locks lack.
@@ -62,12 +60,12 @@ static void keep_to_locks(Arena *arena, CompileRequest *request) {
 }
 
 static bool is_chosen(Diff *diff, const Block *block) {
-    Strings chosen = flag_values(diff->run.invocation, "cluster");
-    Strings labels = former_labels_of(diff->arena, block);
+    Strings chosen = cli_values(diff->run.invocation, "cluster");
+    Strings labels = renames_former_labels(diff->arena, block);
     list_add(diff->arena, &labels, block->label ? block->label : "");
     bool found = chosen.count == 0;
     EACH (const char, label, labels) {
-        map_put(diff->arena, &diff->labels, label, label);
+        map_put(diff->arena, &diff->run.labels, label, label);
         found |= strings_contain(&chosen, label);
     }
     EACH (const char, label, labels)
@@ -79,12 +77,12 @@ static bool is_chosen(Diff *diff, const Block *block) {
 static void add_candidates(Diff *diff, Side side, Compilation *compilation, const char *folder) {
     EACH (const Evaluation, evaluation, compilation->evaluations)
         EACH (const Input, input, evaluation->top->inputs)
-            map_put(diff->arena, &diff->inputs, input->head.label, input);
+            map_put(diff->arena, &diff->run.inputs, input->head.label, input);
     EACH (const Unit, unit, compilation->units) {
         Candidate *candidate = NEW(diff->arena, Candidate);
         *candidate = (Candidate){compilation, unit, folder, .unasked = !is_chosen(diff, unit->block)};
         // The new side is read first, so this may be what a chosen cluster was before its rename.
-        if (candidate->unasked && (side == NEW || !map_get(&diff->chosen, candidate_label(candidate))))
+        if (candidate->unasked && (side == NEW || !map_get(&diff->chosen, diff_label(candidate))))
             continue;
         list_add(diff->arena, &diff->sides[side], candidate);
         if (side == NEW)
@@ -93,19 +91,18 @@ static void add_candidates(Diff *diff, Side side, Compilation *compilation, cons
 }
 
 static const Files *files_for(Diff *diff, Side side, const char *path) {
-    const char *root = flag_value(diff->run.invocation, "root");
-    Files *files = NEW(diff->arena, Files);
-    *files = side == OLD && diff->revision
-                 ? revision_files(diff->revision, root)
-                 : disk_files(diff->arena, root ? root : project_root(diff->arena, path));
-    return files;
+    const char *root = cli_value(diff->run.invocation, "root");
+    Files files = side == OLD && diff->revision
+                      ? revision_files(diff->revision, root)
+                      : files_on_disk(diff->arena, root ? root : files_project_root(diff->arena, path));
+    return COPY(diff->arena, Files, files);
 }
 
 // Its clusters may have been any, so those that now seem to be new may not be.
 static Difference *add_unknown_source(Diff *diff, const char *path, const char *why) {
-    return add_uncompared(&diff->differences, path, whole_file(diff->arena, path),
-                          text_format(diff->arena, "%s, so kc cannot tell which clusters it had at %s", why,
-                                      flag_value(diff->run.invocation, "base")));
+    return diff_add_uncompared(&diff->differences, path, source_whole_file(diff->arena, path),
+                               text_format(diff->arena, "%s, so kc cannot tell which clusters it had at %s",
+                                           why, cli_value(diff->run.invocation, "base")));
 }
 
 static bool has_failed(const Compilation *compilation) {
@@ -119,14 +116,13 @@ static void add_source(Diff *diff, Side side, const char *path, const char *top,
     Arena *arena = diff->arena;
     const char *folder = path_between(arena, top, path_parent(arena, path));
     const char *key = path_below(arena, folder, text_last_step(path));
-    if (map_get(&diff->seen[side], key))
+    if (!map_put_new(arena, &diff->seen[side], key, path))
         return;
-    map_put(arena, &diff->seen[side], key, path);
 
     CompileRequest request = diff->run.request;
     request.files = files_for(diff, side, path);
     request.locks = locks;
-    request.fixed = made_optional(arena, request.fixed);
+    request.fixed = run_optional_inputs(arena, request.fixed);
     if (side == OLD) {
         request.diagnostics = &diff->old_diagnostics;
         keep_to_locks(arena, &request);
@@ -141,8 +137,8 @@ static void add_source(Diff *diff, Side side, const char *path, const char *top,
             run_complain(&diff->run, problem, content.remedy);
         return;
     }
-    const Source *source = source_decode(arena, request.diagnostics, path, content.bytes, content.length);
-    Compilation *compilation = source ? compilation_start(arena, &request, source) : NULL;
+    const Source *source = files_decode(arena, request.diagnostics, path, content.bytes, content.length);
+    Compilation *compilation = source ? compile_start(arena, &request, source) : NULL;
     if (compilation)
         add_candidates(diff, side, compilation, folder);
     if (at_revision && (!compilation || has_failed(compilation)))
@@ -153,7 +149,7 @@ static Strings sources_of(Diff *diff, const char *operand) {
     Invocation alone = *diff->run.invocation;
     alone.operands = (Strings){.items = &operand, .count = 1};
     Strings paths = {0};
-    diff->run.troubled |= !find_sources(&alone, &paths);
+    diff->run.troubled |= !sources_find(&alone, &paths);
     return paths;
 }
 
@@ -161,7 +157,7 @@ static Strings sources_of(Diff *diff, const char *operand) {
 static void read_operands(Diff *diff) {
     const char *const *operands = diff->run.invocation->operands.items;
     for (int side = NEW; side >= OLD; side--) {
-        bool is_folder = entry_kind(path_below(diff->arena, operands[side], ".")) == ENTRY_FOLDER;
+        bool is_folder = disk_kind(path_below(diff->arena, operands[side], ".")) == ENTRY_FOLDER;
         const char *top = is_folder ? operands[side] : path_parent(diff->arena, operands[side]);
         Strings paths = sources_of(diff, operands[side]);
         EACH (const char, path, paths) {
@@ -177,11 +173,11 @@ static void read_operands(Diff *diff) {
 // there is another deployment of the source.
 static Strings other_output_folders(Diff *diff, const char *path) {
     Strings others = {0};
-    if (revision_locks(diff->revision, path, output_folder_of(&diff->run, path)).count > 0)
+    if (revision_locks(diff->revision, path, run_output_folder(&diff->run, path)).count > 0)
         return others;
     Strings folders = revision_output_folders(diff->revision, path);
     EACH (const char, folder, folders)
-        if (!flag_given(diff->run.invocation, "output") || locks_in(diff, folder, path).count == 0)
+        if (!cli_has(diff->run.invocation, "output") || locks_in(diff, folder, path).count == 0)
             list_add(diff->arena, &others, folder);
     return others;
 }
@@ -189,7 +185,7 @@ static Strings other_output_folders(Diff *diff, const char *path) {
 static Locks old_locks(Diff *diff, const char *path) {
     Strings others = other_output_folders(diff, path);
     return revision_locks(diff->revision, path,
-                          others.count == 1 ? others.items[0] : output_folder_of(&diff->run, path));
+                          others.count == 1 ? others.items[0] : run_output_folder(&diff->run, path));
 }
 
 static Locks new_locks(Diff *diff, const char *path) {
@@ -207,9 +203,8 @@ static Locks new_locks(Diff *diff, const char *path) {
 static void report_gaps(Diff *diff, const char *operand) {
     Gaps gaps = revision_gaps(diff->revision, operand);
     EACH (const Gap, gap, gaps) {
-        if (!map_get(&diff->gaps, gap->place))
+        if (map_put_new(diff->arena, &diff->gaps, gap->place, gap))
             add_unknown_source(diff, gap->place, gap->problem)->help = gap->remedy;
-        map_put(diff->arena, &diff->gaps, gap->place, gap);
     }
 }
 
@@ -222,21 +217,21 @@ static void read_new_source(Diff *diff, const char *path) {
         map_put(diff->arena, &labels, lock->cluster, lock);
     for (size_t i = first; i < diff->sides[NEW].count; i++) {
         Candidate *candidate = diff->sides[NEW].items[i];
-        candidate->had_output = map_get(&labels, candidate_label(candidate)) != NULL;
+        candidate->had_output = map_get(&labels, diff_label(candidate)) != NULL;
     }
 }
 
-static const char *home_of(Arena *arena, const Candidate *candidate) {
-    return text_format(arena, "%s/%s\n%s", candidate->folder, candidate_label(candidate),
-                       candidate_backend(arena, candidate));
+static const char *pairing_key(Arena *arena, const Candidate *candidate) {
+    return text_format(arena, "%s/%s\n%s", candidate->folder, diff_label(candidate),
+                       diff_backend(arena, candidate));
 }
 
 static bool has_newcomer(const Diff *diff) {
-    Map homes = {0};
+    Map keys = {0};
     EACH (const Candidate, old, diff->sides[OLD])
-        map_put(diff->arena, &homes, home_of(diff->arena, old), old);
+        map_put(diff->arena, &keys, pairing_key(diff->arena, old), old);
     EACH (const Candidate, new, diff->sides[NEW])
-        if (!map_get(&homes, home_of(diff->arena, new)))
+        if (!map_get(&keys, pairing_key(diff->arena, new)))
             return true;
     return false;
 }
@@ -245,9 +240,9 @@ static bool has_newcomer(const Diff *diff) {
 static void read_lost_sources(Diff *diff) {
     size_t asked_for = diff->sides[OLD].count;
     Strings lost = revision_lost_sources(diff->revision);
-    const char *root = flag_value(diff->run.invocation, "root");
+    const char *root = cli_value(diff->run.invocation, "root");
     EACH (const char, path, lost)
-        if (!root || !leads_out(path_between(diff->arena, root, path)))
+        if (!root || !path_leads_out(path_between(diff->arena, root, path)))
             add_source(diff, OLD, path, ".", old_locks(diff, path));
     report_gaps(diff, NULL);
     EACH (Candidate, candidate, diff->sides[OLD])
@@ -266,13 +261,12 @@ static void read_both_revisions(Diff *diff, const char *name) {
         Strings then = revision_sources(diff->revision, operand);
         bool had_sources = then.count + revision_gaps(diff->revision, operand).count > 0;
         report_gaps(diff, operand);
-        Strings now = had_sources && !holds_sources(diff->run.invocation, operand)
+        Strings now = had_sources && !sources_exist(diff->run.invocation, operand)
                           ? (Strings){0}
                           : sources_of(diff, operand);
         EACH (const char, path, now)
             read_new_source(diff, path);
-        EACH (const char, path, then)
-            list_add(diff->arena, &old, path);
+        list_add_all(diff->arena, &old, then);
     }
     EACH (const char, path, old)
         add_source(diff, OLD, path, ".", old_locks(diff, path));
@@ -282,10 +276,10 @@ static void read_both_revisions(Diff *diff, const char *name) {
 
 static void read_revision(Diff *diff, const char *name) {
     const char *folder = diff->run.invocation->operands.items[0];
-    while (entry_kind(path_below(diff->arena, folder, ".")) != ENTRY_FOLDER && !text_among(folder, ". /"))
+    while (disk_kind(path_below(diff->arena, folder, ".")) != ENTRY_FOLDER && !text_among(folder, ". /"))
         folder = path_parent(diff->arena, folder);
     const char *problem = NULL;
-    diff->revision = open_revision(diff->arena, folder, name, &problem);
+    diff->revision = revision_open(diff->arena, folder, name, &problem);
     if (diff->revision)
         read_both_revisions(diff, name);
     else
@@ -305,54 +299,49 @@ static bool saw_a_cluster(const Diff *diff) {
 // A gate that has not seen everything does not open, whatever its limit.
 static Status judge(const Diff *diff, const char *limit) {
     const Invocation *invocation = diff->run.invocation;
-    if (!all_compared(&diff->differences)) {
-        complain(invocation, "--fail-on fails, because a part of the old side could not be compared",
-                 "if it is broken, give --base the last revision that compiles. If only an older kc compiles "
-                 "it, mend the sources with that kc first, and upgrade kc in a later change. Otherwise read "
-                 "the diff of the generated files, and pass this one change without --fail-on (in the GitHub "
-                 "action, `fail-on: never`)");
+    if (!diff_all_compared(&diff->differences)) {
+        cli_complain(
+            invocation, "--fail-on fails, because a part of the old side could not be compared",
+            "if it is broken, give --base the last revision that compiles. If only an older kc compiles "
+            "it, mend the sources with that kc first, and upgrade kc in a later change. Otherwise read "
+            "the diff of the generated files, and pass this one change without --fail-on (in the GitHub "
+            "action, `fail-on: never`)");
         return STATUS_PROBLEM;
     }
     if (!saw_a_cluster(diff)) {
-        complain(invocation, "--fail-on fails, because neither side has a cluster to compare",
-                 "name the sources that hold the `cluster` blocks, or a folder above them");
+        cli_complain(invocation, "--fail-on fails, because neither side has a cluster to compare",
+                     "name the sources that hold the `cluster` blocks, or a folder above them");
         return STATUS_PROBLEM;
     }
     bool fails = diff->differences.all.count > 0 &&
-                 worst_impact(&diff->differences) >= impact_named(diff->arena, limit);
+                 diff_worst_impact(&diff->differences) >= impact_named(diff->arena, limit);
     return fails ? STATUS_PROBLEM : STATUS_FINE;
 }
 
 static Status conclude(Diff *diff) {
     const Invocation *invocation = diff->run.invocation;
     const Secrets *secrets = &diff->differences.secrets;
-    if (report_errors(invocation, secrets, &diff->run.diagnostics) ||
-        (!diff->revision && report_errors(invocation, secrets, &diff->old_diagnostics)))
+    if (diff_report_errors(invocation, secrets, &diff->run.diagnostics) ||
+        (!diff->revision && diff_report_errors(invocation, secrets, &diff->old_diagnostics)))
         return STATUS_PROBLEM;
-    Strings chosen = flag_values(invocation, "cluster");
-    EACH (const char, name, chosen)
-        run_require_name(&diff->run, &diff->labels, "cluster", name);
-    EACH (const FixedInput, input, diff->run.request.fixed)
-        run_require_name(&diff->run, &diff->inputs, "input", input->name);
-    run_require_unset_names(&diff->run, &diff->inputs);
+    run_check_names(&diff->run);
     if (diff->run.troubled)
         return STATUS_TROUBLE;
-    Diagnostics warnings = new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
-    (void)fputs(differences_report(diff->arena, flag_value(invocation, "format"),
-                                   colours_for(invocation, stdout), &diff->differences, &warnings),
-                stdout);
+    Diagnostics warnings = diff_report_new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
+    diff_report_print(stdout, cli_value(invocation, "format"), cli_colours(invocation, stdout),
+                      &diff->differences, &warnings);
     (void)fflush(stdout);
-    report_base_errors(invocation, &diff->old_diagnostics);
-    const char *limit = flag_value(invocation, "fail-on");
+    diff_report_base_errors(invocation, &diff->old_diagnostics);
+    const char *limit = cli_value(invocation, "fail-on");
     return limit ? judge(diff, limit) : STATUS_FINE;
 }
 
 static Status run_diff(const Invocation *invocation) {
     Arena *arena = invocation->arena;
-    const char *base = flag_value(invocation, "base");
+    const char *base = cli_value(invocation, "base");
     if (!base && invocation->operands.count != 2)
-        return complain(invocation, "usage: kc diff OLD NEW, or kc diff --base REV FILE...",
-                        "see `kc diff --help`");
+        return cli_complain(invocation, "usage: kc diff OLD NEW, or kc diff --base REV FILE...",
+                            "see `kc diff --help`");
     Diff diff = {.arena = arena,
                  .old_diagnostics = {.arena = arena},
                  .differences = {.arena = arena, .secrets = {arena}}};
@@ -371,7 +360,7 @@ static Status run_diff(const Invocation *invocation) {
     if (!diff.run.troubled)
         diff_clusters(&diff.differences, diff.sides, base);
     if (diff.revision)
-        close_revision(diff.revision);
+        revision_close(diff.revision);
     return diff.run.troubled ? STATUS_TROUBLE : conclude(&diff);
 }
 

@@ -1,8 +1,9 @@
-// Differences as text, JSON, Markdown or GitHub's annotations.
+// What `kc diff` prints: differences as text, JSON, Markdown or GitHub's annotations, and diagnostics.
 #include "cli/diff_report.h"
 
 #include "base/json.h"
 #include "base/unicode.h"
+#include "check/rule.h"
 #include "cli/report.h"
 
 #include <string.h>
@@ -19,9 +20,10 @@ static const char *shown(Arena *arena, const char *value, const char *other) {
     size_t start = 0;
     while (strlen(value) > LONGEST_VALUE && other && value[start] && value[start] == other[start])
         start++;
-    start = character_start(value, start > CONTEXT_BEFORE_DIFFERENCE ? start - CONTEXT_BEFORE_DIFFERENCE : 0);
+    start = utf8_character_start(value,
+                                 start > CONTEXT_BEFORE_DIFFERENCE ? start - CONTEXT_BEFORE_DIFFERENCE : 0);
     size_t length = strlen(value + start);
-    size_t kept = length > LONGEST_VALUE ? character_start(value + start, LONGEST_VALUE) : length;
+    size_t kept = length > LONGEST_VALUE ? utf8_character_start(value + start, LONGEST_VALUE) : length;
     return text_format(arena, "%s%.*s%s", start ? "..." : "", (int)kept, value + start,
                        kept < length ? "..." : "");
 }
@@ -80,9 +82,8 @@ static Strings resource_lines(Arena *arena, const Difference *difference) {
     Map seen = {0};
     Strings lines = {0};
     EACH (const Effect, effect, difference->effects) {
-        if (map_get(&seen, effect->address))
+        if (!map_put_new(arena, &seen, effect->address, effect))
             continue;
-        map_put(arena, &seen, effect->address, effect);
         bool valued = (difference->kind == EDIT_DERIVED || difference->hidden) &&
                       (effect->values[OLD] || effect->values[NEW]);
         const char *values = valued ? text_format(arena, ": %s", values_text(arena, effect->values)) : "";
@@ -101,7 +102,7 @@ static Strings resource_lines(Arena *arena, const Difference *difference) {
 static const char *summary(Arena *arena, const Differences *differences) {
     if (differences->all.count == 0)
         return "no changes";
-    return counted(arena, differences->all.count, "change");
+    return text_counted(arena, differences->all.count, "change");
 }
 
 static const char *colour_of(const Colours *colours, Impact impact) {
@@ -119,12 +120,12 @@ static const char *place_of(Arena *arena, Span span) {
 static void add_text_warning(Buffer *out, const Colours *colours, const Diagnostic *warning) {
     Arena *arena = out->arena;
     buffer_format(out, "%swarning[%s]%s: %s\n", colours->yellow, warning->rule, colours->plain,
-                  printable(arena, warning->message));
+                  cli_printable(arena, warning->message));
     buffer_format(out, "  %s-->%s %s\n", colours->blue, colours->plain,
-                  printable(arena, place_of(arena, warning->span)));
+                  cli_printable(arena, place_of(arena, warning->span)));
     if (warning->help)
         buffer_format(out, "  %shelp:%s %s\n", colours->bold, colours->plain,
-                      printable(arena, warning->help));
+                      cli_printable(arena, warning->help));
     buffer_add_char(out, '\n');
 }
 
@@ -134,77 +135,73 @@ static void add_text(Buffer *out, const Colours *colours, const Differences *dif
     EACH (const Difference, difference, differences->all) {
         Impact impact = difference->verdict.impact;
         buffer_format(out, "%s%s%s: %s%s%s %s: %s\n", colour_of(colours, impact), impact_name(arena, impact),
-                      colours->plain, colours->bold, printable(arena, cluster_text(arena, difference)),
-                      colours->plain, printable(arena, difference->path),
-                      printable(arena, edit_text(arena, difference)));
+                      colours->plain, colours->bold, cli_printable(arena, cluster_text(arena, difference)),
+                      colours->plain, cli_printable(arena, difference->path),
+                      cli_printable(arena, edit_text(arena, difference)));
         if (difference->line)
             buffer_format(out, "  %s-->%s %s:%u\n", colours->blue, colours->plain,
-                          printable(arena, difference->file), difference->line);
+                          cli_printable(arena, difference->file), difference->line);
         Strings whys = reasons(arena, difference);
         EACH (const char, why, whys)
-            buffer_format(out, "  %s\n", printable(arena, why));
+            buffer_format(out, "  %s\n", cli_printable(arena, why));
         Strings lines = resource_lines(arena, difference);
         EACH (const char, line, lines)
-            buffer_format(out, "    %s\n", printable(arena, line));
+            buffer_format(out, "    %s\n", cli_printable(arena, line));
         if (difference->help)
             buffer_format(out, "  %shelp:%s %s\n", colours->bold, colours->plain,
-                          printable(arena, difference->help));
+                          cli_printable(arena, difference->help));
         buffer_add_char(out, '\n');
     }
     EACH (const Diagnostic, warning, warnings->all)
         add_text_warning(out, colours, warning);
-    Impact worst = worst_impact(differences);
+    Impact worst = diff_worst_impact(differences);
     buffer_format(out, "Impact: %s%s%s (%s).\n", colour_of(colours, worst), impact_name(arena, worst),
                   colours->plain, summary(arena, differences));
 }
 
-static void add_member(Buffer *out, const char *before, const char *name, const char *text) {
-    buffer_format(out, "%s\"%s\": ", before, name);
-    json_add_nullable(out, text);
+static json_t *outcome_json(Arena *arena, const char *path, const char *const values[SIDE_COUNT],
+                            const Verdict *verdict) {
+    return json_pack("{so so so ss so sb}", "path", json_from_text(path), "old", json_from_text(values[OLD]),
+                     "new", json_from_text(values[NEW]), "impact", impact_name(arena, verdict->impact), "why",
+                     json_from_text(verdict->why), "irreversible", verdict->irreversible);
 }
 
-static void add_json_outcome(Buffer *out, const char *const values[SIDE_COUNT], const Verdict *verdict) {
-    add_member(out, ", ", "old", values[OLD]);
-    add_member(out, ", ", "new", values[NEW]);
-    add_member(out, ", ", "impact", impact_name(out->arena, verdict->impact));
-    add_member(out, ", ", "why", verdict->why);
-    buffer_format(out, ", \"irreversible\": %s", verdict->irreversible ? "true" : "false");
+static json_t *change_json(Arena *arena, const Difference *difference) {
+    json_t *resources = json_array();
+    EACH (const Effect, effect, difference->effects) {
+        json_t *resource = json_pack("{so ss}", "address", json_from_text(effect->address), "action",
+                                     ACTIONS[effect->action]);
+        json_object_update_new(resource, outcome_json(arena, effect->path, effect->values, &effect->verdict));
+        json_array_append_new(resources, resource);
+    }
+    json_t *change = json_pack("{so so* so*}", "cluster", json_from_text(difference->cluster), "folder",
+                               difference->folder ? json_from_text(difference->folder) : NULL, "compared",
+                               difference->uncompared ? json_false() : NULL);
+    json_object_update_new(change,
+                           outcome_json(arena, difference->path, difference->values, &difference->verdict));
+    json_object_update_new(change, json_pack("{ss so so si so}", "edit", EDITS[difference->kind], "help",
+                                             json_from_text(difference->help), "file",
+                                             json_from_text(difference->file), "line", difference->line,
+                                             "resources", resources));
+    return change;
 }
 
-static void add_json(Buffer *out, const Differences *differences, const Diagnostics *warnings) {
-    add_member(out, "{", "impact", impact_name(out->arena, worst_impact(differences)));
-    buffer_add(out, ", \"changes\": [");
-    EACH (const Difference, difference, differences->all) {
-        add_member(out, difference_index ? ",\n  {" : "\n  {", "cluster", difference->cluster);
-        if (difference->folder)
-            add_member(out, ", ", "folder", difference->folder);
-        buffer_add(out, difference->uncompared ? ", \"compared\": false" : "");
-        add_member(out, ", ", "path", difference->path);
-        add_json_outcome(out, difference->values, &difference->verdict);
-        add_member(out, ", ", "edit", EDITS[difference->kind]);
-        add_member(out, ", ", "help", difference->help);
-        add_member(out, ", ", "file", difference->file);
-        buffer_format(out, ", \"line\": %u, \"resources\": [", difference->line);
-        EACH (const Effect, effect, difference->effects) {
-            add_member(out, effect_index ? ",\n    {" : "\n    {", "address", effect->address);
-            add_member(out, ", ", "action", ACTIONS[effect->action]);
-            add_member(out, ", ", "path", effect->path);
-            add_json_outcome(out, effect->values, &effect->verdict);
-            buffer_add_char(out, '}');
-        }
-        buffer_add(out, "]}");
-    }
-    buffer_add(out, differences->all.count ? "\n]" : "]");
-    EACH (const Diagnostic, warning, warnings->all) {
-        buffer_add(out, warning_index ? ",\n  " : ", \"warnings\": [\n  ");
-        add_json_diagnostic(out, warning);
-    }
-    buffer_add(out, warnings->all.count ? "\n]}\n" : "}\n");
+static void print_json(Arena *arena, FILE *file, const Differences *differences,
+                       const Diagnostics *warnings) {
+    json_t *brought = warnings->all.count ? json_array() : NULL;
+    EACH (const Diagnostic, warning, warnings->all)
+        json_array_append_new(brought, report_json(warning));
+    json_t *report = json_pack("{ss s[] so*}", "impact", impact_name(arena, diff_worst_impact(differences)),
+                               "changes", "warnings", brought);
+    JsonStream stream = json_stream_start(file, report, "changes");
+    EACH (const Difference, difference, differences->all)
+        json_stream_add(&stream, change_json(arena, difference));
+    json_stream_end(&stream);
 }
 
 // A code span in a table's cell, in which nothing of the user's is a link, a mention or HTML.
 static void add_code(Buffer *out, const char *text) {
-    text = text_replace(out->arena, printable(out->arena, text), "|", "\\|");
+    text = text_replace(out->arena, cli_printable(out->arena, text), "|", "\\|");
     size_t fence = 1;
     for (const char *at = strchr(text, '`'); at; at = strchr(at + 1, '`'))
         fence = strspn(at, "`") >= fence ? strspn(at, "`") + 1 : fence;
@@ -216,7 +213,7 @@ static void add_code(Buffer *out, const char *text) {
 // kc's own sentences, whose code spans stay. A revision's name may be in one.
 static void add_prose(Buffer *out, const char *text) {
     bool in_code = false;
-    for (const char *at = printable(out->arena, text); *at; at++) {
+    for (const char *at = cli_printable(out->arena, text); *at; at++) {
         in_code ^= *at == '`';
         if (*at == '|' || (!in_code && strchr("\\*_[]<>&~", *at)))
             buffer_add_char(out, '\\');
@@ -249,9 +246,9 @@ static void add_markdown_row(Buffer *out, const Difference *difference) {
 }
 
 static void add_markdown(Buffer *out, const Differences *differences, const Diagnostics *warnings) {
-    buffer_format(out, "### Impact: %s (%s)\n", impact_name(out->arena, worst_impact(differences)),
+    buffer_format(out, "### Impact: %s (%s)\n", impact_name(out->arena, diff_worst_impact(differences)),
                   summary(out->arena, differences));
-    if (!all_compared(differences))
+    if (!diff_all_compared(differences))
         buffer_add(out, "\n**Not everything was compared,** so the impact may be worse.\n");
     if (differences->all.count > 0)
         buffer_add(out, "\n| Impact | Cluster | Change | Why | Resources |\n|---|---|---|---|---|\n");
@@ -277,9 +274,9 @@ static void add_annotation(Buffer *out, const Difference *difference) {
                     edit_text(arena, difference), why_text(arena, difference),
                     difference->help ? "\nhelp: " : "", difference->help ? difference->help : "");
     buffer_format(out, "::%s title=%s,file=", level, impact_name(arena, impact));
-    add_github_text(out, difference->file, true);
+    report_add_github_text(out, difference->file, true);
     buffer_format(out, ",line=%u::", difference->line ? difference->line : 1);
-    add_github_text(out, message, false);
+    report_add_github_text(out, message, false);
     buffer_add_char(out, '\n');
 }
 
@@ -287,19 +284,115 @@ static void add_annotations(Buffer *out, const Differences *differences, const D
     EACH (const Difference, difference, differences->all)
         add_annotation(out, difference);
     EACH (const Diagnostic, warning, warnings->all)
-        add_github_diagnostic(out, warning);
+        report_add_github(out, warning);
 }
 
-const char *differences_report(Arena *arena, const char *format, const Colours *colours,
-                               const Differences *differences, const Diagnostics *warnings) {
-    Buffer out = {.arena = arena};
+void diff_report_print(FILE *file, const char *format, const Colours *colours, const Differences *differences,
+                       const Diagnostics *warnings) {
+    Buffer out = {.arena = differences->arena};
     if (text_equal(format, "json"))
-        add_json(&out, differences, warnings);
+        print_json(out.arena, file, differences, warnings);
     else if (text_equal(format, "markdown"))
         add_markdown(&out, differences, warnings);
     else if (text_equal(format, "github"))
         add_annotations(&out, differences, warnings);
     else
         add_text(&out, colours, differences, warnings);
-    return buffer_text(&out);
+    (void)fputs(buffer_text(&out), file);
+}
+
+// What `kc diff` prints ends up in logs and summaries, and any line of a source can hold a secret. So its
+// diagnostics give places, and never lines.
+
+// A span whose text is gone, and whose path tells its line and column instead.
+static Span place_alone(Arena *arena, Span span) {
+    if (!span.source || span.source->length == 0)
+        return span;
+    Position start = source_position(span.source, span.start);
+    return source_whole_file(arena,
+                             text_format(arena, "%s:%u:%u", span.source->path, start.line, start.column));
+}
+
+static bool tells_secret(const Secrets *secrets, const Diagnostic *error) {
+    // A secret without its quotes is not known to be one, and the message quotes the word at fault.
+    bool found = text_among(error->rule, "syntax unknown-name") ||
+                 secrets_quoted_in(secrets, error->message) || secrets_quoted_in(secrets, error->help) ||
+                 secrets_quoted_in(secrets, error->label) || secrets_quoted_in(secrets, error->fix.text);
+    EACH (const Annotation, related, error->related)
+        found |= secrets_quoted_in(secrets, related->text);
+    return found;
+}
+
+static Diagnostic *in_general_words(Arena *arena, const Diagnostic *error, const char *help) {
+    const Rule *rule = rule_named(error->rule);
+    Diagnostic *copy = NEW(arena, Diagnostic);
+    *copy = (Diagnostic){.arena = arena,
+                         .rule = error->rule,
+                         .severity = error->severity,
+                         .span = error->span,
+                         .message = rule ? rule->summary : error->rule,
+                         .help = help};
+    return copy;
+}
+
+static Diagnostic *without_lines(Arena *arena, const Diagnostic *error) {
+    Diagnostic *copy = COPY(arena, Diagnostic, *error);
+    copy->span = place_alone(arena, error->span);
+    copy->related.count = 0;
+    return copy;
+}
+
+bool diff_report_errors(const Invocation *invocation, const Secrets *secrets,
+                        const Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    Format format =
+        text_equal(cli_value(invocation, "format"), "markdown") ? FORMAT_TEXT : report_format(invocation);
+    Diagnostics errors = {.arena = arena};
+    EACH (Diagnostic, error, diagnostics->all) {
+        if (error->severity != SEVERITY_ERROR)
+            continue;
+        Diagnostic *shown = tells_secret(secrets, error)
+                                ? in_general_words(arena, error, "run `kc check` for the details")
+                                : error;
+        list_add(arena, &errors.all, format == FORMAT_TEXT ? without_lines(arena, shown) : shown);
+    }
+    if (errors.all.count == 0)
+        return false;
+    report_diagnostics(invocation, &errors, format);
+    cli_say(invocation, "%s: nothing was compared. `kc check` shows the lines.",
+            report_tally(invocation, &errors));
+    return true;
+}
+
+Diagnostics diff_report_new_warnings(const Secrets *secrets, const Diagnostics *old, const Diagnostics *new) {
+    Arena *arena = new->arena;
+    Map standing = {0};
+    EACH (const Diagnostic, warning, old->all)
+        map_put(arena, &standing, text_format(arena, "%s %s", warning->rule, warning->message), warning);
+    Diagnostics brought = {.arena = arena};
+    EACH (Diagnostic, warning, new->all)
+        if (warning->severity == SEVERITY_WARNING &&
+            !map_get(&standing, text_format(arena, "%s %s", warning->rule, warning->message)))
+            list_add(arena, &brought.all,
+                     tells_secret(secrets, warning)
+                         ? in_general_words(arena, warning, "run `kc check` for the details")
+                         : warning);
+    return brought;
+}
+
+// The change under review may be the one that takes a secret out of the source, so only the messages that
+// quote no value are given.
+void diff_report_base_errors(const Invocation *invocation, const Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    Diagnostics errors = {.arena = arena};
+    EACH (const Diagnostic, error, diagnostics->all) {
+        if (error->severity != SEVERITY_ERROR)
+            continue;
+        const char *help = text_format(arena, "`kc explain %s` describes the rule", error->rule);
+        bool harmless = text_among(error->rule, "file import lock-newer");
+        Diagnostic *shown = without_lines(arena, harmless ? error : in_general_words(arena, error, help));
+        shown->message = text_format(arena, "at %s: %s", cli_value(invocation, "base"), shown->message);
+        list_add(arena, &errors.all, shown);
+    }
+    report_diagnostics(invocation, &errors, FORMAT_TEXT);
 }

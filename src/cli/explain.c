@@ -1,25 +1,14 @@
 // kc explain: what a rule means, or the list of rules.
 #include "base/suggest.h"
 #include "check/rule.h"
-#include "cli/command.h"
-#include "cli/terminal.h"
-
-#include <string.h>
-
-enum { WIDTH = 80 };
+#include "cli/cli.h"
 
 static void print_wrapped(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
     Strings lines = text_split(arena, text, "\n");
-    EACH (const char, line, lines) {
-        Strings words = text_split(arena, line, " ");
-        size_t column = 0;
-        EACH (const char, word, words) {
-            bool wraps = column > 0 && column + 1 + strlen(word) > WIDTH;
-            printf("%s%s", wraps ? "\n" : column > 0 ? " " : "", word);
-            column = (wraps || column == 0 ? 0 : column + 1) + strlen(word);
-        }
-        printf("\n");
-    }
+    EACH (const char, line, lines)
+        cli_add_wrapped(&out, line, 0, 0);
+    (void)fputs(buffer_text(&out), stdout);
 }
 
 static void print_program(Arena *arena, const char *title, const char *text) {
@@ -54,30 +43,33 @@ static void print_rule(Arena *arena, const Rule *rule) {
         printf("It cannot be waived.\n");
 }
 
-static void list_rules(void) {
-    for (const Subject *const *subject = subjects; *subject; subject++) {
-        printf("%s%s\n", subject == subjects ? "" : "\n", (*subject)->title);
-        EACH_RULE (rule, *subject)
+static void list_rules(Arena *arena) {
+    Subjects subjects = rule_subjects(arena, ALL_CLOUDS);
+    EACH (const Subject, subject, subjects) {
+        if (!subject->title)
+            continue;
+        printf("%s%s\n", subject_index == 0 ? "" : "\n", subject->title);
+        EACH_RULE (rule, subject)
             printf("  %-28s %s\n", rule->name, rule->summary);
     }
 }
 
 static Status explain(const Invocation *invocation) {
     if (invocation->operands.count == 0) {
-        list_rules();
+        list_rules(invocation->arena);
         return STATUS_FINE;
     }
     const char *name = invocation->operands.items[0];
-    const Rule *rule = find_rule(name);
+    const Rule *rule = rule_named(name);
     if (rule) {
         print_rule(invocation->arena, rule);
         return STATUS_FINE;
     }
     Strings names = rule_names(invocation->arena);
-    const char *nearest = nearest_name(name, &names);
-    return complain(invocation, text_format(invocation->arena, "there is no rule \"%s\"", name),
-                    nearest ? text_format(invocation->arena, "did you mean \"%s\"?", nearest)
-                            : "`kc explain` lists the rules");
+    const char *nearest = suggest_nearest(name, &names);
+    return cli_complain(invocation, text_format(invocation->arena, "there is no rule \"%s\"", name),
+                        nearest ? text_format(invocation->arena, "did you mean \"%s\"?", nearest)
+                                : "`kc explain` lists the rules");
 }
 
 const Command explain_command = {

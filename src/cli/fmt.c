@@ -1,9 +1,8 @@
 // kc fmt: rewrites sources in the one layout.
+#include "base/disk.h"
 #include "base/files.h"
 #include "cli/report.h"
 #include "cli/sources.h"
-#include "output/disk.h"
-#include "output/rewrite.h"
 #include "output/unified.h"
 #include "syntax/format.h"
 
@@ -25,7 +24,7 @@ static const char *with_line_endings_of(Arena *arena, const char *text, FileCont
 }
 
 static void trouble(Formatting *formatting, const char *message, const char *help) {
-    complain(formatting->invocation, message, help);
+    cli_complain(formatting->invocation, message, help);
     formatting->troubled = true;
 }
 
@@ -34,27 +33,27 @@ static void deliver(Formatting *formatting, Arena *arena, const char *path, File
     bool differs = strlen(text) != content.length || memcmp(text, content.bytes, content.length) != 0;
     if (formatting->check && differs) {
         Buffer diff = {.arena = arena};
-        add_unified_diff(&diff, path, &(Change){path, content.bytes, content.length, text, strlen(text)});
+        unified_add_diff(&diff, path, &(Change){path, content.bytes, content.length, text, strlen(text)});
         (void)fwrite(diff.bytes, 1, diff.length, stdout);
     } else if (!formatting->check && path == STANDARD_INPUT) {
         (void)fputs(text, stdout);
-    } else if (differs && !rewrite_file(arena, content.identity, text)) {
-        trouble(formatting, failure_to(arena, "write", path), "the file is as it was");
+    } else if (differs && !disk_rewrite(arena, content.identity, text)) {
+        trouble(formatting, disk_failure(arena, "write", path), "the file is as it was");
         return;
     }
     formatting->changed += differs;
 }
 
 static void format_file(Formatting *formatting, Arena *arena, const char *path) {
-    Files anywhere = disk_files(arena, NULL);
+    Files anywhere = files_on_disk(arena, NULL);
     FileContent content =
-        path == STANDARD_INPUT ? read_standard_input(arena) : anywhere.read(&anywhere, arena, path);
+        path == STANDARD_INPUT ? sources_read_stdin(arena) : anywhere.read(&anywhere, arena, path);
     if (!content.bytes) {
         trouble(formatting, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
         return;
     }
     Diagnostics diagnostics = {.arena = arena};
-    const Source *source = source_decode(arena, &diagnostics, path, content.bytes, content.length);
+    const Source *source = files_decode(arena, &diagnostics, path, content.bytes, content.length);
     const char *text = source ? format_source(arena, &diagnostics, source) : NULL;
     report_diagnostics(formatting->invocation, &diagnostics, FORMAT_TEXT);
     if (text)
@@ -65,26 +64,26 @@ static void format_file(Formatting *formatting, Arena *arena, const char *path) 
 
 static void summarise(const Formatting *formatting, size_t count) {
     const Invocation *invocation = formatting->invocation;
-    const char *files = counted(invocation->arena, count, "file");
+    const char *files = text_counted(invocation->arena, count, "file");
     if (formatting->declined > 0)
-        say(invocation, "Left %zu of %s alone because of syntax errors.", formatting->declined, files);
+        cli_say(invocation, "Left %zu of %s alone because of syntax errors.", formatting->declined, files);
     if (formatting->changed > 0)
-        say(invocation, formatting->check ? "`kc fmt` would change %zu of %s." : "Formatted %zu of %s.",
-            formatting->changed, files);
+        cli_say(invocation, formatting->check ? "`kc fmt` would change %zu of %s." : "Formatted %zu of %s.",
+                formatting->changed, files);
     else if (formatting->declined == 0 && !formatting->troubled)
-        say(invocation, "Nothing to change in %s.", files);
+        cli_say(invocation, "Nothing to change in %s.", files);
 }
 
 static Status format(const Invocation *invocation) {
-    Formatting formatting = {.invocation = invocation, .check = flag_given(invocation, "check")};
+    Formatting formatting = {.invocation = invocation, .check = cli_has(invocation, "check")};
     bool filters = strings_contain(&invocation->operands, "-");
     if (filters && invocation->operands.count > 1)
-        return complain(invocation, "`-` cannot be given with other files", "run `kc fmt -` by itself");
+        return cli_complain(invocation, "`-` cannot be given with other files", "run `kc fmt -` by itself");
     Strings paths = {0};
     if (filters)
         list_add(invocation->arena, &paths, STANDARD_INPUT);
     else
-        formatting.troubled = !find_sources(invocation, &paths);
+        formatting.troubled = !sources_find(invocation, &paths);
     EACH (const char, path, paths) {
         Arena *arena = arena_new();
         format_file(&formatting, arena, path);

@@ -10,20 +10,20 @@ static Status read_flags(const Invocation *invocation, ImportRequest *request) {
     Arena *arena = invocation->arena;
     Version version;
     if (request->version && !version_parse(request->version, &version))
-        return complain(
+        return cli_complain(
             invocation,
             text_format(arena, "--kubernetes-version takes a version, not \"%s\"", request->version),
             "write it like 1.35");
-    if (request->region && !text_is_made_of(request->region, "-"))
-        return complain(invocation,
-                        text_format(arena, "--region takes a region, not \"%s\"", request->region),
-                        "write it like us-east-2");
-    Strings values = flag_values(invocation, "set");
+    if (request->region && !text_is_alphanumeric_or(request->region, "-"))
+        return cli_complain(invocation,
+                            text_format(arena, "--region takes a region, not \"%s\"", request->region),
+                            "write it like us-east-2");
+    Strings values = cli_values(invocation, "set");
     EACH (const char, pair, values) {
         const char *equals = strchr(pair, '=');
-        if (!equals || equals == pair || !text_equal(pair, valid_utf8(arena, pair)))
-            return complain(invocation, text_format(arena, "--set takes NAME=VALUE, not \"%s\"", pair),
-                            "for ${CLUSTER_NAME}, write --set CLUSTER_NAME=shop");
+        if (!equals || equals == pair || !text_equal(pair, utf8_mended(arena, pair)))
+            return cli_complain(invocation, text_format(arena, "--set takes NAME=VALUE, not \"%s\"", pair),
+                                "for ${CLUSTER_NAME}, write --set CLUSTER_NAME=shop");
         map_put(arena, &request->values, text_copy(arena, pair, (size_t)(equals - pair)), equals + 1);
     }
     return STATUS_FINE;
@@ -31,20 +31,20 @@ static Status read_flags(const Invocation *invocation, ImportRequest *request) {
 
 static Status read_sources(const Invocation *invocation, ImportRequest *request) {
     Arena *arena = invocation->arena;
-    Files anywhere = disk_files(arena, NULL);
+    Files anywhere = files_on_disk(arena, NULL);
     Status status = STATUS_FINE;
     EACH (const char, operand, invocation->operands) {
         bool piped = text_equal(operand, "-");
         const char *path = piped ? STANDARD_INPUT : operand;
-        FileContent content = piped ? read_standard_input(arena) : anywhere.read(&anywhere, arena, path);
+        FileContent content = piped ? sources_read_stdin(arena) : anywhere.read(&anywhere, arena, path);
         const Source *source =
-            content.bytes ? source_decode(arena, request->diagnostics, path, content.bytes, content.length)
+            content.bytes ? files_decode(arena, request->diagnostics, path, content.bytes, content.length)
                           : NULL;
         if (source)
             list_add(arena, &request->sources, source);
         else if (!content.bytes)
-            status = complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem),
-                              content.remedy);
+            status = cli_complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem),
+                                  content.remedy);
         else if (status == STATUS_FINE)
             status = STATUS_PROBLEM;
     }
@@ -59,10 +59,11 @@ static void summarise(const Invocation *invocation, const Diagnostics *diagnosti
         unfinished |= text_equal(diagnostic->rule, "import-unfinished");
     }
     Arena *arena = invocation->arena;
-    say(invocation, "Imported %s, with %s left behind. %s",
-        counted(arena, invocation->operands.count, "file"), left ? counted(arena, left, "key") : "nothing",
-        unfinished ? "The program needs mending before it compiles."
-                   : "Read the program, then run `kc check` on it.");
+    cli_say(invocation, "Imported %s, with %s left behind. %s",
+            text_counted(arena, invocation->operands.count, "file"),
+            left ? text_counted(arena, left, "key") : "nothing",
+            unfinished ? "The program needs mending before it compiles."
+                       : "Read the program, then run `kc check` on it.");
 }
 
 static Status import(const Invocation *invocation) {
@@ -70,10 +71,10 @@ static Status import(const Invocation *invocation) {
     Diagnostics diagnostics = {.arena = arena};
     ImportRequest request = {.arena = arena,
                              .diagnostics = &diagnostics,
-                             .catalog = builtin_catalog(arena),
-                             .today = today_of(invocation),
-                             .region = flag_value(invocation, "region"),
-                             .version = flag_value(invocation, "kubernetes-version")};
+                             .catalog = catalog_builtin(arena),
+                             .today = run_today(invocation),
+                             .region = cli_value(invocation, "region"),
+                             .version = cli_value(invocation, "kubernetes-version")};
     Status status = read_flags(invocation, &request);
     if (status == STATUS_FINE)
         status = read_sources(invocation, &request);
@@ -83,7 +84,7 @@ static Status import(const Invocation *invocation) {
         return status == STATUS_FINE ? STATUS_PROBLEM : status;
     (void)fputs(program, stdout);
     summarise(invocation, &diagnostics);
-    return diagnostics_fail(invocation, &diagnostics) ? STATUS_PROBLEM : STATUS_FINE;
+    return report_fails(invocation, &diagnostics) ? STATUS_PROBLEM : STATUS_FINE;
 }
 
 static const Flag IMPORT_FLAGS[] = {

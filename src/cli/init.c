@@ -1,26 +1,27 @@
-// kc init: prints a starter from data/starters/.
+// kc init: prints data/CLOUD/starter.kc.
 #include "base/table.h"
-#include "cli/terminal.h"
+#include "catalog/cloud.h"
+#include "cli/cli.h"
 
 static Status init(const Invocation *invocation) {
-    static const char *const CLOUDS[][2] = {
-        {"aws", "aws eks"}, {"azure", "azure aks"}, {"gcp", "gcp gke google"}};
     Arena *arena = invocation->arena;
     const char *given = invocation->operands.items[0];
-    for (size_t i = 0; i < COUNT_OF(CLOUDS); i++) {
-        if (!text_among(text_lower(arena, given), CLOUDS[i][1]))
-            continue;
-        (void)fputs(data_file(text_format(arena, "starters/%s.kc", CLOUDS[i][0]))->text, stdout);
-        return STATUS_FINE;
-    }
-    return complain(invocation, text_format(arena, "there is no cloud \"%s\"", given),
-                    "name aws, azure or gcp");
+    EACH_CLOUD (cloud)
+        if (text_equal_ignoring_case(given, cloud->name) ||
+            text_among(text_lower(arena, given), cloud->aliases)) {
+            (void)fputs(table_file(text_format(arena, "%s/starter.kc", cloud->name))->text, stdout);
+            return STATUS_FINE;
+        }
+    Strings names = cloud_names(arena);
+    return cli_complain(
+        invocation, text_format(arena, "there is no cloud \"%s\"", given),
+        text_format(arena, "name %s", text_replace(arena, text_alternatives(arena, &names), "\"", "")));
 }
 
 const Command init_command = {
     .name = "init",
     .operands = "CLOUD",
-    .operand_choices = "aws azure gcp",
+    .operand_choices = cloud_names,
     .summary = "print a starter for aws, azure or gcp",
     .details =
         "Prints a small, commented cluster for aws, azure or gcp. Save it with `kc init aws > cluster.kc`, "

@@ -11,12 +11,12 @@ static Status lsp(const Invocation *invocation) {
     report_diagnostics(invocation, &run.diagnostics, FORMAT_TEXT);
     if (run.failed)
         return STATUS_PROBLEM;
-    Workspace workspace = {run.request, flag_value(invocation, "root"), flag_value(invocation, "output")};
-    workspace.defaults.today = flag_value(invocation, "today");
-    workspace.defaults.fixed = made_optional(run.arena, run.request.fixed);
+    Workspace workspace = {run.request, cli_value(invocation, "root"), cli_value(invocation, "output")};
+    workspace.defaults.today = cli_value(invocation, "today");
+    workspace.defaults.fixed = run_optional_inputs(run.arena, run.request.fixed);
     // An editor that has gone is then a failed write like any other.
     (void)signal(SIGPIPE, SIG_IGN);
-    return serve(&workspace) ? STATUS_FINE : STATUS_PROBLEM;
+    return server_run(&workspace) ? STATUS_FINE : STATUS_PROBLEM;
 }
 
 static const Flag LSP_FLAGS[] = {

@@ -4,7 +4,9 @@
 #define KC_CLI_REPORT_H
 
 #include "base/diagnostic.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
+
+#include <jansson.h>
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_GITHUB, FORMAT_SARIF } Format;
 
@@ -14,22 +16,18 @@ extern const Flag REPORT_FLAGS[];
 Format report_format(const Invocation *invocation);
 
 // Whether they hold an error or, with --strict, a warning that does not rest on the date.
-bool diagnostics_fail(const Invocation *invocation, const Diagnostics *diagnostics);
+bool report_fails(const Invocation *invocation, const Diagnostics *diagnostics);
 
 // Sorts them by place, and prints them.
 void report_diagnostics(const Invocation *invocation, Diagnostics *diagnostics, Format format);
 
 // "2 errors and 1 warning", or NULL if there are none.
-const char *diagnostics_tally(const Invocation *invocation, const Diagnostics *diagnostics);
+const char *report_tally(const Invocation *invocation, const Diagnostics *diagnostics);
 
-const char *severity_name(Severity severity);
-
-// The renderers.
-void add_text_diagnostic(Buffer *out, const Colours *colours, const Diagnostic *diagnostic);
-void add_json_diagnostic(Buffer *out, const Diagnostic *diagnostic);
-void add_github_diagnostic(Buffer *out, const Diagnostic *diagnostic);
-void add_github_text(Buffer *out, const char *text, bool is_property); // one part of a workflow command
-void add_sarif_result(Buffer *out, const Diagnostic *diagnostic);
-const char *sarif_start(Arena *arena, const Diagnostics *diagnostics);
+// For `kc diff`, whose reports hold diagnostics too.
+json_t *report_json(const Diagnostic *diagnostic);
+void report_add_github(Buffer *out, const Diagnostic *diagnostic);
+void report_add_github_text(Buffer *out, const char *text,
+                            bool is_property); // one part of a workflow command
 
 #endif

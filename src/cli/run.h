@@ -1,11 +1,11 @@
 // What the commands that compile share: their flags, and taking every source on the command line through
-// compile.h with the locks of its output folder.
+// compile/compile.h with the locks of its output folder.
 #ifndef KC_CLI_RUN_H
 #define KC_CLI_RUN_H
 
-#include "cli/claims.h"
 #include "cli/report.h"
-#include "compile.h"
+#include "compile/compile.h"
+#include "output/destinations.h"
 #include "output/folder.h"
 
 // --output, --cluster, --set, --unset, --set-file, --root and --catalog.
@@ -21,14 +21,15 @@ typedef struct {
     CompileRequest request; // as the flags have it; each source adds its `files` and `locks`
     Strings sources;
     Map tracked;          // with --tracked: the files of git's index, from the working folder
+    Map labels, inputs;   // the names that the sources have had so far
     size_t cluster_count; // how many have been compiled
     bool writes_output;   // or compares it; the clusters are then held against the project's other folders
     bool failed;          // there has been an error so far
     bool troubled;        // kc has complained of something else, so the status is STATUS_TROUBLE
 
     // Private to run.c.
-    Map places, folders, labels, inputs, held;
-    Claims claims;
+    Map source_folders, output_folders, held;
+    Destinations destinations;
     TargetSet emitted;
 } Run;
 
@@ -36,16 +37,16 @@ typedef struct {
 typedef void (*ClusterVisitor)(Run *run, Arena *arena, const Owner *owner, const CompiledCluster *compiled,
                                void *context);
 
-const char *today_of(const Invocation *invocation); // --today, or the clock's date
+const char *run_today(const Invocation *invocation); // --today, or the clock's date
 
 // Reads the flags and finds the sources. False after a complaint about the flags.
 bool run_start(Run *run, const Invocation *invocation);
 
 // Copies that a source may ignore, if it lacks the input.
-FixedInputs made_optional(Arena *arena, FixedInputs given);
+FixedInputs run_optional_inputs(Arena *arena, FixedInputs given);
 
 // Where the source's clusters go.
-const char *output_folder_of(const Run *run, const char *source);
+const char *run_output_folder(const Run *run, const char *source);
 
 // Compiles every source. `visit` may be NULL.
 void run_sources(Run *run, ClusterVisitor visit, void *context);
@@ -54,12 +55,10 @@ void run_sources(Run *run, ClusterVisitor visit, void *context);
 void run_add_diagnostics(Run *run, const Diagnostics *diagnostics);
 void run_complain(Run *run, const char *message, const char *help);
 
-// Complains unless `name`, which a flag gives, is among the `names` of that kind.
-void run_require_name(Run *run, const Map *names, const char *kind, const char *name);
-
-// Likewise for --unset, which may also name what the lock of a noted cluster holds.
+// Complains of each name in --cluster, --set and --unset that is none of the `labels`, the `inputs`, or what
+// the lock of a noted cluster holds.
+void run_check_names(Run *run);
 void run_note_held(Run *run, const Unit *unit);
-void run_require_unset_names(Run *run, const Map *inputs);
 
 Status run_status(const Run *run);
 

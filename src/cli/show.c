@@ -1,4 +1,5 @@
 // kc show: what kc has worked out about each cluster.
+#include "base/json.h"
 #include "cli/run.h"
 #include "show/overview.h"
 
@@ -11,7 +12,7 @@ static const Flag FLAGS[] = {
 };
 
 static size_t display_width(Arena *arena, const char *text) {
-    return add_printable(&(Buffer){.arena = arena}, text, strlen(text));
+    return cli_add_printable(&(Buffer){.arena = arena}, text, strlen(text));
 }
 
 static void add_sheet(Buffer *out, const Colours *colours, const Sheet *sheet) {
@@ -19,7 +20,7 @@ static void add_sheet(Buffer *out, const Colours *colours, const Sheet *sheet) {
     EACH (const Strings, row, sheet->rows)
         EACH (const char, cell, *row) {
             size_t width = display_width(out->arena, cell);
-            widths[cell_index] = width > widths[cell_index] ? width : widths[cell_index];
+            widths[cell_index] = MAX(width, widths[cell_index]);
         }
     buffer_format(out, "\n%s%s%s\n", colours->bold, sheet->title, colours->plain);
     EACH (const Strings, row, sheet->rows) {
@@ -30,7 +31,7 @@ static void add_sheet(Buffer *out, const Colours *colours, const Sheet *sheet) {
                 buffer_repeat(out, ' ', padding);
                 padding = 0;
             }
-            padding += widths[cell_index] + 2 - add_printable(out, cell, strlen(cell));
+            padding += widths[cell_index] + 2 - cli_add_printable(out, cell, strlen(cell));
         }
         buffer_format(out, "%s\n", row_index == 0 ? colours->plain : "");
     }
@@ -40,31 +41,36 @@ static void add_sheet(Buffer *out, const Colours *colours, const Sheet *sheet) {
 
 static void add_text_overview(Buffer *out, const Colours *colours, const Overview *overview) {
     buffer_format(out, "%sCluster %s%s\n%s\n", colours->bold, overview->cluster->head.label, colours->plain,
-                  printable(out->arena, overview_heading(overview)));
+                  cli_printable(out->arena, overview_heading(overview)));
     Sheets sheets = overview_sheets(overview);
     EACH (const Sheet, sheet, sheets)
         add_sheet(out, colours, sheet);
 }
 
-// A cluster with mistakes is shown too: its sums are what explains some of them.
+typedef struct {
+    JsonStream json; // zeroed in the other formats
+    bool any;
+} Shown;
+
+// A cluster with mistakes is shown too: its figures are what explains some of them.
 static void show_cluster(Run *run, Arena *arena, const Owner *owner, const CompiledCluster *compiled,
-                         void *shown) {
+                         void *context) {
+    Shown *shown = context;
     (void)owner;
     if (!compiled->cluster || !compiled->cluster->head.label)
         return;
-    const char *format = flag_value(run->invocation, "format");
+    const char *format = cli_value(run->invocation, "format");
     const Overview *overview =
-        survey_cluster(arena, run->request.catalog, compiled->cluster, &compiled->skipped);
+        overview_of(arena, run->request.catalog, compiled->cluster, &compiled->skipped);
     Buffer out = {.arena = arena};
-    if (*(bool *)shown)
-        buffer_add(&out, text_equal(format, "json") ? ",\n" : "\n");
-    *(bool *)shown = true;
-    if (text_equal(format, "json"))
-        add_json_overview(&out, overview);
+    buffer_add(&out, shown->any && !shown->json.file ? "\n" : "");
+    shown->any = true;
+    if (shown->json.file)
+        json_stream_add(&shown->json, overview_json(overview));
     else if (text_equal(format, "markdown"))
-        add_markdown_overview(&out, overview);
+        overview_add_markdown(&out, overview);
     else
-        add_text_overview(&out, colours_for(run->invocation, stdout), overview);
+        add_text_overview(&out, cli_colours(run->invocation, stdout), overview);
     (void)fputs(buffer_text(&out), stdout);
 }
 
@@ -72,15 +78,16 @@ static Status show(const Invocation *invocation) {
     Run run;
     if (!run_start(&run, invocation))
         return STATUS_TROUBLE;
-    bool as_json = text_equal(flag_value(invocation, "format"), "json");
-    bool shown = false;
-    (void)fputs(as_json ? "{\"clusters\": [\n" : "", stdout);
+    Shown shown = {0};
+    if (text_equal(cli_value(invocation, "format"), "json"))
+        shown.json = json_stream_start(stdout, json_pack("{s[]}", "clusters"), "clusters");
     run_sources(&run, show_cluster, &shown);
-    (void)fputs(as_json ? "\n]}\n" : "", stdout);
+    if (shown.json.file)
+        json_stream_end(&shown.json);
     (void)fflush(stdout);
     report_diagnostics(invocation, &run.diagnostics, FORMAT_TEXT);
-    if (!shown && run_status(&run) == STATUS_FINE)
-        say(invocation, "There is no cluster to show.");
+    if (!shown.any && run_status(&run) == STATUS_FINE)
+        cli_say(invocation, "There is no cluster to show.");
     return run_status(&run);
 }
 

@@ -1,25 +1,22 @@
-// Turns operands into source files.
+// Turns operands into source files, and reads those that do not simply lie on the disk.
 #include "cli/sources.h"
 
+#include "base/disk.h"
 #include "base/limits.h"
-#include "cli/terminal.h"
-#include "output/disk.h"
-#include "output/lock.h"
-
-#include <string.h>
+#include "cli/cli.h"
+#include "lock/lock.h"
 
 typedef struct {
     const Invocation *invocation;
     Arena *arena;
     Strings *paths;
     Map seen;
-    Map folders; // as spelt, to their identity
     size_t found;
     bool complete;
 } Search;
 
 static void give_up_on(Search *search, const char *path) {
-    complain(search->invocation, failure_to(search->arena, "read", path), NULL);
+    cli_complain(search->invocation, disk_failure(search->arena, "read", path), NULL);
     search->complete = false;
 }
 
@@ -27,14 +24,10 @@ static void give_up_on(Search *search, const char *path) {
 static void add_source(Search *search, const char *path) {
     Arena *arena = search->arena;
     const char *folder = path_parent(arena, path);
-    const char *identity = map_get(&search->folders, folder);
-    if (!identity && (identity = entry_identity(arena, path_below(arena, folder, "."))))
-        map_put(arena, &search->folders, folder, identity);
+    const char *identity = disk_identity(arena, path_below(arena, folder, "."));
     const char *key = path_below(arena, identity ? identity : folder, text_last_step(path));
-    if (!map_get(&search->seen, key)) {
-        map_put(arena, &search->seen, key, key);
+    if (map_put_new(arena, &search->seen, key, key))
         list_add(arena, search->paths, path);
-    }
     search->found++;
 }
 
@@ -42,55 +35,55 @@ static void add_source(Search *search, const char *path) {
 static void search_folder(Search *search, const char *folder) {
     Arena *arena = search->arena;
     Strings names;
-    if (!list_folder(arena, folder, &names))
+    if (!disk_list(arena, folder, &names))
         give_up_on(search, folder);
     EACH (const char, name, names) {
         if (*name == '.' || text_equal(name, "node_modules"))
             continue;
         const char *path = path_below(arena, folder, name);
         bool source = text_ends_with(name, ".kc");
-        if (!source && entry_kind(path_below(arena, path, LOCK_NAME)) == ENTRY_FILE)
+        if (!source && disk_kind(path_below(arena, path, LOCK_NAME)) == ENTRY_FILE)
             continue;
-        if (entry_kind(path) == ENTRY_FOLDER)
+        if (disk_kind(path) == ENTRY_FOLDER)
             search_folder(search, path);
         else if (source)
             add_source(search, path);
     }
 }
 
-bool find_sources(const Invocation *invocation, Strings *paths) {
+bool sources_find(const Invocation *invocation, Strings *paths) {
     Arena *arena = invocation->arena;
     Search search = {.invocation = invocation, .arena = arena, .paths = paths, .complete = true};
     EACH (const char, operand, invocation->operands) {
         while (text_starts_with(operand, "./") && operand[2] && operand[2] != '/')
             operand += 2;
         const char *folder = text_equal(operand, "./") ? "." : operand;
-        if (entry_kind(path_below(arena, folder, ".")) != ENTRY_FOLDER || !*operand) {
+        if (disk_kind(path_below(arena, folder, ".")) != ENTRY_FOLDER || !*operand) {
             add_source(&search, operand);
             continue;
         }
         search.found = 0;
         search_folder(&search, folder);
-        if (search.found == 0 && !flag_given(invocation, "tracked")) {
-            complain(invocation, text_format(arena, "there is no .kc file below %s", operand), NULL);
+        if (search.found == 0 && !cli_has(invocation, "tracked")) {
+            cli_complain(invocation, text_format(arena, "there is no .kc file below %s", operand), NULL);
             search.complete = false;
         }
     }
     return search.complete;
 }
 
-bool holds_sources(const Invocation *invocation, const char *operand) {
+bool sources_exist(const Invocation *invocation, const char *operand) {
     Strings paths = {0};
     Search search = {.invocation = invocation, .arena = invocation->arena, .paths = &paths};
-    if (entry_kind(path_below(search.arena, operand, ".")) != ENTRY_FOLDER)
-        return entry_kind(operand) != ENTRY_MISSING;
+    if (disk_kind(path_below(search.arena, operand, ".")) != ENTRY_FOLDER)
+        return disk_kind(operand) != ENTRY_MISSING;
     search_folder(&search, operand);
     return search.found > 0;
 }
 
 const char STANDARD_INPUT[] = "<stdin>";
 
-FileContent read_standard_input(Arena *arena) {
+FileContent sources_read_stdin(Arena *arena) {
     Buffer bytes = {.arena = arena};
     char piece[BUFSIZ];
     for (size_t count = 0;
@@ -102,4 +95,34 @@ FileContent read_standard_input(Arena *arena) {
         return (FileContent){.problem = "it is larger than the limit of 16 MiB",
                              .remedy = "split it into smaller files"};
     return (FileContent){.bytes = buffer_text(&bytes), .length = bytes.length};
+}
+
+typedef struct {
+    Files disk;
+    const Map *index; // as git_tracked_files fills it
+    Diagnostics *diagnostics;
+} Tracking;
+
+static FileContent read_tracked(const Files *files, Arena *arena, const char *path) {
+    const Tracking *tracking = files->context;
+    FileContent content = tracking->disk.read(&tracking->disk, arena, path);
+    const char *const names[] = {path, content.identity}; // a link, and what it leads to
+    for (size_t i = 0; content.bytes && i < COUNT_OF(names); i++) {
+        const char *name = path_from_here(arena, names[i]);
+        if (map_get(tracking->index, name))
+            continue;
+        Diagnostics found = {.arena = arena};
+        diagnostic_help(diagnostic_error(&found, "untracked-file", source_whole_file(arena, name),
+                                         "the compile reads this file, and git does not track it"),
+                        "run `git add %s`, and mend any .gitignore that keeps it out",
+                        text_shell_word(arena, name));
+        diagnostic_copy_all(tracking->diagnostics, &found);
+        break;
+    }
+    return content;
+}
+
+Files sources_tracked_files(Arena *arena, Files disk, const Map *index, Diagnostics *diagnostics) {
+    Tracking *tracking = COPY(arena, Tracking, {disk, index, diagnostics});
+    return (Files){.read = read_tracked, .root = disk.root, .context = tracking};
 }

@@ -3,16 +3,20 @@
 #define KC_CLI_SOURCES_H
 
 #include "base/files.h"
-#include "cli/command.h"
+#include "cli/cli.h"
 
 // The operands, with each folder replaced by the .kc files below it, and each file once. False after
 // complaining of one that cannot be read; `paths` then has the rest.
-bool find_sources(const Invocation *invocation, Strings *paths);
+bool sources_find(const Invocation *invocation, Strings *paths);
 
 // Whether the operand is a file, or a folder with a source below it.
-bool holds_sources(const Invocation *invocation, const char *operand);
+bool sources_exist(const Invocation *invocation, const char *operand);
 
 extern const char STANDARD_INPUT[]; // its path, in messages
-FileContent read_standard_input(Arena *arena);
+FileContent sources_read_stdin(Arena *arena);
+
+// For --tracked: reads as `disk` does, and reports each file that git's `index` lacks, since a clone could
+// not compile without it.
+Files sources_tracked_files(Arena *arena, Files disk, const Map *index, Diagnostics *diagnostics);
 
 #endif

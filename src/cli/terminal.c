@@ -1,5 +1,5 @@
 // Colour, display width, and users' text made harmless to a terminal.
-#include "cli/terminal.h"
+#include "cli/cli.h"
 
 #include "base/unicode.h"
 
@@ -11,10 +11,10 @@
 
 enum { TAB_WIDTH = 4, LONGEST_MESSAGE = 1000 };
 
-const Colours *colours_for(const Invocation *invocation, FILE *stream) {
+const Colours *cli_colours(const Invocation *invocation, FILE *stream) {
     static const Colours ON = {"\033[1m", "\033[1;31m", "\033[1;33m", "\033[1;32m", "\033[1;34m", "\033[0m"};
     static const Colours OFF = {"", "", "", "", "", ""};
-    const char *when = flag_value(invocation, "color");
+    const char *when = cli_value(invocation, "color");
     if (when && !text_equal(when, "auto"))
         return text_equal(when, "always") ? &ON : &OFF;
     const char *refusal = getenv("NO_COLOR");
@@ -35,14 +35,14 @@ static size_t width_of(uint32_t code, locale_t *locale) {
     return width < 0 ? 1 : (size_t)width;
 }
 
-size_t add_printable(Buffer *out, const char *text, size_t length) {
+size_t cli_add_printable(Buffer *out, const char *text, size_t length) {
     locale_t locale = NULL;
     size_t width = 0;
     for (size_t at = 0, size = 0; at < length; at += size ? size : 1) {
         uint32_t code = 0;
         size = utf8_read(text + at, length - at, &code);
         size_t start = out->length;
-        if (size && !unicode_is_invisible(code)) {
+        if (size && !utf8_is_invisible(code)) {
             buffer_add_bytes(out, text + at, size);
             width += width_of(code, &locale);
             continue;
@@ -62,35 +62,35 @@ size_t add_printable(Buffer *out, const char *text, size_t length) {
     return width;
 }
 
-const char *printable(Arena *arena, const char *text) {
+const char *cli_printable(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     size_t length = strlen(text);
     size_t resume = 0;
     if (length > LONGEST_MESSAGE) {
-        add_printable(&out, text, character_start(text, LONGEST_MESSAGE / 4));
+        cli_add_printable(&out, text, utf8_character_start(text, LONGEST_MESSAGE / 4));
         buffer_add(&out, "...");
-        resume = character_start(text, length - LONGEST_MESSAGE / 4);
+        resume = utf8_character_start(text, length - LONGEST_MESSAGE / 4);
     }
-    add_printable(&out, text + resume, length - resume);
+    cli_add_printable(&out, text + resume, length - resume);
     return buffer_text(&out);
 }
 
-void say(const Invocation *invocation, const char *format, ...) {
-    if (flag_given(invocation, "quiet"))
+void cli_say(const Invocation *invocation, const char *format, ...) {
+    if (cli_has(invocation, "quiet"))
         return;
     va_list arguments;
     va_start(arguments, format);
     const char *line = text_vformat(invocation->arena, format, arguments);
     va_end(arguments);
-    (void)fprintf(stderr, "%s\n", printable(invocation->arena, line));
+    (void)fprintf(stderr, "%s\n", cli_printable(invocation->arena, line));
 }
 
-Status complain(const Invocation *invocation, const char *message, const char *help) {
-    const Colours *colours = colours_for(invocation, stderr);
+Status cli_complain(const Invocation *invocation, const char *message, const char *help) {
+    const Colours *colours = cli_colours(invocation, stderr);
     (void)fprintf(stderr, "%skc:%s %s\n", colours->red, colours->plain,
-                  printable(invocation->arena, message));
+                  cli_printable(invocation->arena, message));
     if (help)
         (void)fprintf(stderr, "  %shelp:%s %s\n", colours->bold, colours->plain,
-                      printable(invocation->arena, help));
+                      cli_printable(invocation->arena, help));
     return STATUS_TROUBLE;
 }

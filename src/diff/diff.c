@@ -2,8 +2,8 @@
 #include "diff/diff.h"
 
 #include "base/hash.h"
-#include "diff/exposure.h"
-#include "diff/reverts.h"
+#include "diff/effects.h"
+#include "model/held.h"
 
 // Every added cluster is held against every removed one, so only this many are.
 enum { MOST_RENAME_CANDIDATES = 8 };
@@ -21,13 +21,13 @@ typedef struct {
 static Difference *add_whole(Matching *matching, const Candidate *candidate, EditKind kind, Verdict verdict) {
     Edit edit = {.kind = kind, .path = "cluster", .span = candidate->unit->block->kind_span};
     if (kind != EDIT_DERIVED)
-        edit.values[kind == EDIT_ADDED ? NEW : OLD] = candidate_label(candidate);
-    return add_difference(matching->differences, candidate_label(candidate), &edit, verdict);
+        edit.values[kind == EDIT_ADDED ? NEW : OLD] = diff_label(candidate);
+    return diff_add(matching->differences, diff_label(candidate), &edit, verdict);
 }
 
-Difference *add_uncompared(Differences *differences, const char *cluster, Span span, const char *why) {
+Difference *diff_add_uncompared(Differences *differences, const char *cluster, Span span, const char *why) {
     Edit edit = {.kind = EDIT_DERIVED, .path = "cluster", .span = span};
-    Difference *difference = add_difference(differences, cluster, &edit, (Verdict){IMPACT_UNKNOWN, why});
+    Difference *difference = diff_add(differences, cluster, &edit, (Verdict){IMPACT_UNKNOWN, why});
     difference->uncompared = true;
     return difference;
 }
@@ -43,7 +43,7 @@ static bool gives_locked_files(Arena *arena, const CompiledCluster *compiled) {
     }
     EACH (const OutputFile, file, compiled->files) {
         const LockedFile *listed = map_get(&locked, file->path);
-        if (listed ? listed->hash != text_hash(file->text, file->length)
+        if (listed ? listed->hash != hash_of(file->text, file->length)
                    : map_get(&locked, text_split(arena, file->path, "/").items[0]) != NULL)
             return false;
     }
@@ -59,9 +59,8 @@ static void compare_providers(Matching *matching, const CompiledCluster *const c
             !(text_starts_with(pin->key, "terraform.") || text_starts_with(pin->key, "pulumi.")))
             continue;
         Edit edit = {.kind = EDIT_DERIVED, .path = pin->key, .values = {was, pin->value}, .span = head->span};
-        add_difference(
-            matching->differences, head->label, &edit,
-            (Verdict){IMPACT_UNKNOWN, "another release of a provider may plan changes of its own"});
+        diff_add(matching->differences, head->label, &edit,
+                 (Verdict){IMPACT_UNKNOWN, "another release of a provider may plan changes of its own"});
     }
 }
 
@@ -69,7 +68,7 @@ static void compare_providers(Matching *matching, const CompiledCluster *const c
 static void compare_inputs(Matching *matching, Arena *arena,
                            const CompiledCluster *const clusters[SIDE_COUNT]) {
     const Cluster *new = clusters[NEW]->cluster;
-    Map secret = secret_inputs(arena, clusters[OLD]->unit->evaluation);
+    Map secret = secrets_inputs(arena, clusters[OLD]->unit->evaluation);
     EACH (const Input, input, *new->inputs) {
         if (input->secret.flag || !map_get(&secret, input->head.label) ||
             !map_get(&clusters[OLD]->cluster->references, input->head.path))
@@ -78,8 +77,41 @@ static void compare_inputs(Matching *matching, Arena *arena,
                      .path = text_format(arena, "%s.secret", input->head.path),
                      .values = {"true", "false"},
                      .span = input->head.span};
-        add_difference(matching->differences, new->head.label, &edit, exposure_verdict());
+        diff_add(matching->differences, new->head.label, &edit, effects_exposure_verdict());
     }
+}
+
+// A revert takes lines of kc.lock away along with the edit, and among them those by which kc switches a field
+// off.
+static bool is_lost(const CompiledCluster *const clusters[SIDE_COUNT], const char *name) {
+    return text_ends_with(name, WAS_SET) && !map_get(&clusters[NEW]->memory.choices.now, name);
+}
+
+static const CompiledCluster *with_lock(Arena *arena, const Candidate *candidate, const Lock *lock) {
+    Diagnostics *ignored = NEW(arena, Diagnostics);
+    ignored->arena = arena;
+    Unit *unit = COPY(arena, Unit, {candidate->unit->block, candidate->unit->evaluation, lock});
+    return compile_aside(candidate->compilation, ignored, unit, 0);
+}
+
+// Lines also go with their block, and by `--unset` once the field is off. Two more compiles tell those apart.
+// The holds without which the new output leaves on a field that the edit removes. Neither cluster has failed.
+static Strings reverted_holds(Arena *arena, const Candidate *const sides[SIDE_COUNT],
+                              const CompiledCluster *const clusters[SIDE_COUNT]) {
+    Strings lost = {0};
+    EACH_ENTRY (held, clusters[OLD]->memory.choices.now)
+        if (is_lost(clusters, held->key))
+            list_add(arena, &lost, held->key);
+    Strings reverted = {0};
+    if (lost.count == 0 || !clusters[OLD]->unit->lock || !clusters[NEW]->unit->lock)
+        return reverted;
+    const CompiledCluster *old_afresh = with_lock(arena, sides[OLD], NULL);
+    const CompiledCluster *remembering = with_lock(arena, sides[NEW], clusters[OLD]->unit->lock);
+    EACH (const char, name, lost)
+        if (map_get(&old_afresh->memory.choices.now, name) &&
+            (remembering->failed || map_get(&remembering->memory.choices.now, name)))
+            list_add(arena, &reverted, name);
+    return reverted;
 }
 
 static void compare_holds(Matching *matching, Arena *arena, const Candidate *const sides[SIDE_COUNT],
@@ -98,7 +130,7 @@ static void compare_holds(Matching *matching, Arena *arena, const Candidate *con
 static const CompiledCluster *compile(Matching *matching, Arena *arena, const Candidate *candidate) {
     const CompiledCluster *compiled = compile_cluster(candidate->compilation, arena, candidate->unit);
     if (compiled->cluster)
-        note_cluster_secrets(&matching->differences->secrets, compiled->cluster);
+        secrets_add_cluster(&matching->differences->secrets, compiled->cluster);
     return compiled;
 }
 
@@ -113,11 +145,12 @@ static void doubt_old_side(Matching *matching, Arena *arena, const CompiledClust
                         : lock && (lock->damaged_line || lock->merged) ? "has a damaged kc.lock"
                                                                        : NULL;
     if (fault)
-        add_uncompared(matching->differences, candidate_label(present), present->unit->block->kind_span,
-                       text_format(arena,
-                                   "with this kc, %s %s, so kc cannot tell what changes: read the diff of "
-                                   "the generated files",
-                                   side, fault));
+        diff_add_uncompared(
+            matching->differences, diff_label(present), present->unit->block->kind_span,
+            text_format(arena,
+                        "with this kc, %s %s, so kc cannot tell what changes: read the diff of "
+                        "the generated files",
+                        side, fault));
     else if (matching->revision && !gives_locked_files(arena, old))
         add_whole(matching, present, EDIT_DERIVED,
                   (Verdict){IMPACT_UNKNOWN,
@@ -132,11 +165,11 @@ static void diff_pair(Matching *matching, const Candidate *old, const Candidate 
     const CompiledCluster *clusters[SIDE_COUNT];
     clusters[OLD] = compile(matching, arena, old);
     clusters[NEW] = compile(matching, arena, new);
-    note_input_secrets(&matching->differences->secrets, old->unit->evaluation, new->unit->evaluation);
+    secrets_add_inputs(&matching->differences->secrets, old->unit->evaluation, new->unit->evaluation);
     doubt_old_side(matching, arena, clusters[OLD], new);
     if (!clusters[OLD]->failed && !clusters[NEW]->failed) {
-        explain_effects(matching->differences, arena, &matching->tables, (const Candidate *[]){old, new},
-                        clusters);
+        diff_find_causes(matching->differences, arena, &matching->tables, (const Candidate *[]){old, new},
+                         clusters);
         compare_providers(matching, clusters);
         compare_inputs(matching, arena, clusters);
         compare_holds(matching, arena, (const Candidate *[]){old, new}, clusters);
@@ -154,11 +187,12 @@ static void add_new_cluster(Matching *matching, Candidate *candidate) {
     arena_free(arena);
     add_whole(matching, candidate, EDIT_ADDED, verdict);
     if (candidate->had_output)
-        add_uncompared(matching->differences, candidate_label(candidate), candidate->unit->block->kind_span,
-                       text_format(matching->arena,
-                                   "%s has the generated folder of this cluster but no source that describes "
-                                   "it, so kc cannot tell what changes: read the diff of the generated files",
-                                   matching->revision));
+        diff_add_uncompared(
+            matching->differences, diff_label(candidate), candidate->unit->block->kind_span,
+            text_format(matching->arena,
+                        "%s has the generated folder of this cluster but no source that describes "
+                        "it, so kc cannot tell what changes: read the diff of the generated files",
+                        matching->revision));
     if (matching->added.count < MOST_RENAME_CANDIDATES)
         list_add(matching->arena, &matching->added, candidate);
 }
@@ -179,16 +213,16 @@ static void add_removed_cluster(Matching *matching, const Candidate *candidate) 
     EACH (const Candidate, other, matching->added) {
         const Cluster *added = gone && !difference->help ? compile(matching, arena, other)->cluster : NULL;
         if (added && added->on == gone->on && text_equal(added->region.text, gone->region.text) &&
-            likeness(arena, &gone->head, &added->head) >= LIKELY_RENAME)
+            edits_likeness(arena, &gone->head, &added->head) >= LIKELY_RENAME)
             difference->help =
-                rename_help(matching->differences->arena, &added->head, candidate_label(candidate));
+                edits_rename_help(matching->differences->arena, &added->head, diff_label(candidate));
     }
     arena_free(arena);
 }
 
 // Gives the differences from `first` on the folder of their cluster.
 static void note_folder(Matching *matching, const Candidate *candidate, size_t first) {
-    const char *label = candidate_label(candidate);
+    const char *label = diff_label(candidate);
     const char *earlier = map_get(&matching->folders, label);
     if (!earlier)
         map_put(matching->arena, &matching->folders, label, candidate->folder);
@@ -201,21 +235,21 @@ static void note_folder(Matching *matching, const Candidate *candidate, size_t f
 // The edit is still told, with stand-ins that differ as its values do.
 static void hide_secrets(const Secrets *secrets, Difference *difference) {
     const char **values = difference->values;
-    if (difference->kind == EDIT_CHANGED &&
-        (difference->hidden || shows_secret(secrets, values[OLD]) || shows_secret(secrets, values[NEW]))) {
+    if (difference->kind == EDIT_CHANGED && (difference->hidden || secrets_shown_in(secrets, values[OLD]) ||
+                                             secrets_shown_in(secrets, values[NEW]))) {
         difference->hidden = true;
         values[OLD] = values[OLD] ? "(hidden)" : NULL;
         values[NEW] = !values[NEW] ? NULL : values[OLD] ? "(also hidden)" : "(hidden)";
     }
     EACH (Effect, effect, difference->effects)
-        if (shows_secret(secrets, effect->values[OLD]) || shows_secret(secrets, effect->values[NEW]))
+        if (secrets_shown_in(secrets, effect->values[OLD]) || secrets_shown_in(secrets, effect->values[NEW]))
             effect->values[OLD] = effect->values[NEW] = NULL;
 }
 
 void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT], const char *revision) {
     Arena *arena = arena_new();
     Matching matching = {differences, arena, {.arena = arena}, revision};
-    Map pasts = pair_clusters(arena, sides);
+    Map pasts = diff_pair_clusters(arena, sides);
     Map taken = {0};
     EACH (Candidate, new, sides[NEW]) {
         const Candidate *old = map_get_by_address(&pasts, new);
@@ -243,16 +277,16 @@ void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT],
     arena_free(arena);
 }
 
-bool all_compared(const Differences *differences) {
+bool diff_all_compared(const Differences *differences) {
     EACH (const Difference, difference, differences->all)
         if (difference->uncompared)
             return false;
     return true;
 }
 
-Impact worst_impact(const Differences *differences) {
+Impact diff_worst_impact(const Differences *differences) {
     Impact worst = IMPACT_NONE;
     EACH (const Difference, difference, differences->all)
-        worst = difference->verdict.impact > worst ? difference->verdict.impact : worst;
+        worst = MAX(difference->verdict.impact, worst);
     return worst;
 }

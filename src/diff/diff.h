@@ -39,28 +39,28 @@ typedef struct {
 
 typedef LIST(Candidate) Candidates;
 
-const char *candidate_label(const Candidate *candidate);                 // "" if it has none
-const char *candidate_backend(Arena *arena, const Candidate *candidate); // as text; the same
+const char *diff_label(const Candidate *candidate);                 // "" if it has none
+const char *diff_backend(Arena *arena, const Candidate *candidate); // as text; the same
 
 // What each new cluster was: old Candidates, by the address of the new one.
-Map pair_clusters(Arena *arena, const Candidates sides[SIDE_COUNT]);
+Map diff_pair_clusters(Arena *arena, const Candidates sides[SIDE_COUNT]);
 
 // Compiles the clusters, a pair at a time, and adds their differences. Errors go to each compilation's
 // diagnostics. `revision` names where the old sources were read, or is NULL if they are on the disk.
 void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT], const char *revision);
 
 // Adds one for each edit between two compiled clusters, and for each block that changes without one.
-void explain_effects(Differences *differences, Arena *arena, ImpactTables *tables,
-                     const Candidate *const candidates[SIDE_COUNT],
-                     const CompiledCluster *const clusters[SIDE_COUNT]);
+void diff_find_causes(Differences *differences, Arena *arena, ImpactTables *tables,
+                      const Candidate *const candidates[SIDE_COUNT],
+                      const CompiledCluster *const clusters[SIDE_COUNT]);
 
 // Copies the edit's text. Its `block` is not used.
-Difference *add_difference(Differences *differences, const char *cluster, const Edit *edit, Verdict verdict);
+Difference *diff_add(Differences *differences, const char *cluster, const Edit *edit, Verdict verdict);
 
 // Notes that the old side of `cluster`, or of a file whose clusters are not known, could not be compared.
-Difference *add_uncompared(Differences *differences, const char *cluster, Span span, const char *why);
+Difference *diff_add_uncompared(Differences *differences, const char *cluster, Span span, const char *why);
 
-Impact worst_impact(const Differences *differences);
-bool all_compared(const Differences *differences);
+Impact diff_worst_impact(const Differences *differences);
+bool diff_all_compared(const Differences *differences);
 
 #endif

@@ -2,6 +2,40 @@
 #include "diff/edits.h"
 
 #include "diff/secrets.h"
+#include "model/display.h"
+#include "model/schema.h"
+
+static const char *items_display(Arena *arena, const Setting *setting) {
+    bool is_map = setting->field && setting->field->flags & FIELD_MAP;
+    Strings items = {0};
+    EACH (const Setting, item, setting->items) {
+        Buffer out = {.arena = arena};
+        const char *text = edits_display(arena, item);
+        if (item->key)
+            display_key(&out, item->key);
+        buffer_add(&out, text ? text : "null");
+        list_add(arena, &items, buffer_text(&out));
+    }
+    if (is_map)
+        strings_sort(&items);
+    if (items.count == 1 && !is_map)
+        return items.items[0];
+    return text_format(arena, is_map ? "{ %s }" : "[%s]", text_join(arena, &items, ", "));
+}
+
+const char *edits_display(Arena *arena, const Setting *setting) {
+    if (!setting_present(setting))
+        return NULL;
+    if (setting->value)
+        return display_text(arena, setting->value, (Display){.sorted = true});
+    if (setting->text)
+        return setting->text;
+    const FieldSchema *field = setting->field;
+    bool collects = field && (field->flags & (FIELD_LIST | FIELD_MAP) || field->type == TYPE_ZONES);
+    if (collects || setting->items.count > 0)
+        return items_display(arena, setting);
+    return setting->flag ? "true" : "false";
+}
 
 // Every added block is held against every removed one, so only this many are.
 enum { MOST_RENAME_CANDIDATES = 50 };
@@ -31,17 +65,17 @@ static Edit *add_edit(Walk *walk, EditKind kind, const BlockPair *pair) {
 }
 
 static void compare_field(Walk *walk, const BlockPair *pair, const FieldSchema *row) {
-    const Setting *old = setting_in(pair->heads[OLD], row);
-    const Setting *new = setting_in(pair->heads[NEW], row);
+    const Setting *old = schema_setting(pair->heads[OLD], row);
+    const Setting *new = schema_setting(pair->heads[NEW], row);
     if (!old->written && !new->written)
         return;
-    const char *before = setting_display(walk->arena, old);
-    const char *after = setting_display(walk->arena, new);
+    const char *before = edits_display(walk->arena, old);
+    const char *after = edits_display(walk->arena, new);
     if (before == after || (text_equal(before, after) && old->written == new->written))
         return;
     Edit *edit = add_edit(walk, EDIT_CHANGED, pair);
-    edit->secret = field_holds_secret(walk->arena, pair->heads[OLD], row) ||
-                   field_holds_secret(walk->arena, pair->heads[NEW], row);
+    edit->secret = secrets_in_field(walk->arena, pair->heads[OLD], row) ||
+                   secrets_in_field(walk->arena, pair->heads[NEW], row);
     edit->reads_file = row->type == TYPE_DOCUMENTS;
     edit->field = row->name;
     edit->path = pair->parent ? text_format(walk->arena, "%s.%s", edit->path, row->name) : row->name;
@@ -57,26 +91,26 @@ typedef struct {
 
 static void tally_fields(Arena *arena, const Head *left, const Head *right, Tally *tally) {
     EACH_FIELD (row, left->schema) {
-        const Setting *one = setting_in(left, row);
-        const Setting *other = setting_in(right, row);
-        if (!is_first_row(left->schema, row) || (!one->written && !other->written) || one == &left->name)
+        const Setting *one = schema_setting(left, row);
+        const Setting *other = schema_setting(right, row);
+        if (!schema_is_first_row(left->schema, row) || (!one->written && !other->written) ||
+            one == &left->name)
             continue;
         tally->written++;
-        tally->same += text_equal(setting_display(arena, one), setting_display(arena, other));
+        tally->same += text_equal(edits_display(arena, one), edits_display(arena, other));
     }
     EACH_CHILD (child, left->schema)
         if (!child->schema->label)
-            tally_fields(arena, children_in(arena, left, child).items[0],
-                         children_in(arena, right, child).items[0], tally);
+            tally_fields(arena, schema_only_child(left, child), schema_only_child(right, child), tally);
 }
 
-int likeness(Arena *arena, const Head *left, const Head *right) {
+int edits_likeness(Arena *arena, const Head *left, const Head *right) {
     Tally tally = {0};
     tally_fields(arena, left, right, &tally);
     return tally.written ? 100 * tally.same / tally.written : 100;
 }
 
-const char *rename_help(Arena *arena, const Head *added, const char *label) {
+const char *edits_rename_help(Arena *arena, const Head *added, const char *label) {
     return text_format(arena,
                        "if %s %s is %s under a new label, add `renamed_from = \"%s\"` to it to keep it",
                        added->schema->kind, added->label, label, label);
@@ -88,22 +122,20 @@ static void suggest_rename(Walk *walk, Edit *removal, const Edits *additions) {
     int least = LIKELY_RENAME;
     EACH (const Edit, addition, *additions) {
         const Head *added = addition->block->heads[NEW];
-        int alike = addition_index < MOST_RENAME_CANDIDATES ? likeness(walk->arena, gone, added) : 0;
-        if (alike >= least && added->renamed_from.field && absent(&added->renamed_from)) {
+        int alike = addition_index < MOST_RENAME_CANDIDATES ? edits_likeness(walk->arena, gone, added) : 0;
+        if (alike >= least && added->renamed_from.field && setting_absent(&added->renamed_from)) {
             best = added;
             least = alike + 1;
         }
     }
     if (best)
-        removal->help = rename_help(walk->arena, best, gone->label);
+        removal->help = edits_rename_help(walk->arena, best, gone->label);
 }
 
 static void compare_block(Walk *walk, const BlockPair *pair);
 
 static BlockPair *new_pair(Walk *walk, const BlockPair *parent, const Head *old, const Head *new) {
-    BlockPair *pair = NEW(walk->arena, BlockPair);
-    *pair = (BlockPair){{old, new}, parent};
-    return pair;
+    return COPY(walk->arena, BlockPair, {{old, new}, parent});
 }
 
 // An add-on's identity may have the label of a written one, but never its path.
@@ -123,8 +155,8 @@ static const Head *take_former(Arena *arena, Map *left, const Head *head) {
 }
 
 static void compare_children(Walk *walk, const BlockPair *parent, const ChildSchema *child) {
-    Heads olds = children_in(walk->arena, parent->heads[OLD], child);
-    Heads news = children_in(walk->arena, parent->heads[NEW], child);
+    Heads olds = schema_children(walk->arena, parent->heads[OLD], child);
+    Heads news = schema_children(walk->arena, parent->heads[NEW], child);
     Map left = {0};
     Edits additions = {0};
     EACH (const Head, head, olds)
@@ -150,14 +182,15 @@ static void compare_block(Walk *walk, const BlockPair *pair) {
     if (renamed)
         add_edit(walk, EDIT_RENAMED, pair);
     EACH_FIELD (row, head->schema)
-        if (is_first_row(head->schema, row) && !(renamed && setting_in(head, row) == &head->renamed_from))
+        if (schema_is_first_row(head->schema, row) &&
+            !(renamed && schema_setting(head, row) == &head->renamed_from))
             compare_field(walk, pair, row);
     EACH_CHILD (child, head->schema)
-        if (is_first_child_row(head->schema, child))
+        if (schema_is_first_child_row(head->schema, child))
             compare_children(walk, pair, child);
 }
 
-Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new) {
+Edits edits_find(Arena *arena, const Cluster *old, const Cluster *new) {
     Walk walk = {.arena = arena};
     compare_block(&walk, new_pair(&walk, NULL, &old->head, &new->head));
     return walk.edits;
@@ -165,8 +198,7 @@ Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new) {
 
 // A copy without the field `field` and the block `child`, either of which may be NULL.
 static Block *copy_without(Arena *arena, const Head *head, const char *field, const Block *child) {
-    Block *copy = NEW(arena, Block);
-    *copy = (Block){head->schema->kind, head->label, head->span, head->span, head->span};
+    Block *copy = COPY(arena, Block, {head->schema->kind, head->label, head->span, head->span, head->span});
     if (!head->block)
         return copy;
     copy->label = head->block->label;
@@ -194,7 +226,7 @@ static const Block *put_in_place(Arena *arena, const BlockPair *pair, Side side,
     return put_in_place(arena, pair->parent, side, parent);
 }
 
-const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side) {
+const Block *edits_cross(Arena *arena, const Edit *edit, Side side) {
     const Head *other = edit->block->heads[side == OLD ? NEW : OLD];
     if (edit->kind == EDIT_RENAMED || edit->reads_file)
         return NULL;

@@ -32,21 +32,21 @@ typedef struct {
 
 typedef LIST(Edit) Edits;
 
-Edits find_edits(Arena *arena, const Cluster *old, const Cluster *new);
+Edits edits_find(Arena *arena, const Cluster *old, const Cluster *new);
 
 // The cluster's block as it is on `side`, but with this one edit as the other side has it. NULL for a rename,
 // and for a file's content.
-const Block *block_with_edit_crossed(Arena *arena, const Edit *edit, Side side);
+const Block *edits_cross(Arena *arena, const Edit *edit, Side side);
 
 // How alike two blocks of one kind are, in percent of the fields that either writes.
-int likeness(Arena *arena, const Head *left, const Head *right);
+int edits_likeness(Arena *arena, const Head *left, const Head *right);
 
 // Suggests renamed_from, for a block that seems to be `label` under a new one.
-const char *rename_help(Arena *arena, const Head *added, const char *label);
+const char *edits_rename_help(Arena *arena, const Head *added, const char *label);
 
 enum { LIKELY_RENAME = 60 };
 
 // As a program would write it, in the canonical spelling. NULL if it is absent.
-const char *setting_display(Arena *arena, const Setting *setting);
+const char *edits_display(Arena *arena, const Setting *setting);
 
 #endif

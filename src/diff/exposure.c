@@ -1,11 +1,11 @@
-#include "diff/exposure.h"
-
+// Finds the secrets that become plain. The value need not change for that, so no comparison of values sees
+// it.
+#include "diff/effects.h"
 #include "diff/secrets.h"
-#include "graph/finish.h"
 #include "graph/provider_table.h"
 
 // kc cannot know who reads the plans.
-Verdict exposure_verdict(void) {
+Verdict effects_exposure_verdict(void) {
     return (Verdict){IMPACT_UNKNOWN,
                      "a secret becomes plain, so plans, outputs or objects that are no Secrets will show it",
                      true};
@@ -13,8 +13,9 @@ Verdict exposure_verdict(void) {
 
 static void add_exposure(Effects *effects, const Node *node, const char *path) {
     const char *place = text_format(effects->arena, "%s: no longer secret", path);
-    add_effect(effects,
-               (Effect){patch_address(node), place, {0}, ACTION_UPDATE, exposure_verdict(), node->origin});
+    effects_add(
+        effects,
+        (Effect){node_address(node), place, {0}, ACTION_UPDATE, effects_exposure_verdict(), node->origin});
 }
 
 typedef struct {
@@ -48,10 +49,10 @@ static const Term *former_item(const Term *old, const Term *new, size_t index) {
     const Term *in_place = index < old->items.count ? old->items.items[index] : NULL;
     if (!name)
         return old->items.count == new->items.count ? in_place : NULL;
-    if (settled_equal(term_get(in_place, "name"), name))
+    if (term_equal(term_get(in_place, "name"), name))
         return in_place;
     EACH (const Term, item, old->items)
-        if (settled_equal(term_get(item, "name"), name))
+        if (term_equal(term_get(item, "name"), name))
             return item;
     return NULL;
 }
@@ -77,39 +78,39 @@ static void compare_at(Effects *effects, const Node *node, const char *path, con
     }
 }
 
-void compare_secrecy(Effects *effects, const Node *node, const Term *old, const Term *new) {
+void effects_of_secrecy(Effects *effects, const Node *node, const Term *old, const Term *new) {
     compare_at(effects, node, "", old, new);
 }
 
-static bool has_secret(const Graph *graph, Settler *settler) {
+static bool has_secret(const Graph *graph, PlanView *view) {
     EACH (const Node, node, graph->nodes)
-        if (node->kind != NODE_CONNECTION && term_is_secret(settled_arguments(settler, node)))
+        if (node->kind != NODE_CONNECTION && term_is_secret(planned_arguments(view, node)))
             return true;
     return false;
 }
 
 // An input or a local shows only where it is used, and a connection is kept from plans.
-static Leaves leaves_of(const Graph *graph, Settler *settler) {
+static Leaves leaves_of(const Graph *graph, PlanView *view) {
     Leaves leaves = {0};
     EACH (const Node, node, graph->nodes)
         if (node->kind != NODE_INPUT && node->kind != NODE_LOCAL && node->kind != NODE_CONNECTION)
-            add_leaves(settler->arena, &leaves, node, "", settled_arguments(settler, node));
+            add_leaves(view->arena, &leaves, node, "", planned_arguments(view, node));
     return leaves;
 }
 
 static bool is_plain_in(const Leaves *leaves, const char *secret) {
     EACH (const Leaf, leaf, *leaves)
-        if (!leaf->secret && text_reveals(leaf->text, secret))
+        if (!leaf->secret && secrets_revealed(leaf->text, secret))
             return true;
     return false;
 }
 
-void find_copied_secrets(Effects *effects, const Graph *const graphs[SIDE_COUNT],
-                         Settler settlers[SIDE_COUNT]) {
-    if (!has_secret(graphs[OLD], &settlers[OLD]))
+void effects_of_copied_secrets(Effects *effects, const Graph *const graphs[SIDE_COUNT],
+                               PlanView views[SIDE_COUNT]) {
+    if (!has_secret(graphs[OLD], &views[OLD]))
         return;
-    Leaves old = leaves_of(graphs[OLD], &settlers[OLD]);
-    Leaves new = leaves_of(graphs[NEW], &settlers[NEW]);
+    Leaves old = leaves_of(graphs[OLD], &views[OLD]);
+    Leaves new = leaves_of(graphs[NEW], &views[NEW]);
     Map secrets = {0};
     Map shown = {0};
     EACH (const Leaf, leaf, old)
@@ -123,7 +124,7 @@ void find_copied_secrets(Effects *effects, const Graph *const graphs[SIDE_COUNT]
         if (leaf->secret || is_name || map_get(&shown, leaf->text))
             continue;
         EACH_ENTRY (secret, secrets)
-            if (text_reveals(leaf->text, secret->key) && !text_among(secret->key, "true false") &&
+            if (secrets_revealed(leaf->text, secret->key) && !text_among(secret->key, "true false") &&
                 !is_plain_in(&old, secret->key))
                 add_exposure(effects, leaf->node, leaf->path);
     }

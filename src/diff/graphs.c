@@ -1,12 +1,10 @@
 // Compares two graphs as a plan would: node by node in dependency order, so that a replacement spreads to
 // whatever refers to it.
-#include "diff/effects.h"
-
 #include "backends/installs.h"
-#include "diff/exposure.h"
+#include "diff/effects.h"
 #include "diff/secrets.h"
+#include "graph/planned.h"
 #include "graph/provider_table.h"
-#include "graph/settle.h"
 
 typedef struct {
     const Node *nodes[SIDE_COUNT]; // one may be NULL
@@ -21,7 +19,7 @@ typedef struct {
     ImpactTables *tables;
     Target target;
     const Graph *graphs[SIDE_COUNT];
-    Settler settlers[SIDE_COUNT];
+    PlanView views[SIDE_COUNT];
     Map pairs[SIDE_COUNT]; // by node_key
     Map origins;           // a path in the old source, to a new node that comes from the same block
     Map forgotten;         // by address: what the new side leaves in the cloud
@@ -29,27 +27,27 @@ typedef struct {
 } Comparison;
 
 static bool has_state(const Node *node) {
-    return is_in_cluster(node) || (node->kind == NODE_RESOURCE && !node->forgotten) ||
+    return node_is_in_cluster(node) || (node->kind == NODE_RESOURCE && !node->forgotten) ||
            node->kind == NODE_OUTPUT || node->kind == NODE_PROVIDER;
 }
 
 static const char *node_key(const Node *node) {
-    return node->kind == NODE_OBJECT ? install_key(node) : patch_address(node);
+    return node->kind == NODE_OBJECT ? install_key(node) : node_address(node);
 }
 
 static const char *old_attribute(void *context, const Node *node, const char *path) {
     const Comparison *comparison = context;
     const Pair *pair = map_get(&comparison->pairs[OLD], node_key(node));
     const Node *now = pair && pair->nodes[NEW] ? pair->nodes[NEW] : node;
-    return text_format(comparison->arena, "${%s.%s}", patch_address(now), path);
+    return text_format(comparison->arena, "${%s.%s}", node_address(now), path);
 }
 
 static const char *new_attribute(void *context, const Node *node, const char *path) {
     const Comparison *comparison = context;
     const Pair *pair = map_get(&comparison->pairs[NEW], node_key(node));
-    bool fresh = pair && (pair->replaced ||
-                          (pair->updated && row_for_event(comparison->tables, node->type, path, "follows")));
-    return text_format(comparison->arena, "${%s%s.%s}", fresh ? "new " : "", patch_address(node), path);
+    bool fresh = pair && (pair->replaced || (pair->updated && impact_of_event(comparison->tables, node->type,
+                                                                              path, "follows")));
+    return text_format(comparison->arena, "${%s%s.%s}", fresh ? "new " : "", node_address(node), path);
 }
 
 static Pair *former_pair(const Comparison *comparison, const Node *node) {
@@ -67,7 +65,7 @@ static void pair_nodes(Comparison *comparison) {
     for (Side side = OLD; side <= NEW; side++)
         EACH (const Node, node, comparison->graphs[side]->nodes) {
             if (side == NEW && node->forgotten)
-                map_put(arena, &comparison->forgotten, patch_address(node), node);
+                map_put(arena, &comparison->forgotten, node_address(node), node);
             if (!has_state(node))
                 continue;
             Pair *pair = side == NEW ? former_pair(comparison, node) : NULL;
@@ -83,18 +81,18 @@ static void pair_nodes(Comparison *comparison) {
 }
 
 static void add_whole(const Comparison *comparison, const Node *node, Action action, Verdict verdict) {
-    add_effect(comparison->effects, (Effect){patch_address(node), "", {0}, action, verdict, node->origin});
+    effects_add(comparison->effects, (Effect){node_address(node), "", {0}, action, verdict, node->origin});
 }
 
 // Protection in the state holds until an apply has lifted it.
 static Verdict guarded_replacement(Comparison *comparison, const Node *old, const Node *new) {
-    const Term *flag = term_get(node_arguments(old, comparison->target), "deletion_protection");
+    const Term *flag = term_get(deployment_arguments(old, comparison->target), "deletion_protection");
     if ((flag && flag->kind == TERM_BOOL && flag->boolean) ||
-        node_lifecycle(old, comparison->target).protect ||
-        (new &&node_lifecycle(new, comparison->target).protect))
+        deployment_lifecycle(old, comparison->target).protect ||
+        (new &&deployment_lifecycle(new, comparison->target).protect))
         return (Verdict){IMPACT_REFUSED, "it would have to be replaced, and it is protected: apply "
                                          "`protect = false` first, if that is what you want"};
-    Verdict verdict = replacement_of(comparison->tables, old);
+    Verdict verdict = impact_of_replacement(comparison->tables, old);
     if (new &&new->succession)
         verdict.why = text_format(comparison->arena, "%s; %s", verdict.why, new->succession);
     return verdict;
@@ -102,7 +100,7 @@ static Verdict guarded_replacement(Comparison *comparison, const Node *old, cons
 
 static Effect judged(Comparison *comparison, Pair *pair, const ImpactRow *row) {
     const Node *node = pair->nodes[NEW];
-    Effect effect = {.address = patch_address(node), .action = ACTION_UPDATE, .origin = node->origin};
+    Effect effect = {.address = node_address(node), .action = ACTION_UPDATE, .origin = node->origin};
     effect.verdict = row ? row->verdict : (Verdict){IMPACT_UNKNOWN, "kc does not know what this change does"};
     if (node->stands_alone && effect.verdict.impact == IMPACT_REFUSED && comparison->target != TARGET_K8S)
         effect.verdict = (Verdict){IMPACT_REPLACES, "the Secret is immutable"};
@@ -126,8 +124,8 @@ static Effect judged(Comparison *comparison, Pair *pair, const ImpactRow *row) {
     return effect;
 }
 
-static bool is_secret(const Term *settled) {
-    return settled && term_is_secret(settled);
+static bool is_secret(const Term *planned) {
+    return planned && term_is_secret(planned);
 }
 
 static void record(Comparison *comparison, Pair *pair, const char *path, Transition transition,
@@ -135,13 +133,13 @@ static void record(Comparison *comparison, Pair *pair, const char *path, Transit
     Effect effect = judged(comparison, pair, row);
     effect.path = path;
     if (!text_equal(pair->nodes[NEW]->type, "Secret") && !is_secret(transition.old) &&
-        !is_secret(transition.new) && !leads_to_credential(comparison->arena, path) &&
-        !holds_named_credential(comparison->arena, transition.old) &&
-        !holds_named_credential(comparison->arena, transition.new)) {
-        effect.values[OLD] = settled_text(comparison->arena, transition.old);
-        effect.values[NEW] = settled_text(comparison->arena, transition.new);
+        !is_secret(transition.new) && !secrets_at_path(comparison->arena, path) &&
+        !secrets_holds_named(comparison->arena, transition.old) &&
+        !secrets_holds_named(comparison->arena, transition.new)) {
+        effect.values[OLD] = planned_text(comparison->arena, transition.old);
+        effect.values[NEW] = planned_text(comparison->arena, transition.new);
     }
-    add_effect(comparison->effects, effect);
+    effects_add(comparison->effects, effect);
 }
 
 static bool has_members(const Term *term) {
@@ -179,11 +177,11 @@ static void compare_blocks(Comparison *comparison, Pair *pair, const char *path,
         Transition part = whole;
         part.old = item_at(whole.old, i);
         part.new = item_at(whole.new, i);
-        bool hidden = is_named_credential(comparison->arena, part.old) ||
-                      is_named_credential(comparison->arena, part.new);
+        bool hidden =
+            secrets_is_named(comparison->arena, part.old) || secrets_is_named(comparison->arena, part.new);
         if (has_members(part.old) && has_members(part.new) && !hidden)
             compare_members(comparison, pair, path, part, row);
-        else if (!settled_equal(part.old, part.new))
+        else if (!term_equal(part.old, part.new))
             record(comparison, pair, path, part, row);
     }
 }
@@ -193,11 +191,11 @@ static void compare_path(Comparison *comparison, Pair *pair, const char *path, T
                          const ImpactRow *outer) {
     static const ImpactRow ignored = {
         .verdict = {IMPACT_NONE, "it counts only when the resource is first made"}};
-    if (settled_equal(transition.old, transition.new))
+    if (term_equal(transition.old, transition.new))
         return;
     const Node *node = pair->nodes[NEW];
-    Strings left_alone = node_lifecycle(node, comparison->target).ignored;
-    const ImpactRow *own = row_for_change(comparison->tables, table_type(node), path, &transition);
+    Strings left_alone = deployment_lifecycle(node, comparison->target).ignored;
+    const ImpactRow *own = impact_of_change(comparison->tables, impact_table_type(node), path, &transition);
     const ImpactRow *row = own ? own : outer;
     bool descends = !own || own->conditions.count == 0;
     if (strings_contain(&left_alone, path))
@@ -216,7 +214,7 @@ static bool stays_in_release(const Node *old, const Node *new) {
 }
 
 // What decides where a resource lives, and is no argument of its own.
-static void compare_homes(Comparison *comparison, Pair *pair) {
+static void compare_installers(Comparison *comparison, Pair *pair) {
     static const ImpactRow other_release = {
         .verdict = {IMPACT_REPLACES, "it goes to another Helm release, and the apply may fail and leave it "
                                      "deleted: if its block has a new label, add `renamed_from`"}};
@@ -232,7 +230,7 @@ static void compare_homes(Comparison *comparison, Pair *pair) {
                     "it is in no state yet: import it if it is installed, or the apply fails"}};
     const Node *node = pair->nodes[NEW];
     InCluster was = comparison->graphs[OLD]->in_cluster;
-    bool changes_hands = is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster;
+    bool changes_hands = node_is_in_cluster(node) && was != comparison->graphs[NEW]->in_cluster;
     bool in_terraform = node->bundle && was != IN_CLUSTER_GITOPS && comparison->target == TARGET_TERRAFORM;
     if (changes_hands && was == IN_CLUSTER_GITOPS)
         record(comparison, pair, "state", (Transition){0}, &arrives);
@@ -246,31 +244,32 @@ static void compare_homes(Comparison *comparison, Pair *pair) {
 
 static void compare_pair(Comparison *comparison, Pair *pair) {
     const Node *node = pair->nodes[NEW];
-    const Term *old = settled_arguments(&comparison->settlers[OLD], pair->nodes[OLD]);
-    const Term *new = settled_arguments(&comparison->settlers[NEW], node);
+    const Term *old = planned_arguments(&comparison->views[OLD], pair->nodes[OLD]);
+    const Term *new = planned_arguments(&comparison->views[NEW], node);
     Transition whole = {old, new, old, new};
     if (!text_equal(pair->nodes[OLD]->name, node->name) ||
         strings_contain(&node->former_bundles, pair->nodes[OLD]->bundle))
         add_whole(comparison, node, ACTION_MOVE,
                   (Verdict){IMPACT_NONE, "only its address in the state changes"});
-    if (node_lifecycle(pair->nodes[OLD], comparison->target).protect !=
-        node_lifecycle(node, comparison->target).protect)
-        add_effect(comparison->effects, (Effect){patch_address(node),
-                                                 "lifecycle",
-                                                 {0},
-                                                 ACTION_NONE,
-                                                 {IMPACT_IN_PLACE, "its protection against deletion changes"},
-                                                 node->origin});
-    compare_secrecy(comparison->effects, node, old, new);
-    compare_homes(comparison, pair);
+    if (deployment_lifecycle(pair->nodes[OLD], comparison->target).protect !=
+        deployment_lifecycle(node, comparison->target).protect)
+        effects_add(comparison->effects,
+                    (Effect){node_address(node),
+                             "lifecycle",
+                             {0},
+                             ACTION_NONE,
+                             {IMPACT_IN_PLACE, "its protection against deletion changes"},
+                             node->origin});
+    effects_of_secrecy(comparison->effects, node, old, new);
+    compare_installers(comparison, pair);
     compare_members(comparison, pair, "", whole,
-                    row_for_change(comparison->tables, table_type(node), "*", &whole));
+                    impact_of_change(comparison->tables, impact_table_type(node), "*", &whole));
 }
 
 // Nodes of one block that can stand in for each other have the same key: they are of one type, or each is a
 // pool or a cluster.
 static const char *succession_key(Comparison *comparison, const Node *node, const char *origin) {
-    Impact impact = replacement_of(comparison->tables, node).impact;
+    Impact impact = impact_of_replacement(comparison->tables, node).impact;
     bool is_whole = impact == IMPACT_REPLACES_POOL || impact == IMPACT_REPLACES_CLUSTER;
     return text_format(comparison->arena, "%s %s", origin,
                        is_whole ? impact_name(comparison->arena, impact) : node->type);
@@ -283,29 +282,27 @@ static Map newcomers(Comparison *comparison) {
         if (pair->nodes[OLD])
             continue;
         const char *key = succession_key(comparison, pair->nodes[NEW], pair->nodes[NEW]->origin.path);
-        Pairs *alike = map_get(&found, key);
-        if (!alike)
-            map_put(comparison->arena, &found, key, alike = NEW(comparison->arena, Pairs));
-        list_add(comparison->arena, alike, pair);
+        list_add(comparison->arena, map_get_or_new(comparison->arena, &found, key, Pairs), pair);
     }
     return found;
 }
 
 static Verdict verdict_on(Comparison *comparison, const Node *node, const char *event, Verdict otherwise) {
-    const ImpactRow *row = row_for_event(comparison->tables, table_type(node), ".", event);
+    const ImpactRow *row = impact_of_event(comparison->tables, impact_table_type(node), ".", event);
     return row ? row->verdict : otherwise;
 }
 
 static bool is_left_behind(const Comparison *comparison, const Node *node) {
     if (node->kind == NODE_OBJECT)
         return node->retained;
-    return map_get(&comparison->forgotten, patch_address(node)) ||
-           strings_contain(&comparison->graphs[NEW]->dropped, patch_address(node));
+    return map_get(&comparison->forgotten, node_address(node)) ||
+           strings_contain(&comparison->graphs[NEW]->dropped, node_address(node));
 }
 
 // A compile would have stopped, or forgotten it. So the lock went back with the source, as in a revert.
 static bool slips_past_lock(const Comparison *comparison, const Node *node) {
-    return comparison->had_lock && (node->holds_data || node_lifecycle(node, comparison->target).protect);
+    return comparison->had_lock &&
+           (node->holds_data || deployment_lifecycle(node, comparison->target).protect);
 }
 
 static void judge_removal(Comparison *comparison, const Node *node, const Map *successors) {
@@ -314,38 +311,38 @@ static void judge_removal(Comparison *comparison, const Node *node, const Map *s
         sibling ? map_get(successors, succession_key(comparison, node, sibling->origin.path)) : NULL;
     Verdict verdict = verdict_on(
         comparison, node, "removed",
-        (Verdict){IMPACT_REMOVES, text_format(comparison->arena, "%s is deleted", patch_address(node))});
+        (Verdict){IMPACT_REMOVES, text_format(comparison->arena, "%s is deleted", node_address(node))});
     bool stays = is_left_behind(comparison, node);
     if (stays) {
         verdict = (Verdict){IMPACT_NONE,
                             text_format(comparison->arena, "%s stays as it is, and is no longer managed",
-                                        patch_address(node))};
+                                        node_address(node))};
     } else if (slips_past_lock(comparison, node)) {
         verdict =
             (Verdict){IMPACT_REFUSED,
                       text_format(comparison->arena,
                                   "%s would be deleted, though the old kc.lock keeps it: restore that `keep` "
                                   "line and compile, or apply `protect = false` first in a change of its own",
-                                  patch_address(node))};
+                                  node_address(node))};
     } else if (alike && alike->count > 0 && verdict.impact == IMPACT_REMOVES) {
         alike->count--;
         verdict = guarded_replacement(comparison, node, NULL);
     }
-    add_effect(comparison->effects, (Effect){patch_address(node),
-                                             "",
-                                             {0},
-                                             stays ? ACTION_FORGET : ACTION_DELETE,
-                                             verdict,
-                                             sibling ? sibling->origin : node->origin});
+    effects_add(comparison->effects, (Effect){node_address(node),
+                                              "",
+                                              {0},
+                                              stays ? ACTION_FORGET : ACTION_DELETE,
+                                              verdict,
+                                              sibling ? sibling->origin : node->origin});
 }
 
-void compare_graphs(Effects *effects, ImpactTables *tables, const CompiledCluster *const clusters[SIDE_COUNT],
-                    Target target) {
+void effects_of_graphs(Effects *effects, ImpactTables *tables,
+                       const CompiledCluster *const clusters[SIDE_COUNT], Target target) {
     Arena *arena = effects->arena;
     Comparison comparison = {
         arena, effects, tables, target, {clusters[OLD]->deployment->graph, clusters[NEW]->deployment->graph}};
-    comparison.settlers[OLD] = (Settler){arena, target, old_attribute, &comparison};
-    comparison.settlers[NEW] = (Settler){arena, target, new_attribute, &comparison};
+    comparison.views[OLD] = (PlanView){arena, target, old_attribute, &comparison};
+    comparison.views[NEW] = (PlanView){arena, target, new_attribute, &comparison};
     comparison.had_lock = clusters[OLD]->unit->lock != NULL;
     pair_nodes(&comparison);
 
@@ -358,7 +355,7 @@ void compare_graphs(Effects *effects, ImpactTables *tables, const CompiledCluste
             add_whole(&comparison, node, ACTION_CREATE,
                       verdict_on(&comparison, node, "added", (Verdict){IMPACT_ADDS, "it is new"}));
     }
-    find_copied_secrets(effects, comparison.graphs, comparison.settlers);
+    effects_of_copied_secrets(effects, comparison.graphs, comparison.views);
     Map successors = newcomers(&comparison);
     EACH_ENTRY (entry, comparison.pairs[OLD]) {
         const Pair *pair = entry->value;

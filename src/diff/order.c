@@ -1,5 +1,4 @@
 // Edits that Terraform cannot order in one apply.
-#include "base/cidr.h"
 #include "diff/effects.h"
 
 // Adds the node, and all that it depends on.
@@ -33,7 +32,7 @@ static Map addresses_with(const Effects *effects, Action action, Action other) {
 static bool has_any_of(const Map *nodes, const Graph *graph, const Map *addresses) {
     EACH (const Node, node, graph->nodes)
         if (node->kind == NODE_RESOURCE && map_get_by_address(nodes, node) &&
-            map_get(addresses, patch_address(node)))
+            map_get(addresses, node_address(node)))
             return true;
     return false;
 }
@@ -46,7 +45,7 @@ static void check_cycle(Effects *effects, const Graph *old, const Node *control_
     Arena *arena = effects->arena;
     Map updated = addresses_with(effects, ACTION_UPDATE, ACTION_UPDATE);
     Map deleted = addresses_with(effects, ACTION_DELETE, ACTION_REPLACE);
-    const char *address = patch_address(control_plane);
+    const char *address = node_address(control_plane);
     Map replaced = addresses_with(effects, ACTION_REPLACE, ACTION_REPLACE);
     Map below = {0};
     add_foundations(arena, &below, control_plane);
@@ -55,11 +54,11 @@ static void check_cycle(Effects *effects, const Graph *old, const Node *control_
         return;
     Map needed = {0};
     EACH (const Node, node, old->nodes)
-        if (is_in_cluster(node) && map_get(&deleted, patch_address(node)))
+        if (node_is_in_cluster(node) && map_get(&deleted, node_address(node)))
             add_foundations(arena, &needed, node);
     Map last = made_first(arena, old);
     EACH (const Node, node, old->nodes) {
-        Effect *deletion = node->kind == NODE_RESOURCE ? map_get(&deleted, patch_address(node)) : NULL;
+        Effect *deletion = node->kind == NODE_RESOURCE ? map_get(&deleted, node_address(node)) : NULL;
         if (deletion && map_get_by_address(&needed, node) && !map_get_by_address(&last, node)) {
             deletion->verdict.why = text_format(
                 arena,
@@ -84,7 +83,7 @@ static bool loses_what_goes_last(const Effects *effects, const Graph *old, const
     bool loses = false;
     EACH (const Node, node, old->nodes) {
         if (node->kind != NODE_RESOURCE || !map_get_by_address(&last, node) ||
-            !map_get(&deleted, patch_address(node)))
+            !map_get(&deleted, node_address(node)))
             continue;
         Map below = {0};
         add_foundations(arena, &below, node);
@@ -92,7 +91,7 @@ static bool loses_what_goes_last(const Effects *effects, const Graph *old, const
             continue;
         loses = true;
         if (!has_any_of(&below, old, &just_cluster))
-            list_add(arena, targets, patch_address(node));
+            list_add(arena, targets, node_address(node));
     }
     return loses;
 }
@@ -103,7 +102,7 @@ static bool leaves_a_part_behind(const Effects *effects, const Graph *old, const
     EACH (const Node, node, old->nodes)
         EACH (const Term, reference, node->references[TARGET_TERRAFORM])
             if (node->kind == NODE_RESOURCE && text_equal(reference->path, "name") &&
-                text_equal(patch_address(reference->node), cluster) && !map_get(&gone, patch_address(node)))
+                text_equal(node_address(reference->node), cluster) && !map_get(&gone, node_address(node)))
                 return true;
     return false;
 }
@@ -125,7 +124,7 @@ static Effect *find_rebuild(const Effects *effects, const Node *control_plane) {
         if (text_starts_with(effect->address, "provider."))
             return effect;
         if (!found && effect->action == ACTION_REPLACE &&
-            text_equal(effect->address, patch_address(control_plane)))
+            text_equal(effect->address, node_address(control_plane)))
             found = effect;
     }
     return found;
@@ -134,7 +133,7 @@ static Effect *find_rebuild(const Effects *effects, const Node *control_plane) {
 static void check_rebuild(Effects *effects, Effect *rebuild,
                           const CompiledCluster *const clusters[SIDE_COUNT], const Node *control_plane) {
     const Graph *old = clusters[OLD]->deployment->graph;
-    const char *address = patch_address(control_plane);
+    const char *address = node_address(control_plane);
     if (old->left_out[TARGET_TERRAFORM])
         return;
     bool moves = text_starts_with(rebuild->address, "provider.");
@@ -144,7 +143,7 @@ static void check_rebuild(Effects *effects, Effect *rebuild,
     Strings targets = {0};
     list_add(effects->arena, &targets, address);
     bool cycles = !moves && loses_what_goes_last(effects, old, address, &targets);
-    bool keeps_name = !moves && !effect_on(effects, address, "name");
+    bool keeps_name = !moves && !effects_on(effects, address, "name");
     if (clashes || cycles || has_secret(old) || (keeps_name && leaves_a_part_behind(effects, old, address)))
         rebuild->verdict.why =
             text_format(effects->arena,
@@ -154,65 +153,45 @@ static void check_rebuild(Effects *effects, Effect *rebuild,
 }
 
 // Whether the replacement has another name, or the same name in another place.
-static bool gets_new_identity(const Effects *effects, const Node *node) {
-    static const char PLACES[] =
-        "name location region project resource_group_name virtual_network_name route_table_name "
-        "network_security_group_name "
-        "kubernetes_cluster_id cluster router key_ring managed_zone zone_name type role vpc_id";
-    Strings places = text_split(effects->arena, PLACES, " ");
+static bool gets_new_identity(const Effects *effects, const CloudDiff *cloud, const Node *node) {
+    Strings places = text_split(effects->arena, cloud->identity_arguments, " ");
     EACH (const char, path, places) {
-        const Effect *effect = effect_on(effects, patch_address(node), path);
+        const Effect *effect = effects_on(effects, node_address(node), path);
         if (effect && effect->action > ACTION_MOVE)
             return true;
     }
-    return !term_get(node_arguments(node, TARGET_TERRAFORM), "name") ||
+    return !term_get(deployment_arguments(node, TARGET_TERRAFORM), "name") ||
            strings_contain(&node->ignored, "name");
 }
 
-// A subnet has no name. Its range tells it from the others in its network.
-static bool keeps_part_of_range(const Effects *effects, const Node *node) {
-    const Effect *network = effect_on(effects, patch_address(node), "vpc_id");
-    if (!text_equal(node->type, "aws_subnet") || (network && network->action > ACTION_MOVE))
-        return false;
-    const Effect *range = effect_on(effects, patch_address(node), "cidr_block");
-    Cidr old, new;
-    return !range || (range->values[OLD] && range->values[NEW] && cidr_parse(range->values[OLD], &old) &&
-                      cidr_parse(range->values[NEW], &new) && cidr_overlaps(old, new));
-}
-
-static void check_clashes(Effects *effects, const Graph *new) {
-    static const Verdict clash = {
-        IMPACT_REFUSED,
+static void check_clashes(Effects *effects, const CloudDiff *cloud, const Graph *new) {
+    static const char SAME_NAME[] =
         "Terraform would make the new one first, and that clashes with the old one's name: give it another "
-        "name, "
-        "or delete it first with `terraform destroy -target`, which also deletes what depends on it"};
-    static const Verdict overlap = {IMPACT_REFUSED,
-                                    "Terraform would make the new subnet first, and its range overlaps the "
-                                    "old one's: give it a range that does not"};
+        "name, or delete it first with `terraform destroy -target`, which also deletes what depends on it";
     Map replaced = addresses_with(effects, ACTION_REPLACE, ACTION_REPLACE);
     Map first = made_first(effects->arena, new);
     EACH (const Node, node, new->nodes) {
         if (node->kind != NODE_RESOURCE || !map_get_by_address(&first, node) ||
-            !map_get(&replaced, patch_address(node)))
+            !map_get(&replaced, node_address(node)))
             continue;
-        bool overlaps = keeps_part_of_range(effects, node);
-        if (overlaps || !gets_new_identity(effects, node))
-            add_effect(effects, (Effect){patch_address(node),
-                                         "lifecycle",
-                                         {0},
-                                         ACTION_REPLACE,
-                                         overlaps ? overlap : clash,
-                                         node->origin});
+        const char *why = cloud->clash ? cloud->clash(effects, node) : NULL;
+        if (why || !gets_new_identity(effects, cloud, node))
+            effects_add(effects, (Effect){node_address(node),
+                                          "lifecycle",
+                                          {0},
+                                          ACTION_REPLACE,
+                                          {IMPACT_REFUSED, why ? why : SAME_NAME},
+                                          node->origin});
     }
 }
 
-void check_order(Effects *effects, const CompiledCluster *const clusters[SIDE_COUNT],
-                 const Node *control_plane) {
+void effects_of_order(Effects *effects, const CompiledCluster *const clusters[SIDE_COUNT],
+                      const Node *control_plane) {
     const Graph *new = clusters[NEW]->deployment->graph;
     Effect *rebuild = find_rebuild(effects, control_plane);
     if (rebuild)
         check_rebuild(effects, rebuild, clusters, control_plane);
     else if (!new->left_out[TARGET_TERRAFORM])
-        check_clashes(effects, new);
+        check_clashes(effects, clusters[NEW]->cluster->on->diff, new);
     check_cycle(effects, clusters[OLD]->deployment->graph, control_plane);
 }

@@ -38,18 +38,17 @@ typedef struct {
     Profiles sides[SIDE_COUNT];
 } Pairing;
 
-const char *candidate_label(const Candidate *candidate) {
+const char *diff_label(const Candidate *candidate) {
     return candidate->unit->block->label ? candidate->unit->block->label : "";
 }
 
 static const char *field_text(Arena *arena, const Block *block, const char *name) {
     const Field *field = map_get(&block->fields, name);
-    return field ? displayed(arena, field->value, (Display){.sorted = true}) : "";
+    return field ? display_text(arena, field->value, (Display){.sorted = true}) : "";
 }
 
-const char *candidate_backend(Arena *arena, const Candidate *candidate) {
-    const Block *block = whole_block(arena, candidate->unit->block);
-    EACH (const Block, inner, block->blocks)
+const char *diff_backend(Arena *arena, const Candidate *candidate) {
+    EACH (const Block, inner, candidate->unit->block->blocks)
         if (text_equal(inner->kind, "terraform"))
             return field_text(arena, inner, "backend");
     return "";
@@ -58,7 +57,7 @@ const char *candidate_backend(Arena *arena, const Candidate *candidate) {
 static Profile *profile_of(Arena *arena, const Candidate *candidate) {
     Profile *profile = NEW(arena, Profile);
     profile->candidate = candidate;
-    profile->backend = candidate_backend(arena, candidate);
+    profile->backend = diff_backend(arena, candidate);
     profile->keys[BY_FOLDER] = candidate->folder;
     profile->keys[BY_FOLDER_AND_BACKEND] = text_format(arena, "%s\n%s", candidate->folder, profile->backend);
     return profile;
@@ -77,20 +76,20 @@ static void add_lines(Arena *arena, Map *lines, const char *path, const Block *b
 
 static const char *state_of(Arena *arena, const Candidate *candidate) {
     Arena *scratch = arena_new();
-    Diagnostics unheard = {.arena = scratch};
+    Diagnostics ignored = {.arena = scratch};
     const CompiledCluster *compiled =
-        compile_aside(candidate->compilation, &unheard, candidate->unit, 1U << TARGET_TERRAFORM);
+        compile_aside(candidate->compilation, &ignored, candidate->unit, 1U << TARGET_TERRAFORM);
     const char *place = NULL;
     // A local state moves with its folder, so the folder is left out of its place.
     EACH (const OutputFile, file, compiled->files)
         if (!place && text_ends_with(file->path, "/" BACKEND_FILE))
-            place = state_place(arena, "/", file->text);
+            place = state_location(arena, "/", file->text);
     arena_free(scratch);
     return place;
 }
 
 static const char *locked_files(Arena *arena, const Candidate *candidate) {
-    const Lock *lock = candidate->unit->lock ? whole_lock(arena, candidate->unit->lock) : NULL;
+    const Lock *lock = candidate->unit->lock;
     Buffer hashes = {.arena = arena};
     for (size_t i = 0; lock && i < lock->files.count; i++)
         buffer_format(&hashes, "%" PRIx64 " ", lock->files.items[i]->hash);
@@ -99,28 +98,32 @@ static const char *locked_files(Arena *arena, const Candidate *candidate) {
 
 // This takes a compile, so it is done only for the clusters that may have moved.
 static void complete_profile(Arena *arena, Profile *profile) {
-    const Block *block = whole_block(arena, profile->candidate->unit->block);
-    const char *account =
-        text_format(arena, "%s%s%s", field_text(arena, block, "account"),
-                    field_text(arena, block, "subscription"), field_text(arena, block, "project"));
-    profile->names_account = *account != '\0';
+    const Block *block = profile->candidate->unit->block;
+    // The block is not bound, so it may have the fields of any cloud.
+    Buffer account = {.arena = arena};
+    Buffer scope = {.arena = arena};
+    EACH_CLOUD (cloud) {
+        buffer_add(&account, field_text(arena, block, cloud->diff->account_field));
+        buffer_add(&scope,
+                   cloud->diff->scope_field ? field_text(arena, block, cloud->diff->scope_field) : "");
+    }
+    profile->names_account = account.length > 0;
     profile->keys[BY_STATE] = state_of(arena, profile->candidate);
     profile->keys[BY_LOCK] = locked_files(arena, profile->candidate);
-    profile->keys[BY_IDENTITY] =
-        text_format(arena, "%s %s %s %s %s", field_text(arena, block, "cloud"), account,
-                    field_text(arena, block, "resource_group"), field_text(arena, block, "region"),
-                    field_text(arena, block, "name"));
+    profile->keys[BY_IDENTITY] = text_format(
+        arena, "%s %s %s %s %s", field_text(arena, block, "cloud"), buffer_text(&account),
+        buffer_text(&scope), field_text(arena, block, "region"), field_text(arena, block, "name"));
     add_lines(arena, &profile->lines, "", block);
-    Strings lines = map_keys(arena, &profile->lines);
-    strings_sort(&lines);
+    Strings lines = map_sorted_keys(arena, &profile->lines);
     profile->keys[BY_CONTENT] = text_join(arena, &lines, "\n");
 }
 
 // Its own, then its earlier ones.
 static Strings labels_of(Arena *arena, const Profile *profile, Side side) {
     Strings labels = {0};
-    Strings former = side == NEW ? former_labels_of(arena, profile->candidate->unit->block) : (Strings){0};
-    list_add(arena, &labels, candidate_label(profile->candidate));
+    Strings former =
+        side == NEW ? renames_former_labels(arena, profile->candidate->unit->block) : (Strings){0};
+    list_add(arena, &labels, diff_label(profile->candidate));
     EACH (const char, label, former)
         strings_add_once(arena, &labels, label);
     return labels;
@@ -140,10 +143,7 @@ static Map group(const Pairing *pairing, Side side, Evidence evidence) {
         Strings labels = labels_of(arena, profile, side);
         EACH (const char, label, labels) {
             const char *key = key_of(arena, profile, label, evidence);
-            Profiles *alike = map_get(&groups, key);
-            if (!alike)
-                map_put(arena, &groups, key, alike = NEW(arena, Profiles));
-            list_add(arena, alike, profile);
+            list_add(arena, map_get_or_new(arena, &groups, key, Profiles), profile);
         }
     }
     return groups;
@@ -182,7 +182,7 @@ static void pair_by(Pairing *pairing, Evidence evidence) {
 // How many bytes two paths share at their starts and at their ends.
 static size_t shared_spelling(const char *left, const char *right) {
     size_t lengths[] = {strlen(left), strlen(right)};
-    size_t shorter = lengths[0] < lengths[1] ? lengths[0] : lengths[1];
+    size_t shorter = MIN(lengths[0], lengths[1]);
     size_t start = 0;
     size_t end = 0;
     while (start < shorter && left[start] == right[start])
@@ -235,7 +235,7 @@ static void pair_by_likeness(Pairing *pairing) {
     }
 }
 
-Map pair_clusters(Arena *arena, const Candidates sides[SIDE_COUNT]) {
+Map diff_pair_clusters(Arena *arena, const Candidates sides[SIDE_COUNT]) {
     Pairing pairing = {arena};
     for (Side side = OLD; side <= NEW; side++)
         EACH (const Candidate, candidate, sides[side])

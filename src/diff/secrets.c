@@ -1,7 +1,7 @@
 #include "diff/secrets.h"
 
-#include "base/base64.h"
 #include "base/json.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -30,7 +30,7 @@ static bool may_hold_secret(Arena *arena, const char *key) {
             !text_ends_with_any(arena, bare, "existingsecret pullsecret pullsecrets"));
 }
 
-bool leads_to_credential(Arena *arena, const char *path) {
+bool secrets_at_path(Arena *arena, const char *path) {
     Strings steps = text_split(arena, path, ".");
     EACH (const char, step, steps)
         if (may_hold_secret(arena, step))
@@ -38,20 +38,19 @@ bool leads_to_credential(Arena *arena, const char *path) {
     return false;
 }
 
-bool is_named_credential(Arena *arena, const Term *term) {
-    const Term *name = term_get(term, "name");
-    return name && name->kind == TERM_STRING && term_get(term, "value") && may_hold_secret(arena, name->text);
+bool secrets_is_named(Arena *arena, const Term *term) {
+    const char *name = term_text(term_get(term, "name"));
+    return name && term_get(term, "value") && may_hold_secret(arena, name);
 }
 
-bool holds_named_credential(Arena *arena, const Term *term) {
-    bool found = is_named_credential(arena, term);
+bool secrets_holds_named(Arena *arena, const Term *term) {
+    bool found = secrets_is_named(arena, term);
     if (term && term->kind == TERM_LIST)
         EACH (const Term, item, term->items)
-            found = found || holds_named_credential(arena, item);
+            found = found || secrets_holds_named(arena, item);
     else if (term && term->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, term)
-            found =
-                found || may_hold_secret(arena, entry->key) || holds_named_credential(arena, entry->value);
+            found = found || may_hold_secret(arena, entry->key) || secrets_holds_named(arena, entry->value);
     return found;
 }
 
@@ -89,7 +88,7 @@ static void search_map(Search *search, const Value *map, bool secret, bool is_se
         bool is_data = is_secret_object && text_among(entry->key, "data stringData");
         const Value *name =
             text_equal(entry->key, "value") ? value_member(map, "name") : NULL; // as in a pod's env
-        const char *called = name && is_text(name) ? name->text : entry->key;
+        const char *called = name && value_is_text(name) ? name->text : entry->key;
         bool is_credential =
             value->kind != VALUE_MAP && value->kind != VALUE_BOOL && names_credential(search->arena, called);
         search->found |= value->kind != VALUE_BOOL && may_hold_secret(search->arena, called);
@@ -101,7 +100,7 @@ static void search_default(Search *search, const Reference *reference) {
     for (size_t i = 0; search->inputs && text_equal(reference->kind, "input") && i < search->inputs->count;
          i++) {
         const Input *input = search->inputs->items[i];
-        if (text_equal(input->head.label, reference->label) && known(&input->fallback))
+        if (text_equal(input->head.label, reference->label) && setting_known(&input->fallback))
             search_value(search, input->fallback.value, true);
     }
 }
@@ -109,7 +108,8 @@ static void search_default(Search *search, const Reference *reference) {
 static void search_value(Search *search, const Value *value, bool secret) {
     if (!value)
         return;
-    secret |= spells_secret_object(value) || (is_text(value) && is_url_with_credential(value->text));
+    secret |=
+        value_spells_secret_object(value) || (value_is_text(value) && is_url_with_credential(value->text));
     search->found |= secret || value->secret;
     if (value->kind == VALUE_MAP)
         search_map(search, value, secret, false);
@@ -121,12 +121,12 @@ static void search_value(Search *search, const Value *value, bool secret) {
         search_default(search, value->reference);
     else if (secret && value->kind == VALUE_INTEGER)
         list_add(search->arena, &search->texts, text_format(search->arena, "%" PRId64, value->integer));
-    else if (secret && is_text(value))
+    else if (secret && value_is_text(value))
         list_add(search->arena, &search->texts, value->text);
 }
 
 static void search_field(Search *search, const Head *head, const FieldSchema *row) {
-    const Value *documents = row->type == TYPE_DOCUMENTS ? setting_in(head, row)->value : NULL;
+    const Value *documents = row->type == TYPE_DOCUMENTS ? schema_setting(head, row)->value : NULL;
     const Field *field = head->block ? map_get(&head->block->fields, row->name) : NULL;
     if (!field)
         return;
@@ -141,7 +141,7 @@ static void search_field(Search *search, const Head *head, const FieldSchema *ro
         search_value(search, value, is_data || is_secret_output);
 }
 
-bool field_holds_secret(Arena *arena, const Head *head, const FieldSchema *row) {
+bool secrets_in_field(Arena *arena, const Head *head, const FieldSchema *row) {
     Search search = {arena};
     search_field(&search, head, row);
     return search.found;
@@ -149,11 +149,12 @@ bool field_holds_secret(Arena *arena, const Head *head, const FieldSchema *row) 
 
 static void search_block(Search *search, const Head *head) {
     EACH_FIELD (row, head->schema)
-        if (is_first_row(head->schema, row))
+        if (schema_is_first_row(head->schema, row))
             search_field(search, head, row);
     EACH_CHILD (child, head->schema) {
-        Heads heads =
-            is_first_child_row(head->schema, child) ? children_in(search->arena, head, child) : (Heads){0};
+        Heads heads = schema_is_first_child_row(head->schema, child)
+                          ? schema_children(search->arena, head, child)
+                          : (Heads){0};
         EACH (const Head, inner, heads)
             if (inner->block)
                 search_block(search, inner);
@@ -166,7 +167,7 @@ static void keep_text(Secrets *secrets, const char *text, size_t length) {
 }
 
 // Reports spell a text as it is or as JSON, and a source may pass it through base64.
-void note_secret_text(Secrets *secrets, const char *text) {
+void secrets_add_text(Secrets *secrets, const char *text) {
     const char *start = text + strspn(text, " \t\n");
     size_t length = strlen(start);
     while (length > 0 && isspace((unsigned char)start[length - 1]))
@@ -175,7 +176,7 @@ void note_secret_text(Secrets *secrets, const char *text) {
         return;
     Buffer quoted = {.arena = secrets->arena};
     json_add_string(&quoted, text_copy(secrets->arena, start, length));
-    const char *encoded = base64_encode(secrets->arena, text);
+    const char *encoded = text_base64(secrets->arena, text);
     keep_text(secrets, start, length);
     keep_text(secrets, quoted.bytes + 1, quoted.length - 2);
     keep_text(secrets, encoded, strlen(encoded));
@@ -183,17 +184,17 @@ void note_secret_text(Secrets *secrets, const char *text) {
 
 static void end_search(Secrets *secrets, const Search *search) {
     EACH (const char, text, search->texts)
-        note_secret_text(secrets, text);
+        secrets_add_text(secrets, text);
     arena_free(search->arena);
 }
 
-void note_cluster_secrets(Secrets *secrets, const Cluster *cluster) {
+void secrets_add_cluster(Secrets *secrets, const Cluster *cluster) {
     Search search = {arena_new(), cluster->inputs};
     search_block(&search, &cluster->head);
     end_search(secrets, &search);
 }
 
-Map secret_inputs(Arena *arena, const Evaluation *evaluation) {
+Map secrets_inputs(Arena *arena, const Evaluation *evaluation) {
     Map found = {0};
     EACH (const Input, input, evaluation->top->inputs)
         if (input->secret.flag && input->head.label)
@@ -210,16 +211,16 @@ static void search_inputs(Search *search, const Evaluation *evaluation, const Ma
             list_add(search->arena, &search->texts, fixed->text);
 }
 
-void note_input_secrets(Secrets *secrets, const Evaluation *old, const Evaluation *new) {
+void secrets_add_inputs(Secrets *secrets, const Evaluation *old, const Evaluation *new) {
     Search search = {arena_new()};
-    Map secret_before = secret_inputs(search.arena, old);
-    Map secret_now = secret_inputs(search.arena, new);
+    Map secret_before = secrets_inputs(search.arena, old);
+    Map secret_now = secrets_inputs(search.arena, new);
     search_inputs(&search, old, &secret_now);
     search_inputs(&search, new, &secret_before);
     end_search(secrets, &search);
 }
 
-bool text_reveals(const char *text, const char *secret) {
+bool secrets_revealed(const char *text, const char *secret) {
     size_t length = strlen(secret);
     for (const char *at = text; length >= SHORTEST_SECRET && (at = strstr(at, secret)); at++)
         if (length >= DISTINCTIVE ||
@@ -228,18 +229,18 @@ bool text_reveals(const char *text, const char *secret) {
     return false;
 }
 
-bool shows_secret(const Secrets *secrets, const char *text) {
+bool secrets_shown_in(const Secrets *secrets, const char *text) {
     for (size_t i = 0; text && i < secrets->texts.entries.count; i++)
-        if (text_reveals(text, secrets->texts.entries.items[i]->key))
+        if (secrets_revealed(text, secrets->texts.entries.items[i]->key))
             return true;
     return false;
 }
 
-bool quotes_secret(const Secrets *secrets, const char *text) {
+bool secrets_quoted_in(const Secrets *secrets, const char *text) {
     EACH_ENTRY (secret, secrets->texts) {
         char start[QUOTED_START + 1] = {0};
         memcpy(start, secret->key, strnlen(secret->key, QUOTED_START));
-        if (text && text_reveals(text, start))
+        if (text && secrets_revealed(text, start))
             return true;
     }
     return false;

@@ -3,7 +3,7 @@
 #ifndef KC_DIFF_SECRETS_H
 #define KC_DIFF_SECRETS_H
 
-#include "compile.h"
+#include "compile/compile.h"
 #include "model/schema.h"
 
 // Start with `Secrets secrets = {arena}`. Texts are copied into that arena.
@@ -12,27 +12,27 @@ typedef struct {
     Map texts;
 } Secrets;
 
-void note_secret_text(Secrets *secrets, const char *text);
-void note_cluster_secrets(Secrets *secrets, const Cluster *cluster); // it may hold mistakes
+void secrets_add_text(Secrets *secrets, const char *text);
+void secrets_add_cluster(Secrets *secrets, const Cluster *cluster); // it may hold mistakes
 
 // The defaults and the --set values of the inputs that either side declares secret.
-void note_input_secrets(Secrets *secrets, const Evaluation *old, const Evaluation *new);
+void secrets_add_inputs(Secrets *secrets, const Evaluation *old, const Evaluation *new);
 
 // Whether a value, or a message that may cut values short, gives one of them away. `text` may be NULL.
-bool shows_secret(const Secrets *secrets, const char *text);
-bool quotes_secret(const Secrets *secrets, const char *text);
+bool secrets_shown_in(const Secrets *secrets, const char *text);
+bool secrets_quoted_in(const Secrets *secrets, const char *text);
 
 // Whether `text` holds `secret`, and not just by chance.
-bool text_reveals(const char *text, const char *secret);
+bool secrets_revealed(const char *text, const char *secret);
 
-bool field_holds_secret(Arena *arena, const Head *head, const FieldSchema *row);
-Map secret_inputs(Arena *arena, const Evaluation *evaluation); // Inputs, by label
+bool secrets_in_field(Arena *arena, const Head *head, const FieldSchema *row);
+Map secrets_inputs(Arena *arena, const Evaluation *evaluation); // Inputs, by label
 
 // Whether a step of the path is called what passwords and keys are called.
-bool leads_to_credential(Arena *arena, const char *path);
+bool secrets_at_path(Arena *arena, const char *path);
 
 // As in a container's `env`: { name = "DB_PASSWORD", value = ... }.
-bool is_named_credential(Arena *arena, const Term *term);
-bool holds_named_credential(Arena *arena, const Term *term); // or such a key, at any depth
+bool secrets_is_named(Arena *arena, const Term *term);
+bool secrets_holds_named(Arena *arena, const Term *term); // or such a key, at any depth
 
 #endif

@@ -1,7 +1,113 @@
-// Items: turns the bodies of the tree into blocks of values.
+// Items: turns the bodies of the tree into blocks of values, and lays one block over another as templates do.
+#include "eval/documents.h"
 #include "eval/evaluator.h"
 
+#include <ctype.h>
 #include <string.h>
+
+// A block being built, which can find its own blocks. Every Block of the evaluator is one.
+typedef struct {
+    Block block;
+    Map by_identity;
+} Draft;
+
+const char *eval_block_identity(Evaluator *ev, const char *kind, const char *label) {
+    if (!label)
+        return kind;
+    char *identity = arena_alloc(ev->arena, strlen(kind) + strlen(label) + 2);
+    char *end = stpcpy(identity, kind);
+    *end++ = ' ';
+    for (const char *at = label; *at; at++)
+        *end++ = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
+    return identity;
+}
+
+static bool has_failed_label(const Block *block) {
+    return !block->label && block->label_span.source;
+}
+
+// Gives the block that is in the way, if there is one; else adds `child` and gives NULL.
+static Draft *add_child_draft(Evaluator *ev, Draft *parent, Draft *child) {
+    bool label_failed = has_failed_label(&child->block);
+    const char *identity = eval_block_identity(ev, child->block.kind, child->block.label);
+    Draft *present = label_failed ? NULL : map_get(&parent->by_identity, identity);
+    if (present)
+        return present;
+    if (!label_failed)
+        map_put(ev->arena, &parent->by_identity, identity, child);
+    list_add(ev->arena, &parent->block.blocks, &child->block);
+    return NULL;
+}
+
+static const Field *merge_fields(Evaluator *ev, const Field *base, const Field *winner);
+
+static const Value *merge_maps(Evaluator *ev, const Value *base, const Value *winner) {
+    if (!eval_spend_steps(ev, base->fields.entries.count, winner->span))
+        return &error_value;
+    Map fields = {0};
+    EACH_ENTRY (entry, base->fields) {
+        const Field *over = map_get(&winner->fields, entry->key);
+        if (!over || over->value->kind != VALUE_NULL)
+            map_put(ev->arena, &fields, entry->key,
+                    over ? merge_fields(ev, entry->value, over) : entry->value);
+    }
+    EACH_ENTRY (entry, winner->fields)
+        if (!map_get(&base->fields, entry->key))
+            map_put(ev->arena, &fields, entry->key, entry->value);
+    return eval_new_map(ev, fields, winner->span);
+}
+
+static const Field *merge_fields(Evaluator *ev, const Field *base, const Field *winner) {
+    // To Helm, a values file with nothing in it changes nothing.
+    if (base && documents_is_empty_file(winner->value) && text_equal(winner->name, "values"))
+        return base;
+    if (!base || winner->value->kind != VALUE_MAP)
+        return winner;
+    if (base->value->kind == VALUE_ERROR)
+        return base;
+    if (base->value->kind != VALUE_MAP)
+        return winner;
+    Field *merged = NEW(ev->arena, Field);
+    *merged = *winner;
+    merged->value = merge_maps(ev, base->value, winner->value);
+    return merged;
+}
+
+// `disk = null` takes away a template's `disk { ... }`. False if there is no such block.
+static bool erase_block(Evaluator *ev, Draft *base, const Field *field) {
+    const Draft *erased = field->value->kind == VALUE_NULL ? map_get(&base->by_identity, field->name) : NULL;
+    if (!erased)
+        return false;
+    size_t kept = 0;
+    eval_spend_steps(ev, base->block.blocks.count, field->name_span);
+    EACH (Block, block, base->block.blocks)
+        if (block != &erased->block)
+            base->block.blocks.items[kept++] = block;
+    base->block.blocks.count = kept;
+    map_put(ev->arena, &base->by_identity, field->name, NULL);
+    return true;
+}
+
+// Lays the contents of `winner` over `base`. `winner` is spent: blocks merge in place, so that many uses
+// of a template cost no more than their sum.
+static void merge_drafts(Evaluator *ev, Draft *base, Draft *winner) {
+    Map *fields = &base->block.fields;
+    base->block.incomplete |= winner->block.incomplete;
+    EACH_ENTRY (entry, winner->block.fields)
+        if (!erase_block(ev, base, entry->value))
+            map_put(ev->arena, fields, entry->key,
+                    merge_fields(ev, map_get(fields, entry->key), entry->value));
+    EACH (Block, block, winner->block.blocks) {
+        Draft *present = add_child_draft(ev, base, (Draft *)block);
+        if (!present)
+            continue;
+        merge_drafts(ev, present, (Draft *)block);
+        present->block.label = block->label;
+        present->block.kind_span = block->kind_span;
+        present->block.label_span = block->label_span;
+        present->block.span = block->span;
+    }
+}
 
 // Where the items of one block or one template go. A `for` or an `if` adds to the layers around it.
 typedef struct {
@@ -11,10 +117,10 @@ typedef struct {
 
 static void evaluate_body(Evaluator *ev, const Body *body, Layers *layers);
 
-void evaluate_lets(Evaluator *ev, const Body *body) {
+void eval_lets(Evaluator *ev, const Body *body) {
     EACH (const Item, let, body->lets) {
         Symbol *symbol = let->name->symbol;
-        symbol->value = symbol->broken ? &error_value : evaluate_expr(ev, let->value);
+        symbol->value = symbol->broken ? &error_value : eval_expr(ev, let->value);
     }
 }
 
@@ -30,37 +136,38 @@ static Draft *evaluate_draft(Evaluator *ev, const Body *body) {
 
 static void evaluate_field(Evaluator *ev, const Item *item, Block *block) {
     const Name *name = item->name;
-    const Value *value = evaluate_expr(ev, item->value);
+    const Value *value = eval_expr(ev, item->value);
     // A syntax error may have taken the items after it on the line.
     block->incomplete |= item->value->kind == EXPR_ERROR;
     ev->placed_bytes += value->size;
-    within_size(ev, ev->placed_bytes, item->value->span);
+    eval_within_size(ev, ev->placed_bytes, item->value->span);
     if (value->kind == VALUE_ERROR)
-        value = new_value(ev, VALUE_ERROR, item->value->span);
+        value = eval_new_value(ev, VALUE_ERROR, item->value->span);
     const Field *first = map_get(&block->fields, name->text);
     if (first)
-        report_repeat(ev, text_format(ev->arena, "field \"%s\"", excerpt(ev, name->text)), name->span,
-                      first->name_span);
+        eval_report_repeat(ev, text_format(ev->arena, "field \"%s\"", eval_excerpt(ev, name->text)),
+                           name->span, first->name_span);
     else
-        map_put(ev->arena, &block->fields, name->text, new_field(ev, name->text, name->span, value));
+        map_put(ev->arena, &block->fields, name->text, eval_new_field(ev, name->text, name->span, value));
 }
 
-bool is_well_formed_label(const char *label) {
+bool value_is_label(const char *label) {
     const char *allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
     return *label && *label != '_' && *label != '-' && label[strspn(label, allowed)] == '\0';
 }
 
 // NULL after a failure.
 static const char *evaluate_label(Evaluator *ev, const Item *item) {
-    const Value *value = evaluate_expr(ev, item->value);
-    if (is_deploy_time(value))
-        refuse_deploy_time(ev, value, item->value->span);
-    if (!is_text(value))
+    const Value *value = eval_expr(ev, item->value);
+    if (eval_is_deploy_time(value))
+        eval_refuse_deploy_time(ev, value, item->value->span);
+    if (!value_is_text(value))
         return NULL;
-    if (is_well_formed_label(value->text) || text_among(item->name->text, "patch adopt require"))
+    if (value_is_label(value->text) || text_among(item->name->text, "patch adopt require"))
         return value->text;
-    add_help(
-        fail(ev, "block-label", item->value->span, "\"%s\" cannot be a label", excerpt(ev, value->text)),
+    diagnostic_help(
+        eval_fail(ev, "block-label", item->value->span, "\"%s\" cannot be a label",
+                  eval_excerpt(ev, value->text)),
         "use letters, digits, - and _, and start with a letter or a digit; the field `name` sets what the "
         "cloud calls it");
     return NULL;
@@ -68,61 +175,29 @@ static const char *evaluate_label(Evaluator *ev, const Item *item) {
 
 static void report_repeated_block(Evaluator *ev, const Block *block, const Block *first) {
     if (!block->label) {
-        report_repeat(ev, text_format(ev->arena, "block \"%s\"", excerpt(ev, block->kind)), block->kind_span,
-                      first->kind_span);
+        eval_report_repeat(ev, text_format(ev->arena, "block \"%s\"", eval_excerpt(ev, block->kind)),
+                           block->kind_span, first->kind_span);
         return;
     }
     const char *what =
-        text_format(ev->arena, "%s \"%s\"%s", excerpt(ev, block->kind), excerpt(ev, block->label),
+        text_format(ev->arena, "%s \"%s\"%s", eval_excerpt(ev, block->kind), eval_excerpt(ev, block->label),
                     text_equal(block->label, first->label) ? "" : " (ignoring case, and - against _)");
-    report_repeat(ev, what, block->label_span, first->label_span);
-}
-
-// The values of the body never leave an arena of their own but as bytes.
-static Draft *evaluate_packed(Evaluator *ev, const Body *body) {
-    Draft *draft = NEW(ev->lasting, Draft);
-    ev->arena = ev->passing = arena_beside(ev->lasting);
-    ev->numbered = 0;
-    const Block *block = &evaluate_draft(ev, body)->block;
-    ev->bytes_freed += arena_used(ev->passing);
-
-    size_t before = arena_used(ev->lasting);
-    draft->block.incomplete = block->incomplete;
-    draft->block.packed = ev->halted ? NULL : pack_body(ev, block);
-    ev->bytes_before += arena_used(ev->lasting) - before;
-    arena_free(ev->passing);
-    ev->passing = NULL;
-    ev->arena = ev->lasting;
-    return draft;
-}
-
-// A file with one cluster gains nothing from packing it, unless the values would outlive their tree.
-static Draft *evaluate_contents(Evaluator *ev, const Item *item) {
-    if (ev->in_block)
-        return evaluate_draft(ev, item->body);
-    bool packs =
-        ev->packs && text_equal(item->name->text, "cluster") && (ev->skims || ++ev->cluster_count > 1);
-    ev->in_block = true;
-    Draft *draft = packs ? evaluate_packed(ev, item->body) : evaluate_draft(ev, item->body);
-    ev->in_block = false;
-    return draft;
+    eval_report_repeat(ev, what, block->label_span, first->label_span);
 }
 
 static void evaluate_block(Evaluator *ev, const Item *item, Draft *parent) {
     if (ev->finding_inputs && !text_equal(item->name->text, "input"))
         return;
     const char *label = item->value ? evaluate_label(ev, item) : NULL;
-    Draft *draft = evaluate_contents(ev, item);
+    bool unwanted = ev->clusters && text_equal(item->name->text, "cluster") &&
+                    !map_get(ev->clusters, eval_block_identity(ev, "cluster", label));
+    Draft *draft = unwanted ? NEW(ev->arena, Draft) : evaluate_draft(ev, item->body);
     Block *block = &draft->block;
     block->kind = item->name->text;
     block->kind_span = item->name->span;
     block->label = label;
     block->label_span = item->value ? item->value->span : (Span){0};
     block->span = item->span;
-    if (ev->skims && !ev->in_block) {
-        block->kind = text_copy(ev->lasting, block->kind, strlen(block->kind));
-        block->label = label ? text_copy(ev->lasting, label, strlen(label)) : NULL;
-    }
     if (item->value && !label)
         block->incomplete = parent->block.incomplete = true;
     Draft *first = add_child_draft(ev, parent, draft);
@@ -134,24 +209,9 @@ static void evaluate_block(Evaluator *ev, const Item *item, Draft *parent) {
     parent->block.incomplete |= label && !text_equal(label, first->block.label);
 }
 
-// After a failure the evaluation starts again without skimming, so nothing more is read.
-static bool evaluate_unread(Evaluator *ev, const Item *item, Draft *parent) {
-    if (ev->finding_inputs || ev->failures > 0)
-        return true;
-    Arena *arena = arena_beside(ev->lasting);
-    const Tree *tree = resolve_unread(ev, arena, item);
-    const Item *block = ev->failures == 0 ? tree->body->items.items[0] : NULL;
-    if (block) {
-        evaluate_block(ev, block, parent);
-        collect_waivers(ev->lasting, tree, ev->program);
-    }
-    arena_free(arena);
-    return block != NULL;
-}
-
 static bool evaluate_for(Evaluator *ev, const Item *item, Layers *layers) {
-    Loop loop = start_loop(ev, item->variables, item->value);
-    while (next_turn(ev, &loop))
+    Loop loop = eval_start_loop(ev, item->variables, item->value);
+    while (eval_next_turn(ev, &loop))
         evaluate_body(ev, item->body, layers);
     return !loop.failed;
 }
@@ -159,7 +219,7 @@ static bool evaluate_for(Evaluator *ev, const Item *item, Layers *layers) {
 static bool evaluate_if(Evaluator *ev, const Item *item, Layers *layers) {
     EACH (const Item, branch, item->branches) {
         bool taken = true;
-        if (branch->value && !evaluate_condition(ev, branch->value, &taken))
+        if (branch->value && !eval_condition(ev, branch->value, &taken))
             return false;
         if (taken) {
             evaluate_body(ev, branch->body, layers);
@@ -174,14 +234,14 @@ static bool evaluate_use(Evaluator *ev, const Item *use, Layers *layers) {
     if (!template)
         return false;
     if (template->active) {
-        Diagnostic *error =
-            fail(ev, "cycle", use->span, "template \"%s\" uses itself", excerpt(ev, use->name->text));
-        add_related(error, template->name->span, "defined here");
-        add_help(error, "a template cannot recurse; repeat things with `for`");
+        Diagnostic *error = eval_fail(ev, "cycle", use->span, "template \"%s\" uses itself",
+                                      eval_excerpt(ev, use->name->text));
+        diagnostic_related(error, template->name->span, "defined here");
+        diagnostic_help(error, "a template cannot recurse; repeat things with `for`");
         return false;
     }
     EACH (const Expr, argument, use->arguments)
-        template->item->parameters.items[argument_index]->symbol->value = evaluate_expr(ev, argument);
+        template->item->parameters.items[argument_index]->symbol->value = eval_expr(ev, argument);
     template->active = true;
     Draft *draft = evaluate_draft(ev, template->item->body);
     template->active = false;
@@ -194,7 +254,7 @@ static bool evaluate_use(Evaluator *ev, const Item *use, Layers *layers) {
 
 // False if fields or blocks may be missing because of it.
 static bool evaluate_item(Evaluator *ev, const Item *item, Layers *layers) {
-    if (item->name && !spend_on_name(ev, item->name))
+    if (item->name && !eval_spend_on_name(ev, item->name))
         return false;
     switch (item->kind) {
     case ITEM_FIELD:
@@ -203,8 +263,6 @@ static bool evaluate_item(Evaluator *ev, const Item *item, Layers *layers) {
     case ITEM_BLOCK:
         evaluate_block(ev, item, layers->own);
         return true;
-    case ITEM_UNREAD:
-        return evaluate_unread(ev, item, layers->own);
     case ITEM_FOR:
         return evaluate_for(ev, item, layers);
     case ITEM_IF:
@@ -219,17 +277,17 @@ static bool evaluate_item(Evaluator *ev, const Item *item, Layers *layers) {
 static void evaluate_body(Evaluator *ev, const Body *body, Layers *layers) {
     Span opening = {body->span.source, body->span.start,
                     body->span.start + (body->span.end > body->span.start)};
-    if (!within_depth(ev, ev->depth, opening) || !spend_steps(ev, body->items.count, opening))
+    if (!eval_within_depth(ev, ev->depth, opening) || !eval_spend_steps(ev, body->items.count, opening))
         return;
     ev->depth++;
-    evaluate_lets(ev, body);
+    eval_lets(ev, body);
     EACH (const Item, item, body->items)
         if (!ev->halted && !evaluate_item(ev, item, layers))
             layers->own->block.incomplete = true;
     ev->depth--;
 }
 
-Block *evaluate_root(Evaluator *ev, const Body *body) {
+Block *eval_root(Evaluator *ev, const Body *body) {
     Block *root = &evaluate_draft(ev, body)->block;
     // Past a limit, nothing of the result can be trusted to be whole or small.
     if (ev->halted)

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef LIST(const Signature) Signatures;
 
-Signatures function_signatures(Arena *arena);
+Signatures builtin_functions(Arena *arena);
 
 typedef struct {
     const char *name; // also the kind of block that it stands for
@@ -21,7 +21,7 @@ typedef struct {
     const char *example;
 } ReferenceRoot;
 
-const ReferenceRoot *find_reference_root(const char *name); // or NULL
-void add_reference_roots(Arena *arena, Strings *names);
+const ReferenceRoot *builtin_root(const char *name); // or NULL
+void builtin_add_roots(Arena *arena, Strings *names);
 
 #endif

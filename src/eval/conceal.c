@@ -32,7 +32,7 @@ const Source *concealed_source(Arena *arena, const Source *source) {
             continue;
         }
         size_t width = 1;
-        while (continues_character(at[width]))
+        while (utf8_continues_character(at[width]))
             width++;
         buffer_add(&out, MASKS[width - 1]);
         at_item = *at == ',' && at[1] == ' ';

@@ -2,10 +2,166 @@
 #include "eval/documents.h"
 
 #include "base/unicode.h"
-#include "eval/scalars.h"
+#include "eval/evaluator.h"
+#include "syntax/literal.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
+
+static const char NULL_WORDS[] = "~ null Null NULL";
+static const char TRUE_WORDS[] = "y Y yes Yes YES on On ON true True TRUE";
+static const char FALSE_WORDS[] = "n N no No NO off Off OFF false False FALSE";
+
+static bool read_integer(const char *text, int64_t *number) {
+    return literal_is_integer(text + (*text == '-')) && !text_equal(text, "-0") &&
+           text_to_integer(text, number);
+}
+
+static const Value *kc_scalar(Evaluator *ev, const char *text, Span span) {
+    int64_t first = 0;
+    int64_t last = 0;
+    if (!*text || text_among(text, "null ~"))
+        return eval_new_value(ev, VALUE_NULL, span);
+    if (text_among(text, "true false"))
+        return eval_new_bool(ev, *text == 't', span);
+    if (read_integer(text, &first))
+        return eval_new_integer(ev, first, span);
+    const char *dots = strstr(text, "..");
+    if (dots && read_integer(dots + 2, &last) &&
+        read_integer(text_copy(ev->arena, text, (size_t)(dots - text)), &first))
+        return eval_new_range(ev, first, last, span);
+    bool bare = literal_is_bare(text) || literal_is_decimal(text + (*text == '-'));
+    return eval_new_text(ev, bare ? VALUE_BARE : VALUE_STRING, text, span);
+}
+
+// Decimal, or 0x, 0o, 0b or a leading zero for another base.
+static bool read_kubernetes_integer(const char *text, int64_t *number) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    int base = *digits == '0' ? 8 : 10;
+    const char *prefix =
+        *digits == '0' && digits[1] ? strchr("xob", tolower((unsigned char)digits[1])) : NULL;
+    if (prefix) {
+        base = *prefix == 'x' ? 16 : *prefix == 'o' ? 8 : 2;
+        digits += 2;
+    }
+    if (!*digits || digits[strspn(digits, "0123456789abcdefABCDEF")] != '\0')
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *number = strtoll(digits, &end, base) * (*text == '-' ? -1 : 1);
+    return errno == 0 && *end == '\0';
+}
+
+static bool read_kubernetes_float(const char *text, double *number) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end > text && *end == '\0' && text[strspn(text, "0123456789+-.eE")] == '\0' &&
+           *number <= DBL_MAX && *number >= -DBL_MAX;
+}
+
+static const Value *refuse_number(Evaluator *ev, const char *text, Span span) {
+    diagnostic_help(eval_fail(ev, "yaml", span, "%s is a number that Kubernetes cannot hold exactly",
+                              eval_excerpt(ev, text)),
+                    "if it is text, put it in quotes");
+    return &error_value;
+}
+
+// The fewest decimal places that read back as the same number.
+static const Value *float_value(Evaluator *ev, double number, const char *text, Span span) {
+    enum { MOST_PLACES = 40 };
+    if (number >= 0x1p63 || number <= -0x1p63)
+        return refuse_number(ev, text, span);
+    if (number == (double)(int64_t)number)
+        return eval_new_integer(ev, (int64_t)number, span);
+    for (int places = 1; places <= MOST_PLACES; places++) {
+        const char *decimal = text_format(ev->arena, "%.*f", places, number);
+        if (strtod(decimal, NULL) == number)
+            return eval_new_text(ev, VALUE_BARE, decimal, span);
+    }
+    return refuse_number(ev, text, span);
+}
+
+// kubectl reads YAML 1.1 as sigs.k8s.io/yaml does, and turns it into JSON.
+static const Value *kubernetes_scalar(Evaluator *ev, const char *text, Span span) {
+    if (!*text || text_among(text, NULL_WORDS))
+        return eval_new_value(ev, VALUE_NULL, span);
+    if (text_among(text, TRUE_WORDS))
+        return eval_new_bool(ev, true, span);
+    if (text_among(text, FALSE_WORDS))
+        return eval_new_bool(ev, false, span);
+    if (text_among(text + (*text == '-' || *text == '+'), ".inf .Inf .INF") ||
+        text_among(text, ".nan .NaN .NAN"))
+        return refuse_number(ev, text, span);
+    if (!strchr("0123456789+-.", *text))
+        return eval_new_text(ev, VALUE_STRING, text, span);
+
+    const char *digits = *text == '.' ? text : text_replace(ev->arena, text, "_", "");
+    int64_t integer = 0;
+    double number = 0;
+    if (read_kubernetes_integer(digits, &integer))
+        return eval_new_integer(ev, integer, span);
+    if (read_kubernetes_float(digits, &number))
+        return float_value(ev, number, text, span);
+    return eval_new_text(ev, VALUE_STRING, text, span);
+}
+
+static bool helm_differs(Evaluator *ev, const Value *value) {
+    if (!value_is_text(value))
+        return value->kind == VALUE_RANGE;
+    const char *text = value->text;
+    if (!strchr("0123456789+-.", *text))
+        return text_among(text, NULL_WORDS) || text_among(text, TRUE_WORDS) || text_among(text, FALSE_WORDS);
+    Diagnostics unreported = {.arena = ev->arena};
+    const Value *theirs = documents_as_helm_reads(ev->arena, &unreported, value);
+    return theirs->kind != VALUE_STRING &&
+           !(theirs->kind == VALUE_BARE && value->kind == VALUE_BARE && text_equal(theirs->text, text));
+}
+
+static const Value *plain_scalar(Evaluator *ev, const char *text, Span span, YamlMeaning meaning) {
+    if (meaning == YAML_AS_KUBERNETES)
+        return kubernetes_scalar(ev, text, span);
+    const Value *value = kc_scalar(ev, text, span);
+    if (!helm_differs(ev, value))
+        return value;
+    Value *marked = eval_copy_value(ev, value);
+    marked->from_yaml = true;
+    return marked;
+}
+
+static const char *spelling(Arena *arena, const Value *scalar) {
+    return scalar->kind == VALUE_RANGE
+               ? text_format(arena, "%" PRId64 "..%" PRId64, scalar->range.first, scalar->range.last)
+               : scalar->text;
+}
+
+const Value *documents_as_helm_reads(Arena *arena, Diagnostics *diagnostics, const Value *scalar) {
+    Evaluator ev = {.arena = arena, .diagnostics = diagnostics, .bytes_before = arena_used(arena)};
+    return scalar->kind == VALUE_NULL ? scalar
+                                      : kubernetes_scalar(&ev, spelling(arena, scalar), scalar->span);
+}
+
+const Value *documents_as_written(Arena *arena, const Value *scalar) {
+    Value *string = NEW(arena, Value);
+    *string =
+        (Value){VALUE_STRING, .span = scalar->span, .size = scalar->size, .text = spelling(arena, scalar)};
+    return string;
+}
+
+bool documents_is_boolean(const Value *value, bool *truth) {
+    if (value->kind != VALUE_STRING || !value->from_yaml)
+        return false;
+    *truth = text_among(value->text, TRUE_WORDS);
+    return *truth || text_among(value->text, FALSE_WORDS);
+}
+
+bool documents_is_empty_file(const Value *value) {
+    return value->kind == VALUE_NULL && value->from_yaml;
+}
 
 typedef struct {
     Evaluator *ev;
@@ -25,10 +181,10 @@ typedef struct {
 static uint32_t offset_of(YamlReader *reader, yaml_mark_t mark) {
     const char *text = reader->source->text;
     for (; reader->character < mark.index && reader->offset < reader->source->length; reader->character++)
-        while (continues_character(text[++reader->offset])) {
+        while (utf8_continues_character(text[++reader->offset])) {
         }
     for (; reader->character > mark.index; reader->character--)
-        while (continues_character(text[--reader->offset])) {
+        while (utf8_continues_character(text[--reader->offset])) {
         }
     return reader->offset;
 }
@@ -51,15 +207,15 @@ static const char *syntax_help(const char *problem, char found) {
 static void report_syntax(YamlReader *reader) {
     const yaml_parser_t *parser = &reader->parser;
     if (parser->error == YAML_MEMORY_ERROR)
-        out_of_memory();
+        arena_exhausted();
     uint32_t at = parser->error == YAML_READER_ERROR ? (uint32_t)parser->problem_offset
                                                      : offset_of(reader, parser->problem_mark);
     Diagnostic *error =
-        fail(reader->ev, "yaml", (Span){reader->shown, at, at}, "invalid YAML: %s", parser->problem);
-    add_help(error, "%s", syntax_help(parser->problem, reader->source->text[at]));
+        eval_fail(reader->ev, "yaml", (Span){reader->shown, at, at}, "invalid YAML: %s", parser->problem);
+    diagnostic_help(error, "%s", syntax_help(parser->problem, reader->source->text[at]));
     uint32_t context = parser->context ? offset_of(reader, parser->context_mark) : at;
     if (context != at)
-        add_related(error, (Span){reader->shown, context, context}, "%s from here", parser->context);
+        diagnostic_related(error, (Span){reader->shown, context, context}, "%s from here", parser->context);
 }
 
 // False if there is no further event to read.
@@ -74,7 +230,7 @@ static bool advance(YamlReader *reader) {
 }
 
 static const Value *refuse(YamlReader *reader, Span span, const char *message, const char *help) {
-    add_help(fail(reader->ev, "yaml", span, "%s", message), "%s", help);
+    diagnostic_help(eval_fail(reader->ev, "yaml", span, "%s", message), "%s", help);
     return &error_value;
 }
 
@@ -104,7 +260,7 @@ static const Value *read_scalar(YamlReader *reader, bool is_key) {
     bool typed = tag ? !text_equal(tag, YAML_STR_TAG) && !text_equal(tag, "!")
                      : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     return typed && !is_key ? plain_scalar(reader->ev, text, span, reader->meaning)
-                            : text_value(reader->ev, VALUE_STRING, text, span);
+                            : eval_new_text(reader->ev, VALUE_STRING, text, span);
 }
 
 static const Value *read_node(YamlReader *reader, bool is_key);
@@ -127,7 +283,7 @@ static const Value *read_sequence(YamlReader *reader) {
     if (reader->stopped || !accepted)
         return &error_value;
     span.end = collection_end(reader, span.end);
-    return sequence_value(reader->ev, VALUE_LIST, items, span);
+    return eval_new_sequence(reader->ev, VALUE_LIST, items, span);
 }
 
 // Keys that are there already stay, so the map's own and then the earlier of the merged maps win.
@@ -140,29 +296,28 @@ static bool merge_into(YamlReader *reader, Map *fields, const Value *merged, Spa
     }
     if (merged->kind != VALUE_MAP && merged->kind != VALUE_ERROR)
         refuse(reader, span, "`<<` merges only maps", "write `<<: *anchor`, or `<<: [*first, *second]`");
-    if (merged->kind != VALUE_MAP || !spend_reading(reader->ev, merged, span))
+    if (merged->kind != VALUE_MAP || !eval_spend_reading(reader->ev, merged, span))
         return false;
     EACH_ENTRY (entry, merged->fields)
-        if (!map_get(fields, entry->key))
-            map_put(reader->ev->arena, fields, entry->key, entry->value);
+        map_put_new(reader->ev->arena, fields, entry->key, entry->value);
     return true;
 }
 
 static bool add_entry(YamlReader *reader, Map *fields, Map *own, const Value *key, Span key_span,
                       const Value *value) {
     Evaluator *ev = reader->ev;
-    const char *name = scalar_text(ev, key);
+    const char *name = eval_scalar_text(ev, key);
     if (!name && key->kind != VALUE_ERROR)
         refuse(reader, key_span, "a key must be text", "put text that starts with { or [ in quotes");
-    if (!name || !spend_reading(ev, key, key_span))
+    if (!name || !eval_spend_reading(ev, key, key_span))
         return false;
     const Field *first = map_get(own, name);
     if (first) {
-        report_repeat(ev, text_format(ev->arena, "key \"%s\"", excerpt(ev, name)), key_span,
-                      first->name_span);
+        eval_report_repeat(ev, text_format(ev->arena, "key \"%s\"", eval_excerpt(ev, name)), key_span,
+                           first->name_span);
         return false;
     }
-    const Field *field = new_field(ev, name, key_span, value);
+    const Field *field = eval_new_field(ev, name, key_span, value);
     map_put(ev->arena, own, name, field);
     if (fields != own)
         map_put(ev->arena, fields, name, field);
@@ -197,7 +352,7 @@ static const Value *read_mapping(YamlReader *reader) {
     if (reader->stopped || !whole)
         return &error_value;
     span.end = collection_end(reader, span.end);
-    return map_value(reader->ev, *fields, span);
+    return eval_new_map(reader->ev, *fields, span);
 }
 
 static const Value *read_alias(YamlReader *reader) {
@@ -212,11 +367,11 @@ static const Value *read_node(YamlReader *reader, bool is_key) {
     const yaml_event_t *event = &reader->event;
     bool scalar = event->type == YAML_SCALAR_EVENT;
     bool sequence = event->type == YAML_SEQUENCE_START_EVENT;
-    if (!spend_steps(ev, 1, event_span(reader)))
+    if (!eval_spend_steps(ev, 1, event_span(reader)))
         return &error_value;
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(reader);
-    if (!within_depth(ev, reader->depth + !scalar, event_span(reader)))
+    if (!eval_within_depth(ev, reader->depth + !scalar, event_span(reader)))
         return &error_value;
 
     const char *anchor = (const char *)(scalar     ? event->data.scalar.anchor
@@ -238,7 +393,7 @@ static bool read_stream(Evaluator *ev, const Source *source, const Source *shown
                         Values *documents) {
     YamlReader reader = {.ev = ev, .source = source, .shown = shown, .meaning = meaning};
     if (!yaml_parser_initialize(&reader.parser))
-        out_of_memory();
+        arena_exhausted();
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source->text, source->length);
     size_t failures_before = ev->failures;
     while (advance(&reader) && reader.event.type != YAML_STREAM_END_EVENT) {
@@ -254,35 +409,36 @@ static bool read_stream(Evaluator *ev, const Source *source, const Source *shown
     return ev->failures == failures_before && !ev->halted;
 }
 
-const Value *read_one_document(Evaluator *ev, const Source *source, const Source *shown) {
+const Value *eval_read_one_document(Evaluator *ev, const Source *source, const Source *shown) {
     Values documents = {0};
     if (!read_stream(ev, source, shown, YAML_AS_KC, &documents))
         return &error_value;
     if (documents.count == 0) {
-        Value *nothing = new_value(ev, VALUE_NULL, (Span){shown, 0, 0});
+        Value *nothing = eval_new_value(ev, VALUE_NULL, (Span){shown, 0, 0});
         nothing->from_yaml = true;
         return nothing;
     }
     if (documents.count == 1)
         return documents.items[0];
-    add_help(fail(ev, "yaml", documents.items[1]->span,
+    diagnostic_help(
+        eval_fail(ev, "yaml", documents.items[1]->span,
                   "this is a second document, and only one can be read here"),
-             "keep one document to a file; for Kubernetes objects, write manifest NAME { file = \"...\" }");
+        "keep one document to a file; for Kubernetes objects, write manifest NAME { file = \"...\" }");
     return &error_value;
 }
 
-const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source,
+const Value *documents_parse(Arena *arena, Diagnostics *diagnostics, const Source *source,
                              YamlMeaning meaning) {
-    Evaluator ev = new_evaluator(arena, diagnostics, NULL);
+    Evaluator ev = eval_start(arena, diagnostics, NULL);
     Values documents = {0};
     if (!read_stream(&ev, source, source, meaning, &documents))
         return &error_value;
-    return sequence_value(&ev, VALUE_LIST, documents, (Span){source, 0, source->length});
+    return eval_new_sequence(&ev, VALUE_LIST, documents, (Span){source, 0, source->length});
 }
 
-const Value *read_documents(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
+const Value *documents_read(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
                             Span where) {
-    Evaluator ev = new_evaluator(arena, diagnostics, files);
-    const LoadedFile *file = load_file(&ev, "file", path, where);
-    return file ? parse_documents(arena, diagnostics, file->source, YAML_AS_KUBERNETES) : &error_value;
+    Evaluator ev = eval_start(arena, diagnostics, files);
+    const LoadedFile *file = eval_load_file(&ev, "file", path, where);
+    return file ? documents_parse(arena, diagnostics, file->source, YAML_AS_KUBERNETES) : &error_value;
 }

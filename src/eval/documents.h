@@ -17,24 +17,24 @@ typedef enum {
 } YamlMeaning;
 
 // A VALUE_LIST of the documents that are not empty, or VALUE_ERROR after reporting.
-const Value *parse_documents(Arena *arena, Diagnostics *diagnostics, const Source *source,
+const Value *documents_parse(Arena *arena, Diagnostics *diagnostics, const Source *source,
                              YamlMeaning meaning);
 
 // The same, of a Kubernetes manifest. `path` is relative to the file of `where`, which is blamed if it cannot
 // be read.
-const Value *read_documents(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
+const Value *documents_read(Arena *arena, Diagnostics *diagnostics, const Files *files, const char *path,
                             Span where);
 
 // What Helm and kubectl make of a scalar that is `from_yaml`; VALUE_ERROR after reporting a number that kc
 // cannot pass on.
-const Value *as_helm_reads(Arena *arena, Diagnostics *diagnostics, const Value *scalar);
+const Value *documents_as_helm_reads(Arena *arena, Diagnostics *diagnostics, const Value *scalar);
 
 // The same scalar as a string, spelt as in its file.
-const Value *as_written(Arena *arena, const Value *scalar);
+const Value *documents_as_written(Arena *arena, const Value *scalar);
 
 // For a scalar that is `from_yaml` and that Helm reads as a boolean, such as `no`; else false.
-bool is_yaml_boolean(const Value *value, bool *truth);
+bool documents_is_boolean(const Value *value, bool *truth);
 
-bool is_empty_file(const Value *value);
+bool documents_is_empty_file(const Value *value);
 
 #endif

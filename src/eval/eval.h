@@ -26,34 +26,34 @@ typedef struct {
 } Waiver;
 
 // Fills in all but `covers`. Its `rule` is NULL if the comment is no waiver.
-Waiver read_waiver(Arena *arena, Span comment);
+Waiver eval_read_waiver(Arena *arena, Span comment);
 
 typedef struct {
     const Block *root; // never NULL; holds `requires` and the `input` and `cluster` blocks, unjudged
     FixedInputs fixed; // those of the request that name an input of this program
     LIST(const Waiver) waivers;
-    LIST(const Source) sources; // every file that was read, the first included
+    const Source *source;
 } Program;
-
-// What is done so that a fleet takes little room. It changes no result.
-typedef enum {
-    THRIFT_NONE,
-    THRIFT_PACK, // a cluster's values wait as bytes, so its Block may be only a head: see whole_block
-    THRIFT_SKIM, // that, and the source is parsed one cluster at a time
-} Thrift;
 
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     const Files *files;
     FixedInputs fixed;
-    Thrift thrift;
+    const Strings *clusters; // if not NULL, a cluster that is not among them is left empty
 } EvalRequest;
 
-// Goes on past errors, so that later stages can report theirs in the same run.
-const Program *evaluate(const EvalRequest *request, const Source *source);
+// A source and its imports, parsed and with their names resolved. It can be evaluated any number of times.
+typedef struct Resolution Resolution;
+
+// The trees are in `arena`, which must outlast each program. The rest is in `scratch`, which need not.
+const Resolution *eval_resolve(Arena *arena, Arena *scratch, const Files *files, const Source *source);
+
+// Reports the resolution's errors too. It goes on past errors, so that later stages can report theirs in the
+// same run.
+const Program *eval_program(const EvalRequest *request, const Resolution *resolution);
 
 // Reads the file of `--set-file`, a YAML map, as inputs to fix.
-FixedInputs read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Source *source);
+FixedInputs eval_read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Source *source);
 
 #endif

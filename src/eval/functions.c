@@ -34,16 +34,16 @@ static const char *usage(Evaluator *ev, const Function *function) {
 }
 
 static const Value *wrong_argument(const Call *call, size_t index, const char *wanted) {
-    return mismatch(call->ev, call->arguments[index], argument_span(call, index), wanted,
-                    usage(call->ev, call->function));
+    return eval_mismatch(call->ev, call->arguments[index], argument_span(call, index), wanted,
+                         usage(call->ev, call->function));
 }
 
 static const Value *string_result(const Call *call, const char *text) {
-    return text_value(call->ev, VALUE_STRING, text, call->expr->span);
+    return eval_new_text(call->ev, VALUE_STRING, text, call->expr->span);
 }
 
 static const Value *from_argument(const Call *call, size_t index, const Value *result) {
-    return made_from(call->ev, result, call->arguments[index]->set_by);
+    return eval_made_from(call->ev, result, call->arguments[index]->set_by);
 }
 
 static const Value *changed_text(const Call *call, const char *text) {
@@ -57,24 +57,24 @@ static const Value *run_len(const Call *call) {
         length = value->items.count;
     else if (value->kind == VALUE_MAP)
         length = value->fields.entries.count;
-    else if (value->kind == VALUE_RANGE && range_length(value) <= INT64_MAX)
-        length = range_length(value);
-    else if (is_text(value) && spend_reading(call->ev, value, call->expr->span))
+    else if (value->kind == VALUE_RANGE && eval_range_length(value) <= INT64_MAX)
+        length = eval_range_length(value);
+    else if (value_is_text(value) && eval_spend_reading(call->ev, value, call->expr->span))
         for (const char *at = value->text; *at; at++)
-            length += !continues_character(*at);
+            length += !utf8_continues_character(*at);
     else
         return wrong_argument(call, 0, "a list, a map, text or a range whose length fits an integer");
-    return integer_value(call->ev, (int64_t)length, call->expr->span);
+    return eval_new_integer(call->ev, (int64_t)length, call->expr->span);
 }
 
 static const Value *list_entries(const Call *call, bool keys) {
     Values items = {0};
     EACH_ENTRY (entry, call->arguments[0]->fields) {
         const Field *field = entry->value;
-        const Value *item = keys ? key_value(call->ev, field) : field->value;
+        const Value *item = keys ? eval_key_value(call->ev, field) : field->value;
         list_add(call->ev->arena, &items, item);
     }
-    return sequence_value(call->ev, VALUE_LIST, items, call->expr->span);
+    return eval_new_sequence(call->ev, VALUE_LIST, items, call->expr->span);
 }
 
 static const Value *run_keys(const Call *call) {
@@ -87,38 +87,39 @@ static const Value *run_values(const Call *call) {
 
 // Languages differ on which comes first, and the types tell.
 static const Value *run_join(const Call *call) {
-    size_t list_at = is_text(call->arguments[0]) && !is_text(call->arguments[1]);
+    size_t list_at = value_is_text(call->arguments[0]) && !value_is_text(call->arguments[1]);
     const Value *list = call->arguments[list_at];
     const Value *separator = call->arguments[!list_at];
     if (list->kind != VALUE_LIST)
         return wrong_argument(call, list_at, "a list");
-    if (!is_text(separator))
+    if (!value_is_text(separator))
         return wrong_argument(call, !list_at, "text");
-    if (!spend_steps(call->ev, list->items.count, call->expr->span))
+    if (!eval_spend_steps(call->ev, list->items.count, call->expr->span))
         return &error_value;
     Values pieces = {0};
     EACH (const Value, item, list->items) {
-        const Value *piece = text_piece(call->ev, item, argument_span(call, list_at));
+        const Value *piece = eval_text_piece(call->ev, item, argument_span(call, list_at));
         if (piece->kind == VALUE_ERROR)
             return piece;
         if (item_index > 0)
             list_add(call->ev->arena, &pieces, separator);
         list_add(call->ev->arena, &pieces, piece);
     }
-    return concatenate(call->ev, pieces, call->expr->span);
+    return eval_concatenate(call->ev, pieces, call->expr->span);
 }
 
 // How often the second argument occurs in the first. False after reporting.
 static bool count_occurrences(const Call *call, size_t *count) {
     const Value *part = call->arguments[1];
-    if (text_length(part) == 0) {
-        add_help(fail(call->ev, "out-of-range", argument_span(call, 1), "%s() cannot look for empty text",
-                      call->function->signature.name),
-                 "give it at least one character");
+    if (eval_text_length(part) == 0) {
+        diagnostic_help(eval_fail(call->ev, "out-of-range", argument_span(call, 1),
+                                  "%s() cannot look for empty text", call->function->signature.name),
+                        "give it at least one character");
         return false;
     }
-    for (const char *at = call->arguments[0]->text; (at = strstr(at, part->text)); at += text_length(part))
-        if (++*count % 1024 == 0 && !spend_steps(call->ev, 1024, call->expr->span))
+    for (const char *at = call->arguments[0]->text; (at = strstr(at, part->text));
+         at += eval_text_length(part))
+        if (++*count % 1024 == 0 && !eval_spend_steps(call->ev, 1024, call->expr->span))
             return false;
     return true;
 }
@@ -127,13 +128,13 @@ static const Value *run_split(const Call *call) {
     Evaluator *ev = call->ev;
     size_t count = 0;
     if (!count_occurrences(call, &count) ||
-        !afford_bytes(ev, call->arguments[0]->size + count * 2 * VALUE_BYTES, call->expr->span))
+        !eval_afford_bytes(ev, call->arguments[0]->size + count * 2 * VALUE_BYTES, call->expr->span))
         return &error_value;
     Strings parts = text_split(ev->arena, call->arguments[0]->text, call->arguments[1]->text);
     Values items = {0};
     EACH (const char, part, parts)
         list_add(ev->arena, &items, changed_text(call, part));
-    return sequence_value(ev, VALUE_LIST, items, call->expr->span);
+    return eval_new_sequence(ev, VALUE_LIST, items, call->expr->span);
 }
 
 static const Value *run_replace(const Call *call) {
@@ -141,8 +142,8 @@ static const Value *run_replace(const Call *call) {
     size_t count = 0;
     // Building text piece by piece takes up to four times its length.
     if (!count_occurrences(call, &count) ||
-        !afford_bytes(call->ev, 4 * (arguments[0]->size + count * text_length(arguments[2])),
-                      call->expr->span))
+        !eval_afford_bytes(call->ev, 4 * (arguments[0]->size + count * eval_text_length(arguments[2])),
+                           call->expr->span))
         return &error_value;
     const Value *result = changed_text(
         call, text_replace(call->ev->arena, arguments[0]->text, arguments[1]->text, arguments[2]->text));
@@ -162,33 +163,35 @@ static const Value *run_contains(const Call *call) {
     const Value *whole = call->arguments[0];
     const Value *part = call->arguments[1];
     if (part->deferred || (whole->deferred && whole->kind != VALUE_MAP))
-        return refuse_deploy_time(ev, call->arguments[part->deferred], argument_span(call, part->deferred));
-    if (!spend_reading(ev, part, call->expr->span) ||
-        (whole->kind != VALUE_MAP && !spend_reading(ev, whole, call->expr->span)))
+        return eval_refuse_deploy_time(ev, call->arguments[part->deferred],
+                                       argument_span(call, part->deferred));
+    if (!eval_spend_reading(ev, part, call->expr->span) ||
+        (whole->kind != VALUE_MAP && !eval_spend_reading(ev, whole, call->expr->span)))
         return &error_value;
     bool found = false;
     if (whole->kind == VALUE_LIST) {
         for (size_t i = 0; i < whole->items.count && !found; i++)
-            found = values_equal(part, whole->items.items[i]);
+            found = eval_equal(part, whole->items.items[i]);
     } else if (whole->kind == VALUE_RANGE) {
         if (part->kind != VALUE_INTEGER)
             return wrong_argument(call, 1, "an integer");
         found = part->integer >= whole->range.first && part->integer <= whole->range.last;
-    } else if (whole->kind == VALUE_MAP || is_text(whole)) {
-        const char *text = scalar_text(ev, part);
+    } else if (whole->kind == VALUE_MAP || value_is_text(whole)) {
+        const char *text = eval_scalar_text(ev, part);
         if (!text)
             return wrong_argument(call, 1, "text");
-        found = is_text(whole) ? strstr(whole->text, text) != NULL : map_get(&whole->fields, text) != NULL;
+        found =
+            value_is_text(whole) ? strstr(whole->text, text) != NULL : map_get(&whole->fields, text) != NULL;
     } else {
         return wrong_argument(call, 0, "a list, a map, text or a range");
     }
-    return bool_value(ev, found, call->expr->span);
+    return eval_new_bool(ev, found, call->expr->span);
 }
 
 static const Value *report_malformed(const Call *call, const char *what, const char *example) {
-    add_help(fail(call->ev, "type-mismatch", argument_span(call, 0), "\"%s\" is not %s",
-                  excerpt(call->ev, call->arguments[0]->text), what),
-             "write one like %s", example);
+    diagnostic_help(eval_fail(call->ev, "type-mismatch", argument_span(call, 0), "\"%s\" is not %s",
+                              eval_excerpt(call->ev, call->arguments[0]->text), what),
+                    "write one like %s", example);
     return &error_value;
 }
 
@@ -197,7 +200,7 @@ static const Value *run_minor(const Call *call) {
     const char *rest = version_read(call->arguments[0]->text, &version);
     if (!rest || (*rest && *rest != '-' && *rest != '+'))
         return report_malformed(call, "a version", "1.35 or 1.35.2");
-    return from_argument(call, 0, integer_value(call->ev, version.minor, call->expr->span));
+    return from_argument(call, 0, eval_new_integer(call->ev, version.minor, call->expr->span));
 }
 
 static const Value *run_subnet(const Call *call) {
@@ -212,22 +215,23 @@ static const Value *run_subnet(const Call *call) {
         return report_malformed(call, "the start of its range", cidr_text(ev->arena, cidr_network(whole)));
     if (cidr_subnet(whole, bits, index, &part))
         return from_argument(call, 0,
-                             text_value(ev, VALUE_BARE, cidr_text(ev->arena, part), call->expr->span));
+                             eval_new_text(ev, VALUE_BARE, cidr_text(ev->arena, part), call->expr->span));
 
     if (bits < 0 || bits > 32 - whole.prefix)
-        add_help(fail(ev, "out-of-range", argument_span(call, 1),
-                      "a /%d cannot be made %" PRId64 " bits longer", whole.prefix, bits),
-                 "give the bits to add, from 0 to %d, not the new prefix length", 32 - whole.prefix);
+        diagnostic_help(eval_fail(ev, "out-of-range", argument_span(call, 1),
+                                  "a /%d cannot be made %" PRId64 " bits longer", whole.prefix, bits),
+                        "give the bits to add, from 0 to %d, not the new prefix length", 32 - whole.prefix);
     else
-        add_help(fail(ev, "out-of-range", argument_span(call, 2), "%s has no /%d with index %" PRId64,
-                      call->arguments[0]->text, whole.prefix + (int)bits, index),
-                 "indexes run from 0 to %" PRId64 "; more bits give more, smaller subnets",
-                 (INT64_C(1) << bits) - 1);
+        diagnostic_help(eval_fail(ev, "out-of-range", argument_span(call, 2),
+                                  "%s has no /%d with index %" PRId64, call->arguments[0]->text,
+                                  whole.prefix + (int)bits, index),
+                        "indexes run from 0 to %" PRId64 "; more bits give more, smaller subnets",
+                        (INT64_C(1) << bits) - 1);
     return &error_value;
 }
 
 static LoadedFile *load_argument(const Call *call) {
-    return load_file(call->ev, "file", call->arguments[0]->text, argument_span(call, 0));
+    return eval_load_file(call->ev, "file", call->arguments[0]->text, argument_span(call, 0));
 }
 
 static const Value *run_file(const Call *call) {
@@ -237,7 +241,7 @@ static const Value *run_file(const Call *call) {
 
 static const Value *run_yaml(const Call *call) {
     LoadedFile *file = load_argument(call);
-    return file ? load_yaml(call->ev, file) : &error_value;
+    return file ? eval_load_yaml(call->ev, file) : &error_value;
 }
 
 static const Function functions[] = {
@@ -268,7 +272,7 @@ static const Function functions[] = {
     {{"yaml", "path", "The value in a YAML or JSON file, relative to this one."}, "t", run_yaml},
 };
 
-Signatures function_signatures(Arena *arena) {
+Signatures builtin_functions(Arena *arena) {
     Signatures signatures = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         list_add(arena, &signatures, &functions[i].signature);
@@ -284,15 +288,15 @@ static const Function *find_function(const char *name) {
 
 static void report_unknown_function(Evaluator *ev, const Name *name) {
     Diagnostic *error =
-        fail(ev, "unknown-name", name->span, "unknown function \"%s\"", excerpt(ev, name->text));
+        eval_fail(ev, "unknown-name", name->span, "unknown function \"%s\"", eval_excerpt(ev, name->text));
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         list_add(ev->arena, &names, functions[i].signature.name);
-    if (!add_suggestion(error, name->text, &names))
-        add_help(error, "the functions are %s", text_join(ev->arena, &names, ", "));
+    if (!diagnostic_suggest(error, name->text, &names))
+        diagnostic_help(error, "the functions are %s", text_join(ev->arena, &names, ", "));
 }
 
-bool check_call(Evaluator *ev, const Expr *call) {
+bool eval_check_call(Evaluator *ev, const Expr *call) {
     const Function *function = find_function(call->name->text);
     if (!function) {
         report_unknown_function(ev, call->name);
@@ -300,29 +304,30 @@ bool check_call(Evaluator *ev, const Expr *call) {
     }
     size_t wanted = strlen(function->types);
     if (call->operands.count != wanted)
-        add_help(fail(ev, "type-mismatch", call->span, "%s() takes %zu argument%s, not %zu",
-                      function->signature.name, wanted, plural((int64_t)wanted), call->operands.count),
-                 "%s", usage(ev, function));
+        diagnostic_help(eval_fail(ev, "type-mismatch", call->span, "%s() takes %zu argument%s, not %zu",
+                                  function->signature.name, wanted, text_plural((int64_t)wanted),
+                                  call->operands.count),
+                        "%s", usage(ev, function));
     return call->operands.count == wanted;
 }
 
 static const Value *typed_argument(const Call *call, size_t index) {
     const Value *value = call->arguments[index];
     char type = call->function->types[index];
-    if (type == 't' && !is_text(value))
+    if (type == 't' && !value_is_text(value))
         return wrong_argument(call, index, "text");
     if (type == 'i' && value->kind != VALUE_INTEGER)
         return wrong_argument(call, index, "an integer");
     if (type == 'm' && value->kind != VALUE_MAP)
         return wrong_argument(call, index, "a map");
-    return type != 't' || spend_reading(call->ev, value, call->expr->span) ? value : &error_value;
+    return type != 't' || eval_spend_reading(call->ev, value, call->expr->span) ? value : &error_value;
 }
 
-const Value *evaluate_call(Evaluator *ev, const Expr *expr) {
+const Value *eval_call(Evaluator *ev, const Expr *expr) {
     Call call = {.ev = ev, .function = find_function(expr->name->text), .expr = expr};
     bool failed = false;
     EACH (const Expr, operand, expr->operands) {
-        call.arguments[operand_index] = evaluate_expr(ev, operand);
+        call.arguments[operand_index] = eval_expr(ev, operand);
         failed |= typed_argument(&call, operand_index)->kind == VALUE_ERROR;
     }
     return failed ? &error_value : call.function->run(&call);

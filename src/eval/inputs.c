@@ -33,7 +33,7 @@ static const char *const type_examples[] = {[DEPLOY_STRING] = "text, not a list"
 // The field as text: `absent` if there is none, NULL if it is no scalar.
 static const char *field_word(Evaluator *ev, const Block *block, const char *name, const char *absent) {
     const Field *field = map_get(&block->fields, name);
-    return !field || field->value->kind == VALUE_NULL ? absent : scalar_text(ev, field->value);
+    return !field || field->value->kind == VALUE_NULL ? absent : eval_scalar_text(ev, field->value);
 }
 
 static bool is_input(const Block *block) {
@@ -51,7 +51,7 @@ static Input read_declaration(Evaluator *ev, const Block *block) {
     return input;
 }
 
-void declare_inputs(Evaluator *ev, const Block *root) {
+void eval_declare_inputs(Evaluator *ev, const Block *root) {
     EACH (const Block, block, root->blocks) {
         if (!is_input(block))
             continue;
@@ -73,14 +73,14 @@ static const char *trimmed(Arena *arena, const char *text) {
 // A scalar of YAML as it was written; NULL for null, a list or a map.
 static const char *written_text(Evaluator *ev, const Value *value) {
     if (value->kind != VALUE_RANGE)
-        return scalar_text(ev, value);
+        return eval_scalar_text(ev, value);
     return text_format(ev->arena, "%lld..%lld", (long long)value->range.first, (long long)value->range.last);
 }
 
 static bool read_flow_list(Evaluator *ev, const char *text, Strings *elements) {
     Diagnostics unreported = {.arena = ev->arena};
     const Source *source = source_new(ev->arena, "--set", text, strlen(text));
-    const Value *documents = parse_documents(ev->arena, &unreported, source, YAML_AS_KC);
+    const Value *documents = documents_parse(ev->arena, &unreported, source, YAML_AS_KC);
     if (documents->kind != VALUE_LIST || documents->items.count != 1 ||
         documents->items.items[0]->kind != VALUE_LIST)
         return false;
@@ -106,9 +106,9 @@ static const Value *read_list(Evaluator *ev, const char *text, Span span) {
         const char *kept = flow ? element : trimmed(ev->arena, element);
         if (!flow && !*kept)
             return NULL;
-        list_add(ev->arena, &items, text_value(ev, VALUE_STRING, kept, span));
+        list_add(ev->arena, &items, eval_new_text(ev, VALUE_STRING, kept, span));
     }
-    return sequence_value(ev, VALUE_LIST, items, span);
+    return eval_new_sequence(ev, VALUE_LIST, items, span);
 }
 
 // NULL if the text is not of the input's type.
@@ -117,16 +117,16 @@ static const Value *read_fixed(Evaluator *ev, const Input *input, const FixedInp
     int64_t integer = 0;
     switch (input->type) {
     case DEPLOY_STRING:
-        return fixed->is_list ? NULL : text_value(ev, VALUE_STRING, text, input->span);
+        return fixed->is_list ? NULL : eval_new_text(ev, VALUE_STRING, text, input->span);
     case DEPLOY_NUMBER:
-        if (is_integer_literal(text + (*text == '-')) && text_to_integer(text, &integer))
-            return integer_value(ev, integer, input->span);
-        return is_decimal_literal(text + (*text == '-')) ? text_value(ev, VALUE_BARE, text, input->span)
+        if (literal_is_integer(text + (*text == '-')) && text_to_integer(text, &integer))
+            return eval_new_integer(ev, integer, input->span);
+        return literal_is_decimal(text + (*text == '-')) ? eval_new_text(ev, VALUE_BARE, text, input->span)
                                                          : NULL;
     case DEPLOY_BOOL:
         if (!text_equal_ignoring_case(text, "true") && !text_equal_ignoring_case(text, "false"))
             return NULL;
-        return bool_value(ev, text_equal_ignoring_case(text, "true"), input->span);
+        return eval_new_bool(ev, text_equal_ignoring_case(text, "true"), input->span);
     default:
         return read_list(ev, trimmed(ev->arena, text), input->span);
     }
@@ -146,21 +146,22 @@ static void refuse_fixed(Evaluator *ev, const Input *input, const FixedInput *fi
     const char *remedy = type_examples[input->type];
     Diagnostic *error = NULL;
     if (input->secret) {
-        error = fail(ev, "input", input->span, "input \"%s\" is secret, so it cannot be set while compiling",
-                     name);
+        error = eval_fail(ev, "input", input->span,
+                          "input \"%s\" is secret, so it cannot be set while compiling", name);
         remedy = "at deploy time, or it would be written to the generated files";
     } else if (!is_utf8(fixed->text)) {
-        error = fail(ev, "input", input->span, "the value set for input \"%s\" is not UTF-8", name);
+        error = eval_fail(ev, "input", input->span, "the value set for input \"%s\" is not UTF-8", name);
         remedy = "again from a terminal or a script that uses UTF-8";
     } else {
-        error = fail(ev, "input", input->span, "the value set for input \"%s\" is not a %s", name,
-                     type_names[input->type]);
+        error = eval_fail(ev, "input", input->span, "the value set for input \"%s\" is not a %s", name,
+                          type_names[input->type]);
     }
     if (fixed->remembered)
-        add_help(error, "drop the value that kc.lock holds with --unset %s, and give it %s", name, remedy);
+        diagnostic_help(error, "drop the value that kc.lock holds with --unset %s, and give it %s", name,
+                        remedy);
     else
-        add_help(error, "give it %s", remedy);
-    add_related(error, fixed->span, "set here");
+        diagnostic_help(error, "give it %s", remedy);
+    diagnostic_related(error, fixed->span, "set here");
 }
 
 static void fix_input(Evaluator *ev, Input *input, const FixedInput *fixed) {
@@ -175,14 +176,15 @@ static void fix_input(Evaluator *ev, Input *input, const FixedInput *fixed) {
 
 static void report_unknown_input(Evaluator *ev, const char *rule, const char *name, Span span,
                                  const char *message) {
-    Diagnostic *error = fail(ev, rule, span, "%s \"%s\"", message, excerpt(ev, name));
+    Diagnostic *error = eval_fail(ev, rule, span, "%s \"%s\"", message, eval_excerpt(ev, name));
     Strings names = {0};
-    add_candidates(ev, &names, &ev->inputs);
-    if (!add_suggestion(error, name, &names))
-        add_help(error, "declare it at the top of the file being compiled: input %s {}", excerpt(ev, name));
+    eval_add_candidates(ev, &names, &ev->inputs);
+    if (!diagnostic_suggest(error, name, &names))
+        diagnostic_help(error, "declare it at the top of the file being compiled: input %s {}",
+                        eval_excerpt(ev, name));
 }
 
-void fix_inputs(Evaluator *ev, FixedInputs fixed, bool root_is_whole) {
+void eval_fix_inputs(Evaluator *ev, FixedInputs fixed, bool root_is_whole) {
     Map latest = {0};
     EACH (const FixedInput, one, fixed) {
         const FixedInput *earlier = map_get(&latest, one->name);
@@ -206,25 +208,25 @@ static const Value *placed_at(Evaluator *ev, const Input *input, const Value *va
         Values items = {0};
         EACH (const Value, item, value->items)
             list_add(ev->arena, &items, placed_at(ev, input, item, span));
-        return sequence_value(ev, VALUE_LIST, items, span);
+        return eval_new_sequence(ev, VALUE_LIST, items, span);
     }
-    Value *copy = copy_value(ev, value);
+    Value *copy = eval_copy_value(ev, value);
     copy->span = span;
-    return made_from(ev, copy, input->name);
+    return eval_made_from(ev, copy, input->name);
 }
 
-const Value *input_value(Evaluator *ev, const Value *name, Span span) {
+const Value *eval_input_value(Evaluator *ev, const Value *name, Span span) {
     const Input *input = map_get(&ev->inputs, name->text);
     if (!input && !map_get(&ev->unknown_inputs, name->text)) {
-        Use *use = NEW(ev->lasting, Use);
-        *use = (Use){text_copy(ev->lasting, name->text, strlen(name->text)), name->span};
-        map_put(ev->lasting, &ev->unknown_inputs, use->name, use);
+        Use *use = NEW(ev->arena, Use);
+        *use = (Use){name->text, name->span};
+        map_put(ev->arena, &ev->unknown_inputs, use->name, use);
     }
     if (!input || input->unclear)
         return &error_value;
     if (input->fixed)
         return placed_at(ev, input, input->fixed, span);
-    return reference_value(ev, (Reference){"input", input->name, NULL, input->type}, input->secret, span);
+    return eval_new_reference(ev, (Reference){"input", input->name, NULL, input->type}, input->secret, span);
 }
 
 // The first run knew no input, so a declaration that it missed needs one.
@@ -232,14 +234,15 @@ static void check_declaration(Evaluator *ev, const Block *block) {
     Input *declared = map_get(&ev->inputs, block->label);
     if (declared && (!declared->unclear || read_declaration(ev, block).unclear))
         return;
-    add_help(fail(ev, "input", block->label_span, "the declaration of input \"%s\" depends on another input",
-                  excerpt(ev, block->label)),
-             "declare it, with its type and secrecy, whatever the other inputs hold");
+    diagnostic_help(eval_fail(ev, "input", block->label_span,
+                              "the declaration of input \"%s\" depends on another input",
+                              eval_excerpt(ev, block->label)),
+                    "declare it, with its type and secrecy, whatever the other inputs hold");
     if (map_get(&ev->unknown_inputs, block->label))
         map_put(ev->arena, &ev->unknown_inputs, block->label, NULL);
 }
 
-void finish_inputs(Evaluator *ev, const Block *root, bool root_is_whole) {
+void eval_finish_inputs(Evaluator *ev, const Block *root, bool root_is_whole) {
     EACH (const Block, block, root->blocks)
         if (is_input(block))
             check_declaration(ev, block);
@@ -267,13 +270,14 @@ static const char *fixed_text(Evaluator *ev, const Value *value) {
     return buffer_text(&out);
 }
 
-FixedInputs read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Source *source) {
-    Evaluator ev = new_evaluator(arena, diagnostics, NULL);
+FixedInputs eval_read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Source *source) {
+    Evaluator ev = eval_start(arena, diagnostics, NULL);
     FixedInputs inputs = {0};
-    const Value *document = read_one_document(&ev, source, concealed_source(arena, source));
+    const Value *document = eval_read_one_document(&ev, source, concealed_source(arena, source));
     if (document->kind != VALUE_MAP) {
         if (document->kind != VALUE_NULL)
-            mismatch(&ev, document, document->span, "a map of inputs", "write a line `name: value` for each");
+            eval_mismatch(&ev, document, document->span, "a map of inputs",
+                          "write a line `name: value` for each");
         return inputs;
     }
     EACH_ENTRY (entry, document->fields) {
@@ -284,9 +288,9 @@ FixedInputs read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Sour
         if (input->text)
             list_add(arena, &inputs, input);
         else
-            add_help(fail(&ev, "input", field->name_span, "input \"%s\" cannot be set to this",
-                          excerpt(&ev, field->name)),
-                     "give it text, a number, true, false or a list of those");
+            diagnostic_help(eval_fail(&ev, "input", field->name_span, "input \"%s\" cannot be set to this",
+                                      eval_excerpt(&ev, field->name)),
+                            "give it text, a number, true, false or a list of those");
     }
     return inputs;
 }

@@ -12,7 +12,7 @@ typedef struct {
 static bool maps_equal(const Value *left, const Value *right) {
     EACH_ENTRY (entry, left->fields) {
         const Field *other = map_get(&right->fields, entry->key);
-        if (!other || !values_equal(((const Field *)entry->value)->value, other->value))
+        if (!other || !eval_equal(((const Field *)entry->value)->value, other->value))
             return false;
     }
     return left->fields.entries.count == right->fields.entries.count;
@@ -22,13 +22,13 @@ static bool lists_equal(const Value *left, const Value *right) {
     if (left->items.count != right->items.count)
         return false;
     EACH (const Value, item, left->items)
-        if (!values_equal(item, right->items.items[item_index]))
+        if (!eval_equal(item, right->items.items[item_index]))
             return false;
     return true;
 }
 
-bool values_equal(const Value *left, const Value *right) {
-    if (is_text(left) && is_text(right))
+bool eval_equal(const Value *left, const Value *right) {
+    if (value_is_text(left) && value_is_text(right))
         return text_equal(left->text, right->text);
     if (left->kind != right->kind)
         return false;
@@ -52,21 +52,21 @@ static const Value *compare(Evaluator *ev, Operand left, bool equal, Operand rig
     if (left.value->kind == VALUE_ERROR || right.value->kind == VALUE_ERROR)
         return &error_value;
     // A map or a list is not null, whatever it holds; an input may be.
-    bool tests_null = (left.value->kind == VALUE_NULL && !is_deploy_time(right.value)) ||
-                      (right.value->kind == VALUE_NULL && !is_deploy_time(left.value));
+    bool tests_null = (left.value->kind == VALUE_NULL && !eval_is_deploy_time(right.value)) ||
+                      (right.value->kind == VALUE_NULL && !eval_is_deploy_time(left.value));
     Operand unknown = left.value->deferred ? left : right;
     if (unknown.value->deferred && !tests_null)
-        return refuse_deploy_time(ev, unknown.value, unknown.span);
-    if (!spend_reading(ev, left.value->size < right.value->size ? left.value : right.value, span))
+        return eval_refuse_deploy_time(ev, unknown.value, unknown.span);
+    if (!eval_spend_reading(ev, left.value->size < right.value->size ? left.value : right.value, span))
         return &error_value;
     Operand word = left.value->kind == VALUE_BOOL ? right : left;
     const Value *other = left.value->kind == VALUE_BOOL ? left.value : right.value;
     bool truth = false;
-    if (other->kind == VALUE_BOOL && is_yaml_boolean(word.value, &truth) && truth == other->boolean)
-        return mismatch(
+    if (other->kind == VALUE_BOOL && documents_is_boolean(word.value, &truth) && truth == other->boolean)
+        return eval_mismatch(
             ev, word.value, word.span, "true or false beside a boolean",
             "test it with no comparison, as in `if x` or `if !x`, or write true or false in the YAML file");
-    return bool_value(ev, values_equal(left.value, right.value) == equal, span);
+    return eval_new_bool(ev, eval_equal(left.value, right.value) == equal, span);
 }
 
 static const char *integer_help(Operator op, const Value *value) {
@@ -85,8 +85,8 @@ static const char *integer_help(Operator op, const Value *value) {
 }
 
 static const Value *report_overflow(Evaluator *ev, Span span) {
-    add_help(fail(ev, "out-of-range", span, "the result does not fit in a 64-bit integer"),
-             "use smaller numbers");
+    diagnostic_help(eval_fail(ev, "out-of-range", span, "the result does not fit in a 64-bit integer"),
+                    "use smaller numbers");
     return &error_value;
 }
 
@@ -100,14 +100,14 @@ static const Value *calculate(Evaluator *ev, int64_t left, Operator op, int64_t 
     } else if (op == OPERATOR_MULTIPLY) {
         overflow = __builtin_mul_overflow(left, right, &result);
     } else if (right == 0) {
-        add_help(fail(ev, "out-of-range", span, "division by zero"),
-                 "test the divisor, as in n > 0 ? x / n : 0");
+        diagnostic_help(eval_fail(ev, "out-of-range", span, "division by zero"),
+                        "test the divisor, as in n > 0 ? x / n : 0");
         return &error_value;
     } else {
         overflow = left == INT64_MIN && right == -1;
         result = overflow ? 0 : left / right;
     }
-    return overflow ? report_overflow(ev, span) : integer_value(ev, result, span);
+    return overflow ? report_overflow(ev, span) : eval_new_integer(ev, result, span);
 }
 
 static const Value *apply(Evaluator *ev, Operand left, Operator op, Operand right, Span span) {
@@ -115,52 +115,54 @@ static const Value *apply(Evaluator *ev, Operand left, Operator op, Operand righ
         return compare(ev, left, op == OPERATOR_EQUAL, right, span);
     Operand odd = left.value->kind != VALUE_INTEGER && right.value->kind != VALUE_ERROR ? left : right;
     if (odd.value->kind != VALUE_INTEGER)
-        return mismatch(ev, odd.value, odd.span,
-                        text_format(ev->arena, "an integer beside `%s`", operator_spelling(op)),
-                        integer_help(op, odd.value));
+        return eval_mismatch(ev, odd.value, odd.span,
+                             text_format(ev->arena, "an integer beside `%s`", tree_operator_spelling(op)),
+                             integer_help(op, odd.value));
     int64_t first = left.value->integer;
     int64_t second = right.value->integer;
     switch (op) {
     case OPERATOR_LESS:
-        return bool_value(ev, first < second, span);
+        return eval_new_bool(ev, first < second, span);
     case OPERATOR_LESS_EQUAL:
-        return bool_value(ev, first <= second, span);
+        return eval_new_bool(ev, first <= second, span);
     case OPERATOR_GREATER:
-        return bool_value(ev, first > second, span);
+        return eval_new_bool(ev, first > second, span);
     case OPERATOR_GREATER_EQUAL:
-        return bool_value(ev, first >= second, span);
+        return eval_new_bool(ev, first >= second, span);
     case OPERATOR_RANGE:
-        return made_from(ev, range_value(ev, first, second, span), left.value->set_by); // its end only counts
+        return eval_made_from(ev, eval_new_range(ev, first, second, span),
+                              left.value->set_by); // its end only counts
     default:
-        return made_from(ev, made_from(ev, calculate(ev, first, op, second, span), left.value->set_by),
-                         right.value->set_by);
+        return eval_made_from(ev,
+                              eval_made_from(ev, calculate(ev, first, op, second, span), left.value->set_by),
+                              right.value->set_by);
     }
 }
 
 static const Value *evaluate_logic(Evaluator *ev, const Expr *chain, bool deciding) {
     bool truth = !deciding;
     for (size_t i = 0; i < chain->operands.count && truth != deciding; i++)
-        if (!evaluate_condition(ev, chain->operands.items[i], &truth))
+        if (!eval_condition(ev, chain->operands.items[i], &truth))
             return &error_value;
-    return bool_value(ev, truth, chain->span);
+    return eval_new_bool(ev, truth, chain->span);
 }
 
 static const Value *evaluate_fallback(Evaluator *ev, const Expr *chain) {
     size_t last = chain->operands.count - 1;
     for (size_t i = 0; i < last; i++) {
         const Expr *operand = chain->operands.items[i];
-        const Value *value = evaluate_forgiving(ev, operand);
+        const Value *value = eval_forgiving(ev, operand);
         // The fallback of `input.x ?? y` could never be used.
-        if (value && is_deploy_time(value) && is_reference(operand))
-            return refuse_deploy_time(ev, value, operand->span);
+        if (value && eval_is_deploy_time(value) && eval_is_reference(operand))
+            return eval_refuse_deploy_time(ev, value, operand->span);
         if (value && value->kind != VALUE_NULL)
             return value;
     }
-    return evaluate_expr(ev, chain->operands.items[last]);
+    return eval_expr(ev, chain->operands.items[last]);
 }
 
 static bool is_any_list(const Value *value) {
-    return value->kind == VALUE_LIST || is_deferred_list(value);
+    return value->kind == VALUE_LIST || value_is_deferred_list(value);
 }
 
 static const Value *join_known_lists(Evaluator *ev, Values lists, Span span) {
@@ -170,13 +172,13 @@ static const Value *join_known_lists(Evaluator *ev, Values lists, Span span) {
         items.capacity += list->items.count;
         size += list->size;
     }
-    if (!within_size(ev, size, span) || !afford_bytes(ev, items.capacity * sizeof(Value *), span))
+    if (!eval_within_size(ev, size, span) || !eval_afford_bytes(ev, items.capacity * sizeof(Value *), span))
         return &error_value;
     items.items = arena_alloc(ev->arena, items.capacity * sizeof(Value *));
     EACH (const Value, list, lists)
         EACH (const Value, item, list->items)
             items.items[items.count++] = item;
-    return sequence_value(ev, VALUE_LIST, items, span);
+    return eval_new_sequence(ev, VALUE_LIST, items, span);
 }
 
 static const Value *join_lists(Evaluator *ev, Values lists, Span span) {
@@ -187,7 +189,7 @@ static const Value *join_lists(Evaluator *ev, Values lists, Span span) {
         return join_known_lists(ev, lists, span);
     Values parts = {0};
     EACH (const Value, list, lists) {
-        if (!spend_steps(ev, list->kind == VALUE_JOINED_LIST ? list->items.count : 1, span))
+        if (!eval_spend_steps(ev, list->kind == VALUE_JOINED_LIST ? list->items.count : 1, span))
             return &error_value;
         if (list->kind == VALUE_JOINED_LIST)
             EACH (const Value, part, list->items)
@@ -195,23 +197,23 @@ static const Value *join_lists(Evaluator *ev, Values lists, Span span) {
         else if (list->kind != VALUE_LIST || list->items.count > 0)
             list_add(ev->arena, &parts, list);
     }
-    return parts.count == 1 ? parts.items[0] : sequence_value(ev, VALUE_JOINED_LIST, parts, span);
+    return parts.count == 1 ? parts.items[0] : eval_new_sequence(ev, VALUE_JOINED_LIST, parts, span);
 }
 
 static const Value *join_maps(Evaluator *ev, Values maps, Span span) {
     Map fields = {0};
     EACH (const Value, map, maps) {
-        if (!spend_reading(ev, map, span))
+        if (!eval_spend_reading(ev, map, span))
             return &error_value;
         EACH_ENTRY (entry, map->fields)
             map_put(ev->arena, &fields, entry->key, entry->value);
     }
-    return map_value(ev, fields, span);
+    return eval_new_map(ev, fields, span);
 }
 
 // A values file that holds only comments merges like an empty map, as it does in Helm.
 static const Value *for_merging(Evaluator *ev, const Value *value) {
-    return is_empty_file(value) ? map_value(ev, (Map){0}, value->span) : value;
+    return documents_is_empty_file(value) ? eval_new_map(ev, (Map){0}, value->span) : value;
 }
 
 // A sum whose first operand is a list or a map.
@@ -220,16 +222,17 @@ static const Value *evaluate_join(Evaluator *ev, const Expr *chain, const Value 
     bool failed = false;
     Values parts = {0};
     EACH (const Expr, operand, chain->operands) {
-        const Value *part = operand_index == 0 ? first : evaluate_expr(ev, operand);
+        const Value *part = operand_index == 0 ? first : eval_expr(ev, operand);
         part = of_maps ? for_merging(ev, part) : part;
         if (operand->joined_by == OPERATOR_SUBTRACT && operand_index > 0)
-            part = mismatch(ev, first, chain->operands.items[0]->span, "an integer beside `-`",
-                            "leave elements out with [for x in list : x if condition]");
+            part = eval_mismatch(ev, first, chain->operands.items[0]->span, "an integer beside `-`",
+                                 "leave elements out with [for x in list : x if condition]");
         else if (of_maps && part->kind != VALUE_MAP)
-            part = mismatch(ev, part, operand->span, "a map to merge", "write { key = value }, or (x ?? {})");
+            part = eval_mismatch(ev, part, operand->span, "a map to merge",
+                                 "write { key = value }, or (x ?? {})");
         else if (!of_maps && !is_any_list(part))
-            part = mismatch(ev, part, operand->span, "a list to join",
-                            "write [x] to add one element, or (x ?? [])");
+            part = eval_mismatch(ev, part, operand->span, "a list to join",
+                                 "write [x] to add one element, or (x ?? [])");
         failed |= part->kind == VALUE_ERROR;
         list_add(ev->arena, &parts, part);
     }
@@ -238,14 +241,14 @@ static const Value *evaluate_join(Evaluator *ev, const Expr *chain, const Value 
     return of_maps ? join_maps(ev, parts, chain->span) : join_lists(ev, parts, chain->span);
 }
 
-const Value *evaluate_chain(Evaluator *ev, const Expr *chain) {
+const Value *eval_chain(Evaluator *ev, const Expr *chain) {
     Operator op = chain->operands.items[1]->joined_by;
     if (op == OPERATOR_FALLBACK)
         return evaluate_fallback(ev, chain);
     if (op == OPERATOR_OR || op == OPERATOR_AND)
         return evaluate_logic(ev, chain, op == OPERATOR_OR);
 
-    Operand left = {evaluate_expr(ev, chain->operands.items[0]), chain->operands.items[0]->span};
+    Operand left = {eval_expr(ev, chain->operands.items[0]), chain->operands.items[0]->span};
     if (op == OPERATOR_ADD)
         left.value = for_merging(ev, left.value);
     if ((op == OPERATOR_ADD || op == OPERATOR_SUBTRACT) &&
@@ -253,22 +256,23 @@ const Value *evaluate_chain(Evaluator *ev, const Expr *chain) {
         return evaluate_join(ev, chain, left.value);
     for (size_t i = 1; i < chain->operands.count; i++) {
         const Expr *operand = chain->operands.items[i];
-        Operand right = {evaluate_expr(ev, operand), operand->span};
+        Operand right = {eval_expr(ev, operand), operand->span};
         Span span = {left.span.source, left.span.start, right.span.end};
         left = (Operand){apply(ev, left, operand->joined_by, right, span), span};
     }
     return left.value;
 }
 
-const Value *evaluate_negation(Evaluator *ev, const Expr *expr) {
+const Value *eval_negation(Evaluator *ev, const Expr *expr) {
     const Expr *operand = expr->operands.items[0];
-    const Value *value = evaluate_expr(ev, operand);
+    const Value *value = eval_expr(ev, operand);
     if (value->kind == VALUE_INTEGER)
-        return made_from(ev, calculate(ev, 0, OPERATOR_SUBTRACT, value->integer, expr->span), value->set_by);
+        return eval_made_from(ev, calculate(ev, 0, OPERATOR_SUBTRACT, value->integer, expr->span),
+                              value->set_by);
     bool negative = value->kind == VALUE_BARE && *value->text == '-';
-    if (value->kind != VALUE_BARE || !is_decimal_literal(value->text + negative))
-        return mismatch(ev, value, operand->span, "a number after `-`",
-                        "if the whole is text, put it in quotes");
+    if (value->kind != VALUE_BARE || !literal_is_decimal(value->text + negative))
+        return eval_mismatch(ev, value, operand->span, "a number after `-`",
+                             "if the whole is text, put it in quotes");
     const char *text = negative ? value->text + 1 : text_format(ev->arena, "-%s", value->text);
-    return made_from(ev, text_value(ev, VALUE_BARE, text, expr->span), value->set_by);
+    return eval_made_from(ev, eval_new_text(ev, VALUE_BARE, text, expr->span), value->set_by);
 }

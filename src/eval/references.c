@@ -16,62 +16,62 @@ static const ReferenceRoot roots[] = {
 static const char secret_attributes[] = "kubeconfig token";
 static const char list_attributes[] = "egress_ips";
 
-const ReferenceRoot *find_reference_root(const char *name) {
+const ReferenceRoot *builtin_root(const char *name) {
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (text_equal(roots[i].name, name))
             return &roots[i];
     return NULL;
 }
 
-void add_reference_roots(Arena *arena, Strings *names) {
+void builtin_add_roots(Arena *arena, Strings *names) {
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         list_add(arena, names, roots[i].name);
 }
 
 static const ReferenceRoot *root_of(const Expr *expr) {
     const Expr *first = expr->kind == EXPR_ACCESS ? expr->operands.items[0] : expr;
-    return first->kind == EXPR_NAME && !first->name->symbol ? find_reference_root(first->name->text) : NULL;
+    return first->kind == EXPR_NAME && !first->name->symbol ? builtin_root(first->name->text) : NULL;
 }
 
-bool is_reference(const Expr *expr) {
+bool eval_is_reference(const Expr *expr) {
     return root_of(expr) != NULL;
 }
 
-const Value *reference_value(Evaluator *ev, Reference reference, bool secret, Span span) {
+const Value *eval_new_reference(Evaluator *ev, Reference reference, bool secret, Span span) {
     Reference *kept = NEW(ev->arena, Reference);
     *kept = reference;
-    Value *value = new_value(ev, VALUE_REFERENCE, span);
+    Value *value = eval_new_value(ev, VALUE_REFERENCE, span);
     value->reference = kept;
     value->secret = secret;
     return value;
 }
 
 static const Value *evaluate_word(Evaluator *ev, const Expr *step) {
-    const Value *value = evaluate_expr(ev, step);
+    const Value *value = eval_expr(ev, step);
     if (value->kind == VALUE_INTEGER)
-        return text_value(ev, VALUE_STRING, scalar_text(ev, value), step->span);
-    if (is_text(value))
-        return text_value(ev, VALUE_STRING, value->text, step->span);
-    return mismatch(ev, value, step->span, "a name", "give the label as text");
+        return eval_new_text(ev, VALUE_STRING, eval_scalar_text(ev, value), step->span);
+    if (value_is_text(value))
+        return eval_new_text(ev, VALUE_STRING, value->text, step->span);
+    return eval_mismatch(ev, value, step->span, "a name", "give the label as text");
 }
 
 static const Value *report_unknown_attribute(Evaluator *ev, const ReferenceRoot *root,
                                              const Value *attribute) {
-    Diagnostic *error = fail(ev, "unknown-name", attribute->span, "%s has no attribute \"%s\"", root->name,
-                             excerpt(ev, attribute->text));
+    Diagnostic *error = eval_fail(ev, "unknown-name", attribute->span, "%s has no attribute \"%s\"",
+                                  root->name, eval_excerpt(ev, attribute->text));
     Strings names = text_split(ev->arena, root->attributes, " ");
-    if (!add_suggestion(error, attribute->text, &names))
-        add_help(error, "it has %s; to share what a field holds, name it with `let`",
-                 text_alternatives(ev->arena, &names));
+    if (!diagnostic_suggest(error, attribute->text, &names))
+        diagnostic_help(error, "it has %s; to share what a field holds, name it with `let`",
+                        text_alternatives(ev->arena, &names));
     return &error_value;
 }
 
-const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken) {
+const Value *eval_reference(Evaluator *ev, const Expr *expr, size_t *taken) {
     const ReferenceRoot *root = root_of(expr);
     *taken = 1 + root->labelled + (root->attributes != NULL);
     if (expr->operands.count < *taken) {
-        add_help(fail(ev, "unknown-name", expr->span, "this reference is not complete"),
-                 "write it like %s, or put text in quotes", root->example);
+        diagnostic_help(eval_fail(ev, "unknown-name", expr->span, "this reference is not complete"),
+                        "write it like %s, or put text in quotes", root->example);
         return &error_value;
     }
     Span span = expr->span;
@@ -81,7 +81,7 @@ const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken) 
     if (label && label->kind == VALUE_ERROR)
         return label;
     if (!root->attributes)
-        return input_value(ev, label, span);
+        return eval_input_value(ev, label, span);
 
     const Value *attribute = evaluate_word(ev, expr->operands.items[*taken - 1]);
     if (attribute->kind == VALUE_ERROR)
@@ -89,8 +89,8 @@ const Value *evaluate_reference(Evaluator *ev, const Expr *expr, size_t *taken) 
     if (!text_among(attribute->text, root->attributes))
         return report_unknown_attribute(ev, root, attribute);
     DeployType type = text_among(attribute->text, list_attributes) ? DEPLOY_LIST : DEPLOY_STRING;
-    return reference_value(ev, (Reference){root->name, label ? label->text : NULL, attribute->text, type},
-                           text_among(attribute->text, secret_attributes), span);
+    return eval_new_reference(ev, (Reference){root->name, label ? label->text : NULL, attribute->text, type},
+                              text_among(attribute->text, secret_attributes), span);
 }
 
 // `value` is deferred.
@@ -105,22 +105,23 @@ static const Value *first_reference(const Value *value) {
     return value;
 }
 
-const Value *refuse_deploy_time(Evaluator *ev, const Value *value, Span span) {
+const Value *eval_refuse_deploy_time(Evaluator *ev, const Value *value, Span span) {
     const Value *cause = first_reference(value);
     const Reference *reference = cause->reference;
-    const char *label = reference->label ? excerpt(ev, reference->label) : NULL;
+    const char *label = reference->label ? eval_excerpt(ev, reference->label) : NULL;
     Diagnostic *error =
-        fail(ev, "deploy-time-value", span, "%s%s%s%s%s is known only at deploy time", reference->kind,
-             label ? "." : "", label ? label : "", reference->attribute ? "." : "",
-             reference->attribute ? reference->attribute : "");
-    add_label(error, "this is needed while compiling");
+        eval_fail(ev, "deploy-time-value", span, "%s%s%s%s%s is known only at deploy time", reference->kind,
+                  label ? "." : "", label ? label : "", reference->attribute ? "." : "",
+                  reference->attribute ? reference->attribute : "");
+    diagnostic_label(error, "this is needed while compiling");
     if (cause->span.source != span.source || cause->span.start < span.start || cause->span.end > span.end)
-        add_related(error, cause->span, "it comes from here");
+        diagnostic_related(error, cause->span, "it comes from here");
     if (!reference->attribute && !cause->secret)
-        add_help(error,
-                 "fix it with --set %s=VALUE, or use it only as a value, a list element or part of a string",
-                 label);
+        diagnostic_help(
+            error,
+            "fix it with --set %s=VALUE, or use it only as a value, a list element or part of a string",
+            label);
     else
-        add_help(error, "use it only as a value, a list element or part of a string");
+        diagnostic_help(error, "use it only as a value, a list element or part of a string");
     return &error_value;
 }

@@ -4,6 +4,59 @@
 
 #include <string.h>
 
+// Puts the lets of a body in an order in which each follows those it needs. The search keeps its path in the
+// symbols and not on the stack, so a chain can be as long as the file.
+
+enum { MOST_NAMES_SHOWN = 8 };
+
+// `last` needs `first`, which is further up the path.
+static void report_cycle(Evaluator *ev, Symbol *first, Symbol *last) {
+    bool reported = first->broken || last->broken;
+    first->broken = last->broken = true;
+    if (reported)
+        return;
+    const char *name = eval_excerpt(ev, first->name->text);
+    const char *chain = name;
+    const Symbol *link = last;
+    for (int shown = 0; link != first && shown < MOST_NAMES_SHOWN; shown++, link = link->needed_by)
+        chain = text_format(ev->arena, "%s -> %s", eval_excerpt(ev, link->name->text), chain);
+    Diagnostic *error =
+        eval_fail(ev, "cycle", first->name->span, "\"%s\" is defined in terms of itself: %s -> %s%s", name,
+                  name, link == first ? "" : "... -> ", chain);
+    if (last != first)
+        diagnostic_related(error, last->name->span, "this leads back to it");
+    diagnostic_help(error, first == last
+                               ? "a `let` hides an outer one of its name; give the new value another name"
+                               : "give one of them a value that does not need the others");
+}
+
+static void order_from(Evaluator *ev, Arena *arena, Body *body, Symbol *let) {
+    let->order = ORDERING;
+    while (let) {
+        if (let->needs_visited == let->needs.count) {
+            let->order = ORDERED;
+            list_add(arena, &body->lets, let->item);
+            let = let->needed_by;
+            continue;
+        }
+        Symbol *needed = let->needs.items[let->needs_visited++];
+        if (needed->order == ORDERING) {
+            report_cycle(ev, needed, let);
+        } else if (needed->order == UNORDERED && needed->item) {
+            needed->order = ORDERING;
+            needed->needed_by = let;
+            let = needed;
+        }
+    }
+}
+
+// Fills in the body's `lets`, and reports cycles.
+static void order_lets(Evaluator *ev, Arena *arena, Body *body) {
+    EACH (const Item, item, body->items)
+        if (item->kind == ITEM_LET && item->name->symbol->order == UNORDERED)
+            order_from(ev, arena, body, item->name->symbol);
+}
+
 typedef enum { VARIABLES, TEMPLATES, NAMESPACE_COUNT } Namespace;
 
 typedef struct Scope {
@@ -23,8 +76,8 @@ typedef struct Module {
 typedef struct {
     Evaluator *ev;
     Arena *scratch;
-    Resolution resolution;
-    Module *first, *module; // NULL for an unread item
+    Resolution *resolution;
+    Module *first, *module;
     bool first_adopted;
     int import_depth;
     Symbol *let; // whose value is being resolved
@@ -42,9 +95,10 @@ static void define(Resolver *resolver, Scope *scope, Namespace space, Name *name
         map_put(resolver->scratch, &scope->names[space], name->text, name->symbol);
         return;
     }
-    Diagnostic *error = fail(ev, "duplicate", name->span, "\"%s\" is defined twice", excerpt(ev, name->text));
-    add_related(error, first->name->span, "first here");
-    add_help(error, "rename or remove one of them; a name never changes its value");
+    Diagnostic *error =
+        eval_fail(ev, "duplicate", name->span, "\"%s\" is defined twice", eval_excerpt(ev, name->text));
+    diagnostic_related(error, first->name->span, "first here");
+    diagnostic_help(error, "rename or remove one of them; a name never changes its value");
 }
 
 static void define_variables(Resolver *resolver, Scope *scope, const LoopVariables *variables) {
@@ -72,7 +126,7 @@ static bool look_up(Resolver *resolver, const Scope *scope, Namespace space, Nam
 static Strings visible_names(Resolver *resolver, const Scope *scope, Namespace space) {
     Strings names = {0};
     for (; scope; scope = scope->outer)
-        add_candidates(resolver->ev, &names, &scope->names[space]);
+        eval_add_candidates(resolver->ev, &names, &scope->names[space]);
     return names;
 }
 
@@ -86,19 +140,21 @@ static bool subtracts_from_variable(Resolver *resolver, const Scope *scope, cons
 
 static void offer_quotes(Evaluator *ev, Diagnostic *error, Span span) {
     const char *text = text_copy(ev->arena, span.source->text + span.start, span.end - span.start);
-    add_help(error, "if it is text, write \"%s\"; else define it with `let` (fields are not variables)",
-             excerpt(ev, text));
-    add_fix(error, span, text_format(ev->arena, "\"%s\"", text));
+    diagnostic_help(error,
+                    "if it is text, write \"%s\"; else define it with `let` (fields are not variables)",
+                    eval_excerpt(ev, text));
+    diagnostic_fix(error, span, text_format(ev->arena, "\"%s\"", text));
 }
 
 // `whole` is the name with what follows it, which may be text that lacks its quotes: m6i.large.
 static void report_unknown_variable(Resolver *resolver, const Scope *scope, const Name *name,
                                     const Expr *whole) {
     Evaluator *ev = resolver->ev;
-    Diagnostic *error = fail(ev, "unknown-name", name->span, "unknown name \"%s\"", excerpt(ev, name->text));
+    Diagnostic *error =
+        eval_fail(ev, "unknown-name", name->span, "unknown name \"%s\"", eval_excerpt(ev, name->text));
     Strings names = visible_names(resolver, scope, VARIABLES);
     if (whole->kind == EXPR_ACCESS)
-        add_reference_roots(resolver->scratch, &names);
+        builtin_add_roots(resolver->scratch, &names);
     static const char *const words[] = {"true", "false", "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         list_add(resolver->scratch, &names, words[i]);
@@ -106,20 +162,20 @@ static void report_unknown_variable(Resolver *resolver, const Scope *scope, cons
     const char *text = whole->span.source->text;
     const char *written =
         text_copy(resolver->scratch, text + whole->span.start, whole->span.end - whole->span.start);
-    if (add_suggestion(error, name->text, &names))
+    if (diagnostic_suggest(error, name->text, &names))
         return;
     if (subtracts_from_variable(resolver, scope, name->text))
-        add_help(error, "a name can hold -, so a subtraction needs spaces, as in n - 1");
+        diagnostic_help(error, "a name can hold -, so a subtraction needs spaces, as in n - 1");
     else if (whole->span.start >= 2 && text_starts_with(text + whole->span.start - 2, "${"))
-        add_help(error, "define it with `let`, or write $${ for a literal ${");
+        diagnostic_help(error, "define it with `let`, or write $${ for a literal ${");
     else if (text_among(name->text, "var local"))
-        add_help(error, "a `let` is named without a prefix, and an input as input.NAME");
+        diagnostic_help(error, "a `let` is named without a prefix, and an input as input.NAME");
     else
-        offer_quotes(ev, error, text_is_made_of(written, "_-.") ? whole->span : name->span);
+        offer_quotes(ev, error, text_is_alphanumeric_or(written, "_-.") ? whole->span : name->span);
 }
 
 static void resolve_name(Resolver *resolver, const Scope *scope, Name *name, const Expr *whole) {
-    if (!look_up(resolver, scope, VARIABLES, name) && !find_reference_root(name->text))
+    if (!look_up(resolver, scope, VARIABLES, name) && !builtin_root(name->text))
         report_unknown_variable(resolver, scope, name, whole);
 }
 
@@ -139,7 +195,7 @@ static void resolve_expr(Resolver *resolver, const Scope *scope, Expr *expr) {
     }
     if (expr->kind == EXPR_NAME)
         resolve_name(resolver, scope, expr->name, expr);
-    if (expr->kind == EXPR_CALL && !check_call(resolver->ev, expr)) {
+    if (expr->kind == EXPR_CALL && !eval_check_call(resolver->ev, expr)) {
         expr->kind = EXPR_ERROR;
         return;
     }
@@ -153,11 +209,7 @@ static void resolve_expr(Resolver *resolver, const Scope *scope, Expr *expr) {
 
 static void resolve_module(Resolver *resolver, Module *module, const Source *source) {
     Evaluator *ev = resolver->ev;
-    module->tree = parse_part(&(ParseRequest){resolver->scratch,
-                                              ev->arena,
-                                              ev->diagnostics,
-                                              {source, 0, source->length},
-                                              .skims = ev->skims && module == resolver->first});
+    module->tree = tree_parse(ev->arena, ev->diagnostics, source);
     ev->bytes_before = arena_used(ev->arena);
     ev->failures += module->tree->has_errors;
     module->scope.open = module->tree->lost_text;
@@ -166,40 +218,35 @@ static void resolve_module(Resolver *resolver, Module *module, const Source *sou
     resolve_body(resolver, module->tree->body, &module->scope);
     resolver->module = module->importer;
     module->resolved = true;
-    list_add(resolver->scratch, &resolver->resolution.trees, module->tree);
+    list_add(resolver->scratch, &resolver->resolution->trees, module->tree);
 }
 
 static void report_import_cycle(Resolver *resolver, const Module *target, Span span) {
     const char *chain = target->tree->source->path;
     for (const Module *module = resolver->module; module != target->importer; module = module->importer)
         chain = text_format(resolver->scratch, "%s -> %s", module->tree->source->path, chain);
-    add_help(fail(resolver->ev, "import", span, "the imports form a cycle: %s", chain),
-             "move what the files share into one that imports none of them");
+    diagnostic_help(eval_fail(resolver->ev, "import", span, "the imports form a cycle: %s", chain),
+                    "move what the files share into one that imports none of them");
 }
 
 // NULL after reporting.
 static const Module *import_module(Resolver *resolver, const Expr *path) {
     Evaluator *ev = resolver->ev;
-    // An import's lets are evaluated before any cluster, so one in an unread item comes too late.
-    if (!resolver->first) {
-        ev->failures++;
-        return NULL;
-    }
     if (path->kind == EXPR_INTERPOLATION)
-        add_help(fail(ev, "import", path->span, "an import's path cannot hold ${...}"),
-                 "import each file by its path, and choose between their values with `if`");
+        diagnostic_help(eval_fail(ev, "import", path->span, "an import's path cannot hold ${...}"),
+                        "import each file by its path, and choose between their values with `if`");
     if (path->kind != EXPR_TEXT)
         return NULL;
     if (!resolver->first_adopted)
-        adopt_file(ev, resolver->first->tree->source)->module = resolver->first;
+        eval_adopt_file(ev, resolver->first->tree->source)->module = resolver->first;
     resolver->first_adopted = true;
 
-    LoadedFile *file = load_file(ev, "import", path->text, path->span);
+    LoadedFile *file = eval_load_file(ev, "import", path->text, path->span);
     if (file && file->module && !file->module->resolved) {
         report_import_cycle(resolver, file->module, path->span);
         return NULL;
     }
-    if (file && !file->module && within_depth(ev, resolver->import_depth + 1, path->span)) {
+    if (file && !file->module && eval_within_depth(ev, resolver->import_depth + 1, path->span)) {
         resolver->import_depth++;
         resolve_module(resolver, file->module = NEW(resolver->scratch, Module), file->source);
         resolver->import_depth--;
@@ -213,18 +260,18 @@ static void import_symbol(Resolver *resolver, Scope *scope, const Item *item, Sp
     if (!present) {
         map_put(resolver->scratch, names, item->name->text, item->name->symbol);
     } else if (present->name->span.source != item->name->span.source) {
-        Diagnostic *error = fail(resolver->ev, "import", where, "this import brings a second \"%s\"",
-                                 excerpt(resolver->ev, item->name->text));
-        add_related(error, present->name->span, "one is here");
-        add_related(error, item->name->span, "the other is here");
-        add_help(error, "rename one of them");
+        Diagnostic *error = eval_fail(resolver->ev, "import", where, "this import brings a second \"%s\"",
+                                      eval_excerpt(resolver->ev, item->name->text));
+        diagnostic_related(error, present->name->span, "one is here");
+        diagnostic_related(error, item->name->span, "the other is here");
+        diagnostic_help(error, "rename one of them");
     }
 }
 
 static void resolve_import(Resolver *resolver, Scope *scope, const Item *import) {
     const Module *module = import_module(resolver, import->value);
     scope->open |= !module || module->tree->lost_text;
-    if (!module || !spend_steps(resolver->ev, module->tree->body->items.count, import->span))
+    if (!module || !eval_spend_steps(resolver->ev, module->tree->body->items.count, import->span))
         return;
     EACH (const Item, item, module->tree->body->items) {
         if (item->kind == ITEM_LET || item->kind == ITEM_TEMPLATE)
@@ -240,19 +287,19 @@ static void resolve_use(Resolver *resolver, const Scope *scope, Item *use) {
         resolve_expr(resolver, scope, argument);
     Name *name = use->name;
     if (!look_up(resolver, scope, TEMPLATES, name)) {
-        Diagnostic *error =
-            fail(ev, "unknown-name", name->span, "unknown template \"%s\"", excerpt(ev, name->text));
+        Diagnostic *error = eval_fail(ev, "unknown-name", name->span, "unknown template \"%s\"",
+                                      eval_excerpt(ev, name->text));
         Strings names = visible_names(resolver, scope, TEMPLATES);
-        if (!add_suggestion(error, name->text, &names))
-            add_help(error, "define it with `template`, or import the file that defines it");
+        if (!diagnostic_suggest(error, name->text, &names))
+            diagnostic_help(error, "define it with `template`, or import the file that defines it");
     }
     size_t wanted = name->symbol ? name->symbol->item->parameters.count : use->arguments.count;
     if (wanted != use->arguments.count) {
-        Diagnostic *error =
-            fail(ev, "type-mismatch", use->span, "template \"%s\" takes %zu argument%s, not %zu",
-                 excerpt(ev, name->text), wanted, plural((int64_t)wanted), use->arguments.count);
-        add_related(error, name->symbol->name->span, "defined here");
-        add_help(error, "give one value for each parameter");
+        Diagnostic *error = eval_fail(
+            ev, "type-mismatch", use->span, "template \"%s\" takes %zu argument%s, not %zu",
+            eval_excerpt(ev, name->text), wanted, text_plural((int64_t)wanted), use->arguments.count);
+        diagnostic_related(error, name->symbol->name->span, "defined here");
+        diagnostic_help(error, "give one value for each parameter");
         name->symbol = NULL;
     }
 }
@@ -273,7 +320,8 @@ static void resolve_item(Resolver *resolver, const Scope *scope, Item *item) {
     if (!item->body)
         return;
 
-    resolver->resolution.declares_inputs |= item->kind == ITEM_BLOCK && text_equal(item->name->text, "input");
+    resolver->resolution->declares_inputs |=
+        item->kind == ITEM_BLOCK && text_equal(item->name->text, "input");
     Scope inner = {.outer = scope};
     if (item->kind == ITEM_FOR)
         define_variables(resolver, &inner, item->variables);
@@ -299,21 +347,12 @@ static void resolve_body(Resolver *resolver, Body *body, Scope *scope) {
     order_lets(resolver->ev, resolver->scratch, body);
 }
 
-Resolution resolve(Evaluator *ev, const Source *source) {
-    Resolver resolver = {.ev = ev, .scratch = ev->scratch};
-    resolver.first = NEW(resolver.scratch, Module);
+const Resolution *eval_resolve(Arena *arena, Arena *scratch, const Files *files, const Source *source) {
+    Diagnostics *diagnostics = NEW(scratch, Diagnostics);
+    diagnostics->arena = arena;
+    Resolution *resolution = NEW(scratch, Resolution);
+    resolution->ev = eval_start(arena, diagnostics, files);
+    Resolver resolver = {&resolution->ev, scratch, resolution, .first = NEW(scratch, Module)};
     resolve_module(&resolver, resolver.first, source);
-    ev->scope = &resolver.first->scope;
-    return resolver.resolution;
-}
-
-const Tree *resolve_unread(Evaluator *ev, Arena *arena, const Item *unread) {
-    const Tree *tree = parse_part(&(ParseRequest){arena, arena, ev->diagnostics, unread->span});
-    const Items *items = &tree->body->items;
-    if (tree->has_errors || items->count != 1 || items->items[0]->kind != ITEM_BLOCK) {
-        ev->failures++;
-        return NULL;
-    }
-    resolve_item(&(Resolver){.ev = ev, .scratch = arena}, ev->scope, items->items[0]);
-    return tree;
+    return resolution;
 }

@@ -20,7 +20,7 @@ const char *value_description(const Value *value) {
     case VALUE_STRING:
         return "a string";
     case VALUE_BARE:
-        return is_decimal_literal(value->text + (*value->text == '-')) ? "a decimal" : "a bare literal";
+        return literal_is_decimal(value->text + (*value->text == '-')) ? "a decimal" : "a bare literal";
     case VALUE_RANGE:
         return "a range";
     case VALUE_LIST:
@@ -36,65 +36,62 @@ const char *value_description(const Value *value) {
     }
 }
 
-bool is_text(const Value *value) {
+bool value_is_text(const Value *value) {
     return value->kind == VALUE_STRING || value->kind == VALUE_BARE;
 }
 
-bool is_deploy_time(const Value *value) {
+bool eval_is_deploy_time(const Value *value) {
     return value->kind >= VALUE_REFERENCE;
 }
 
-size_t text_length(const Value *value) {
+size_t eval_text_length(const Value *value) {
     return value->size - VALUE_BYTES;
 }
 
-const char *scalar_text(Evaluator *ev, const Value *value) {
+const char *eval_scalar_text(Evaluator *ev, const Value *value) {
     if (value->kind == VALUE_INTEGER)
         return text_format(ev->arena, "%" PRId64, value->integer);
     if (value->kind == VALUE_BOOL)
         return value->boolean ? "true" : "false";
-    return is_text(value) ? value->text : NULL;
+    return value_is_text(value) ? value->text : NULL;
 }
 
-Value *new_value(Evaluator *ev, ValueKind kind, Span span) {
+Value *eval_new_value(Evaluator *ev, ValueKind kind, Span span) {
     Value *value = NEW(ev->arena, Value);
     value->kind = kind;
     value->span = span;
     value->size = VALUE_BYTES;
-    value->number = ev->arena == ev->passing ? ++ev->numbered : 0;
-    value->deferred = is_deploy_time(value);
+    value->deferred = eval_is_deploy_time(value);
     return value;
 }
 
-Value *copy_value(Evaluator *ev, const Value *value) {
-    Value *copy = new_value(ev, value->kind, value->span);
-    uint32_t number = copy->number;
+Value *eval_copy_value(Evaluator *ev, const Value *value) {
+    Value *copy = NEW(ev->arena, Value);
     *copy = *value;
-    copy->number = number;
     return copy;
 }
 
-const Value *bool_value(Evaluator *ev, bool boolean, Span span) {
-    Value *value = new_value(ev, VALUE_BOOL, span);
+const Value *eval_new_bool(Evaluator *ev, bool boolean, Span span) {
+    Value *value = eval_new_value(ev, VALUE_BOOL, span);
     value->boolean = boolean;
     return value;
 }
 
-const Value *integer_value(Evaluator *ev, int64_t integer, Span span) {
-    Value *value = new_value(ev, VALUE_INTEGER, span);
+const Value *eval_new_integer(Evaluator *ev, int64_t integer, Span span) {
+    Value *value = eval_new_value(ev, VALUE_INTEGER, span);
     value->integer = integer;
     return value;
 }
 
-const Value *text_value(Evaluator *ev, ValueKind kind, const char *text, Span span) {
-    Value *value = new_value(ev, kind, span);
+const Value *eval_new_text(Evaluator *ev, ValueKind kind, const char *text, Span span) {
+    Value *value = eval_new_value(ev, kind, span);
     value->text = text;
     value->size += (uint32_t)strlen(text);
-    return spend_reading(ev, value, span) ? value : &error_value;
+    return eval_spend_reading(ev, value, span) ? value : &error_value;
 }
 
-const Value *range_value(Evaluator *ev, int64_t first, int64_t last, Span span) {
-    Value *value = new_value(ev, VALUE_RANGE, span);
+const Value *eval_new_range(Evaluator *ev, int64_t first, int64_t last, Span span) {
+    Value *value = eval_new_value(ev, VALUE_RANGE, span);
     value->range.first = first;
     value->range.last = last;
     return value;
@@ -108,23 +105,23 @@ static bool hold(Evaluator *ev, Value *container, const Value *part, size_t key_
     container->size += part->size + (uint32_t)key_length;
     if (part->depth + nests > container->depth)
         container->depth = (short)(part->depth + nests);
-    return part->kind != VALUE_ERROR && within_size(ev, container->size, container->span) &&
-           within_depth(ev, container->depth, container->span);
+    return part->kind != VALUE_ERROR && eval_within_size(ev, container->size, container->span) &&
+           eval_within_depth(ev, container->depth, container->span);
 }
 
-const Value *sequence_value(Evaluator *ev, ValueKind kind, Values items, Span span) {
-    Value *value = new_value(ev, kind, span);
+const Value *eval_new_sequence(Evaluator *ev, ValueKind kind, Values items, Span span) {
+    Value *value = eval_new_value(ev, kind, span);
     value->items.items = items.items;
     value->items.count = value->items.capacity = items.count;
     value->depth = (short)(kind == VALUE_LIST);
     EACH (const Value, item, items)
         if (!hold(ev, value, item, 0))
             return &error_value;
-    return spend_steps(ev, items.count, span) ? value : &error_value;
+    return eval_spend_steps(ev, items.count, span) ? value : &error_value;
 }
 
-const Value *map_value(Evaluator *ev, Map fields, Span span) {
-    Value *value = new_value(ev, VALUE_MAP, span);
+const Value *eval_new_map(Evaluator *ev, Map fields, Span span) {
+    Value *value = eval_new_value(ev, VALUE_MAP, span);
     value->fields = fields;
     value->depth = 1;
     size_t key_bytes = 0;
@@ -134,33 +131,34 @@ const Value *map_value(Evaluator *ev, Map fields, Span span) {
         if (!hold(ev, value, ((const Field *)entry->value)->value, key_length))
             return &error_value;
     }
-    return spend_steps(ev, fields.entries.count + key_bytes / VALUE_BYTES, span) ? value : &error_value;
+    return eval_spend_steps(ev, fields.entries.count + key_bytes / VALUE_BYTES, span) ? value : &error_value;
 }
 
-Field *new_field(Evaluator *ev, const char *name, Span name_span, const Value *value) {
+Field *eval_new_field(Evaluator *ev, const char *name, Span name_span, const Value *value) {
     Field *field = NEW(ev->arena, Field);
     *field = (Field){.name = name, .name_span = name_span, .value = value};
     return field;
 }
 
-const Value *key_value(Evaluator *ev, const Field *field) {
-    return made_from(ev, text_value(ev, VALUE_STRING, field->name, field->name_span), field->name_set_by);
+const Value *eval_key_value(Evaluator *ev, const Field *field) {
+    return eval_made_from(ev, eval_new_text(ev, VALUE_STRING, field->name, field->name_span),
+                          field->name_set_by);
 }
 
 static const char *united(Evaluator *ev, const char *names, const char *more, Span span) {
     Strings words = text_split(ev->arena, more, " ");
     EACH (const char, word, words)
-        if (spend_steps(ev, 1 + strlen(names) / 8, span) && !text_among(word, names))
+        if (eval_spend_steps(ev, 1 + strlen(names) / 8, span) && !text_among(word, names))
             names = text_format(ev->arena, "%s %s", names, word);
     return names;
 }
 
 // A boolean and empty text are left unmarked, since neither can be a secret.
-const Value *made_from(Evaluator *ev, const Value *scalar, const char *set_by) {
-    if (!set_by || scalar->kind <= VALUE_BOOL || (is_text(scalar) && !*scalar->text) ||
+const Value *eval_made_from(Evaluator *ev, const Value *scalar, const char *set_by) {
+    if (!set_by || scalar->kind <= VALUE_BOOL || (value_is_text(scalar) && !*scalar->text) ||
         text_equal(scalar->set_by, set_by))
         return scalar;
-    Value *marked = copy_value(ev, scalar);
+    Value *marked = eval_copy_value(ev, scalar);
     marked->set_by = scalar->set_by ? united(ev, scalar->set_by, set_by, scalar->span) : set_by;
     return marked;
 }
@@ -171,18 +169,18 @@ const Value *value_member(const Value *map, const char *key) {
 }
 
 const char *value_spelling(const Value *value) {
-    return value && is_text(value) ? value->text : NULL;
+    return value && value_is_text(value) ? value->text : NULL;
 }
 
-bool is_deferred_list(const Value *value) {
+bool value_is_deferred_list(const Value *value) {
     return value->kind == VALUE_JOINED_LIST ||
            (value->kind == VALUE_REFERENCE && value->reference->type == DEPLOY_LIST);
 }
 
-bool spells_secret_object(const Value *value) {
+bool value_spells_secret_object(const Value *value) {
     if (value->kind == VALUE_JOINED_TEXT)
         EACH (const Value, part, value->items)
-            if (spells_secret_object(part))
+            if (value_spells_secret_object(part))
                 return true;
     const char *kind = value->kind == VALUE_STRING ? value->text : NULL;
     while (kind && (kind = strstr(kind, "kind: Secret"))) {
@@ -191,4 +189,11 @@ bool spells_secret_object(const Value *value) {
             return true;
     }
     return false;
+}
+
+const Value *value_at_path(Arena *arena, const Value *value, const char *path) {
+    Strings keys = *path ? text_split(arena, path, ".") : (Strings){0};
+    EACH (const char, key, keys)
+        value = value_member(value, key);
+    return value;
 }

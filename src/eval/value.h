@@ -45,14 +45,13 @@ typedef struct {
 
 struct Value {
     ValueKind kind;
-    bool secret;     // it is, or holds, a secret
-    bool deferred;   // it is, or holds, a deploy-time value
-    short depth;     // of its lists and maps, for the limit
-    Span span;       // where it was written: a literal (in a YAML file too), or the expression that made it
-    uint32_t size;   // its bytes when fully expanded, for the limit
-    uint32_t number; // among the values of a cluster that is to be packed; 0 if it outlasts that cluster
+    bool secret;   // it is, or holds, a secret
+    bool deferred; // it is, or holds, a deploy-time value
+    short depth;   // of its lists and maps, for the limit
+    Span span;     // where it was written: a literal (in a YAML file too), or the expression that made it
+    uint32_t size; // its bytes when fully expanded, for the limit
     union {
-        struct { // a scalar: see is_scalar
+        struct { // a scalar: see value_is_scalar
             union {
                 bool boolean;
                 int64_t integer;
@@ -70,8 +69,6 @@ struct Value {
     };
 };
 
-typedef struct Packed Packed;
-
 typedef struct Block {
     const char *kind;  // NULL for the file itself
     const char *label; // NULL when it has none
@@ -79,40 +76,36 @@ typedef struct Block {
     Span span;  // all of it
     Map fields; // name to Field; a null is kept, and means absent
     LIST(struct Block) blocks;
-    const Packed *packed; // if not NULL, it holds the fields and the blocks: see whole_block
-    bool incomplete;      // an item in it, or its label, failed: what seems to be missing may not be
+    bool incomplete; // an item in it, or its label, failed: what seems to be missing may not be
 } Block;
 
-// The block with its fields and blocks, unpacked into `arena` if need be. Its texts outlast that arena.
-const Block *whole_block(Arena *arena, const Block *block);
-
-bool is_well_formed_label(const char *label);
+bool value_is_label(const char *label);
 
 // "a string", "a list", "a deploy-time value"..., for messages.
 const char *value_description(const Value *value);
 
-static inline bool is_scalar(const Value *value) {
+static inline bool value_is_scalar(const Value *value) {
     return value->kind < VALUE_LIST;
 }
 
-// Any value's `set_by` and `from_yaml`. A list or a map has neither, whatever it holds.
-static inline const char *value_set_by(const Value *value) {
-    return is_scalar(value) ? value->set_by : NULL;
-}
-static inline bool is_from_yaml(const Value *value) {
-    return is_scalar(value) && value->from_yaml;
+// A list or a map is not, whatever it holds.
+static inline bool value_is_from_yaml(const Value *value) {
+    return value_is_scalar(value) && value->from_yaml;
 }
 
 // NULL if `map` is NULL, is no map, or lacks the key.
 const Value *value_member(const Value *map, const char *key);
 
 // Whether it is text, perhaps with deploy-time parts, that holds a Kubernetes Secret as YAML.
-bool spells_secret_object(const Value *value);
+bool value_spells_secret_object(const Value *value);
 
-bool is_text(const Value *value);          // a string or a bare literal
-bool is_deferred_list(const Value *value); // a list whose items are not all known, nor how many
+bool value_is_text(const Value *value);          // a string or a bare literal
+bool value_is_deferred_list(const Value *value); // a list whose items are not all known, nor how many
 
 // The spelling of a string or a bare literal, else NULL.
 const char *value_spelling(const Value *value);
+
+// What lies at "a.b.c" in an untyped value, or NULL. "" is the value itself.
+const Value *value_at_path(Arena *arena, const Value *value, const char *path);
 
 #endif

@@ -33,10 +33,10 @@ static Span line_before(Span span) {
 static Span covered_span(const Items *items, const Item *owner, Span comment) {
     size_t before = count_before(items, comment.start);
     const Item *next = before < items->count ? items->items[before] : NULL;
-    if (next && span_within(comment, next->span)) {
+    if (next && source_span_within(comment, next->span)) {
         if (next->kind == ITEM_IF)
             return covered_span(&next->branches, next, comment);
-        return next->body && span_within(comment, next->body->span)
+        return next->body && source_span_within(comment, next->body->span)
                    ? covered_span(&next->body->items, next, comment)
                    : next->span;
     }
@@ -49,7 +49,7 @@ static Span covered_span(const Items *items, const Item *owner, Span comment) {
     return next ? next->span : comment;
 }
 
-Waiver read_waiver(Arena *arena, Span comment) {
+Waiver eval_read_waiver(Arena *arena, Span comment) {
     const char *start = comment.source->text + comment.start;
     const char *end = comment.source->text + comment.end - (start[1] == '*' && *start == '/' ? 2 : 0);
     const char *at = start + (*start == '#' ? 1 : 2);
@@ -66,14 +66,14 @@ Waiver read_waiver(Arena *arena, Span comment) {
     return (Waiver){rule, comment, .name = {comment.source, offset, offset + (uint32_t)strlen(rule)}};
 }
 
-void collect_waivers(Arena *arena, const Tree *tree, Program *program) {
+void eval_collect_waivers(Evaluator *ev, const Tree *tree) {
     EACH (const Span, comment, tree->comments) {
-        Waiver read = read_waiver(arena, *comment);
+        Waiver read = eval_read_waiver(ev->arena, *comment);
         if (!read.rule)
             continue;
-        Waiver *waiver = NEW(arena, Waiver);
+        Waiver *waiver = NEW(ev->arena, Waiver);
         *waiver = read;
         waiver->covers = covered_span(&tree->body->items, NULL, *comment);
-        list_add(arena, &program->waivers, waiver);
+        list_add(ev->arena, &ev->program->waivers, waiver);
     }
 }

@@ -29,25 +29,27 @@ static const char *written_path(Arena *arena, const Place *place) {
     return place->outer ? path_join(arena, written_path(arena, place->outer), place->key) : "";
 }
 
-void internal_error(Diagnostics *diagnostics, const Node *node, const char *format, ...) {
+void finish_internal_error(Diagnostics *diagnostics, const Node *node, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *fault = text_vformat(node->graph->arena, format, arguments);
     va_end(arguments);
-    add_help(error_at(diagnostics, "internal", node->origin.span, "%s %s", patch_address(node), fault),
-             "this is a fault in kc, not in your file: please report it, with the file");
+    diagnostic_help(
+        diagnostic_error(diagnostics, "internal", node->origin.span, "%s %s", node_address(node), fault),
+        "this is a fault in kc, not in your file: please report it, with the file");
 }
 
 static Diagnostic *complain(const Conforming *conforming, const Place *place, const char *fault,
                             const char *help) {
     const char *written = written_path(conforming->arena, place);
     if (!conforming->patching) {
-        internal_error(conforming->diagnostics, conforming->node, "sets \"%s\", which %s", written, fault);
+        finish_internal_error(conforming->diagnostics, conforming->node, "sets \"%s\", which %s", written,
+                              fault);
         return NULL;
     }
-    Diagnostic *error = error_at(conforming->diagnostics, "patch", place->span, "\"%s\" of %s %s", written,
-                                 patch_address(conforming->node), fault);
-    add_help(error, "%s", help);
+    Diagnostic *error = diagnostic_error(conforming->diagnostics, "patch", place->span, "\"%s\" of %s %s",
+                                         written, node_address(conforming->node), fault);
+    diagnostic_help(error, "%s", help);
     return error;
 }
 
@@ -56,7 +58,7 @@ static bool is_writable(const PathFacts *facts, Target target) {
 }
 
 static const char *spelling_of(const PathFacts *facts, Target target) {
-    return target == TARGET_PULUMI ? pulumi_name(facts) : terraform_name(facts);
+    return target == TARGET_PULUMI ? path_pulumi_name(facts) : path_terraform_name(facts);
 }
 
 // The writable member of `block` that `target` spells `key`, or NULL.
@@ -69,7 +71,7 @@ static const PathFacts *member_spelt(const PathFacts *block, const char *key, Ta
     return found;
 }
 
-const char *conform_path(const Node *node, const char *path, Target target) {
+const char *finish_conform_path(const Node *node, const char *path, Target target) {
     Arena *arena = node->graph->arena;
     const char *rest = text_replace(arena, text_replace(arena, path, "[0]", ""), "[\"", ".");
     rest = text_replace(arena, rest, "\"]", "");
@@ -79,7 +81,7 @@ const char *conform_path(const Node *node, const char *path, Target target) {
         facts = member_spelt(facts, text_copy(arena, rest, length), target);
         if (!facts)
             return NULL;
-        found = path_join(arena, found, terraform_name(facts));
+        found = path_join(arena, found, path_terraform_name(facts));
         rest += length;
         if (!*rest)
             return found;
@@ -100,11 +102,12 @@ static void report_unknown(const Conforming *conforming, const Place *place) {
     EACH_MEMBER (member, block)
         if (is_writable(member, target))
             list_add(conforming->arena, &candidates, spelling_of(member, target));
-    add_suggestion(error, place->key, &candidates);
+    diagnostic_suggest(error, place->key, &candidates);
     const PathFacts *meant = member_spelt(block, place->key, pulumi ? TARGET_TERRAFORM : TARGET_PULUMI);
     if (meant && is_writable(meant, target))
-        add_help(error, "did you mean \"%s\"? A %s patch uses %s's spelling", spelling_of(meant, target),
-                 pulumi ? "pulumi" : "terraform", pulumi ? "Pulumi" : "Terraform");
+        diagnostic_help(error, "did you mean \"%s\"? A %s patch uses %s's spelling",
+                        spelling_of(meant, target), pulumi ? "pulumi" : "terraform",
+                        pulumi ? "Pulumi" : "Terraform");
 }
 
 // What the table has for a key of a block, or NULL after reporting that it has nothing.
@@ -147,13 +150,13 @@ static Form form_of_reference(const Term *reference) {
         const Term *type = term_get(node->arguments, "type");
         return type && text_equal(type->text, "list") ? FORM_LIST : FORM_SINGLE;
     }
-    PathStep last = last_step(node, reference->path ? reference->path : "");
+    PathStep last = path_last_step(node, reference->path ? reference->path : "");
     if (last.facts->terraform_list && !last.index)
         return FORM_LIST;
     return last.facts->shape >= SHAPE_MAP ? FORM_MAP : FORM_SINGLE;
 }
 
-static bool is_decimal(const char *text) {
+static bool spells_number(const char *text) {
     const char *digits = text + (*text == '-');
     size_t whole = strspn(digits, "0123456789");
     size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, "0123456789") : 0;
@@ -165,7 +168,7 @@ static bool fits_single(const Term *term, PulumiElement wanted) {
     if (form_of(term) != FORM_SINGLE || term->kind == TERM_NULL)
         return wanted == PULUMI_ANY;
     if (wanted == PULUMI_NUMBER)
-        return term->kind == TERM_STRING ? is_decimal(term->text) : term->kind != TERM_BOOL;
+        return term->kind == TERM_STRING ? spells_number(term->text) : term->kind != TERM_BOOL;
     if (wanted == PULUMI_BOOL)
         return term->kind == TERM_STRING ? text_among(term->text, "true false") : term->kind != TERM_NUMBER;
     return true;
@@ -281,28 +284,19 @@ static Term *conform_member(const Conforming *conforming, const Place *place, Te
 static void check_required(const Conforming *conforming, const Place *block, const Term *base,
                            const Term *result) {
     EACH_MEMBER (member, block->facts) {
-        const char *name = terraform_name(member);
+        const char *name = path_terraform_name(member);
         if (!member->required || term_get(result, name) || (base && !term_get(base, name)))
             continue;
         Place place = {block, spelling_of(member, conforming->target), member, block->span};
         if (conforming->patching)
             complain(conforming, &place, "is required", "give it a value in the patch");
         else
-            internal_error(conforming->diagnostics, conforming->node, "lacks \"%s\", which is required",
-                           written_path(conforming->arena, &place));
+            finish_internal_error(conforming->diagnostics, conforming->node,
+                                  "lacks \"%s\", which is required", written_path(conforming->arena, &place));
     }
 }
 
-static bool erases_any(const Term *changed) {
-    EACH_TERM_ENTRY (entry, changed)
-        if (entry->value->kind == TERM_NULL)
-            return true;
-    return false;
-}
-
 static Term *laid_over(Arena *arena, const Term *base, Term *changed) {
-    if (!base && !erases_any(changed))
-        return changed;
     Term *result = term_map(arena);
     if (base)
         EACH_TERM_ENTRY (entry, base) {
@@ -323,7 +317,7 @@ static Term *conform_block(const Conforming *conforming, const Place *block, Ter
     EACH_TERM_ENTRY (entry, changes) {
         Place place = place_in(block, entry);
         place.facts = member_at(conforming, &place);
-        const char *member = place.facts ? terraform_name(place.facts) : NULL;
+        const char *member = place.facts ? path_terraform_name(place.facts) : NULL;
         Term *value =
             member ? conform_member(conforming, &place, term_get(base, member), entry->value) : NULL;
         term_put(changed, member, value);
@@ -335,26 +329,26 @@ static Term *conform_block(const Conforming *conforming, const Place *block, Ter
     return result;
 }
 
-void conform_node(Node *node, Diagnostics *diagnostics) {
+void finish_conform_node(Node *node, Diagnostics *diagnostics) {
     if (node->kind != NODE_RESOURCE && node->kind != NODE_LOOKUP && node->kind != NODE_PROVIDER)
         return;
     if (!node->facts) {
-        internal_error(diagnostics, node,
-                       "is of a type that the provider table lacks (make provider-table; see "
-                       "scripts/provider-types.txt)");
+        finish_internal_error(diagnostics, node,
+                              "is of a type that the provider table lacks (make provider-table; see "
+                              "scripts/provider-types.txt)");
         return;
     }
     Conforming conforming = {.node = node, .arena = node->graph->arena, .diagnostics = diagnostics};
     node->arguments = conform_block(&conforming, &(Place){.facts = node->facts, .span = node->origin.span},
                                     NULL, node->arguments);
     EACH (const char, path, node->ignored)
-        if (!conform_path(node, path, TARGET_TERRAFORM))
-            internal_error(diagnostics, node,
-                           "ignores \"%s\", which is not an argument in the provider table", path);
+        if (!finish_conform_path(node, path, TARGET_TERRAFORM))
+            finish_internal_error(diagnostics, node,
+                                  "ignores \"%s\", which is not an argument in the provider table", path);
 }
 
-Term *conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
-                    Diagnostics *diagnostics) {
+Term *finish_conform_patch(const Node *node, Term *base, Term *changes, Target target, Span span,
+                           Diagnostics *diagnostics) {
     Conforming conforming = {node, node->graph->arena, diagnostics, true, target};
     return conform_block(&conforming, &(Place){.facts = node->facts, .span = span}, base, changes);
 }

@@ -1,30 +1,90 @@
-// Runs the steps of finishing. Each group of steps relies on the groups before it having found no error.
+// Runs the steps of finishing, and refuses two nodes at one address. Each group of steps relies on the groups
+// before it having found no error.
 #include "graph/finishing.h"
 
+#include <string.h>
+
+typedef struct {
+    Diagnostics *diagnostics;
+    Map owners;   // what is claimed, to its node
+    Map reported; // pairs of origins: two blocks whose names clash do so in every resource that they make
+} Claims;
+
+static void report_clash(Claims *claims, const Node *first, const Node *second, const char *what,
+                         const char *help) {
+    Arena *arena = second->graph->arena;
+    const char *pair = text_format(arena, "%s %s", first->origin.path, second->origin.path);
+    if (!map_put_new(arena, &claims->reported, pair, second))
+        return;
+    if (text_equal(first->origin.path, second->origin.path)) {
+        Diagnostic *error = diagnostic_error(claims->diagnostics, "address-clash", second->origin.span,
+                                             "%s makes %s twice", second->origin.path, what);
+        diagnostic_help(
+            error, "remove the repeat, or give the two names that differ in more than case and punctuation");
+        return;
+    }
+    // The place is the block that the user can rename, rather than the whole cluster.
+    if (!strchr(second->origin.path, '.')) {
+        const Node *block = first;
+        first = second;
+        second = block;
+    }
+    Diagnostic *error =
+        diagnostic_error(claims->diagnostics, "address-clash", second->origin.span, "%s and %s both claim %s",
+                         first->origin.path, second->origin.path, what);
+    diagnostic_related(error, first->origin.span, "%s claims it here", first->origin.path);
+    diagnostic_help(error, "%s", help);
+}
+
+static void claim(Claims *claims, const Node *node, const char *what, const char *help) {
+    const Node *owner = map_get(&claims->owners, what);
+    if (owner)
+        report_clash(claims, owner, node, what, help);
+    else
+        map_put(node->graph->arena, &claims->owners, what, node);
+}
+
+static void check_addresses(const Nodes *nodes, Diagnostics *diagnostics) {
+    Claims claims = {.diagnostics = diagnostics};
+    EACH (const Node, node, *nodes) {
+        claim(&claims, node, node_address(node), "rename or remove one of them");
+        const char *release = node->kind == NODE_CHART ? term_text(term_get(node->arguments, "name")) : NULL;
+        const char *namespace = release ? term_text(term_get(node->arguments, "namespace")) : NULL;
+        if (namespace)
+            claim(&claims, node,
+                  text_format(node->graph->arena, "the Helm release %s/%s", namespace, release),
+                  "give one of them another name or namespace");
+    }
+    EACH (const Node, node, *nodes)
+        EACH (const char, name, node->former_names)
+            claim(&claims, node, node_address_under(node, name),
+                  "a label in renamed_from must stay out of use: give the other block another");
+}
+
 static bool prepare(Graph *graph, Diagnostics *diagnostics) {
-    size_t errors = error_count(diagnostics);
+    size_t errors = diagnostic_error_count(diagnostics);
     EACH (Node, node, graph->nodes) {
-        conform_node(node, diagnostics);
+        finish_conform_node(node, diagnostics);
         if (node->finder)
-            conform_node(node->finder, diagnostics);
+            finish_conform_node(node->finder, diagnostics);
     }
     check_addresses(&graph->nodes, diagnostics);
-    apply_patches(graph, diagnostics);
-    apply_adoptions(graph, diagnostics);
+    finish_apply_patches(graph, diagnostics);
+    finish_apply_adoptions(graph, diagnostics);
     EACH (Node, node, graph->nodes)
-        note_references(node);
-    check_references(&graph->nodes, diagnostics);
-    return order_nodes(&graph->nodes, diagnostics) && error_count(diagnostics) == errors;
+        finish_note_references(node);
+    finish_check_references(&graph->nodes, diagnostics);
+    return finish_order_nodes(&graph->nodes, diagnostics) && diagnostic_error_count(diagnostics) == errors;
 }
 
-static void settle(Nodes *nodes, Diagnostics *diagnostics) {
-    *nodes = used_nodes(nodes, IN_EITHER);
-    if (order_nodes(nodes, diagnostics))
-        drop_implied_edges(nodes);
+static void prune_and_order(Nodes *nodes, Diagnostics *diagnostics) {
+    *nodes = finish_used_nodes(nodes, IN_EITHER);
+    if (finish_order_nodes(nodes, diagnostics))
+        finish_drop_implied_edges(nodes);
 }
 
-static void settle_root(Root *root, bool first, Diagnostics *diagnostics) {
-    settle(&root->nodes, diagnostics);
+static void finish_root(Root *root, bool first, Diagnostics *diagnostics) {
+    prune_and_order(&root->nodes, diagnostics);
     Nodes outputs = {0};
     EACH (Node, node, root->nodes)
         if (node->kind == NODE_OUTPUT)
@@ -32,26 +92,26 @@ static void settle_root(Root *root, bool first, Diagnostics *diagnostics) {
     // The graph's own addresses have been checked, and the first root has gained nothing but outputs.
     check_addresses(first ? &outputs : &root->nodes, diagnostics);
     EACH (Node, node, outputs)
-        node->secret |= reveals_secret(node->arguments);
+        node->secret |= deployment_reveals_secret(node->arguments);
 }
 
-const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics) {
-    size_t errors = error_count(diagnostics);
+const Deployment *deployment_finish(Graph *graph, Diagnostics *diagnostics) {
+    size_t errors = diagnostic_error_count(diagnostics);
     if (!prepare(graph, diagnostics))
         return NULL;
-    spell_out_edges(&graph->nodes);
+    finish_spell_out_edges(&graph->nodes);
 
     Deployment *deployment = NEW(graph->arena, Deployment);
     deployment->graph = graph;
-    make_roots(deployment, graph, diagnostics);
-    if (error_count(diagnostics) > errors)
+    finish_make_roots(deployment, graph, diagnostics);
+    if (diagnostic_error_count(diagnostics) > errors)
         return NULL;
 
-    settle(&deployment->in_cluster, diagnostics);
+    prune_and_order(&deployment->in_cluster, diagnostics);
     EACH (Root, root, deployment->roots)
-        settle_root(root, root_index == 0, diagnostics);
-    check_patches_landed(deployment, diagnostics);
-    return error_count(diagnostics) > errors ? NULL : deployment;
+        finish_root(root, root_index == 0, diagnostics);
+    finish_check_patches_landed(deployment, diagnostics);
+    return diagnostic_error_count(diagnostics) > errors ? NULL : deployment;
 }
 
 Nodes root_nodes(const Root *root, Target target) {
@@ -63,7 +123,7 @@ Nodes root_nodes(const Root *root, Target target) {
             list_add(node->graph->arena, &nodes, node);
     }
     if (differs)
-        nodes = used_nodes(&nodes, target == TARGET_PULUMI ? IN_PULUMI : IN_TERRAFORM);
-    number_nodes(&nodes);
+        nodes = finish_used_nodes(&nodes, target == TARGET_PULUMI ? IN_PULUMI : IN_TERRAFORM);
+    deployment_number_nodes(&nodes);
     return nodes;
 }

@@ -25,37 +25,35 @@ typedef struct {
 } Deployment;
 
 // NULL after reporting errors.
-const Deployment *finish_graph(Graph *graph, Diagnostics *diagnostics);
+const Deployment *deployment_finish(Graph *graph, Diagnostics *diagnostics);
 
 // What `target` prints for the node: its arguments, patched.
-static inline Term *node_arguments(const Node *node, Target target) {
+static inline Term *deployment_arguments(const Node *node, Target target) {
     return node->patched[target] ? node->patched[target] : node->arguments;
 }
 
 // What `target` prints for the node's ignored paths, create_first and protect: those, patched.
-static inline Lifecycle node_lifecycle(const Node *node, Target target) {
+static inline Lifecycle deployment_lifecycle(const Node *node, Target target) {
     const Lifecycle *patched = node->patched_lifecycle[target];
     return patched ? *patched : (Lifecycle){node->ignored, node->create_first, node->protect};
 }
 
 // Sets each node's `position` to its index.
-void number_nodes(const Nodes *nodes);
+void deployment_number_nodes(const Nodes *nodes);
 
 // The root's nodes, numbered, without the inputs, locals and lookups that only another target's patches use.
 // Pulumi can forget only what its state says to retain, so it alone still gets the forgotten nodes.
 Nodes root_nodes(const Root *root, Target target);
 
-// Whether the term holds a secret, or refers to what a provider or an argument makes one.
-bool reveals_secret(Term *term);
+// Whether the term's value is a string, rather than a number, a boolean, a list or a map.
+bool deployment_gives_text(const Term *term);
 
-// As a patch spells it: "aws_vpc.this", "data.aws_vpc.this", "provider.aws", "NodePool.default".
-const char *patch_address(const Node *node);
-const char *address_under(const Node *node, const char *name); // the same, if it had that name
-bool is_patchable(const Node *node);
+// Whether the term holds a secret, or refers to what a provider or an argument makes one.
+bool deployment_reveals_secret(Term *term);
 
 // The name under which a deploy-time value travels outside its root: "aws_vpc_this_id", or an input's name.
 // The first root has an output of that name for each such value, other than an input, that `in_cluster`
 // needs, unless the cluster has no k8s output.
-const char *travelling_name(const Term *reference);
+const char *root_output_name(const Term *reference);
 
 #endif

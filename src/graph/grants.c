@@ -1,9 +1,11 @@
+// A cloud keeps one copy of a grant or a rule. If it came at a new address while its old one went, an apply
+// would make it and take it away, in either order. So it keeps its address, whichever block asks for it.
+//
 // The ledger knows a grant by a hash of what it grants. Its line has its address, and then the one that its
 // block would give it, if that is another.
-#include "graph/grants.h"
+#include "graph/ledger.h"
 
 #include "base/hash.h"
-#include "graph/finish.h"
 
 #include <ctype.h>
 
@@ -52,7 +54,8 @@ static void describe(Buffer *out, const Term *term) {
     buffer_add_char(out, '\n');
 }
 
-const char *grant_hash(const Node *grant, const char *without) {
+// A hash of what it grants, less the argument `without`, which may be NULL.
+static const char *grant_hash(const Node *grant, const char *without) {
     Arena *arena = grant->graph->arena;
     Buffer text = {.arena = arena};
     buffer_add(&text, grant->type);
@@ -60,7 +63,7 @@ const char *grant_hash(const Node *grant, const char *without) {
     return hash_text(arena, buffer_text(&text));
 }
 
-bool is_adopted_address(const Graph *graph, const char *address) {
+static bool is_adopted_address(const Graph *graph, const char *address) {
     EACH (const Adoption, adoption, graph->adoptions)
         if (text_equal(adoption->address, address))
             return true;
@@ -73,7 +76,7 @@ static void find_grants(Placing *placing) {
     EACH (Node, node, placing->graph->nodes) {
         if (node->kind != NODE_RESOURCE)
             continue;
-        const char *address = patch_address(node);
+        const char *address = node_address(node);
         placing->clashes |= map_get(&seen, address) != NULL;
         map_put(placing->arena, &seen, address, node);
         bool can_move = node->grant_keys && !node->forgotten && strchr(node->origin.path, '.') &&
@@ -85,23 +88,26 @@ static void find_grants(Placing *placing) {
             map_put(placing->arena, &placing->taken, address, node);
             continue;
         }
-        Grant *grant = NEW(placing->arena, Grant);
-        *grant = (Grant){node, key, address};
+        Grant *grant = COPY(placing->arena, Grant, {node, key, address});
         map_put(placing->arena, &seen, key, node);
         list_add(placing->arena, &placing->grants, grant);
     }
 }
 
-// `line` is the ledger's, or NULL. A name from there becomes code.
+// A name from the ledger becomes code.
+static bool is_safe_name(const char *name) {
+    return *name && !isdigit((unsigned char)*name) && text_is_alphanumeric_or(name, "_");
+}
+
+// `line` is the ledger's, or NULL.
 static void place(Placing *placing, Grant *grant, const char *line) {
     if (grant->placed || !line)
         return;
     Node *node = grant->node;
     const char *address = text_copy(placing->arena, line, strcspn(line, " "));
-    const char *type = address_under(node, "");
+    const char *type = node_address_under(node, "");
     const char *name = text_starts_with(address, type) ? address + strlen(type) : "";
-    if (!*name || isdigit((unsigned char)*name) || !text_is_made_of(name, "_") ||
-        map_get(&placing->taken, address))
+    if (!is_safe_name(name) || map_get(&placing->taken, address))
         return;
     // After a rename it moves on from there, unless the state may have another grant at the new address.
     bool moves = strings_contain(&node->former_names, name) && !map_get(&placing->taken, grant->usual) &&
@@ -138,7 +144,7 @@ static void place_edited(Placing *placing) {
     EACH (Grant, grant, placing->grants) {
         place(placing, grant, map_get(&placing->by_usual, grant->usual));
         EACH (const char, name, grant->node->former_names)
-            place(placing, grant, map_get(&placing->by_usual, address_under(grant->node, name)));
+            place(placing, grant, map_get(&placing->by_usual, node_address_under(grant->node, name)));
     }
 }
 
@@ -147,7 +153,7 @@ static void follow(const Placing *placing, const Grant *grant) {
     Node *node = grant->node;
     Strings unused = {0};
     EACH (const char, name, node->former_names) {
-        const Node *holder = map_get(&placing->taken, address_under(node, name));
+        const Node *holder = map_get(&placing->taken, node_address_under(node, name));
         if (!holder || holder == node)
             list_add(placing->arena, &unused, name);
     }
@@ -157,7 +163,7 @@ static void follow(const Placing *placing, const Grant *grant) {
             patch->address = grant->placed;
 }
 
-void hold_grants(Graph *graph, Memory *memory) {
+void ledger_place_grants(Graph *graph, Memory *memory) {
     Placing placing = {graph->arena, graph};
     Ledger *ledger = &memory->resources;
     find_grants(&placing);
@@ -179,5 +185,157 @@ void hold_grants(Graph *graph, Memory *memory) {
                 text_equal(grant->placed, grant->usual)
                     ? grant->placed
                     : text_format(memory->arena, "%s %s", grant->placed, grant->usual));
+    }
+}
+
+// A rule with several ranges is several rules to the cloud, which refuses one that it has already. Nothing
+// orders the making of one resource after the deletion of another, so a range never goes from one to another.
+// The ledger has a line for each resource, with its items.
+
+#define ITEMS_IN_LEDGER "items."
+
+typedef struct {
+    Arena *arena;
+    Graph *graph;
+    Map by_item;   // "HASH ITEM" to the name of the resource that has it
+    Map resources; // by address, earlier ones too
+} ItemPlacing;
+
+static Term *items_of(const Node *node) {
+    Term *list = node->grant_list && !node->forgotten ? term_get(node->arguments, node->grant_list) : NULL;
+    return list && list->kind == TERM_LIST ? list : NULL;
+}
+
+// A patch or an `adopt` speaks of the resource as its block gives it.
+static bool is_patched_or_adopted(const Node *node) {
+    const char *address = node_address(node);
+    EACH (const Patch, patch, node->graph->patches)
+        if (text_equal(patch->address, address))
+            return true;
+    return is_adopted_address(node->graph, address);
+}
+
+static void read_ledger(ItemPlacing *placing, const Map *ledger) {
+    EACH_ENTRY (line, *ledger) {
+        Strings steps = text_starts_with(line->key, ITEMS_IN_LEDGER)
+                            ? text_split(placing->arena, line->key, ".")
+                            : (Strings){0};
+        const char *name = steps.count == 3 ? steps.items[2] : "";
+        if (!is_safe_name(name))
+            continue;
+        Strings items = text_split(placing->arena, line->value, " ");
+        EACH (const char, item, items)
+            map_put(placing->arena, &placing->by_item,
+                    text_format(placing->arena, "%s %s", steps.items[1], item), name);
+    }
+}
+
+static Node *empty_twin(ItemPlacing *placing, const Node *node, const char *name) {
+    graph_section(placing->graph, node->subject, node->origin);
+    Node *twin = graph_resource(placing->graph, node->type, "%s", name);
+    twin->grant_keys = node->grant_keys;
+    twin->grant_list = node->grant_list;
+    twin->create_first = node->create_first;
+    EACH_TERM_ENTRY (entry, node->arguments)
+        term_put(twin->arguments, entry->key,
+                 text_equal(entry->key, node->grant_list) ? term_list(placing->arena) : entry->value);
+    node_after_all(twin, &node->after);
+    map_put(placing->arena, &placing->resources, node_address(twin), twin);
+    return twin;
+}
+
+static Node *holder_of(ItemPlacing *placing, Node *node, const char *hash, const Term *item) {
+    const char *name =
+        item->kind == TERM_STRING
+            ? map_get(&placing->by_item, text_format(placing->arena, "%s %s", hash, item->text))
+            : NULL;
+    Node *holder = name ? map_get(&placing->resources, node_address_under(node, name)) : node;
+    if (!holder)
+        return empty_twin(placing, node, name);
+    return holder != node && items_of(holder) && !is_patched_or_adopted(holder) &&
+                   text_equal(grant_hash(holder, holder->grant_list), hash)
+               ? holder
+               : node;
+}
+
+// The provider replaces a rule whose items change places, and they come sorted, before deploy-time ones.
+static void insert_in_order(Node *holder, Term *item) {
+    Term *list = term_list(item->arena);
+    EACH (Term, other, items_of(holder)->items) {
+        if (item && (other->kind != TERM_STRING || strcmp(item->text, other->text) < 0)) {
+            term_append(list, item);
+            item = NULL;
+        }
+        term_append(list, other);
+    }
+    term_append(list, item);
+    term_put(holder->arguments, holder->grant_list, list);
+}
+
+static bool comes_after(const Node *node, const Node *earlier) {
+    EACH (const Node, each, node->after)
+        if (each == earlier)
+            return true;
+    return false;
+}
+
+static void return_items_to_holders(ItemPlacing *placing, Node *node) {
+    const char *hash = grant_hash(node, node->grant_list);
+    Term *own = term_list(placing->arena);
+    EACH (Term, item, items_of(node)->items) {
+        Node *holder = holder_of(placing, node, hash, item);
+        if (holder == node) {
+            term_append(own, item);
+            continue;
+        }
+        insert_in_order(holder, item);
+        EACH (Node, later, placing->graph->nodes)
+            if (later != holder && comes_after(later, node))
+                node_after(later, holder);
+    }
+    if (own->items.count < items_of(node)->items.count)
+        term_put(node->arguments, node->grant_list, own);
+}
+
+static void drop_emptied(Nodes *nodes) {
+    size_t kept = 0;
+    EACH (Node, node, *nodes)
+        if (!items_of(node) || items_of(node)->items.count > 0)
+            nodes->items[kept++] = node;
+    nodes->count = kept;
+}
+
+static void note_items(const Node *node, Memory *memory) {
+    Arena *arena = memory->arena;
+    Strings texts = {0};
+    EACH (const Term, item, items_of(node)->items)
+        if (item->kind == TERM_STRING && !item->secret)
+            list_add(arena, &texts, item->text);
+    if (texts.count > 0)
+        map_put(arena, &memory->resources.now,
+                text_format(arena, ITEMS_IN_LEDGER "%s.%s", grant_hash(node, node->grant_list), node->name),
+                text_join(arena, &texts, " "));
+}
+
+void ledger_place_grant_items(Graph *graph, Memory *memory) {
+    ItemPlacing placing = {graph->arena, graph};
+    read_ledger(&placing, &memory->resources.before);
+    Nodes movable = {0};
+    EACH (Node, node, graph->nodes) {
+        if (!node->grant_list)
+            continue;
+        EACH (const char, name, node->former_names)
+            map_put(graph->arena, &placing.resources, node_address_under(node, name), node);
+        map_put(graph->arena, &placing.resources, node_address(node), node);
+        if (items_of(node) && !is_patched_or_adopted(node))
+            list_add(graph->arena, &movable, node);
+    }
+    EACH (Node, node, movable)
+        return_items_to_holders(&placing, node);
+    drop_emptied(&graph->nodes);
+    EACH (Node, node, graph->nodes) {
+        drop_emptied(&node->after);
+        if (items_of(node))
+            note_items(node, memory);
     }
 }

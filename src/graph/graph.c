@@ -17,8 +17,7 @@ void graph_section(Graph *graph, const char *subject, Origin origin) {
 }
 
 static Node *new_node(Graph *graph, NodeKind kind, const char *type, const char *name) {
-    Node *node = NEW(graph->arena, Node);
-    *node = (Node){.graph = graph, .kind = kind, .type = type, .name = name};
+    Node *node = COPY(graph->arena, Node, {.graph = graph, .kind = kind, .type = type, .name = name});
     node->facts = provider_type(graph->arena, kind, type);
     node->provider = text_copy(graph->arena, type, strcspn(type, "_"));
     node->subject = graph->subject;
@@ -34,60 +33,58 @@ static Node *add_node(Graph *graph, NodeKind kind, const char *type, const char 
 }
 
 // Terraform wants a letter or "_" first.
-const char *address_name(Arena *arena, const char *text) {
-    char *name = text_format(arena, "%s%s", isdigit((unsigned char)*text) ? "_" : "", text);
-    for (char *at = name; *at; at++)
-        *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
-    return name;
+const char *graph_address_name(Arena *arena, const char *text) {
+    return text_format(arena, "%s%s", isdigit((unsigned char)*text) ? "_" : "",
+                       text_underscored(arena, text_lower(arena, text), ""));
 }
 
-Node *resource(Graph *graph, const char *type, const char *name, ...) {
+Node *graph_resource(Graph *graph, const char *type, const char *name, ...) {
     va_list arguments;
     va_start(arguments, name);
     const char *formatted = text_vformat(graph->arena, name, arguments);
     va_end(arguments);
-    return add_node(graph, NODE_RESOURCE, type, address_name(graph->arena, formatted));
+    return add_node(graph, NODE_RESOURCE, type, graph_address_name(graph->arena, formatted));
 }
 
-Node *lookup(Graph *graph, const char *type, const char *name, ...) {
+Node *graph_lookup(Graph *graph, const char *type, const char *name, ...) {
     va_list arguments;
     va_start(arguments, name);
     const char *formatted = text_vformat(graph->arena, name, arguments);
     va_end(arguments);
-    return add_node(graph, NODE_LOOKUP, type, address_name(graph->arena, formatted));
+    return add_node(graph, NODE_LOOKUP, type, graph_address_name(graph->arena, formatted));
 }
 
-Node *chart(Graph *graph, const char *name) {
-    return add_node(graph, NODE_CHART, "helm_release", address_name(graph->arena, name));
+Node *graph_chart(Graph *graph, const char *name) {
+    return add_node(graph, NODE_CHART, "helm_release", graph_address_name(graph->arena, name));
 }
 
-Node *provider(Graph *graph, const char *name) {
+Node *graph_provider(Graph *graph, const char *name) {
     return add_node(graph, NODE_PROVIDER, name, name);
 }
 
-Node *connection(Graph *graph) {
+Node *graph_connection(Graph *graph) {
     return add_node(graph, NODE_CONNECTION, "connection", "cluster");
 }
 
-Node *local(Graph *graph, const char *name, Term *value) {
-    Node *node = add_node(graph, NODE_LOCAL, "local", address_name(graph->arena, name));
+Node *graph_local(Graph *graph, const char *name, Term *value) {
+    Node *node = add_node(graph, NODE_LOCAL, "local", graph_address_name(graph->arena, name));
     set(node, "value", value);
     return node;
 }
 
-Node *input(Graph *graph, const char *name) {
+Node *graph_input(Graph *graph, const char *name) {
     return add_node(graph, NODE_INPUT, "input", name);
 }
 
-Node *output(Graph *graph, const char *name, Term *value) {
+Node *graph_output(Graph *graph, const char *name, Term *value) {
     Node *node = add_node(graph, NODE_OUTPUT, "output", name);
     set(node, "value", value);
     node->secret = term_is_secret(value);
     return node;
 }
 
-Node *object(Graph *graph, const char *bundle, const char *api_version, const char *kind,
-             const char *namespace, const char *name) {
+Node *graph_object(Graph *graph, const char *bundle, const char *api_version, const char *kind,
+                   const char *namespace, const char *name) {
     const char *full_name = namespace ? text_format(graph->arena, "%s/%s", namespace, name) : name;
     Node *node = add_node(graph, NODE_OBJECT, kind, full_name);
     node->bundle = node->first_bundle = bundle;
@@ -98,14 +95,30 @@ Node *object(Graph *graph, const char *bundle, const char *api_version, const ch
     return node;
 }
 
-Node *finder(Node *node) {
+const char *node_address_under(const Node *node, const char *name) {
+    Arena *arena = node->graph->arena;
+    if (node->kind == NODE_PROVIDER)
+        return text_format(arena, "provider.%s", name);
+    return text_format(arena, "%s%s.%s", node->kind == NODE_LOOKUP ? "data." : "", node->type, name);
+}
+
+const char *node_address(const Node *node) {
+    return node_address_under(node, node->name);
+}
+
+bool node_is_token_secret(const Node *object) {
+    return text_equal(object->type, "Secret") &&
+           text_equal(term_text(term_get(object->arguments, "type")), "kubernetes.io/service-account-token");
+}
+
+Node *node_finder(Node *node) {
     node->finder = new_node(node->graph, NODE_LOOKUP, node->type, node->name);
     node->finder->subject = node->subject;
     node->finder->origin = node->origin;
     return node->finder;
 }
 
-Term *ref(Node *node, const char *path) {
+Term *node_ref(Node *node, const char *path) {
     Term *term = NEW(node->graph->arena, Term);
     *term = (Term){.kind = TERM_REFERENCE, .secret = node->secret, .arena = node->graph->arena};
     term->node = node;
@@ -113,34 +126,81 @@ Term *ref(Node *node, const char *path) {
     return term;
 }
 
-void after(Node *node, Node *earlier) {
+void node_after(Node *node, Node *earlier) {
     if (earlier && earlier != node)
         list_add(node->graph->arena, &node->after, earlier);
 }
 
-void after_all(Node *node, const Nodes *milestone) {
+void node_after_all(Node *node, const Nodes *milestone) {
     EACH (Node, earlier, *milestone)
-        after(node, earlier);
+        node_after(node, earlier);
 }
 
-void ignore_changes(Node *node, const char *path) {
+void node_ignore_changes(Node *node, const char *path) {
     strings_add_once(node->graph->arena, &node->ignored, path);
 }
 
-void term_set_text(Term *map, const char *path, const char *text) {
+void graph_set_text(Term *map, const char *path, const char *text) {
     term_set(map, path, term_string(map->arena, text));
 }
 
-void term_set_int(Term *map, const char *path, int64_t number) {
+void graph_set_int(Term *map, const char *path, int64_t number) {
     term_set(map, path, term_int(map->arena, number));
 }
 
-void term_set_bool(Term *map, const char *path, bool boolean) {
+void graph_set_bool(Term *map, const char *path, bool boolean) {
     term_set(map, path, term_bool(map->arena, boolean));
 }
 
-Term *term_add_block(Term *map, const char *path) {
+Term *graph_add_block(Term *map, const char *path) {
     Term *block = term_map(map->arena);
     term_append(term_list_at(map, path), block);
     return block;
+}
+
+static void set_exec(Term *user, const Term *exec) {
+    set_text(user, "exec.apiVersion", "client.authentication.k8s.io/v1beta1");
+    set(user, "exec.command", term_get(exec, "command"));
+    set(user, "exec.args", term_get(exec, "args"));
+    const Term *environment = term_get(exec, "env");
+    if (!environment)
+        return;
+    EACH_TERM_ENTRY (entry, environment) {
+        Term *variable = add_block(user, "exec.env");
+        set_text(variable, "name", entry->key);
+        set(variable, "value", entry->value);
+    }
+}
+
+static Term *add_named(Term *config, const char *list, const char *name, const char *member) {
+    Term *item = add_block(config, list);
+    set_text(item, "name", name);
+    return map_at(item, member);
+}
+
+Term *node_kubeconfig(const Node *connection) {
+    const Term *arguments = connection->arguments;
+    const char *name = connection->graph->first_name;
+    Term *config = term_map(connection->graph->arena);
+    set_text(config, "apiVersion", "v1");
+    set_text(config, "kind", "Config");
+
+    Term *cluster = add_named(config, "clusters", name, "cluster");
+    set(cluster, "server", term_get(arguments, "host"));
+    set(cluster, "certificate-authority-data", term_get(arguments, "ca"));
+
+    Term *user = add_named(config, "users", name, "user");
+    set(user, "client-certificate-data", term_get(arguments, "client_certificate"));
+    set(user, "client-key-data", term_get(arguments, "client_key"));
+    if (term_get(arguments, "exec"))
+        set_exec(user, term_get(arguments, "exec"));
+
+    Term *context = add_named(config, "contexts", name, "context");
+    set_text(context, "cluster", name);
+    set_text(context, "user", name);
+    set_text(config, "current-context", name);
+
+    Term *text = term_call(CALL_JSON, config);
+    text->secret = term_get(arguments, "client_key") != NULL;
+    return text;
 }

@@ -40,6 +40,12 @@ typedef struct {
     bool protect;
 } Lifecycle;
 
+// Another block shares a node, and describes it otherwise.
+typedef struct {
+    Span span;
+    const char *key; // the first in which they differ
+} Rival;
+
 // A resource that exists already: its address in Terraform's state, its id in the cloud, or both.
 typedef struct {
     const char *address; // of the node that takes it over
@@ -57,28 +63,33 @@ struct Node {
     const char *subject;    // the file it belongs in: "network", "cluster", "pools", "iam"...
     const char *comment;    // why it is there, where a reviewer would ask; kc's own text
     Origin origin;
+    LIST(const Rival) rivals;
     Term *arguments;
-    Term *implied;   // for `kc diff`: what the cloud takes for some that are absent; or NULL
-    Nodes after;     // ordering that no reference gives
-    Strings ignored; // paths whose drift is left alone, without indexes: "scaling_config.desired_size"
-    // Its successor is made first. Terraform then also deletes it only after updating what used it, as Pulumi
-    // always does. See rebuild.h.
+    Term *implied;     // for `kc diff`: what the cloud takes for some that are absent; or NULL
+    Nodes after;       // ordering that no reference gives
+    Strings ignored;   // paths whose drift is left alone, without indexes: "scaling_config.desired_size"
     int pause_seconds; // how long it needs to take effect once made: what comes `after` it waits that long
+    // Its successor is made first. Terraform then also deletes it only after updating what used it, as Pulumi
+    // always does. See ledger.c.
     bool create_first;
     bool protect;
-    bool retained;   // taking it out of the output does not delete it
-    bool may_exist;  // a namespace that an apply makes only if it is missing
-    bool holds_data; // a key or a log store: see keep.h
-    bool forgotten;  // the source no longer asks for it, and it is to be left as it is
-    bool secret;     // an input or an output
+    bool retained;    // taking it out of the output does not delete it
+    bool may_exist;   // a namespace that an apply makes only if it is missing
+    bool holds_data;  // a key or a log store: see ledger.c
+    bool name_recurs; // of such a store: it would be made again under the same name, which an old one blocks
+    bool forgotten;   // the source no longer asks for it, and it is to be left as it is
+    bool secret;      // an input or an output
     // A part of this other resource, to which it refers, and which takes it along when both are deleted.
     // Terraform has no word for that: see `dropped`.
     const Node *goes_with;
     const char *succession; // for `kc diff`: how it takes the place of what it replaces
     bool seems_idle;        // for `kc diff`: what the cloud refuses of a thing in use, it may allow of this
+    // Why its successor cannot come first, in the cloud's own code, for the cloud's rules to report; or 0.
+    int obstacle;
+    const Node *obstacle_node; // the other node that this is about, or NULL
     Strings former_names;
     const char *first_name; // under its block's first label; NULL unless some block is renamed
-    // Of a grant or a rule: the arguments by which the cloud tells it from another. See grants.h.
+    // Of a grant or a rule: the arguments by which the cloud tells it from another. See grants.c.
     const char *grant_keys;
     const char *grant_list; // the one among them, if any, of which the cloud keeps each item apart
 
@@ -88,6 +99,7 @@ struct Node {
     bool stands_alone;        // a Secret that stays out of its Helm release, which would keep its old values
     Strings former_bundles;   // oldest first
     const char *first_bundle; // which its Helm release is still named after
+    bool bundle_is_held;      // the lock keeps it in another bundle than the source gives it
 
     // A lookup, outside the graph, that finds this resource by name and has the same attributes. A separate
     // in-cluster root uses it; without one, the value travels as an output and an input.
@@ -115,6 +127,15 @@ typedef struct {
     Span span;
 } StateBackend;
 
+// A use of a deploy-time value that the cluster does not have, or that rests on itself. Empty text stands for
+// it.
+typedef struct {
+    const char *name; // "cluster.oidc_provider"
+    Span span;
+    bool circular;
+    Strings others; // the values that the same block does have
+} Unresolved;
+
 typedef enum { IN_CLUSTER_TOGETHER, IN_CLUSTER_SEPARATE, IN_CLUSTER_GITOPS } InCluster;
 
 struct Graph {
@@ -126,9 +147,11 @@ struct Graph {
     Nodes nodes;
     LIST(Patch) patches;
     LIST(const Adoption) adoptions;
+    LIST(const Unresolved) unresolved;
+    Map bound; // by address, the written settings that a row has put in a node, to that row's Binding
     StateBackend backend;
     bool protect;    // a destroy of any root is refused
-    bool rebuilds;   // the cloud's own holds tell that an apply may replace the cluster: see rebuild.h
+    bool rebuilds;   // the cloud's own holds tell that an apply may replace the cluster: see ledger.c
     Strings dropped; // addresses for Terraform to forget, of resources whose deletion does nothing in Pulumi
     // Where a backend keeps its own records in the cluster, making it if need be. NULL for kube-system.
     const char *own_namespace;
@@ -140,7 +163,7 @@ struct Graph {
     Origin origin;
 };
 
-static inline bool is_in_cluster(const Node *node) {
+static inline bool node_is_in_cluster(const Node *node) {
     return node->kind == NODE_CHART || node->kind == NODE_OBJECT;
 }
 
@@ -150,54 +173,63 @@ Graph *graph_new(Arena *arena, const char *name);
 void graph_section(Graph *graph, const char *subject, Origin origin);
 
 // Lower case, with "_" for all but letters and digits.
-const char *address_name(Arena *arena, const char *text);
+const char *graph_address_name(Arena *arena, const char *text);
 
-// Names are formatted, and then spelt by address_name.
-Node *resource(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
-Node *lookup(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
-Node *chart(Graph *graph, const char *name);
-Node *provider(Graph *graph, const char *name);
-Node *connection(Graph *graph);
-Node *local(Graph *graph, const char *name, Term *value);
+// Names are formatted, and then spelt by graph_address_name.
+Node *graph_resource(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
+Node *graph_lookup(Graph *graph, const char *type, const char *name, ...) PRINTF_LIKE(3, 4);
+Node *graph_chart(Graph *graph, const char *name);
+Node *graph_provider(Graph *graph, const char *name);
+Node *graph_connection(Graph *graph);
+Node *graph_local(Graph *graph, const char *name, Term *value);
 
 // These keep their names as written, because people type them.
-Node *input(Graph *graph, const char *name);
-Node *output(Graph *graph, const char *name, Term *value);
+Node *graph_input(Graph *graph, const char *name);
+Node *graph_output(Graph *graph, const char *name, Term *value);
 
 // Sets apiVersion, kind and metadata. `namespace` is NULL for a cluster-wide object.
-Node *object(Graph *graph, const char *bundle, const char *api_version, const char *kind,
-             const char *namespace, const char *name);
+Node *graph_object(Graph *graph, const char *bundle, const char *api_version, const char *kind,
+                   const char *namespace, const char *name);
 
 // Makes and returns `node->finder`, a lookup of the same type and name.
-Node *finder(Node *node);
+Node *node_finder(Node *node);
 
-Term *ref(Node *node, const char *path);
-void after(Node *node, Node *earlier); // does nothing with NULL
-void after_all(Node *node, const Nodes *milestone);
-void ignore_changes(Node *node, const char *path);
+Term *node_ref(Node *node, const char *path);
+void node_after(Node *node, Node *earlier); // does nothing with NULL
+void node_after_all(Node *node, const Nodes *milestone);
+void node_ignore_changes(Node *node, const char *path);
+
+// As a patch spells it: "aws_vpc.this", "data.aws_vpc.this", "provider.aws", "NodePool.default".
+const char *node_address(const Node *node);
+const char *node_address_under(const Node *node, const char *name); // the same, if it had that name
+bool node_is_patchable(const Node *node);
+bool node_is_token_secret(const Node *object); // of a service account
+// A kubeconfig that reaches the cluster as the connection does, as JSON text.
+Term *node_kubeconfig(const Node *connection);
 
 // The setters take a Node or a map Term. A NULL value or text sets nothing.
-static inline Term *arguments_of_node(Node *node) {
+static inline Term *graph_node_arguments(Node *node) {
     return node->arguments;
 }
-static inline Term *arguments_of_term(Term *term) {
+static inline Term *graph_term_arguments(Term *term) {
     return term;
 }
-#define ARGUMENTS(target) _Generic((target), Node * : arguments_of_node, Term * : arguments_of_term)(target)
+#define ARGUMENTS(target)                                                                                    \
+    _Generic((target), Node * : graph_node_arguments, Term * : graph_term_arguments)(target)
 
 #define set(target, path, value) term_set(ARGUMENTS(target), path, value)
-#define set_text(target, path, text) term_set_text(ARGUMENTS(target), path, text)
-#define set_int(target, path, number) term_set_int(ARGUMENTS(target), path, number)
-#define set_bool(target, path, boolean) term_set_bool(ARGUMENTS(target), path, boolean)
+#define set_text(target, path, text) graph_set_text(ARGUMENTS(target), path, text)
+#define set_int(target, path, number) graph_set_int(ARGUMENTS(target), path, number)
+#define set_bool(target, path, boolean) graph_set_bool(ARGUMENTS(target), path, boolean)
 #define map_at(target, path) term_map_at(ARGUMENTS(target), path)
 #define list_at(target, path) term_list_at(ARGUMENTS(target), path)
 
 // Appends an empty map to the list at `path`, and returns it: a repeated block, a container, a statement.
-#define add_block(target, path) term_add_block(ARGUMENTS(target), path)
+#define add_block(target, path) graph_add_block(ARGUMENTS(target), path)
 
-void term_set_text(Term *map, const char *path, const char *text);
-void term_set_int(Term *map, const char *path, int64_t number);
-void term_set_bool(Term *map, const char *path, bool boolean);
-Term *term_add_block(Term *map, const char *path);
+void graph_set_text(Term *map, const char *path, const char *text);
+void graph_set_int(Term *map, const char *path, int64_t number);
+void graph_set_bool(Term *map, const char *path, bool boolean);
+Term *graph_add_block(Term *map, const char *path);
 
 #endif

@@ -1,12 +1,11 @@
-// Reads the impact tables, and chooses the row for a change. data/impacts/README.md defines the conditions.
+// Reads the impact tables, and chooses the row for a change. data/impacts.md defines the conditions.
 #include "graph/impact.h"
 
 #include "base/cidr.h"
 #include "base/quantity.h"
 #include "base/table.h"
 #include "base/version.h"
-#include "graph/finish.h"
-#include "graph/settle.h"
+#include "graph/planned.h"
 
 #include <string.h>
 
@@ -38,10 +37,7 @@ static void add_row(Arena *arena, Map *by_path, const Strings *columns) {
                   .irreversible = text_equal(cells[COLUMN_UNDO], "never")};
     Strings paths = text_split(arena, cells[COLUMN_PATHS], " ");
     EACH (const char, path, paths) {
-        ImpactRows *rows = map_get(by_path, path);
-        if (!rows)
-            map_put(arena, by_path, path, rows = NEW(arena, ImpactRows));
-        list_add(arena, rows, row);
+        list_add(arena, map_get_or_new(arena, by_path, path, ImpactRows), row);
     }
 }
 
@@ -49,11 +45,11 @@ static ImpactRows rows_at(ImpactTables *tables, const char *type, const char *pa
     Arena *arena = tables->arena;
     Map *by_path = map_get(&tables->types, type);
     if (!by_path) {
-        map_put(arena, &tables->types, text_copy(arena, type, strlen(type)), by_path = NEW(arena, Map));
+        map_put(arena, &tables->types, text_duplicate(arena, type), by_path = NEW(arena, Map));
         for (const DataFile *file = data_files; file < data_files + data_file_count; file++) {
-            if (!text_starts_with(file->name, "impacts/"))
+            if (!text_ends_with(file->name, "/impacts.tsv"))
                 continue;
-            Table rows = table_select(data_table(file->name), type);
+            Table rows = table_select(table_named(file->name), type);
             for (Strings columns; table_next(arena, &rows, &columns);)
                 add_row(arena, by_path, &columns);
         }
@@ -64,15 +60,9 @@ static ImpactRows rows_at(ImpactTables *tables, const char *type, const char *pa
     return text_equal(type, "*") ? (ImpactRows){0} : rows_at(tables, "*", path);
 }
 
-static const char *scalar_text(const Term *term) {
-    if (term && term->kind == TERM_BOOL)
-        return term->boolean ? "true" : "false";
-    return term && (term->kind == TERM_STRING || term->kind == TERM_NUMBER) ? term->text : NULL;
-}
-
 static bool fits_pattern(Arena *arena, const Term *value, const char *pattern) {
     Strings choices = text_split(arena, pattern, "|");
-    const char *text = value ? scalar_text(value) : "-";
+    const char *text = value ? term_scalar_text(value) : "-";
     EACH (const char, choice, choices)
         if (text_ends_with(choice, "*") ? value && strncmp(text ? text : "", choice, strlen(choice) - 1) == 0
                                         : text_equal(text, choice))
@@ -87,7 +77,7 @@ typedef struct {
 } Rank;
 
 static bool read_rank(const Term *term, Rank *rank) {
-    const char *text = scalar_text(term);
+    const char *text = term_scalar_text(term);
     *rank = (Rank){0};
     text =
         text && strstr(text, "..") ? strstr(text, "..") + strlen("..") : text; // a count may be at its most
@@ -120,7 +110,7 @@ static bool skips_a_minor(const Term *old, const Term *new) {
 static Map items_of(Arena *arena, const Term *list) {
     Map items = {0};
     EACH (const Term, item, list->items)
-        map_put(arena, &items, settled_text(arena, item), item);
+        map_put(arena, &items, planned_text(arena, item), item);
     return items;
 }
 
@@ -128,14 +118,14 @@ static Map items_of(Arena *arena, const Term *list) {
 static bool includes(Arena *arena, const Term *outer, const Term *inner) {
     Cidr wide;
     Cidr narrow;
-    if (scalar_text(outer) && scalar_text(inner))
-        return cidr_parse(scalar_text(outer), &wide) && cidr_parse(scalar_text(inner), &narrow) &&
+    if (term_scalar_text(outer) && term_scalar_text(inner))
+        return cidr_parse(term_scalar_text(outer), &wide) && cidr_parse(term_scalar_text(inner), &narrow) &&
                cidr_contains(wide, narrow);
     if (!outer || outer->kind != TERM_LIST || (inner && inner->kind != TERM_LIST))
         return false;
     Map items = items_of(arena, outer);
     for (size_t i = 0; inner && i < inner->items.count; i++)
-        if (!map_get(&items, settled_text(arena, inner->items.items[i])))
+        if (!map_get(&items, planned_text(arena, inner->items.items[i])))
             return false;
     return true;
 }
@@ -144,7 +134,7 @@ static bool includes(Arena *arena, const Term *outer, const Term *inner) {
 static bool has_own_item(Arena *arena, const Term *list, const Term *other, const char *part) {
     Map others = other && other->kind == TERM_LIST ? items_of(arena, other) : (Map){0};
     for (size_t i = 0; list && list->kind == TERM_LIST && i < list->items.count; i++) {
-        const char *text = settled_text(arena, list->items.items[i]);
+        const char *text = planned_text(arena, list->items.items[i]);
         if (strstr(text, part) && !map_get(&others, text))
             return true;
     }
@@ -152,14 +142,14 @@ static bool has_own_item(Arena *arena, const Term *list, const Term *other, cons
 }
 
 static bool implies(Arena *arena, const Term *strict, const Term *loose) {
-    const char *relation = scalar_text(term_get(loose, "operator"));
-    if (!settled_equal(term_get(strict, "key"), term_get(loose, "key")) ||
-        !text_equal(scalar_text(term_get(strict, "operator")), relation))
+    const char *relation = term_scalar_text(term_get(loose, "operator"));
+    if (!term_equal(term_get(strict, "key"), term_get(loose, "key")) ||
+        !text_equal(term_scalar_text(term_get(strict, "operator")), relation))
         return false;
     const Term *before = term_get(strict, "values");
     const Term *now = term_get(loose, "values");
-    if (settled_equal(before, now) || !before || !now || before->kind != TERM_LIST || now->kind != TERM_LIST)
-        return settled_equal(before, now);
+    if (term_equal(before, now) || !before || !now || before->kind != TERM_LIST || now->kind != TERM_LIST)
+        return term_equal(before, now);
     if (text_among(relation, "In NotIn"))
         return text_equal(relation, "In") ? includes(arena, now, before) : includes(arena, before, now);
     if (before->items.count != 1 || now->items.count != 1)
@@ -184,8 +174,8 @@ static bool loosens(Arena *arena, const Term *old, const Term *new) {
 static bool same_amount(const Term *old, const Term *new) {
     int64_t from = 0;
     int64_t to = 0;
-    return scalar_text(old) && scalar_text(new) && quantity_parse(scalar_text(old), &from) &&
-           quantity_parse(scalar_text(new), &to) && from == to && to != INT64_MAX;
+    return term_scalar_text(old) && term_scalar_text(new) && quantity_parse(term_scalar_text(old), &from) &&
+           quantity_parse(term_scalar_text(new), &to) && from == to && to != INT64_MAX;
 }
 
 // "FROM>TO" of the path itself, or "PATH=FROM>TO" of another.
@@ -234,8 +224,8 @@ static bool outranks(const ImpactRow *row, const ImpactRow *other) {
     return row->verdict.impact > other->verdict.impact;
 }
 
-const ImpactRow *row_for_change(ImpactTables *tables, const char *type, const char *path,
-                                const Transition *transition) {
+const ImpactRow *impact_of_change(ImpactTables *tables, const char *type, const char *path,
+                                  const Transition *transition) {
     const ImpactRow *best = NULL;
     ImpactRows rows = rows_at(tables, type, path);
     EACH (const ImpactRow, row, rows) {
@@ -247,7 +237,8 @@ const ImpactRow *row_for_change(ImpactTables *tables, const char *type, const ch
     return best;
 }
 
-const ImpactRow *row_for_event(ImpactTables *tables, const char *type, const char *path, const char *event) {
+const ImpactRow *impact_of_event(ImpactTables *tables, const char *type, const char *path,
+                                 const char *event) {
     ImpactRows rows = rows_at(tables, type, path);
     EACH (const ImpactRow, row, rows)
         if (row->conditions.count == 1 && text_equal(row->conditions.items[0], event))
@@ -255,7 +246,7 @@ const ImpactRow *row_for_event(ImpactTables *tables, const char *type, const cha
     return NULL;
 }
 
-bool may_have_impact(ImpactTables *tables, const char *type, const char *path, Impact impact, bool outer) {
+bool impact_is_possible(ImpactTables *tables, const char *type, const char *path, Impact impact, bool outer) {
     ImpactRows rows = rows_at(tables, type, path);
     EACH (const ImpactRow, row, rows) {
         if (row->verdict.impact == impact && !row->by_update)
@@ -265,13 +256,13 @@ bool may_have_impact(ImpactTables *tables, const char *type, const char *path, I
     return outer;
 }
 
-const char *table_type(const Node *node) {
-    return node->kind == NODE_PROVIDER ? patch_address(node) : node->type;
+const char *impact_table_type(const Node *node) {
+    return node->kind == NODE_PROVIDER ? node_address(node) : node->type;
 }
 
-Verdict replacement_of(ImpactTables *tables, const Node *node) {
-    const ImpactRow *row = row_for_event(tables, table_type(node), ".", "replaced");
+Verdict impact_of_replacement(ImpactTables *tables, const Node *node) {
+    const ImpactRow *row = impact_of_event(tables, impact_table_type(node), ".", "replaced");
     return row ? row->verdict
                : (Verdict){IMPACT_REPLACES, text_format(node->graph->arena, "%s is deleted and made anew",
-                                                        patch_address(node))};
+                                                        node_address(node))};
 }

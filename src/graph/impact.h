@@ -1,4 +1,4 @@
-// Impacts, and the tables (data/impacts/) that give one for a resource type, a path and a direction.
+// Impacts, and the tables (data/*/impacts.tsv) that give one for a resource type, a path and a direction.
 #ifndef KC_GRAPH_IMPACT_H
 #define KC_GRAPH_IMPACT_H
 
@@ -42,26 +42,26 @@ typedef struct {
     Map types; // a type to its paths, and each of those to its rows; filled on demand
 } ImpactTables;
 
-// One path of one resource, before and after. The terms are settled (see settle.h), and NULL where absent.
+// One path of one resource, before and after. The terms are planned (see planned.h), and NULL where absent.
 typedef struct {
     const Term *old, *new;
     const Term *old_resource, *new_resource;
 } Transition;
 
 // The row for exactly this path whose conditions hold. More conditions win, then the worse impact. Or NULL.
-const ImpactRow *row_for_change(ImpactTables *tables, const char *type, const char *path,
-                                const Transition *transition);
+const ImpactRow *impact_of_change(ImpactTables *tables, const char *type, const char *path,
+                                  const Transition *transition);
 
 // The row whose one condition is `event`: "added", "removed", "replaced" or "follows". Or NULL.
-const ImpactRow *row_for_event(ImpactTables *tables, const char *type, const char *path, const char *event);
+const ImpactRow *impact_of_event(ImpactTables *tables, const char *type, const char *path, const char *event);
 
 // Whether some change to the path has that impact. Without a row of its own, the answer is `outer`.
-bool may_have_impact(ImpactTables *tables, const char *type, const char *path, Impact impact, bool outer);
+bool impact_is_possible(ImpactTables *tables, const char *type, const char *path, Impact impact, bool outer);
 
 // As the tables spell it: "aws_vpc", "provider.aws", "NodePool".
-const char *table_type(const Node *node);
+const char *impact_table_type(const Node *node);
 
 // What it means that the node is deleted and made anew.
-Verdict replacement_of(ImpactTables *tables, const Node *node);
+Verdict impact_of_replacement(ImpactTables *tables, const Node *node);
 
 #endif

@@ -5,17 +5,12 @@
 
 #include <string.h>
 
-static const PathFacts *member_named(const PathFacts *block, const char *name, size_t length) {
+const PathFacts *provider_member(const PathFacts *block, const char *name) {
     if (block)
         EACH_MEMBER (member, block)
-            if (member->name_length == length && member->initial == *name &&
-                memcmp(terraform_name(member), name, length) == 0)
+            if (text_equal(path_terraform_name(member), name))
                 return member;
     return NULL;
-}
-
-const PathFacts *provider_member(const PathFacts *block, const char *name) {
-    return member_named(block, name, strlen(name));
 }
 
 const PathFacts *provider_type(Arena *arena, NodeKind kind, const char *type) {
@@ -29,11 +24,12 @@ const char *path_join(Arena *arena, const char *path, const char *step) {
     return *path ? text_format(arena, "%s.%s", path, step) : step;
 }
 
-static PathStep step_in(const PathFacts *block, const char *text) {
+static PathStep step_in(Arena *arena, const PathFacts *block, const char *text) {
     static const PathFacts unknown = {0};
     size_t length = strcspn(text, ".[");
-    const PathFacts *facts = member_named(block, text, length);
-    return (PathStep){.text = text,
+    const PathFacts *facts = provider_member(block, text_copy(arena, text, length));
+    return (PathStep){.arena = arena,
+                      .text = text,
                       .length = length,
                       .index = text[length] == '[' ? text + length + 1 : NULL,
                       .last = !text[length] || !strchr(text + length, '.'),
@@ -41,30 +37,39 @@ static PathStep step_in(const PathFacts *block, const char *text) {
                       .facts = facts ? facts : &unknown};
 }
 
-PathStep first_step(const Node *node, const char *path) {
-    return step_in(node->facts, path);
+PathStep path_first_step(const Node *node, const char *path) {
+    return step_in(node->graph->arena, node->facts, path);
 }
 
-PathStep step_after(const PathStep *step) {
-    return step->last ? (PathStep){0} : step_in(step->facts, strchr(step->text + step->length, '.') + 1);
+PathStep path_step_after(const PathStep *step) {
+    return step->last ? (PathStep){0}
+                      : step_in(step->arena, step->facts, strchr(step->text + step->length, '.') + 1);
 }
 
-PathStep last_step(const Node *node, const char *path) {
-    PathStep step = first_step(node, path);
+PathStep path_last_step(const Node *node, const char *path) {
+    PathStep step = path_first_step(node, path);
     while (!step.last)
-        step = step_after(&step);
+        step = path_step_after(&step);
     return step;
 }
 
-const char *pulumi_object_class(Arena *arena, const char *api_version, const char *kind) {
+const char *provider_object_class(Arena *arena, const char *api_version, const char *kind) {
     Strings row;
     const char *key = text_format(arena, "%s\t%s", api_version, kind);
-    return table_find(arena, data_table("provider-objects.tsv"), key, &row) ? row.items[2] : NULL;
+    return table_find(arena, table_named("provider-objects.tsv"), key, &row) ? row.items[2] : NULL;
+}
+
+Strings provider_sdk_names(Arena *arena) {
+    Strings names = {0};
+    Table rows = table_named("provider-versions.tsv");
+    for (Strings row; table_next(arena, &rows, &row);)
+        strings_add_once(arena, &names, text_last_step(row.items[3]));
+    return names;
 }
 
 bool provider_facts(Arena *arena, const char *name, ProviderFacts *facts) {
     Strings row;
-    if (!table_find(arena, data_table("provider-versions.tsv"), name, &row))
+    if (!table_find(arena, table_named("provider-versions.tsv"), name, &row))
         return false;
     *facts = (ProviderFacts){row.items[0], row.items[1], row.items[2], row.items[3], row.items[4]};
     return true;

@@ -36,8 +36,6 @@ typedef struct {
 struct PathFacts {
     uint16_t first_member, member_count;
     uint32_t terraform_name_at, pulumi_name_at;
-    uint8_t name_length; // these two of Terraform's name, so that a search reads few names
-    char initial;
     uint8_t shape;       // a Shape
     bool terraform_list; // Terraform indexes it with [0], even if it holds at most one
     bool writable;
@@ -52,10 +50,10 @@ extern const PathFacts provider_rows[];
 extern const char provider_row_names[];
 
 // Of the last step of the path. For a type, Pulumi's is its class or function.
-static inline const char *terraform_name(const PathFacts *facts) {
+static inline const char *path_terraform_name(const PathFacts *facts) {
     return provider_row_names + facts->terraform_name_at;
 }
-static inline const char *pulumi_name(const PathFacts *facts) {
+static inline const char *path_pulumi_name(const PathFacts *facts) {
     return provider_row_names + facts->pulumi_name_at;
 }
 
@@ -88,6 +86,7 @@ const char *path_join(Arena *arena, const char *path, const char *step);
 
 // A step of a path in a node, such as "identity[0]" of "identity[0].principal_id".
 typedef struct {
+    Arena *arena;
     const char *text;  // the path from this step on; NULL past the last
     size_t length;     // of its name
     const char *index; // in its brackets, or NULL
@@ -96,15 +95,18 @@ typedef struct {
     const PathFacts *facts; // all zero unless `known`
 } PathStep;
 
-PathStep first_step(const Node *node, const char *path);
-PathStep step_after(const PathStep *step);
-PathStep last_step(const Node *node, const char *path);
+PathStep path_first_step(const Node *node, const char *path);
+PathStep path_step_after(const PathStep *step);
+PathStep path_last_step(const Node *node, const char *path);
 
 #define EACH_STEP(step, node, path)                                                                          \
-    for (PathStep step = first_step(node, path); (step).text; (step) = step_after(&(step)))
+    for (PathStep step = path_first_step(node, path); (step).text; (step) = path_step_after(&(step)))
 
 // Pulumi's class for a Kubernetes object ("apps.v1.Deployment"), or NULL.
-const char *pulumi_object_class(Arena *arena, const char *api_version, const char *kind);
+const char *provider_object_class(Arena *arena, const char *api_version, const char *kind);
+
+// The names under which a Pulumi program requires the SDKs: "gcp", "kubernetes", "pulumi"...
+Strings provider_sdk_names(Arena *arena);
 
 // By name: "aws", "helm", "kubernetes".
 bool provider_facts(Arena *arena, const char *name, ProviderFacts *facts);

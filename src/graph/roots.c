@@ -1,4 +1,4 @@
-// Shares the nodes among the roots, as `in_cluster` says. The first root keeps the graph's own nodes; the
+// Splits the nodes among the roots, as `in_cluster` says. The first root keeps the graph's own nodes; the
 // second root and the list for the k8s output get copies, whose references are made to work where they are.
 #include "graph/finishing.h"
 #include "graph/provider_table.h"
@@ -19,36 +19,35 @@ typedef struct {
     bool *finding;  // while that is being made
 
     Map inputs; // of the second root, that stand for values of the first
-} Sharing;
+} Split;
 
-static void trace_sources(Sharing *sharing) {
-    Arena *scratch = arena_beside(sharing->arena);
-    const Nodes *dependencies = dependencies_of(scratch, &sharing->graph->nodes, IN_EITHER);
-    EACH (Node, node, sharing->graph->nodes) {
-        Nodes *earlier = &sharing->earlier[node_index];
+static void trace_sources(Split *split) {
+    Arena *scratch = arena_beside(split->arena);
+    const Nodes *dependencies = finish_dependencies_of(scratch, &split->graph->nodes, IN_EITHER);
+    EACH (Node, node, split->graph->nodes) {
+        Nodes *earlier = &split->earlier[node_index];
         EACH (Node, needed, dependencies[node_index]) {
-            if (is_in_cluster(needed))
-                list_add(sharing->arena, earlier, needed);
+            if (node_is_in_cluster(needed))
+                list_add(split->arena, earlier, needed);
             else
-                EACH (Node, indirect, sharing->earlier[needed->position])
-                    list_add(sharing->arena, earlier, indirect);
+                list_add_all(split->arena, earlier, split->earlier[needed->position]);
         }
-        sort_without_repeats(earlier);
+        finish_sort_without_repeats(earlier);
 
-        Node **source = &sharing->source[node_index];
-        *source = is_in_cluster(node) ? node : NULL;
+        Node **source = &split->source[node_index];
+        *source = node_is_in_cluster(node) ? node : NULL;
         for (Target target = TARGET_TERRAFORM; target <= TARGET_PULUMI; target++)
             EACH (const Term, reference, node->references[target])
-                if (!*source && (reference->node->kind == NODE_LOCAL || is_in_cluster(reference->node)))
-                    *source = sharing->source[reference->node->position];
+                if (!*source && (reference->node->kind == NODE_LOCAL || node_is_in_cluster(reference->node)))
+                    *source = split->source[reference->node->position];
     }
     arena_free(scratch);
 }
 
 // Whether the first root can hold the node. Reports one that has no other place.
-static bool stays_in_first_root(const Sharing *sharing, const Node *node, Map *reported) {
-    const Node *source = sharing->source[node->position];
-    InCluster mode = sharing->graph->in_cluster;
+static bool stays_in_first_root(const Split *split, const Node *node, Map *reported) {
+    const Node *source = split->source[node->position];
+    InCluster mode = split->graph->in_cluster;
     if (node->kind == NODE_CONNECTION)
         return mode == IN_CLUSTER_TOGETHER;
     if (!source || mode == IN_CLUSTER_TOGETHER)
@@ -56,23 +55,33 @@ static bool stays_in_first_root(const Sharing *sharing, const Node *node, Map *r
     if (source == node || node->kind == NODE_LOCAL ||
         (node->kind == NODE_OUTPUT && mode == IN_CLUSTER_SEPARATE) || map_get(reported, node->origin.path))
         return false;
-    map_put(sharing->arena, reported, node->origin.path, node);
-    Diagnostic *error = error_at(sharing->diagnostics, "in-cluster-reference", node->origin.span,
-                                 "%s uses a value of %s, which in_cluster = \"%s\" leaves to a later step",
-                                 patch_address(node), patch_address(source),
-                                 mode == IN_CLUSTER_GITOPS ? "gitops" : "separate");
-    add_related(error, source->origin.span, "the value comes from here");
-    add_help(error, "read that value with kubectl once it exists, or set in_cluster = \"together\"");
+    map_put(split->arena, reported, node->origin.path, node);
+    Diagnostic *error = diagnostic_error(
+        split->diagnostics, "in-cluster-reference", node->origin.span,
+        "%s uses a value of %s, which in_cluster = \"%s\" leaves to a later step", node_address(node),
+        node_address(source), mode == IN_CLUSTER_GITOPS ? "gitops" : "separate");
+    diagnostic_related(error, source->origin.span, "the value comes from here");
+    diagnostic_help(error, "read that value with kubectl once it exists, or set in_cluster = \"together\"");
     return false;
 }
 
 static Node *new_copy(const Node *node) {
-    Node *copy = NEW(node->graph->arena, Node);
-    *copy = *node;
+    Node *copy = COPY(node->graph->arena, Node, *node);
     copy->after = (Nodes){0};
     copy->finder = NULL;
     copy->patched[TARGET_K8S] = NULL;
     return copy;
+}
+
+const char *root_output_name(const Term *reference) {
+    const Node *node = reference->node;
+    if (node->kind == NODE_INPUT)
+        return node->name;
+    Arena *arena = node->graph->arena;
+    const char *path = reference->path ? text_replace(arena, reference->path, "[0]", "") : "";
+    char *name = text_format(arena, "%s%s%s", node_address(node), *path ? "." : "",
+                             text_replace(arena, path, "]", ""));
+    return text_underscored(arena, text_lower(arena, name), "");
 }
 
 static Node *travelling_node(NodeKind kind, const Term *reference) {
@@ -83,7 +92,7 @@ static Node *travelling_node(NodeKind kind, const Term *reference) {
                    .kind = kind,
                    .type = kind == NODE_INPUT ? "input" : "output",
                    .provider = "",
-                   .name = travelling_name(reference),
+                   .name = root_output_name(reference),
                    .subject = from->subject,
                    .origin = from->origin};
     node->arguments = term_map(arena);
@@ -93,160 +102,160 @@ static Node *travelling_node(NodeKind kind, const Term *reference) {
 static bool gives(const Node *output, const Term *reference) {
     const Term *value = term_get(output->arguments, "value");
     return value && value->kind == TERM_REFERENCE &&
-           text_equal(patch_address(value->node), patch_address(reference->node)) &&
+           text_equal(node_address(value->node), node_address(reference->node)) &&
            (value->node->kind == NODE_INPUT || text_equal(value->path, reference->path));
 }
 
 // Has `root` give the value as an output. Another output of that name is left for the check of addresses.
-static void send(Sharing *sharing, Root *root, Term *reference) {
-    const Node *present = map_get(&sharing->outputs, travelling_name(reference));
+static void send(Split *split, Root *root, Term *reference) {
+    const Node *present = map_get(&split->outputs, root_output_name(reference));
     if (present && gives(present, reference))
         return;
     Node *node = travelling_node(NODE_OUTPUT, reference);
     set_text(node, "description", "For what runs inside the cluster");
     set(node, "value", reference);
-    note_references(node);
-    map_put(sharing->arena, &sharing->outputs, node->name, node);
-    list_add(sharing->arena, &root->nodes, node);
+    finish_note_references(node);
+    map_put(split->arena, &split->outputs, node->name, node);
+    list_add(split->arena, &root->nodes, node);
 }
 
 static const char *input_type(const Term *reference) {
-    PathStep last = last_step(reference->node, reference->path);
+    PathStep last = path_last_step(reference->node, reference->path);
     if (last.facts->terraform_list && !last.index)
         return "list";
     return last.facts->shape == SHAPE_NUMBER ? "number" : last.facts->shape == SHAPE_BOOL ? "bool" : "string";
 }
 
-static Term *receive(Sharing *sharing, Term *reference) {
-    send(sharing, sharing->first, reference);
-    Node *node = map_get(&sharing->inputs, travelling_name(reference));
+static Term *receive(Split *split, Term *reference) {
+    send(split, split->first, reference);
+    Node *node = map_get(&split->inputs, root_output_name(reference));
     if (!node) {
         node = travelling_node(NODE_INPUT, reference);
-        node->secret = reveals_secret(reference);
+        node->secret = deployment_reveals_secret(reference);
         set_text(node, "type", input_type(reference));
         set_text(node, "description", "The output of this name, from the folder that makes the cluster");
-        map_put(sharing->arena, &sharing->inputs, node->name, node);
-        list_add(sharing->arena, &sharing->second->nodes, node);
+        map_put(split->arena, &split->inputs, node->name, node);
+        list_add(split->arena, &split->second->nodes, node);
     }
-    return ref(node, NULL);
+    return node_ref(node, NULL);
 }
 
 static Term *redirected(const Term *reference, Node *node) {
-    Term *term = ref(node, reference->path);
+    Term *term = node_ref(node, reference->path);
     term->secret |= reference->secret;
     return term;
 }
 
 static Term *in_second_root(Term *reference, void *context);
 
-static Node *second_copy(Sharing *sharing, const Node *node) {
+static Node *second_copy(Split *split, const Node *node) {
     Node *copy = new_copy(node);
-    copy->arguments = replace_references(node->arguments, in_second_root, sharing);
+    copy->arguments = finish_replace_references(node->arguments, in_second_root, split);
     for (Target target = TARGET_TERRAFORM; target <= TARGET_PULUMI; target++)
         if (node->patched[target])
-            copy->patched[target] = replace_references(node->patched[target], in_second_root, sharing);
+            copy->patched[target] = finish_replace_references(node->patched[target], in_second_root, split);
     // An input's Terraform expression means something only among the user's files in the first root.
     if (node->kind == NODE_INPUT && term_get(node->arguments, "terraform")) {
-        Term *erased = term_map(sharing->arena);
-        set(erased, "terraform", term_null(sharing->arena));
+        Term *erased = term_map(split->arena);
+        set(erased, "terraform", term_null(split->arena));
         copy->arguments = term_merge(copy->arguments, erased);
-        send(sharing, sharing->first, ref(sharing->graph->nodes.items[node->position], NULL));
+        send(split, split->first, node_ref(split->graph->nodes.items[node->position], NULL));
     }
-    note_references(copy);
-    list_add(sharing->arena, &sharing->second->nodes, copy);
+    finish_note_references(copy);
+    list_add(split->arena, &split->second->nodes, copy);
     return copy;
 }
 
-static Node *copy_once(Sharing *sharing, const Node *node) {
-    if (!sharing->copies[node->position])
-        sharing->copies[node->position] = second_copy(sharing, node);
-    return sharing->copies[node->position];
+static Node *copy_once(Split *split, const Node *node) {
+    if (!split->copies[node->position])
+        split->copies[node->position] = second_copy(split, node);
+    return split->copies[node->position];
 }
 
 // A finder knows the name that kc gave, which is wrong once a patch has changed it.
 static bool finder_is_misled(const Node *node) {
     EACH_TERM_ENTRY (entry, node->finder->arguments) {
         const Term *own = term_get(node->arguments, entry->key);
-        if (own != term_get(node_arguments(node, TARGET_TERRAFORM), entry->key) ||
-            own != term_get(node_arguments(node, TARGET_PULUMI), entry->key))
+        if (own != term_get(deployment_arguments(node, TARGET_TERRAFORM), entry->key) ||
+            own != term_get(deployment_arguments(node, TARGET_PULUMI), entry->key))
             return true;
     }
     return false;
 }
 
-static Node *finder_copy(Sharing *sharing, const Node *node, const char *path) {
-    if (!node->finder || sharing->finding[node->position] || !can_refer_to(node->finder, path) ||
+static Node *finder_copy(Split *split, const Node *node, const char *path) {
+    if (!node->finder || split->finding[node->position] || !finish_can_refer_to(node->finder, path) ||
         finder_is_misled(node))
         return NULL;
-    if (!sharing->finders[node->position]) {
-        sharing->finding[node->position] = true;
-        sharing->finders[node->position] = second_copy(sharing, node->finder);
-        sharing->finding[node->position] = false;
+    if (!split->finders[node->position]) {
+        split->finding[node->position] = true;
+        split->finders[node->position] = second_copy(split, node->finder);
+        split->finding[node->position] = false;
     }
-    return sharing->finders[node->position];
+    return split->finders[node->position];
 }
 
 static Term *in_second_root(Term *reference, void *context) {
-    Sharing *sharing = context;
+    Split *split = context;
     const Node *node = reference->node;
     Term *literal =
-        node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP ? folded_literal(reference) : NULL;
+        node->kind == NODE_RESOURCE || node->kind == NODE_LOOKUP ? finish_folded_literal(reference) : NULL;
     if (literal)
         return literal;
     Node *stand_in =
-        node->kind == NODE_RESOURCE ? finder_copy(sharing, node, reference->path) : copy_once(sharing, node);
-    return stand_in ? redirected(reference, stand_in) : receive(sharing, reference);
+        node->kind == NODE_RESOURCE ? finder_copy(split, node, reference->path) : copy_once(split, node);
+    return stand_in ? redirected(reference, stand_in) : receive(split, reference);
 }
 
-static void copy_edges(const Sharing *sharing, const Node *node, Node **copies) {
-    EACH (const Node, earlier, sharing->earlier[node->position])
-        after(copies[node->position], copies[earlier->position]);
+static void copy_edges(const Split *split, const Node *node, Node **copies) {
+    EACH (const Node, earlier, split->earlier[node->position])
+        node_after(copies[node->position], copies[earlier->position]);
 }
 
-static void fill_second_root(Sharing *sharing) {
-    EACH (const Node, node, sharing->graph->nodes) {
-        bool moves = sharing->source[node_index] && (is_in_cluster(node) || node->kind == NODE_OUTPUT);
+static void fill_second_root(Split *split) {
+    EACH (const Node, node, split->graph->nodes) {
+        bool moves = split->source[node_index] && (node_is_in_cluster(node) || node->kind == NODE_OUTPUT);
         if (moves || node->kind == NODE_PROVIDER || node->kind == NODE_CONNECTION)
-            copy_once(sharing, node);
+            copy_once(split, node);
         if (moves)
-            copy_edges(sharing, node, sharing->copies);
+            copy_edges(split, node, split->copies);
     }
 }
 
 // Under gitops, no root knows a value from inside the cluster.
-static void send_to_k8s_output(Sharing *sharing, Term *reference) {
-    if (!is_in_cluster(reference->node) || sharing->graph->in_cluster == IN_CLUSTER_TOGETHER)
-        send(sharing, sharing->first, reference);
-    else if (sharing->second)
-        send(sharing, sharing->second, redirected(reference, sharing->copies[reference->node->position]));
+static void send_to_k8s_output(Split *split, Term *reference) {
+    if (!node_is_in_cluster(reference->node) || split->graph->in_cluster == IN_CLUSTER_TOGETHER)
+        send(split, split->first, reference);
+    else if (split->second)
+        send(split, split->second, redirected(reference, split->copies[reference->node->position]));
 }
 
 static Term *in_list(Term *reference, void *context) {
-    Sharing *sharing = context;
+    Split *split = context;
     const Node *node = reference->node;
     if (node->kind == NODE_LOCAL)
-        return replace_references(term_get(node->arguments, "value"), in_list, sharing);
-    Term *literal = folded_literal(reference);
+        return finish_replace_references(term_get(node->arguments, "value"), in_list, split);
+    Term *literal = finish_folded_literal(reference);
     if (literal || node->kind == NODE_INPUT)
         return literal ? literal : reference;
-    if (!sharing->graph->left_out[TARGET_K8S])
-        send_to_k8s_output(sharing, reference);
-    return is_in_cluster(node) ? redirected(reference, sharing->listed[node->position]) : reference;
+    if (!split->graph->left_out[TARGET_K8S])
+        send_to_k8s_output(split, reference);
+    return node_is_in_cluster(node) ? redirected(reference, split->listed[node->position]) : reference;
 }
 
-static void list_in_cluster(Sharing *sharing, Nodes *list) {
-    EACH (const Node, node, sharing->graph->nodes)
-        if (is_in_cluster(node))
-            sharing->listed[node_index] = new_copy(node);
-    EACH (const Node, node, sharing->graph->nodes) {
-        Node *copy = sharing->listed[node_index];
+static void list_in_cluster(Split *split, Nodes *list) {
+    EACH (const Node, node, split->graph->nodes)
+        if (node_is_in_cluster(node))
+            split->listed[node_index] = new_copy(node);
+    EACH (const Node, node, split->graph->nodes) {
+        Node *copy = split->listed[node_index];
         if (!copy)
             continue;
-        copy->arguments = replace_references(node_arguments(node, TARGET_K8S), in_list, sharing);
+        copy->arguments = finish_replace_references(deployment_arguments(node, TARGET_K8S), in_list, split);
         copy->patched[TARGET_TERRAFORM] = copy->patched[TARGET_PULUMI] = NULL;
-        note_references(copy);
-        copy_edges(sharing, node, sharing->listed);
-        list_add(sharing->arena, list, copy);
+        finish_note_references(copy);
+        copy_edges(split, node, split->listed);
+        list_add(split->arena, list, copy);
     }
 }
 
@@ -256,13 +265,10 @@ static void drop_edges_into_cluster(Node *node) {
     Nodes pending = node->after;
     Map seen = {0};
     EACH (Node, earlier, pending) {
-        if (!is_in_cluster(earlier)) {
+        if (!node_is_in_cluster(earlier))
             list_add(node->graph->arena, &kept, earlier);
-        } else if (!map_get(&seen, patch_address(earlier))) {
-            map_put(node->graph->arena, &seen, patch_address(earlier), earlier);
-            EACH (Node, indirect, earlier->after)
-                list_add(node->graph->arena, &pending, indirect);
-        }
+        else if (map_put_new(node->graph->arena, &seen, node_address(earlier), earlier))
+            list_add_all(node->graph->arena, &pending, earlier->after);
     }
     node->after = kept;
 }
@@ -274,10 +280,10 @@ static Root *add_root(Deployment *deployment, const char *suffix) {
     return root;
 }
 
-static Sharing sharing_new(Graph *graph, Diagnostics *diagnostics) {
+static Split split_new(Graph *graph, Diagnostics *diagnostics) {
     Arena *arena = graph->arena;
     size_t count = graph->nodes.count;
-    return (Sharing){
+    return (Split){
         .graph = graph,
         .arena = arena,
         .diagnostics = diagnostics,
@@ -290,23 +296,23 @@ static Sharing sharing_new(Graph *graph, Diagnostics *diagnostics) {
     };
 }
 
-void make_roots(Deployment *deployment, Graph *graph, Diagnostics *diagnostics) {
-    Sharing sharing = sharing_new(graph, diagnostics);
-    trace_sources(&sharing);
-    sharing.first = add_root(deployment, "");
+void finish_make_roots(Deployment *deployment, Graph *graph, Diagnostics *diagnostics) {
+    Split split = split_new(graph, diagnostics);
+    trace_sources(&split);
+    split.first = add_root(deployment, "");
     if (graph->in_cluster == IN_CLUSTER_SEPARATE)
-        sharing.second = add_root(deployment, "-in-cluster");
+        split.second = add_root(deployment, "-in-cluster");
     Map reported = {0};
     EACH (Node, node, graph->nodes) {
         if (node->kind == NODE_OUTPUT)
-            map_put(graph->arena, &sharing.outputs, node->name, node);
-        if (!stays_in_first_root(&sharing, node, &reported))
+            map_put(graph->arena, &split.outputs, node->name, node);
+        if (!stays_in_first_root(&split, node, &reported))
             continue;
         if (graph->in_cluster != IN_CLUSTER_TOGETHER)
             drop_edges_into_cluster(node);
-        list_add(graph->arena, &sharing.first->nodes, node);
+        list_add(graph->arena, &split.first->nodes, node);
     }
-    if (sharing.second)
-        fill_second_root(&sharing);
-    list_in_cluster(&sharing, &deployment->in_cluster);
+    if (split.second)
+        fill_second_root(&split);
+    list_in_cluster(&split, &deployment->in_cluster);
 }

@@ -21,12 +21,8 @@ Term *term_bool(Arena *arena, bool boolean) {
 }
 
 static Term *new_text(Arena *arena, TermKind kind, const char *text) {
-    // Any number of terms can share one huge text, and measuring it for each would take no end of time.
-    enum { LONGEST_MEASURED = 1024 };
     Term *term = new_term(arena, kind);
     term->text = text;
-    term->length = strnlen(text, LONGEST_MEASURED);
-    term->plain = term->length < LONGEST_MEASURED && text_is_plain(text, term->length);
     return term;
 }
 
@@ -84,6 +80,17 @@ Term *term_call(Function function, Term *first) {
     return call;
 }
 
+Term *term_call_from(Function function, Term *const *arguments, size_t count) {
+    Term *call = term_call(function, arguments[0]);
+    for (size_t i = 1; i < count; i++)
+        term_append(call, arguments[i]);
+    return call;
+}
+
+Term *term_replace(Term *text, const char *part, const char *by) {
+    return term_call_of(CALL_REPLACE, text, term_string(text->arena, part), term_string(text->arena, by));
+}
+
 static void end_literal(Term *joined, Buffer *literal) {
     if (literal->length > 0)
         term_append(joined, term_string(literal->arena, buffer_text(literal)));
@@ -95,10 +102,8 @@ static void add_part(Term *joined, Buffer *literal, Term *part) {
     if (part->kind == TERM_CALL && part->function == CALL_CONCAT) {
         EACH (Term, inner, part->items)
             add_part(joined, literal, inner);
-    } else if (part->kind == TERM_STRING || part->kind == TERM_NUMBER) {
-        buffer_add(literal, part->text);
-    } else if (part->kind == TERM_BOOL) {
-        buffer_add(literal, part->boolean ? "true" : "false");
+    } else if (term_scalar_text(part)) {
+        buffer_add(literal, term_scalar_text(part));
     } else {
         end_literal(joined, literal);
         term_append(joined, part);
@@ -140,9 +145,7 @@ void term_append(Term *list, Term *item) {
 }
 
 static void put_entry(Term *map, Entry entry) {
-    Entry *kept = NEW(map->arena, Entry);
-    *kept = entry;
-    map_put(map->arena, &map->entries, entry.key, kept);
+    map_put(map->arena, &map->entries, entry.key, COPY(map->arena, Entry, entry));
 }
 
 void term_put(Term *map, const char *key, Term *value) {
@@ -212,6 +215,46 @@ Term *term_merge(Term *base, Term *over) {
         if (!term_get(base, entry->key))
             put_entry(merged, *entry);
     return merged;
+}
+
+const char *term_text(const Term *term) {
+    return term && term->kind == TERM_STRING ? term->text : NULL;
+}
+
+const char *term_scalar_text(const Term *term) {
+    if (term && term->kind == TERM_BOOL)
+        return term->boolean ? "true" : "false";
+    return term && (term->kind == TERM_STRING || term->kind == TERM_NUMBER) ? term->text : NULL;
+}
+
+const char *term_first_difference(const Term *left, const Term *right) {
+    EACH_ENTRY (entry, left->entries)
+        if (!term_equal(term_get(left, entry->key), term_get(right, entry->key)))
+            return entry->key;
+    EACH_ENTRY (entry, right->entries)
+        if (!term_get(left, entry->key))
+            return entry->key;
+    return NULL;
+}
+
+bool term_equal(const Term *left, const Term *right) {
+    if (!left || !right || left->kind != right->kind)
+        return left == right;
+    switch (left->kind) {
+    case TERM_MAP:
+        return !term_first_difference(left, right);
+    case TERM_REFERENCE:
+        return left->node == right->node && text_same(left->path, right->path);
+    case TERM_LIST:
+    case TERM_CALL: {
+        bool same = left->function == right->function && left->items.count == right->items.count;
+        EACH (const Term, item, left->items)
+            same = same && term_equal(item, right->items.items[item_index]);
+        return same;
+    }
+    default:
+        return text_same(term_scalar_text(left), term_scalar_text(right));
+    }
 }
 
 bool term_is_secret(const Term *term) {

@@ -64,11 +64,7 @@ struct Term {
     Arena *arena;
     union {
         bool boolean;
-        struct {
-            const char *text;
-            size_t length; // only if `plain`
-            bool plain;    // it is short, and text_is_plain
-        };
+        const char *text;
         Map entries; // key to Entry
         struct {
             Node *node;
@@ -105,6 +101,12 @@ Term *term_call(Function function, Term *first); // add more arguments with term
     term_list_from(arena, (Term *[]){__VA_ARGS__}, sizeof((Term *[]){__VA_ARGS__}) / sizeof(Term *))
 Term *term_list_from(Arena *arena, Term *const *items, size_t count);
 
+// A call with all its arguments.
+#define term_call_of(function, ...)                                                                          \
+    term_call_from(function, (Term *[]){__VA_ARGS__}, COUNT_OF(((Term *[]){__VA_ARGS__})))
+Term *term_call_from(Function function, Term *const *arguments, size_t count);
+Term *term_replace(Term *text, const char *part, const char *by);
+
 // Text with a term in place of each "{}" in `pattern`, which must be kc's own text and not the user's:
 // term_concat(arena, "arn:{}:iam::aws:policy/{}", partition, name). Literal neighbours are joined.
 Term *term_concat(Arena *arena, const char *pattern, ...);
@@ -124,6 +126,13 @@ Term *term_list_at(Term *map, const char *path); // made if absent
 // A new term: maps merge deeply, a null in `over` erases, and anything else in `over` replaces.
 Term *term_merge(Term *base, Term *over);
 
+// The spelling of a string, a number or a boolean. NULL for any other term, and for NULL.
+const char *term_scalar_text(const Term *term);
+const char *term_text(const Term *term); // the same, of a string alone
+// Either may be NULL. The order of a map's keys does not count, and nor does secrecy.
+bool term_equal(const Term *left, const Term *right);
+const char *term_first_difference(const Term *left, const Term *right); // a key of two maps, or NULL
+
 bool term_is_secret(const Term *term);
 
 // Whether it is written out in full: it holds no reference, call or computed key.
@@ -131,5 +140,17 @@ bool term_is_literal(const Term *term);
 
 // Calls `visit` on every reference in `term`, computed keys included.
 void term_each_reference(Term *term, void (*visit)(Term *reference, void *context), void *context);
+
+// The scalar that is written in place of a reference or a call.
+typedef struct {
+    const char *text;
+    bool quoted; // in double quotes and on one line; otherwise bare
+} StandIn;
+
+typedef StandIn (*StandInFor)(const Term *term, void *context);
+
+// Adds one document, without "---", that every reader types alike. `stand_in` may be NULL if the term holds
+// no reference or call.
+void term_add_yaml(Buffer *out, const Term *term, StandInFor stand_in, void *context);
 
 #endif

@@ -1,5 +1,5 @@
 // libyaml quotes for syntax and never for type, so the style of every scalar is chosen here.
-#include "graph/term_yaml.h"
+#include "graph/term.h"
 
 #include "base/unicode.h"
 
@@ -23,7 +23,7 @@ static int add_to_buffer(void *out, unsigned char *bytes, size_t length) {
 // Terms hold valid UTF-8 and the events are well nested, which leaves libyaml one way to fail.
 static void emit(Writer *writer, int initialized) {
     if (!initialized || !yaml_emitter_emit(&writer->emitter, &writer->event))
-        out_of_memory();
+        arena_exhausted();
 }
 
 static void add_scalar(Writer *writer, const char *text, yaml_scalar_style_t style) {
@@ -32,9 +32,7 @@ static void add_scalar(Writer *writer, const char *text, yaml_scalar_style_t sty
 }
 
 static bool may_be_bare(Arena *arena, const char *text) {
-    if (!isalpha((unsigned char)*text) || !text_is_made_of(text, "_./-"))
-        return false;
-    return strlen(text) > strlen("false") ||
+    return isalpha((unsigned char)*text) && text_is_alphanumeric_or(text, "_./-") &&
            !text_among(text_lower(arena, text), "y n yes no on off true false null");
 }
 
@@ -44,7 +42,7 @@ static bool may_be_block(const char *text) {
         return false;
     while (*text) {
         uint32_t point = utf8_next(&text);
-        if (point != '\n' && unicode_is_invisible(point))
+        if (point != '\n' && utf8_is_invisible(point))
             return false;
     }
     return true;
@@ -88,10 +86,8 @@ static void add_term(Writer *writer, const Term *term) {
         add_scalar(writer, "null", YAML_PLAIN_SCALAR_STYLE);
         break;
     case TERM_BOOL:
-        add_scalar(writer, term->boolean ? "true" : "false", YAML_PLAIN_SCALAR_STYLE);
-        break;
     case TERM_NUMBER:
-        add_scalar(writer, term->text, YAML_PLAIN_SCALAR_STYLE);
+        add_scalar(writer, term_scalar_text(term), YAML_PLAIN_SCALAR_STYLE);
         break;
     case TERM_STRING:
         add_string(writer, term->text, false);
@@ -111,10 +107,10 @@ static void add_term(Writer *writer, const Term *term) {
     }
 }
 
-void yaml_add_term(Buffer *out, const Term *term, StandInFor stand_in, void *context) {
+void term_add_yaml(Buffer *out, const Term *term, StandInFor stand_in, void *context) {
     Writer writer = {.arena = out->arena, .stand_in = stand_in, .context = context};
     if (!yaml_emitter_initialize(&writer.emitter))
-        out_of_memory();
+        arena_exhausted();
     yaml_emitter_set_output(&writer.emitter, add_to_buffer, out);
     yaml_emitter_set_width(&writer.emitter, -1);
     yaml_emitter_set_unicode(&writer.emitter, 1);

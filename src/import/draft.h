@@ -35,11 +35,11 @@ Phrase *phrase_if_any(Phrase *collection); // NULL if it is empty
 Phrase *phrase_for(Key *key, PhraseKind kind, const char *text);
 
 // The key's own value. One of another shape is left behind.
-Phrase *as_text(Key *key);
-Phrase *as_bare(Key *key);
-Phrase *as_list(Key *key, PhraseKind kind); // a single value is a list of one
-Phrase *as_text_map(Key *key);
-Phrase *as_data(Key *key); // of any shape, with YAML's types
+Phrase *phrase_text(Key *key);
+Phrase *phrase_bare(Key *key);
+Phrase *phrase_list(Key *key, PhraseKind kind); // a single value is a list of one
+Phrase *phrase_text_map(Key *key);
+Phrase *phrase_data(Key *key); // of any shape, with YAML's types
 
 typedef enum { DRAFT_BLOCK, DRAFT_FIELD, DRAFT_USE } DraftKind;
 
@@ -57,7 +57,7 @@ typedef struct Draft {
     Strings comments; // above it
     Strings remarks;  // at the end of a block, on the keys that were left behind
 
-    // For settle.c.
+    // For repair.c.
     bool withdrawn;
     bool stuck;
     size_t start, end; // in the last text printed
@@ -92,5 +92,11 @@ typedef struct {
 } Copy;
 
 void draft_copy(Draft *block, Key *map, const Copy *rows); // `rows` ends with a zeroed one
+
+// As kc source, which the formatter then lays out.
+// A trial has the lets' values in place and the inputs at its end, so that each mistake lies in the item that
+// has it. Sets `start` and `end` of the items.
+const char *draft_print_trial(Placeholders *placeholders, Draft *file);
+const char *draft_print_program(Placeholders *placeholders, Draft *file);
 
 #endif

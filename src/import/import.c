@@ -1,13 +1,13 @@
 // Sorts the documents into clusters, and runs the steps of an import.
+#include "import/draft.h"
 #include "import/importer.h"
-#include "import/print.h"
 #include "syntax/format.h"
 
 #include <string.h>
 
 typedef struct {
     Map configs; // a cluster's name to the Keys of its ClusterConfigs
-    KarpenterObjects karpenter[CLOUD_COUNT];
+    KarpenterObjects aws, azure;
 } Sorted;
 
 static void add_config(Arena *arena, Sorted *sorted, Key *document) {
@@ -15,10 +15,7 @@ static void add_config(Arena *arena, Sorted *sorted, Key *document) {
     const Key *region = key_named(key_named(document, "metadata"), "region");
     const char *identity = text_format(arena, "%s\n%s", name && name->text ? name->text : "",
                                        region && region->text ? region->text : "");
-    Keys *configs = map_get(&sorted->configs, identity);
-    if (!configs)
-        map_put(arena, &sorted->configs, identity, configs = NEW(arena, Keys));
-    list_add(arena, configs, document);
+    list_add(arena, map_get_or_new(arena, &sorted->configs, identity, Keys), document);
 }
 
 static void sort_document(Arena *arena, Sorted *sorted, Key *document) {
@@ -38,7 +35,7 @@ static void sort_document(Arena *arena, Sorted *sorted, Key *document) {
     } else if (key_is(kind, "Provisioner AWSNodeTemplate")) {
         key_retire(document, "Karpenter retired this kind in 0.33; the nearest that work are NodePool and "
                              "EC2NodeClass, which its karpenter-convert writes");
-    } else if (!is_karpenter_object(document, sorted->karpenter, arena)) {
+    } else if (!import_sort_karpenter_object(document, &sorted->aws, &sorted->azure, arena)) {
         key_leave(document,
                   "kc imports only eksctl's ClusterConfig, and Karpenter's NodePools and node classes "
                   "for AWS and Azure; a `manifest` block applies other objects as they are");
@@ -49,11 +46,13 @@ static void report_nothing(const Importer *importer) {
     const ImportRequest *request = importer->request;
     const Key *first = importer->documents.count > 0 ? importer->documents.items[0] : NULL;
     const Key *kind = key_named(first, "kind");
-    Span span = kind                         ? kind->span
-                : request->sources.count > 0 ? whole_file(importer->arena, request->sources.items[0]->path)
-                                             : (Span){0};
-    add_help(
-        error_at(request->diagnostics, "import-nothing", span, "there is nothing here to import"), "%s",
+    Span span = kind ? kind->span
+                : request->sources.count > 0
+                    ? source_whole_file(importer->arena, request->sources.items[0]->path)
+                    : (Span){0};
+    diagnostic_help(
+        diagnostic_error(request->diagnostics, "import-nothing", span, "there is nothing here to import"),
+        "%s",
         first && first->retired
             ? first->reason
             : "give kc an eksctl ClusterConfig, or Karpenter's NodePools and node classes for AWS or Azure");
@@ -61,10 +60,11 @@ static void report_nothing(const Importer *importer) {
 
 // One import makes clusters of one cloud.
 static const KarpenterObjects *choose_cloud(Importer *importer, const Sorted *sorted) {
-    const KarpenterObjects *aws = &sorted->karpenter[CLOUD_AWS];
-    const KarpenterObjects *azure = &sorted->karpenter[CLOUD_AZURE];
+    const KarpenterObjects *aws = &sorted->aws;
+    const KarpenterObjects *azure = &sorted->azure;
     bool has_aws = sorted->configs.entries.count + aws->pools.count + aws->classes.count > 0;
-    importer->cloud = has_aws ? CLOUD_AWS : CLOUD_AZURE;
+    importer->on_azure = !has_aws;
+    importer->cloud = cloud_named(has_aws ? "aws" : "azure");
     const Keys *others[] = {&azure->pools, &azure->classes};
     for (size_t i = 0; has_aws && i < COUNT_OF(others); i++)
         EACH (Key, object, *others[i])
@@ -82,16 +82,17 @@ static bool write_draft(Importer *importer) {
                         : karpenter->classes.count ? karpenter->classes.items[0]
                                                    : NULL;
     importer->has_karpenter_objects = object != NULL;
-    Site *first = NULL;
+    ClusterDraft *first = NULL;
     EACH_ENTRY (entry, sorted.configs) {
-        Site *site = import_eksctl(importer, entry->value);
-        first = first ? first : site;
+        ClusterDraft *cluster = import_eksctl(importer, entry->value);
+        first = first ? first : cluster;
     }
     if (object && sorted.configs.entries.count > 1)
-        assume(first, first->block, object, "Karpenter's objects belong to the first of these clusters",
-               "import each cluster by itself, with its own objects");
+        import_assume(first, first->block, object,
+                      "Karpenter's objects belong to the first of these clusters",
+                      "import each cluster by itself, with its own objects");
     if (object)
-        import_karpenter(first ? first : surround_karpenter(importer, karpenter), karpenter);
+        import_karpenter(first ? first : import_cluster_for_karpenter(importer, karpenter), karpenter);
     if (!first && !object)
         report_nothing(importer);
     return first || object;
@@ -101,10 +102,11 @@ static void report_stand_ins(const Importer *importer) {
     EACH_ENTRY (entry, importer->placeholders.all) {
         const Placeholder *let = entry->value;
         if (let->printed && let->guessed)
-            add_help(warning_at(importer->request->diagnostics, "import-assumed", let->use->span,
-                                "kc needs the value of ${%s}, and \"%s\" stands in for it", let->spelling,
-                                let->value),
-                     "edit `let %s`, or import again with --set %s=VALUE", let->name, let->spelling);
+            diagnostic_help(diagnostic_warning(importer->request->diagnostics, "import-assumed",
+                                               let->use->span,
+                                               "kc needs the value of ${%s}, and \"%s\" stands in for it",
+                                               let->spelling, let->value),
+                            "edit `let %s`, or import again with --set %s=VALUE", let->name, let->spelling);
     }
 }
 
@@ -116,13 +118,13 @@ const char *import_yaml(const ImportRequest *request) {
                          .file = draft_file(arena)};
     bool read = true;
     EACH (const Source, source, request->sources)
-        read &= read_keys(&importer.placeholders, request->diagnostics, source, &importer.documents);
-    if (!read || !write_draft(&importer) || !settle_draft(&importer))
+        read &= key_read_documents(&importer.placeholders, request->diagnostics, source, &importer.documents);
+    if (!read || !write_draft(&importer) || !import_repair_draft(&importer))
         return NULL;
-    report_leftovers(&importer);
+    import_report_leftovers(&importer);
     EACH (const Key, document, importer.documents)
-        report_templating(request->diagnostics, document);
-    const char *text = print_program(&importer.placeholders, importer.file);
+        key_report_templating(request->diagnostics, document);
+    const char *text = draft_print_program(&importer.placeholders, importer.file);
     report_stand_ins(&importer);
     return format_source(arena, request->diagnostics, source_new(arena, "imported.kc", text, strlen(text)));
 }

@@ -1,6 +1,6 @@
 // kc import: eksctl's and Karpenter's YAML as kc source. It reads no file, clock or environment.
 //
-//     YAML ─keys.c→ keys ─eksctl/, karpenter/→ draft ─settle.c→ draft ─leftovers.c, print.c→ text
+//     YAML ─keys.c→ keys ─eksctl/, karpenter/→ draft ─repair.c→ draft ─leftovers.c, print.c→ text
 #ifndef KC_IMPORT_IMPORT_H
 #define KC_IMPORT_IMPORT_H
 

@@ -1,6 +1,6 @@
 // The documents being imported, with an account of what has become of every key.
 //
-// Reading a key settles nothing. It is carried over only if the finished draft cites it, or if key_agrees has
+// Reading a key decides nothing. It is carried over only if the finished draft cites it, or if key_agrees has
 // said that kc does the same unasked. leftovers.c reports all the others.
 //
 // Every function takes NULL for a key that is absent.
@@ -26,17 +26,18 @@ struct Key {
     Keys parts;
     bool any_case; // its entries are found in any letter case, as eksctl finds them
 
-    bool carried;       // it, and all below it
-    const char *reason; // why it is left behind, with all below it; this outweighs `carried`
-    bool retired;       // that reason is that it no longer works
-    struct Draft *home; // the block or field for comments on it, and on keys below that have none
+    bool carried;                 // it, and all below it
+    const char *reason;           // why it is left behind, with all below it; this outweighs `carried`
+    bool retired;                 // that reason is that it no longer works
+    struct Draft *commented_item; // the block or field for comments on it, and on keys below that have none
 };
 
 // Adds the documents of `source`, and notes their placeholders. False after reporting an error.
-bool read_keys(Placeholders *placeholders, Diagnostics *diagnostics, const Source *source, Keys *documents);
+bool key_read_documents(Placeholders *placeholders, Diagnostics *diagnostics, const Source *source,
+                        Keys *documents);
 
 // Warns of each text at or below `key` that a template engine may have been meant to read.
-void report_templating(Diagnostics *diagnostics, const Key *key);
+void key_report_templating(Diagnostics *diagnostics, const Key *key);
 
 // `key`'s text as one YAML or JSON map, or NULL. Its keys belong to no document.
 Key *key_parsed(Key *key);

@@ -10,7 +10,7 @@ static void mark_phrase(const Phrase *phrase, Draft *field) {
         key->carried = true;
         if (phrase->refused) {
             key_leave(key, "the program asks for it as an input, since %s", phrase->refusal);
-            key->home = field;
+            key->commented_item = field;
         }
     }
     EACH (const Phrase, part, phrase->parts)
@@ -27,20 +27,20 @@ static void mark_cited(Draft *draft) {
 }
 
 static bool is_untouched(const Key *key) {
-    bool untouched = !key->carried && !key->reason && !key->home;
+    bool untouched = !key->carried && !key->reason && !key->commented_item;
     EACH (const Key, part, key->parts)
         untouched = untouched && is_untouched(part);
     return untouched;
 }
 
-static Draft *home_of(const Importer *importer, const Key *key) {
-    while (key && !key->home)
+static Draft *item_for_comments(const Importer *importer, const Key *key) {
+    while (key && !key->commented_item)
         key = key->parent;
-    Draft *home = key ? key->home : importer->file;
-    for (Draft *above = home; above; above = above->parent)
+    Draft *commented_item = key ? key->commented_item : importer->file;
+    for (Draft *above = commented_item; above; above = above->parent)
         if (above->withdrawn)
-            home = above->parent;
-    return home;
+            commented_item = above->parent;
+    return commented_item;
 }
 
 // The key as YAML, to read and not to parse. The bar keeps the user's text from being a waiver.
@@ -78,8 +78,9 @@ static void quote_key(Strings *lines, const Key *key, const char *indent, const 
 static void report_key(Importer *importer, const Key *key) {
     Arena *arena = importer->arena;
     const char *reason = key->reason ? key->reason : "kc has nothing that corresponds to it";
-    Draft *home = home_of(importer, key);
-    Strings *comments = home->kind == DRAFT_FIELD ? &home->comments : &home->remarks;
+    Draft *commented_item = item_for_comments(importer, key);
+    Strings *comments =
+        commented_item->kind == DRAFT_FIELD ? &commented_item->comments : &commented_item->remarks;
     list_add(arena, comments, text_format(arena, "Not imported, %s: %s.", key_path(key), reason));
     Strings lines = {0};
     quote_key(&lines, key, "", "");
@@ -90,13 +91,13 @@ static void report_key(Importer *importer, const Key *key) {
     Diagnostics *diagnostics = importer->request->diagnostics;
     Span span = key->name || key->parts.count == 0 ? key->span : key->parts.items[0]->span;
     if (key->retired)
-        add_help(
-            warning_at(diagnostics, "import-retired", span, "%s is not imported: %s", key_path(key), reason),
-            "check what the live cluster runs, and write that in the program");
+        diagnostic_help(diagnostic_warning(diagnostics, "import-retired", span, "%s is not imported: %s",
+                                           key_path(key), reason),
+                        "check what the live cluster runs, and write that in the program");
     else
-        add_help(
-            warning_at(diagnostics, "import-left-behind", span, "%s is not imported: %s", key_path(key),
-                       reason),
+        diagnostic_help(
+            diagnostic_warning(diagnostics, "import-left-behind", span, "%s is not imported: %s",
+                               key_path(key), reason),
             "the program has it as a comment; a `patch` block, or Terraform of your own beside kc's, can add "
             "what no field does");
 }
@@ -110,7 +111,7 @@ static void account_for(Importer *importer, const Key *key, bool carried) {
             account_for(importer, part, carried);
 }
 
-void report_leftovers(Importer *importer) {
+void import_report_leftovers(Importer *importer) {
     mark_cited(importer->file);
     EACH (const Key, document, importer->documents)
         account_for(importer, document, false);

@@ -93,7 +93,7 @@ static void note_mention(Placeholders *placeholders, const Mention *mention) {
         placeholder->fallback = mention->fallback;
 }
 
-const char *read_placeholders(Placeholders *placeholders, const char *text, bool script) {
+const char *placeholder_read(Placeholders *placeholders, const char *text, bool script) {
     Buffer out = {.arena = placeholders->arena};
     for (const char *at = text; *at;) {
         Mention mention;
@@ -117,7 +117,7 @@ const char *read_placeholders(Placeholders *placeholders, const char *text, bool
     return buffer_text(&out);
 }
 
-bool has_placeholder(const char *text) {
+bool placeholder_in(const char *text) {
     return text && strstr(text, "${");
 }
 
@@ -130,17 +130,17 @@ Placeholder *placeholder_at(const Placeholders *placeholders, const char *text, 
     return map_get(&placeholders->all, mention.spelling);
 }
 
-const char *asked_input(Placeholders *placeholders, const char *name, const char *description) {
+const char *placeholder_ask(Placeholders *placeholders, const char *name, const char *description) {
     Arena *arena = placeholders->arena;
     const char *both = text_format(arena, "%s\n%s", name, description);
-    const char *key = text_format(arena, "kc.%016llx", (unsigned long long)text_hash(both, strlen(both)));
+    const char *key = text_format(arena, "kc.%016llx", (unsigned long long)hash_of(both, strlen(both)));
     if (!map_get(&placeholders->all, key))
         add_placeholder(placeholders, key, name)->description = description;
     return text_format(arena, "${%s}", key);
 }
 
-bool fix_placeholders(Placeholders *placeholders, const char *text, const char *stand_in,
-                      const struct Key *use) {
+bool placeholder_fix(Placeholders *placeholders, const char *text, const char *stand_in,
+                     const struct Key *use) {
     bool changed = false;
     for (const char *at = text ? strchr(text, '$') : NULL; at; at = strchr(at + 1, '$')) {
         const char *end = NULL;
@@ -158,7 +158,7 @@ bool fix_placeholders(Placeholders *placeholders, const char *text, const char *
     return changed;
 }
 
-const char *resolved_text(const Placeholders *placeholders, const char *text) {
+const char *placeholder_resolve(const Placeholders *placeholders, const char *text) {
     if (!text || !strchr(text, '$'))
         return text;
     Buffer out = {.arena = placeholders->arena};

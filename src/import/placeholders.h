@@ -26,23 +26,23 @@ typedef struct {
 
 // `text` with the given values in place, and each other placeholder as ${NAME}. A script has variables of its
 // own, so it adds no placeholder: only those that are used outside scripts count in it.
-const char *read_placeholders(Placeholders *placeholders, const char *text, bool script);
+const char *placeholder_read(Placeholders *placeholders, const char *text, bool script);
 
-bool has_placeholder(const char *text);
+bool placeholder_in(const char *text);
 
 // The placeholder that starts at `at`, in `text`, or NULL. Sets `*end` to what follows it.
 Placeholder *placeholder_at(const Placeholders *placeholders, const char *text, const char *at,
                             const char **end);
 
 // The text that stands for an input which the YAML does not have. Equal names and descriptions share one.
-const char *asked_input(Placeholders *placeholders, const char *name, const char *description);
+const char *placeholder_ask(Placeholders *placeholders, const char *name, const char *description);
 
 // Makes lets of the placeholders in `text`. If it is just one, with no value so far, that gets `stand_in`
 // (unless NULL). Returns whether any was an input until now.
-bool fix_placeholders(Placeholders *placeholders, const char *text, const char *stand_in,
-                      const struct Key *use);
+bool placeholder_fix(Placeholders *placeholders, const char *text, const char *stand_in,
+                     const struct Key *use);
 
 // With the values of lets in place.
-const char *resolved_text(const Placeholders *placeholders, const char *text);
+const char *placeholder_resolve(const Placeholders *placeholders, const char *text);
 
 #endif

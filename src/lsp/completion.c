@@ -1,10 +1,9 @@
 // Completion: what may be written at the cursor, for this cluster's cloud and this pool's kind.
-#include "lsp/choices.h"
+#include "base/disk.h"
+#include "lsp/cursor.h"
 #include "lsp/describe.h"
-#include "lsp/members.h"
-#include "lsp/methods.h"
-#include "lsp/typing.h"
-#include "output/disk.h"
+#include "lsp/probe.h"
+#include "lsp/request.h"
 
 #include <string.h>
 
@@ -35,7 +34,7 @@ typedef struct {
     Request *request;
     Arena *arena;
     Typing typing;
-    const Site *site;
+    const Cursor *cursor;
     json_t *items;
     Map offered;
 } Completing;
@@ -51,61 +50,61 @@ static void offer(Completing *completing, Offer item) {
     const char *text = expands ? item.snippet : item.text ? item.text : item.label;
     json_array_append_new(
         completing->items,
-        json_pack("{so si so* so* ss si so}", "label", text_json(request, item.label), "kind", item.kind,
-                  "detail", item.detail ? text_json(request, item.detail) : NULL, "documentation",
-                  item.documentation ? markdown_json(request, item.documentation) : NULL, "sortText",
+        json_pack("{so si so* so* ss si so}", "label", json_from_text(item.label), "kind", item.kind,
+                  "detail", item.detail ? json_from_text(item.detail) : NULL, "documentation",
+                  item.documentation ? request_markdown(item.documentation) : NULL, "sortText",
                   text_format(completing->arena, "%05zu", json_array_size(completing->items)),
                   "insertTextFormat", expands ? FORMAT_SNIPPET : FORMAT_PLAIN, "textEdit",
-                  edit_json(request, completing->typing.word, text)));
+                  request_edit(request, completing->typing.word, text)));
 }
 
-static bool is_written(const Site *site, ItemKind kind, const char *name) {
-    EACH (const Item, item, site_body(site)->items)
+static bool is_written(const Cursor *cursor, ItemKind kind, const char *name) {
+    EACH (const Item, item, cursor_body(cursor)->items)
         if (item->kind == kind && text_equal(item->name->text, name))
             return true;
     return false;
 }
 
-static void offer_fields(Completing *completing, const Home *home, bool required) {
+static void offer_fields(Completing *completing, const Parent *parent, bool required) {
     Arena *arena = completing->arena;
-    EACH_FIELD (row, home->schema)
-        if (row == home_field(home, row->name) && !(row->flags & FIELD_REQUIRED) == !required &&
-            !is_written(completing->site, ITEM_FIELD, row->name))
-            offer(
-                completing,
-                (Offer){row->name, KIND_PROPERTY,
-                        text_format(arena, "%s%s", required ? "required: " : "", field_type_text(arena, row)),
-                        describe_field(arena, row),
-                        completing->typing.ends_item ? text_format(arena, "%s = ", row->name) : NULL});
+    EACH_FIELD (row, parent->schema)
+        if (row == probe_field(parent, row->name) && !(row->flags & FIELD_REQUIRED) == !required &&
+            !is_written(completing->cursor, ITEM_FIELD, row->name))
+            offer(completing,
+                  (Offer){
+                      row->name, KIND_PROPERTY,
+                      text_format(arena, "%s%s", required ? "required: " : "", schema_type_text(arena, row)),
+                      describe_field(arena, row),
+                      completing->typing.ends_item ? text_format(arena, "%s = ", row->name) : NULL});
 }
 
 // The block, with a stop for its label and for each field that it requires.
-static const char *block_snippet(Arena *arena, const Home *home, const BlockSchema *schema) {
+static const char *block_snippet(Arena *arena, const Parent *parent, const BlockSchema *schema) {
     Buffer out = {.arena = arena};
     buffer_add(&out, schema->kind);
     if (schema->label)
         buffer_add(&out, *schema->label == '"' ? " \"$1\"" : " $1");
     buffer_add(&out, " {\n");
-    Context context = context_inside(arena, home->context, schema, &(Block){0});
+    Context context = bind_context_inside(arena, parent->context, schema, &(Block){0});
     int stops = 1;
     EACH_FIELD (row, schema)
-        if (row->flags & FIELD_REQUIRED && fits(context, row->clouds, row->kinds) &&
+        if (row->flags & FIELD_REQUIRED && context_fits(context, row->clouds, row->kinds) &&
             (!row->clouds || !(context.clouds & ~row->clouds)))
             buffer_format(&out, "\t%s = $%d\n", row->name, ++stops);
     buffer_add(&out, stops > 1 ? "}" : "\t$0\n}");
     return buffer_text(&out);
 }
 
-static void offer_blocks(Completing *completing, const Home *home) {
+static void offer_blocks(Completing *completing, const Parent *parent) {
     Arena *arena = completing->arena;
-    EACH_CHILD (row, home->schema) {
+    EACH_CHILD (row, parent->schema) {
         const BlockSchema *schema = row->schema;
-        if (row == home_child(home, schema->kind) &&
-            (schema->label || !is_written(completing->site, ITEM_BLOCK, schema->kind)))
-            offer(
-                completing,
-                (Offer){schema->kind, KIND_STRUCT, "block", describe_block(arena, row),
-                        .snippet = completing->typing.ends_item ? block_snippet(arena, home, schema) : NULL});
+        if (row == probe_child(parent, schema->kind) &&
+            (schema->label || !is_written(completing->cursor, ITEM_BLOCK, schema->kind)))
+            offer(completing,
+                  (Offer){schema->kind, KIND_STRUCT, "block", describe_block(arena, row),
+                          .snippet =
+                              completing->typing.ends_item ? block_snippet(arena, parent, schema) : NULL});
     }
 }
 
@@ -117,15 +116,15 @@ static void offer_items(Completing *completing) {
         {"if", "if $1 {\n\t$0\n}"}, {"template", "template $1 {\n\t$0\n}"},
         {"use", "use $0"},          {"import", "import \"$0\""},
     };
-    Scene scene = find_scene(completing->request, completing->site, NULL);
+    Probe probe = probe_run(completing->request, completing->cursor, NULL);
     bool fresh = completing->typing.ends_item;
-    EACH (const Home, home, scene.homes) {
-        if (completing->site->role == AT_FIELD_NAME) {
-            offer_fields(completing, home, true);
-            offer_fields(completing, home, false);
+    EACH (const Parent, parent, probe.parents) {
+        if (completing->cursor->role == AT_FIELD_NAME) {
+            offer_fields(completing, parent, true);
+            offer_fields(completing, parent, false);
         }
-        if (completing->site->role == AT_BLOCK_KIND || fresh)
-            offer_blocks(completing, home);
+        if (completing->cursor->role == AT_BLOCK_KIND || fresh)
+            offer_blocks(completing, parent);
     }
     for (size_t i = 0; fresh && i < COUNT_OF(keywords); i++)
         offer(completing, (Offer){keywords[i].word, KIND_KEYWORD, .snippet = keywords[i].snippet});
@@ -138,8 +137,8 @@ static void offer_text(Completing *completing, Offer item, bool bare) {
     offer(completing, item);
 }
 
-static void offer_choices(Completing *completing, const Scene *scene) {
-    Map choices = choices_at(scene, completing->site);
+static void offer_choices(Completing *completing, const Probe *probe) {
+    Map choices = probe_choices(probe, completing->cursor);
     EACH_ENTRY (entry, choices) {
         const Choice *choice = entry->value;
         if (!(completing->typing.in_string && text_among(choice->text, "true false")))
@@ -161,7 +160,7 @@ static bool has_arguments(const Completing *completing) {
 
 static void offer_functions(Completing *completing) {
     Arena *arena = completing->arena;
-    Signatures functions = function_signatures(arena);
+    Signatures functions = builtin_functions(arena);
     EACH (const Signature, function, functions) {
         Strings parameters = text_split(arena, function->parameters, ", ");
         offer(completing, (Offer){function->name, KIND_FUNCTION,
@@ -173,36 +172,36 @@ static void offer_functions(Completing *completing) {
 }
 
 // Inputs go everywhere, because --set can fix them.
-static bool takes_deploy_time_values(const Scene *scene, const Site *site) {
-    const Item *item = site_item(site);
+static bool takes_deploy_time_values(const Probe *probe, const Cursor *cursor) {
+    const Item *item = cursor_item(cursor);
     if (item->kind != ITEM_FIELD)
         return item->kind == ITEM_LET || item->kind == ITEM_USE;
-    EACH (const Home, home, scene->homes) {
-        const FieldSchema *field = home_field(home, item->name->text);
+    EACH (const Parent, parent, probe->parents) {
+        const FieldSchema *field = probe_field(parent, item->name->text);
         if (field && field->flags & (FIELD_LATE | FIELD_LATE_LIST))
             return true;
     }
     return false;
 }
 
-static void offer_names(Completing *completing, const Scene *scene) {
+static void offer_names(Completing *completing, const Probe *probe) {
     Arena *arena = completing->arena;
-    Visible visible = visible_at(arena, scene->files, completing->site);
+    Visible visible = cursor_visible(arena, probe->files, completing->cursor);
     EACH_ENTRY (entry, visible.variables) {
         const Definition *found = entry->value;
-        if (found->item != site_item(completing->site))
+        if (found->item != cursor_item(completing->cursor))
             offer(completing, (Offer){entry->key, KIND_VARIABLE,
                                       .documentation = describe_definition(arena, found, NULL)});
     }
     Strings roots = {0};
-    add_reference_roots(arena, &roots);
-    bool late = takes_deploy_time_values(scene, completing->site);
+    builtin_add_roots(arena, &roots);
+    bool late = takes_deploy_time_values(probe, completing->cursor);
     EACH (const char, root, roots)
-        if (!map_get(&visible.variables, root) && (late || text_equal(root, input_schema.kind)))
-            offer(completing, (Offer){root, KIND_MODULE,
-                                      .documentation = describe_root(arena, find_reference_root(root))});
+        if (!map_get(&visible.variables, root) && (late || text_equal(root, "input")))
+            offer(completing,
+                  (Offer){root, KIND_MODULE, .documentation = describe_root(arena, builtin_root(root))});
     offer_functions(completing);
-    if (!is_field_value(completing->site)) {
+    if (!cursor_is_field_value(completing->cursor)) {
         offer(completing, (Offer){"true", KIND_KEYWORD});
         offer(completing, (Offer){"false", KIND_KEYWORD});
     }
@@ -210,17 +209,17 @@ static void offer_names(Completing *completing, const Scene *scene) {
 }
 
 static void offer_values(Completing *completing) {
-    Scene scene = find_scene(completing->request, completing->site, NULL);
-    offer_choices(completing, &scene);
-    if (completing->site->role == AT_VARIABLE)
-        offer_names(completing, &scene);
+    Probe probe = probe_run(completing->request, completing->cursor, NULL);
+    offer_choices(completing, &probe);
+    if (completing->cursor->role == AT_VARIABLE)
+        offer_names(completing, &probe);
 }
 
 static void offer_templates(Completing *completing) {
     Arena *arena = completing->arena;
     Request *request = completing->request;
-    Visible visible =
-        visible_at(arena, files_for(arena, request->workspace, request->document, NULL), completing->site);
+    Visible visible = cursor_visible(
+        arena, workspace_files(arena, request->workspace, request->document, NULL), completing->cursor);
     EACH_ENTRY (entry, visible.templates) {
         const Definition *found = entry->value;
         Strings parameters = {0};
@@ -234,11 +233,11 @@ static void offer_templates(Completing *completing) {
 }
 
 static void offer_members(Completing *completing) {
-    Map members = members_at(completing->request, completing->site);
+    Map members = probe_members(completing->request, completing->cursor);
     EACH_ENTRY (entry, members) {
         const Member *found = entry->value;
         // Any other key needs brackets and quotes.
-        if (text_is_made_of(found->name, "_-") && !strchr("0123456789-", *found->name))
+        if (text_is_alphanumeric_or(found->name, "_-") && !strchr("0123456789-", *found->name))
             offer(completing, (Offer){found->name, KIND_FIELD, found->detail});
     }
 }
@@ -251,9 +250,9 @@ static void offer_imports(Completing *completing) {
     while (end > word.start && word.source->text[end - 1] != '/')
         end--;
     const char *typed = text_copy(arena, word.source->text + word.start, end - word.start);
-    const char *folder = path_beside(arena, document->path, text_format(arena, "%s.", typed));
+    const char *folder = files_path_beside(arena, document->path, text_format(arena, "%s.", typed));
     Strings names = {0};
-    if (!document->has_file || !list_folder(arena, folder, &names))
+    if (!document->has_file || !disk_list(arena, folder, &names))
         return;
     EACH (const char, name, names) {
         const char *path = text_format(arena, "%s%s", typed, name);
@@ -261,21 +260,22 @@ static void offer_imports(Completing *completing) {
             continue;
         if (text_ends_with(name, ".kc"))
             offer_text(completing, (Offer){path, KIND_FILE}, false);
-        else if (entry_kind(path_below(arena, folder, name)) == ENTRY_FOLDER)
+        else if (disk_kind(path_below(arena, folder, name)) == ENTRY_FOLDER)
             offer(completing, (Offer){text_format(arena, "%s/", path), KIND_FOLDER});
     }
 }
 
 static void offer_rules(Completing *completing) {
-    if (!text_equal(read_waiver(completing->arena, completing->site->span).rule, TYPED))
+    if (!text_equal(eval_read_waiver(completing->arena, completing->cursor->span).rule, TYPED))
         return;
-    for (const Subject *const *subject = subjects; *subject; subject++)
-        EACH_RULE (rule, *subject)
+    Subjects subjects = rule_subjects(completing->request->arena, ALL_CLOUDS);
+    EACH (const Subject, subject, subjects)
+        EACH_RULE (rule, subject)
             if (rule_can_be_waived(rule))
                 offer(completing, (Offer){rule->name, KIND_VALUE, rule->summary, rule->explanation});
 }
 
-json_t *completion(Request *request) {
+json_t *request_answer_completion(Request *request) {
     static void (*const offerers[AT_LITERAL + 1])(Completing *) = {
         [AT_COMMENT] = offer_rules,   [AT_FIELD_NAME] = offer_items,   [AT_BLOCK_KIND] = offer_items,
         [AT_LABEL] = offer_values,    [AT_TEMPLATE] = offer_templates, [AT_IMPORT] = offer_imports,
@@ -283,12 +283,12 @@ json_t *completion(Request *request) {
         [AT_LITERAL] = offer_values,
     };
     Completing completing = {request, request->arena,
-                             find_typing(request->arena, request->source, request->offset),
+                             cursor_typing(request->arena, request->source, request->offset),
                              .items = json_array()};
-    completing.site = &completing.typing.site;
-    if (offerers[completing.site->role])
-        offerers[completing.site->role](&completing);
+    completing.cursor = &completing.typing.cursor;
+    if (offerers[completing.cursor->role])
+        offerers[completing.cursor->role](&completing);
     // What an import may name changes with each folder that is typed.
-    return json_pack("{sb so}", "isIncomplete", completing.site->role == AT_IMPORT, "items",
+    return json_pack("{sb so}", "isIncomplete", completing.cursor->role == AT_IMPORT, "items",
                      completing.items);
 }

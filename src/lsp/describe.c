@@ -2,7 +2,6 @@
 
 #include "base/unicode.h"
 #include "model/display.h"
-#include "model/mismatch.h"
 #include "syntax/reader.h"
 
 #include <inttypes.h>
@@ -16,12 +15,12 @@ static const char *code_block(Arena *arena, const char *code) {
 
 static void add_applicability(Buffer *out, unsigned clouds, unsigned kinds) {
     if (clouds || kinds)
-        buffer_format(out, "\n- For %s", applicability_text(out->arena, clouds, kinds));
+        buffer_format(out, "\n- For %s", schema_applicability_text(out->arena, clouds, kinds));
 }
 
 const char *describe_field(Arena *arena, const FieldSchema *field) {
     Buffer out = {.arena = arena};
-    buffer_format(&out, "**%s**: %s\n\n%s\n", field->name, field_type_text(arena, field), field->doc);
+    buffer_format(&out, "**%s**: %s\n\n%s\n", field->name, schema_type_text(arena, field), field->doc);
     if (field->flags & FIELD_REQUIRED)
         buffer_add(&out, "\n- Required");
     if (field->fallback)
@@ -45,8 +44,8 @@ const char *describe_block(Arena *arena, const ChildSchema *child) {
 }
 
 const char *describe_rule(Arena *arena, const Rule *rule) {
-    return text_format(arena, "**%s** (%s): %s\n\n%s", rule->name, level_text(rule->level), rule->summary,
-                       rule->explanation);
+    return text_format(arena, "**%s** (%s): %s\n\n%s", rule->name, rule_level_text(rule->level),
+                       rule->summary, rule->explanation);
 }
 
 const char *describe_function(Arena *arena, const Signature *function) {
@@ -56,7 +55,8 @@ const char *describe_function(Arena *arena, const Signature *function) {
 
 const char *describe_root(Arena *arena, const ReferenceRoot *root) {
     if (!root->attributes)
-        return text_format(arena, "%s%s", code_block(arena, root->example), input_schema.doc);
+        return text_format(arena, "%s%s", code_block(arena, root->example),
+                           schema_child(schema_assemble(arena), "input")->doc);
     return text_format(arena, "%sKnown only at deploy time. It has `%s`.", code_block(arena, root->example),
                        text_replace(arena, root->attributes, " ", "`, `"));
 }
@@ -84,7 +84,7 @@ static const char *comment_above(Arena *arena, const Tree *tree, const Item *ite
         if (start + strspn(start, " \t") != source->text + comment.start ||
             text_starts_with(source->text + comment.start, "/*"))
             break;
-        const char *words = span_text(arena, comment);
+        const char *words = reader_span_text(arena, comment);
         text = text_format(arena, "%s\n%s", words + strspn(words, "#/ "), text);
     }
     return text;
@@ -93,7 +93,7 @@ static const char *comment_above(Arena *arena, const Tree *tree, const Item *ite
 static const char *shortened(Arena *arena, const char *text) {
     if (strlen(text) <= LONGEST_VALUE)
         return text;
-    return text_format(arena, "%.*s...", (int)character_start(text, LONGEST_VALUE), text);
+    return text_format(arena, "%.*s...", (int)utf8_character_start(text, LONGEST_VALUE), text);
 }
 
 const char *describe_definition(Arena *arena, const Definition *definition, const Value *value) {
@@ -103,7 +103,7 @@ const char *describe_definition(Arena *arena, const Definition *definition, cons
     if (value)
         code = text_format(arena, "%s%s = %s", item ? "let " : "", name, describe_value(arena, value));
     else if (item)
-        code = shortened(arena, span_text(arena, item->span));
+        code = shortened(arena, reader_span_text(arena, item->span));
     return text_format(arena, "%s%s", code_block(arena, code),
                        item    ? comment_above(arena, definition->tree, item)
                        : value ? "A parameter or a loop variable, shown with its first value."
@@ -116,11 +116,12 @@ const char *describe_machine(Arena *arena, const Machine *machine) {
     Buffer out = {.arena = arena};
     buffer_add(&out, machine->arch ? machine->arch : "any architecture");
     if (machine->vcpus > 0)
-        buffer_format(&out, ", %s", counted(arena, (size_t)machine->vcpus, "vCPU"));
+        buffer_format(&out, ", %s", text_counted(arena, (size_t)machine->vcpus, "vCPU"));
     if (machine->memory_mib > 0)
         buffer_format(&out, ", %g GiB", (double)machine->memory_mib / 1024);
     if (machine->accelerator && machine->gpus > 0)
-        buffer_format(&out, ", %s (%s)", counted(arena, (size_t)machine->gpus, "GPU"), machine->accelerator);
+        buffer_format(&out, ", %s (%s)", text_counted(arena, (size_t)machine->gpus, "GPU"),
+                      machine->accelerator);
     else if (machine->accelerator)
         buffer_format(&out, ", accelerated (%s)", machine->accelerator);
     if (machine->deprecated)
@@ -148,11 +149,10 @@ const char *describe_addon(Arena *arena, const AddonFacts *addon) {
 }
 
 const char *describe_range(Arena *arena, Cidr range) {
-    return text_format(
-        arena, "%s to %s, %" PRIu64 " address%s", address_text(arena, cidr_network(range).address),
-        address_text(arena, cidr_last(range)), cidr_size(range), cidr_size(range) == 1 ? "" : "es");
+    return text_format(arena, "%s, %" PRIu64 " address%s", cidr_extent_text(arena, range), cidr_size(range),
+                       cidr_size(range) == 1 ? "" : "es");
 }
 
 const char *describe_value(Arena *arena, const Value *value) {
-    return shortened(arena, displayed(arena, value, (Display){.enough = LONGEST_VALUE}));
+    return shortened(arena, display_text(arena, value, (Display){.enough = LONGEST_VALUE}));
 }

@@ -4,7 +4,7 @@
 
 #include "check/rule.h"
 #include "eval/builtins.h"
-#include "lsp/scope.h"
+#include "lsp/cursor.h"
 #include "model/schema.h"
 
 const char *describe_field(Arena *arena, const FieldSchema *field);

@@ -5,6 +5,6 @@
 #include "lsp/workspace.h"
 
 // Serves the editor on standard input and output until it leaves. True if it asked for a shutdown first.
-bool serve(Workspace *workspace);
+bool server_run(Workspace *workspace);
 
 #endif

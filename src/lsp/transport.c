@@ -35,7 +35,7 @@ static int next_byte(Inbox *inbox) {
     return refill(inbox) ? (unsigned char)inbox->bytes[inbox->next++] : EOF;
 }
 
-bool input_is_waiting(const Inbox *inbox) {
+bool transport_has_input(const Inbox *inbox) {
     return inbox->next < inbox->length || poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) > 0;
 }
 
@@ -93,8 +93,8 @@ static Buffer mend_unicode(Buffer *body) {
         uint32_t code = 0;
         size_t width = text_starts_with(at, "\\\\") ? 2 : utf8_read(at, (size_t)(end - at), &code);
         bool sound = width > 0;
-        if (is_surrogate(escaped_unit(at))) {
-            sound = surrogate_pair(escaped_unit(at), escaped_unit(at + ESCAPE_BYTES)) != 0;
+        if (utf8_is_surrogate(escaped_unit(at))) {
+            sound = utf8_surrogate_pair(escaped_unit(at), escaped_unit(at + ESCAPE_BYTES)) != 0;
             width = sound ? 2 * ESCAPE_BYTES : ESCAPE_BYTES;
         }
         buffer_add_bytes(&out, sound ? at : NOT_UNICODE, sound ? width : strlen(NOT_UNICODE));
@@ -107,7 +107,7 @@ static json_t *load(Buffer body, json_error_t *problem) {
     return json_loadb(buffer_text(&body), body.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
 }
 
-Received receive(Inbox *inbox) {
+Received transport_receive(Inbox *inbox) {
     Received received = {.problem.text = "the Content-Length is not a number, or is too large"};
     size_t length = 0;
     received.ended = !skip_to_length(inbox);
@@ -125,22 +125,22 @@ Received receive(Inbox *inbox) {
 static void send_message(json_t *message) {
     char *text = json_dumps(message, JSON_COMPACT);
     if (!text)
-        out_of_memory();
+        arena_exhausted();
     (void)printf("Content-Length: %zu\r\n\r\n%s", strlen(text), text);
     (void)fflush(stdout);
     free(text);
     json_decref(message);
 }
 
-void send_result(json_t *id, json_t *result) {
+void transport_send_result(json_t *id, json_t *result) {
     send_message(json_pack("{ss sO so?}", "jsonrpc", "2.0", "id", id, "result", result));
 }
 
-void send_error(json_t *id, int code, const char *message) {
+void transport_send_error(json_t *id, int code, const char *message) {
     send_message(json_pack("{ss sO? s{si ss}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
                            message));
 }
 
-void send_call(const char *id, const char *method, json_t *params) {
+void transport_send_call(const char *id, const char *method, json_t *params) {
     send_message(json_pack("{ss ss* ss so}", "jsonrpc", "2.0", "id", id, "method", method, "params", params));
 }

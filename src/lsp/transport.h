@@ -23,13 +23,14 @@ typedef struct {
 } Received;
 
 // Skips whatever comes before the next Content-Length, so a broken message does not take the rest with it.
-Received receive(Inbox *inbox);
+Received transport_receive(Inbox *inbox);
 
-bool input_is_waiting(const Inbox *inbox);
+bool transport_has_input(const Inbox *inbox);
 
 // Each releases the JSON that it is given, but for `id`. A NULL `result` is null.
-void send_result(json_t *id, json_t *result);
-void send_error(json_t *id, int code, const char *message);
-void send_call(const char *id, const char *method, json_t *params); // a notification if `id` is NULL
+void transport_send_result(json_t *id, json_t *result);
+void transport_send_error(json_t *id, int code, const char *message);
+void transport_send_call(const char *id, const char *method,
+                         json_t *params); // a notification if `id` is NULL
 
 #endif

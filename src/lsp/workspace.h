@@ -2,7 +2,7 @@
 #ifndef KC_LSP_WORKSPACE_H
 #define KC_LSP_WORKSPACE_H
 
-#include "compile.h"
+#include "compile/compile.h"
 
 #include <jansson.h>
 
@@ -34,28 +34,28 @@ typedef struct {
     json_t *published; // URI to the diagnostics that the editor holds
 } Workspace;
 
-Document *find_document(const Workspace *workspace, const char *uri); // or NULL
-Document *add_document(Workspace *workspace, const char *uri);        // with no text
-void remove_document(Workspace *workspace, Document *document);
+Document *workspace_document(const Workspace *workspace, const char *uri); // or NULL
+Document *workspace_open(Workspace *workspace, const char *uri);           // with no text
+void workspace_close(Workspace *workspace, Document *document);
 
 // Takes over the buffer and its arena.
-void replace_text(Workspace *workspace, Document *document, Buffer text);
+void workspace_set_text(Workspace *workspace, Document *document, Buffer text);
 
 // The open document for the file at `path`, however that is spelt; or NULL.
-Document *document_at(Arena *arena, const Workspace *workspace, const char *path);
-const char *uri_of(Arena *arena, const Workspace *workspace, const char *path);
+Document *workspace_document_at(Arena *arena, const Workspace *workspace, const char *path);
+const char *workspace_uri(Arena *arena, const Workspace *workspace, const char *path);
 
 // What `document` may read, with the open documents laid over the disk. Reads are noted in `findings`, if
 // any.
-const Files *files_for(Arena *arena, const Workspace *workspace, const Document *document,
-                       Findings *findings);
+const Files *workspace_files(Arena *arena, const Workspace *workspace, const Document *document,
+                             Findings *findings);
 
 // Evaluates `source` in the document's place, with the values in its locks. `findings` must last as long
 // as the compilation is used.
-Compilation *start_compiling(Arena *arena, const Workspace *workspace, const Document *document,
-                             const Source *source, Findings *findings);
+Compilation *workspace_compile(Arena *arena, const Workspace *workspace, const Document *document,
+                               const Source *source, Findings *findings);
 
 // What `kc check` would say. The caller frees the arena of the diagnostics.
-Findings check_document(const Workspace *workspace, const Document *document);
+Findings workspace_check(const Workspace *workspace, const Document *document);
 
 #endif

@@ -8,20 +8,21 @@
 #include <string.h>
 
 static bool refuse_value(const Converter *converter, const Setting *setting, const Value *value) {
-    report_mismatch(converter, setting, value_description(value));
+    convert_report_mismatch(converter, setting, value_description(value));
     return false;
 }
 
 static bool refuse_deferred(const Converter *converter, const Setting *setting, const Value *value,
                             const char *what) {
-    Diagnostic *error = error_at(converter->diagnostics, "deploy-time-value", value->span,
-                                 "%s %s must be known when kc runs", what, setting->field->name);
-    add_help(error, "%s",
-             !value->secret ? "write the value here or in a let, or fix the input with --set NAME=VALUE"
-             : text_equal(setting->field->name, "backend")
-                 ? "leave the secret out, and give it to `terraform init` in the environment or with "
-                   "-backend-config"
-                 : "use a value that is no secret, since this one is written to the generated files");
+    Diagnostic *error = diagnostic_error(converter->diagnostics, "deploy-time-value", value->span,
+                                         "%s %s must be known when kc runs", what, setting->field->name);
+    diagnostic_help(error, "%s",
+                    !value->secret
+                        ? "write the value here or in a let, or fix the input with --set NAME=VALUE"
+                    : text_equal(setting->field->name, "backend")
+                        ? "leave the secret out, and give it to `terraform init` in the environment or with "
+                          "-backend-config"
+                        : "use a value that is no secret, since this one is written to the generated files");
     return false;
 }
 
@@ -29,9 +30,8 @@ static void note_references(const Converter *converter, const Value *value) {
     if (!converter->references || !value->deferred)
         return;
     if (value->kind == VALUE_REFERENCE) {
-        const char *key = reference_key(converter->arena, value->reference);
-        if (!map_get(converter->references, key))
-            map_put(converter->arena, converter->references, key, value);
+        const char *key = model_reference_key(converter->arena, value->reference);
+        map_put_new(converter->arena, converter->references, key, value);
     } else if (value->kind == VALUE_MAP) {
         EACH_ENTRY (entry, value->fields)
             note_references(converter, ((const Field *)entry->value)->value);
@@ -42,12 +42,13 @@ static void note_references(const Converter *converter, const Value *value) {
 }
 
 static bool accept_bare(const Converter *converter, const Value *value) {
-    if (!is_decimal(value->text) || !strchr(value->text, '.') || !text_ends_with(value->text, "0"))
+    if (!quantity_is_decimal(value->text) || !strchr(value->text, '.') || !text_ends_with(value->text, "0"))
         return true;
-    Diagnostic *error = error_at(converter->diagnostics, "field-value", value->span,
-                                 "%s would become a number here, and lose its last zero", value->text);
-    add_help(error, "write \"%s\" for text, or drop the zero for a number", value->text);
-    add_fix(error, value->span, text_format(converter->arena, "\"%s\"", value->text));
+    Diagnostic *error =
+        diagnostic_error(converter->diagnostics, "field-value", value->span,
+                         "%s would become a number here, and lose its last zero", value->text);
+    diagnostic_help(error, "write \"%s\" for text, or drop the zero for a number", value->text);
+    diagnostic_fix(error, value->span, text_format(converter->arena, "\"%s\"", value->text));
     return false;
 }
 
@@ -56,10 +57,10 @@ static bool accept_untyped(const Converter *converter, const Value *value) {
     if (value->kind == VALUE_BARE) {
         accepted = accept_bare(converter, value);
     } else if (value->kind == VALUE_RANGE) {
-        Diagnostic *error =
-            error_at(converter->diagnostics, "field-value", value->span, "a range means nothing here");
-        add_help(error, "for its numbers, write [for n in %" PRId64 "..%" PRId64 " : n]", value->range.first,
-                 value->range.last);
+        Diagnostic *error = diagnostic_error(converter->diagnostics, "field-value", value->span,
+                                             "a range means nothing here");
+        diagnostic_help(error, "for its numbers, write [for n in %" PRId64 "..%" PRId64 " : n]",
+                        value->range.first, value->range.last);
         accepted = false;
     } else if (value->kind == VALUE_MAP) {
         EACH_ENTRY (entry, value->fields)
@@ -90,10 +91,10 @@ static bool convert_deferred(const Converter *converter, Setting *setting, const
                     : type == DEPLOY_STRING || (field->type == TYPE_TEXT && type != DEPLOY_LIST);
     if (!fits || value->kind == VALUE_JOINED_LIST) {
         static const char *const types[] = {"text", "number", "boolean", "list"};
-        const char *given = is_deferred_list(value) ? "list" : types[type];
-        add_help(
-            report_mismatch(converter, setting, text_format(converter->arena, "a deploy-time %s", given)),
-            "use an input with type = \"%s\"", field->type == TYPE_INTEGER ? "number" : "string");
+        const char *given = value_is_deferred_list(value) ? "list" : types[type];
+        diagnostic_help(convert_report_mismatch(converter, setting,
+                                                text_format(converter->arena, "a deploy-time %s", given)),
+                        "use an input with type = \"%s\"", field->type == TYPE_INTEGER ? "number" : "string");
         return false;
     }
     setting->state = SETTING_DEFERRED;
@@ -130,18 +131,18 @@ static bool convert_scalar(const Converter *converter, Setting *setting, const V
         value->kind == VALUE_JOINED_LIST)
         return convert_deferred(converter, setting, value);
     bool truth = false;
-    if (setting->field->type == TYPE_BOOL && is_yaml_boolean(value, &truth))
+    if (setting->field->type == TYPE_BOOL && documents_is_boolean(value, &truth))
         return convert_text(converter, setting, truth ? "true" : "false");
     const char *text = spelling(converter->arena, setting->field, value);
     return text ? convert_text(converter, setting, text) : refuse_value(converter, setting, value);
 }
 
 static Setting *convert_item(const Converter *converter, Setting *list, const Value *value) {
-    Setting *item = add_item(converter->arena, list, NULL);
+    Setting *item = setting_add_item(converter->arena, list, NULL);
     item->written = list->written;
     item->span = item->key_span = value->span;
     if (!convert_scalar(converter, item, value))
-        break_setting(item);
+        setting_break(item);
     return item;
 }
 
@@ -176,10 +177,10 @@ static void drop_repeats(Arena *arena, Setting *list) {
 }
 
 static bool convert_list(const Converter *converter, Setting *setting, const Value *value) {
-    if (is_deferred_list(value))
+    if (value_is_deferred_list(value))
         return convert_deferred_list(converter, setting, value);
     if (value->kind != VALUE_LIST)
-        return !broken(convert_item(converter, setting, value));
+        return !setting_broken(convert_item(converter, setting, value));
     EACH (const Value, item, value->items)
         if (item->kind != VALUE_NULL)
             convert_item(converter, setting, item);
@@ -187,11 +188,11 @@ static bool convert_list(const Converter *converter, Setting *setting, const Val
     if (setting->items.count > 0 || !(setting->field->flags & FIELD_LIST) ||
         setting->field->flags & FIELD_MAY_BE_EMPTY)
         return true;
-    Diagnostic *error = error_at(converter->diagnostics, "field-value", value->span,
-                                 "%s cannot be an empty list", setting->field->name);
-    add_help(error, setting->field->flags & FIELD_REQUIRED
-                        ? "give it at least one value"
-                        : "give it a value, or leave it out; null also means absent");
+    Diagnostic *error = diagnostic_error(converter->diagnostics, "field-value", value->span,
+                                         "%s cannot be an empty list", setting->field->name);
+    diagnostic_help(error, setting->field->flags & FIELD_REQUIRED
+                               ? "give it at least one value"
+                               : "give it a value, or leave it out; null also means absent");
     return false;
 }
 
@@ -221,15 +222,15 @@ static bool convert_zones(const Converter *converter, Setting *setting, const Va
     setting->number = count;
     if (count >= 0 && count <= MOST_ZONES)
         return true;
-    report_mismatch(converter, setting, text_format(converter->arena, "%" PRId64, count));
+    convert_report_mismatch(converter, setting, text_format(converter->arena, "%" PRId64, count));
     return false;
 }
 
 static bool convert_switch(const Converter *converter, Setting *setting, const Value *value) {
     const char *word =
-        value->kind == VALUE_STRING ? match_word(converter->arena, "true false", value->text) : NULL;
+        value->kind == VALUE_STRING ? convert_match_word(converter->arena, "true false", value->text) : NULL;
     bool truth = false;
-    if (is_yaml_boolean(value, &truth))
+    if (documents_is_boolean(value, &truth))
         word = truth ? "true" : "false";
     bool words = setting->field->type == TYPE_BOOL_OR_WORDS;
     if (value->kind != VALUE_BOOL && !word) {
@@ -242,7 +243,7 @@ static bool convert_switch(const Converter *converter, Setting *setting, const V
     if (setting->flag && words) {
         Strings all = text_split(converter->arena, setting->field->words, " ");
         EACH (const char, each, all)
-            add_item(converter->arena, setting, each);
+            setting_add_item(converter->arena, setting, each);
     }
     return true;
 }
@@ -253,7 +254,7 @@ static bool convert_documents(const Converter *converter, Setting *setting, cons
     // A path is relative to the file that holds the field, wherever its text came from.
     Span where = value->span.source == setting->key_span.source ? value->span : setting->key_span;
     setting->value =
-        read_documents(converter->arena, converter->diagnostics, converter->files, setting->text, where);
+        documents_read(converter->arena, converter->diagnostics, converter->files, setting->text, where);
     return setting->value->kind != VALUE_ERROR;
 }
 
@@ -284,12 +285,12 @@ void convert_value(const Converter *converter, Setting *setting, const Value *va
     if (value->kind != VALUE_ERROR && convert_shape(converter, setting, value))
         note_references(converter, value);
     else
-        break_setting(setting);
+        setting_break(setting);
 }
 
 void convert_fallback(Arena *arena, Setting *setting) {
     const char *fallback = setting->field->fallback;
-    if (!absent(setting) || !fallback)
+    if (!setting_absent(setting) || !fallback)
         return;
     Diagnostics unused = {.arena = arena}; // a test shows that every fallback converts
     Converter converter = {.arena = arena, .diagnostics = &unused};
@@ -298,8 +299,7 @@ void convert_fallback(Arena *arena, Setting *setting) {
         value = (Value){.kind = VALUE_LIST, .span = setting->span, .items = {0}};
         Strings words = text_split(arena, fallback, " ");
         EACH (const char, word, words) {
-            Value *item = NEW(arena, Value);
-            *item = (Value){.kind = VALUE_STRING, .span = setting->span, .text = word};
+            Value *item = COPY(arena, Value, {.kind = VALUE_STRING, .span = setting->span, .text = word});
             list_add(arena, &value.items, item);
         }
     }

@@ -15,6 +15,11 @@ typedef struct {
 // Fills in `setting`, whose `field` is set: it ends up known, deferred or, after a report, broken.
 void convert_value(const Converter *converter, Setting *setting, const Value *value);
 
+// Values from yaml() that go on to Helm or Kubernetes take the types that those would have given them. Most
+// fields get `value` back as it is. `cloud` is NULL while a mistake hides it.
+const Value *convert_yaml_types(const Converter *converter, const Cloud *cloud, const Head *block,
+                                const FieldSchema *field, const Value *value);
+
 // Gives an absent setting its field's fallback, if there is one.
 void convert_fallback(Arena *arena, Setting *setting);
 
@@ -23,16 +28,16 @@ bool convert_text(const Converter *converter, Setting *setting, const char *text
 
 // For an input or an output, whose name is code in the outputs: the label, unless another of that form is
 // written.
-void settle_identifier(Diagnostics *diagnostics, Head *block);
+void convert_identifier(Diagnostics *diagnostics, Head *block);
 
 // Reports that the setting's field takes something other than `given`.
-Diagnostic *report_mismatch(const Converter *converter, const Setting *setting, const char *given);
+Diagnostic *convert_report_mismatch(const Converter *converter, const Setting *setting, const char *given);
 
 // The one of the space-separated `words` that `text` is, whatever its letter case, "-" and "_"; or NULL.
-const char *match_word(Arena *arena, const char *words, const char *text);
+const char *convert_match_word(Arena *arena, const char *words, const char *text);
 
 // Takes apart the text of a known taint or service account.
-Taint *taint_of(Arena *arena, const Setting *setting);
-ServiceAccount service_account_of(Arena *arena, const Setting *setting);
+Taint *convert_taint(Arena *arena, const Setting *setting);
+ServiceAccount convert_service_account(Arena *arena, const Setting *setting);
 
 #endif

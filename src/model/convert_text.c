@@ -9,23 +9,21 @@
 
 #define EFFECTS "NoSchedule PreferNoSchedule NoExecute"
 
-Diagnostic *report_mismatch(const Converter *converter, const Setting *setting, const char *given) {
+Diagnostic *convert_report_mismatch(const Converter *converter, const Setting *setting, const char *given) {
     const FieldSchema *field = setting->field;
-    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span, "%s takes %s, not %s",
-                                 field->name, field_type_text(converter->arena, field), given);
-    add_help(error, "write it like this: %s = %s", field->name, field->example);
+    Diagnostic *error =
+        diagnostic_error(converter->diagnostics, "field-value", setting->span, "%s takes %s, not %s",
+                         field->name, schema_type_text(converter->arena, field), given);
+    diagnostic_help(error, "write it like this: %s = %s", field->name, field->example);
     return error;
 }
 
 static Diagnostic *report_text(const Converter *converter, const Setting *setting) {
     enum { LONGEST_QUOTE = 60 };
-    size_t length = strcspn(setting->text, "\n");
-    length = length < LONGEST_QUOTE ? length : LONGEST_QUOTE;
-    while (continues_character(setting->text[length]))
-        length--;
-    return report_mismatch(converter, setting,
-                           text_format(converter->arena, "\"%.*s%s\"", (int)length, setting->text,
-                                       setting->text[length] ? "..." : ""));
+    size_t length = utf8_character_start(setting->text, MIN(strcspn(setting->text, "\n"), LONGEST_QUOTE));
+    return convert_report_mismatch(converter, setting,
+                                   text_format(converter->arena, "\"%.*s%s\"", (int)length, setting->text,
+                                               setting->text[length] ? "..." : ""));
 }
 
 static bool refuse(const Converter *converter, const Setting *setting) {
@@ -44,7 +42,7 @@ static bool same_word(const char *word, size_t length, const char *text) {
     }
 }
 
-const char *match_word(Arena *arena, const char *words, const char *text) {
+const char *convert_match_word(Arena *arena, const char *words, const char *text) {
     while (words && *words) {
         size_t length = strcspn(words, " ");
         if (same_word(words, length, text))
@@ -55,7 +53,7 @@ const char *match_word(Arena *arena, const char *words, const char *text) {
 }
 
 static bool read_word(const Converter *converter, Setting *setting) {
-    const char *word = match_word(converter->arena, setting->field->words, setting->text);
+    const char *word = convert_match_word(converter->arena, setting->field->words, setting->text);
     if (word) {
         setting->text = word;
         return true;
@@ -65,8 +63,8 @@ static bool read_word(const Converter *converter, Setting *setting) {
     const char *written = text_lower(converter->arena, setting->text);
     EACH (const char, each, words) // the clouds' own names add to kc's: "Ubuntu2204", "COS_CONTAINERD"
         if (text_starts_with(written, each))
-            add_help(error, "write it like this: %s = \"%s\"", setting->field->name, each);
-    add_suggestion(error, setting->text, &words);
+            diagnostic_help(error, "write it like this: %s = \"%s\"", setting->field->name, each);
+    diagnostic_suggest(error, setting->text, &words);
     return false;
 }
 
@@ -75,12 +73,12 @@ static bool within_bounds(const Converter *converter, const Setting *setting, in
     int64_t most = field->most ? field->most : INT32_MAX;
     if (number >= field->least && number <= most)
         return true;
-    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
-                                 "%s cannot be %" PRId64, field->name, number);
+    Diagnostic *error = diagnostic_error(converter->diagnostics, "field-value", setting->span,
+                                         "%s cannot be %" PRId64, field->name, number);
     if (field->most || number > most)
-        add_help(error, "use a number from %" PRId64 " to %" PRId64, field->least, most);
+        diagnostic_help(error, "use a number from %" PRId64 " to %" PRId64, field->least, most);
     else
-        add_help(error, "use %" PRId64 " or more", field->least);
+        diagnostic_help(error, "use %" PRId64 " or more", field->least);
     return false;
 }
 
@@ -101,13 +99,13 @@ static bool read_range(const Converter *converter, Setting *setting) {
         !text_to_integer(ends.items[ends.count - 1], &setting->max))
         return refuse(converter, setting);
     if (setting->min > setting->max) {
-        Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
-                                     "the minimum of %s, %" PRId64 ", is above its maximum, %" PRId64,
-                                     setting->field->name, setting->min, setting->max);
+        Diagnostic *error = diagnostic_error(converter->diagnostics, "field-value", setting->span,
+                                             "the minimum of %s, %" PRId64 ", is above its maximum, %" PRId64,
+                                             setting->field->name, setting->min, setting->max);
         const char *turned =
             text_format(converter->arena, "%" PRId64 "..%" PRId64, setting->max, setting->min);
-        add_help(error, "write the smaller number first: %s", turned);
-        add_respelling(error, setting->span, setting->text, turned);
+        diagnostic_help(error, "write the smaller number first: %s", turned);
+        diagnostic_respell(error, setting->span, setting->text, turned);
         return false;
     }
     setting->text = setting->min == setting->max
@@ -125,33 +123,33 @@ static bool read_amount(const Converter *converter, Setting *setting) {
         return refuse(converter, setting);
     if (setting->number >= 0 && setting->number <= 100)
         return keep_number(converter, setting, "%");
-    add_help(report_text(converter, setting), "use a percentage from 0%% to 100%%");
+    diagnostic_help(report_text(converter, setting), "use a percentage from 0%% to 100%%");
     return false;
 }
 
 static bool read_decimal(const Converter *converter, Setting *setting) {
     if (setting->field->least < 0 && text_equal(setting->text, "-1"))
         return true;
-    if (!is_decimal(setting->text))
+    if (!quantity_is_decimal(setting->text))
         return refuse(converter, setting);
-    setting->text = plain_decimal(converter->arena, setting->text);
+    setting->text = quantity_plain_decimal(converter->arena, setting->text);
     return true;
 }
 
 static bool read_cidr(const Converter *converter, Setting *setting) {
     bool address = setting->field->type == TYPE_ADDRESS;
     setting->flag = setting->field->flags & FIELD_OR_NAME && *setting->text >= 'a' && *setting->text <= 'z' &&
-                    text_is_made_of(setting->text, "-");
+                    text_is_alphanumeric_or(setting->text, "-");
     if (setting->flag)
         return true;
     if (!cidr_parse(setting->text, &setting->cidr) || (address && setting->cidr.prefix != 32)) {
         Diagnostic *error = report_text(converter, setting);
         if (!address && !strchr(setting->text, ':'))
-            add_help(error,
-                     "a CIDR is four numbers up to 255 and a prefix length up to 32, such as 10.0.0.0/16");
+            diagnostic_help(
+                error, "a CIDR is four numbers up to 255 and a prefix length up to 32, such as 10.0.0.0/16");
         return false;
     }
-    setting->text = address ? address_text(converter->arena, setting->cidr.address)
+    setting->text = address ? cidr_address_text(converter->arena, setting->cidr.address)
                             : cidr_text(converter->arena, setting->cidr);
     return true;
 }
@@ -160,11 +158,11 @@ static bool read_minor(const Converter *converter, Setting *setting) {
     const char *rest = version_read(setting->text, &setting->version);
     if (!rest)
         return refuse(converter, setting);
-    const char *minor = minor_text(converter->arena, setting->version);
+    const char *minor = version_minor_text(converter->arena, setting->version);
     if (*rest || setting->version.patch >= 0) {
         Diagnostic *error = report_text(converter, setting);
-        add_help(error, "write %s; the cloud chooses the patch release", minor);
-        add_fix(error, setting->span, minor);
+        diagnostic_help(error, "write %s; the cloud chooses the patch release", minor);
+        diagnostic_fix(error, setting->span, minor);
         return false;
     }
     setting->text = minor;
@@ -180,37 +178,37 @@ static bool read_quantity(const Converter *converter, Setting *setting) {
     if (quantity_parse(setting->text, &setting->number))
         return true;
     Diagnostic *error = report_text(converter, setting);
-    add_help(error, "use Kubernetes' units: m for thousandths of a core; Mi, Gi or Ti for bytes");
+    diagnostic_help(error, "use Kubernetes' units: m for thousandths of a core; Mi, Gi or Ti for bytes");
     return false;
 }
 
 static bool read_duration(const Converter *converter, Setting *setting) {
-    const char *word = match_word(converter->arena, setting->field->words, setting->text);
+    const char *word = convert_match_word(converter->arena, setting->field->words, setting->text);
     if (word) {
         setting->number = -1;
         setting->text = word;
         return true;
     }
-    if (!duration_parse(setting->text, &setting->number)) {
-        add_help(report_text(converter, setting),
-                 "use whole numbers with d, h, m and s, largest first: 30d, 1h30m");
+    if (!quantity_parse_duration(setting->text, &setting->number)) {
+        diagnostic_help(report_text(converter, setting),
+                        "use whole numbers with d, h, m and s, largest first: 30d, 1h30m");
         return false;
     }
-    setting->text = duration_text(converter->arena, setting->number);
+    setting->text = quantity_duration_text(converter->arena, setting->number);
     return true;
 }
 
 static bool read_days(const Converter *converter, Setting *setting) {
     enum { DAY = 24 * 60 * 60 };
     int64_t seconds = 0;
-    if (!duration_parse(setting->text, &seconds) || seconds % DAY != 0)
+    if (!quantity_parse_duration(setting->text, &seconds) || seconds % DAY != 0)
         return read_integer(converter, setting);
     setting->number = seconds / DAY;
     return keep_number(converter, setting, "");
 }
 
-Taint *taint_of(Arena *arena, const Setting *setting) {
-    char *key = text_copy(arena, setting->text, strlen(setting->text));
+Taint *convert_taint(Arena *arena, const Setting *setting) {
+    char *key = text_duplicate(arena, setting->text);
     char *colon = strrchr(key, ':');
     *colon = '\0';
     char *equals = strchr(key, '=');
@@ -225,19 +223,19 @@ Taint *taint_of(Arena *arena, const Setting *setting) {
 static bool read_taint(const Converter *converter, Setting *setting) {
     Arena *arena = converter->arena;
     if (!strchr(setting->text, ':')) {
-        Diagnostic *error = error_at(converter->diagnostics, "taint-form", setting->span,
-                                     "taint \"%s\" has no effect", setting->text);
-        add_help(error, "end it with :NoSchedule, :PreferNoSchedule or :NoExecute");
+        Diagnostic *error = diagnostic_error(converter->diagnostics, "taint-form", setting->span,
+                                             "taint \"%s\" has no effect", setting->text);
+        diagnostic_help(error, "end it with :NoSchedule, :PreferNoSchedule or :NoExecute");
         return false;
     }
-    const Taint *taint = taint_of(arena, setting);
-    const char *effect = match_word(arena, EFFECTS, taint->effect);
+    const Taint *taint = convert_taint(arena, setting);
+    const char *effect = convert_match_word(arena, EFFECTS, taint->effect);
     if (!effect) {
         Strings effects = text_split(arena, EFFECTS, " ");
-        Diagnostic *error = error_at(converter->diagnostics, "taint-form", setting->span,
-                                     "\"%s\" is not a taint effect", taint->effect);
-        add_help(error, "use %s", text_alternatives(arena, &effects));
-        add_suggestion(error, taint->effect, &effects);
+        Diagnostic *error = diagnostic_error(converter->diagnostics, "taint-form", setting->span,
+                                             "\"%s\" is not a taint effect", taint->effect);
+        diagnostic_help(error, "use %s", text_alternatives(arena, &effects));
+        diagnostic_suggest(error, taint->effect, &effects);
         return false;
     }
     setting->text =
@@ -245,8 +243,8 @@ static bool read_taint(const Converter *converter, Setting *setting) {
     return true;
 }
 
-ServiceAccount service_account_of(Arena *arena, const Setting *setting) {
-    if (!known(setting))
+ServiceAccount convert_service_account(Arena *arena, const Setting *setting) {
+    if (!setting_known(setting))
         return (ServiceAccount){0};
     Strings parts = text_split(arena, setting->text, "/");
     return (ServiceAccount){parts.items[0], parts.items[1]};
@@ -258,7 +256,7 @@ static bool read_service_account(const Converter *converter, Setting *setting) {
 }
 
 static bool read_bool(const Converter *converter, Setting *setting) {
-    const char *word = match_word(converter->arena, "true false", setting->text);
+    const char *word = convert_match_word(converter->arena, "true false", setting->text);
     if (!word)
         return refuse(converter, setting);
     setting->text = word;
@@ -269,9 +267,9 @@ static bool read_bool(const Converter *converter, Setting *setting) {
 static bool read_plain_text(const Converter *converter, Setting *setting) {
     if (*setting->text || setting->field->flags & (FIELD_MAP | FIELD_EMPTY_TEXT))
         return true;
-    Diagnostic *error = error_at(converter->diagnostics, "field-value", setting->span,
-                                 "%s cannot be empty text", setting->field->name);
-    add_help(error, "give it a value, or leave it out; null also means absent");
+    Diagnostic *error = diagnostic_error(converter->diagnostics, "field-value", setting->span,
+                                         "%s cannot be empty text", setting->field->name);
+    diagnostic_help(error, "give it a value, or leave it out; null also means absent");
     return false;
 }
 
@@ -299,8 +297,8 @@ bool convert_text(const Converter *converter, Setting *setting, const char *text
     case TYPE_RELEASE:
         return read_release(converter, setting);
     case TYPE_DISK_SIZE:
-        return disk_size_parse(text, &setting->number) ? keep_number(converter, setting, "Gi")
-                                                       : refuse(converter, setting);
+        return quantity_parse_disk_size(text, &setting->number) ? keep_number(converter, setting, "Gi")
+                                                                : refuse(converter, setting);
     case TYPE_QUANTITY:
         return read_quantity(converter, setting);
     case TYPE_DURATION:
@@ -316,13 +314,13 @@ bool convert_text(const Converter *converter, Setting *setting, const char *text
     }
 }
 
-void settle_identifier(Diagnostics *diagnostics, Head *block) {
+void convert_identifier(Diagnostics *diagnostics, Head *block) {
     Setting *name = &block->name;
-    if (known(name) && (*name->text == '-' || !text_is_made_of(name->text, "_-"))) {
-        add_help(error_at(diagnostics, "field-value", name->span, "this cannot be the name of an %s",
-                          block->schema->kind),
-                 "use letters, digits, - and _, and do not start with -");
-        break_setting(name);
+    if (setting_known(name) && (*name->text == '-' || !text_is_alphanumeric_or(name->text, "_-"))) {
+        diagnostic_help(diagnostic_error(diagnostics, "field-value", name->span,
+                                         "this cannot be the name of an %s", block->schema->kind),
+                        "use letters, digits, - and _, and do not start with -");
+        setting_break(name);
     }
-    default_text(name, block->label);
+    setting_default(name, block->label);
 }

@@ -4,7 +4,7 @@
 #define KC_MODEL_DERIVE_H
 
 #include "base/diagnostic.h"
-#include "base/pins.h"
+#include "base/memory.h"
 #include "model/held.h"
 #include "model/schema.h"
 
@@ -16,6 +16,18 @@ typedef struct {
     Cluster *cluster;
 } Derivation;
 
+// What binding and deriving need of a cloud. Each table ends with a zeroed row.
+typedef struct CloudModel {
+    const BlockExtension *extensions;
+    const struct Conflict *conflicts;
+    void (*derive)(Derivation *derivation); // calls the steps below, with its own between them
+    bool (*kubelet_takes_flags)(Arena *arena, const Pool *pool); // of a pool that is being bound; or NULL
+    const char *needless_addons, *why_needless; // other clouds' add-ons, space-separated; or NULL
+} CloudModel;
+
+// Fills in the defaults and the derived wiring, and refuses the fields in conflict.
+void derive_cluster(Derivation *derivation);
+
 // The region and zones; whether the network exists; the written subnets' purposes.
 void derive_network(Derivation *derivation);
 
@@ -23,12 +35,12 @@ void derive_network(Derivation *derivation);
 void derive_pools(Derivation *derivation, const char *linux_image, const char *windows_image);
 
 // Each pool's zones and subnets, once the cloud has carved its subnets.
-void place_pools(Derivation *derivation);
+void derive_pool_places(Derivation *derivation);
 
-// The written add-ons' facts; then imply_addon for those that the cluster needs.
-void identify_addons(Derivation *derivation);
-Addon *imply_addon(Derivation *derivation, const char *name,
-                   const Head *cause); // returns the written one too
+// The written add-ons' facts; then derive_implied_addon for those that the cluster needs.
+void derive_addon_facts(Derivation *derivation);
+Addon *derive_implied_addon(Derivation *derivation, const char *name,
+                            const Head *cause); // returns the written one too
 
 // The add-ons' namespaces, versions, pools and identities.
 void derive_addons(Derivation *derivation);
@@ -36,57 +48,44 @@ void derive_addons(Derivation *derivation);
 // Access, identities, charts, storage, secrets, workloads, manifests, outputs and references.
 void derive_contents(Derivation *derivation);
 
-// Parts of derive_contents.
-void derive_manifests(Derivation *derivation);
-void derive_adoption(Derivation *derivation);
-
 // ---- For a cloud's own steps ----
 
 // A block that kc implies, with its defaults, added to `parent`. Its mistakes are shown at `cause`.
-void *imply_block(Derivation *derivation, Head *parent, const char *kind, const char *label,
-                  const Head *cause);
+void *derive_implied_block(Derivation *derivation, Head *parent, const char *kind, const char *label,
+                           const Head *cause);
 
-Subnet *carve_subnet(Derivation *derivation, const char *label, Cidr cidr, unsigned purposes);
+Subnet *derive_carved_subnet(Derivation *derivation, const char *label, Cidr cidr, unsigned purposes);
 
 // Defaults `range`, a field of `block`, to what the lock holds. Recall every range before choosing any.
-void recall_range(Derivation *derivation, const Head *block, Setting *range);
+void derive_held_range(Derivation *derivation, const Head *block, Setting *range);
 
 // Defaults `range` to the first range of length `prefix`, in the first of `spaces` that has one, which
 // overlaps no range of the network, its subnets or its peers; and holds it.
-void default_free_range(Derivation *derivation, const Head *block, Setting *range, int prefix,
-                        const Cidr *spaces, size_t count);
+void derive_free_range(Derivation *derivation, const Head *block, Setting *range, int prefix,
+                       const Cidr *spaces, size_t count);
 
 // Keeps in first place the one of the network's ranges that was there, since the cluster is built on it.
-void hold_first_range(Derivation *derivation);
+void derive_first_range(Derivation *derivation);
 
 // Gives a new cluster a static way out if it uses `cluster.egress_ips`, and holds either answer.
-void default_static_egress(Derivation *derivation);
+void derive_static_egress(Derivation *derivation);
 
 // Reports that the held choice `field` of `block` no longer fits the source. `keep` says how to keep it
 // ("put the zone back"), and `harm` what moving it does.
-Diagnostic *refuse_held(Derivation *derivation, const Head *block, const char *field, Span span,
-                        const char *clash, const char *keep, const char *harm);
+Diagnostic *derive_refuse_held(Derivation *derivation, const Head *block, const char *field, Span span,
+                               const char *clash, const char *keep, const char *harm);
 
 // Makes this label the pool's selector. Unless the cloud sets it by itself, it joins node_labels.
-void select_pool_by(Derivation *derivation, Pool *pool, const char *key, const char *value, bool automatic);
+void derive_pool_selector(Derivation *derivation, Pool *pool, const char *key, const char *value,
+                          bool automatic);
 
 // Adds a taint to the pool's nodes unless it has one with that key and effect.
-void imply_taint(Derivation *derivation, Pool *pool, Taint taint);
-
-// Reports a written field that this cluster cannot honour, and marks it broken. Else NULL. The message is
-// "NAME has no effect WHY". Does nothing, and returns false, if it is not written or is broken already.
-bool refuse_field(Derivation *derivation, Setting *setting, const char *why, const char *remedy);
-
-// Reports a value that the cloud would refuse, and marks the setting broken. The caller adds the help.
-Diagnostic *refuse_value(Derivation *derivation, Setting *setting, Span span, const char *message);
-
-// Reports a field that this block turns out to need, if it is absent, and marks it broken.
-Diagnostic *require_field(Derivation *derivation, const Head *block, Setting *setting, const char *why);
+void derive_implied_taint(Derivation *derivation, Pool *pool, Taint taint);
 
 // The block ("pool", "subnet"...) of this label, or NULL after reporting that there is none.
-void *resolve_name(Derivation *derivation, const char *kind, const char *label, Span span);
+void *derive_resolve_name(Derivation *derivation, const char *kind, const char *label, Span span);
 
 // Likewise, for a field that names a block; it is marked broken if there is none.
-void *resolve_setting(Derivation *derivation, const char *kind, Setting *name);
+void *derive_resolve_setting(Derivation *derivation, const char *kind, Setting *name);
 
 #endif

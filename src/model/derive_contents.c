@@ -1,138 +1,186 @@
-// Deriving: who has access, and what the user runs in the cluster.
+// Deriving: who has access, what the user runs in the cluster, and where Terraform keeps its state.
 #include "model/convert.h"
 #include "model/derive.h"
 
+// Source: `kubectl api-resources --namespaced=false` of Kubernetes 1.34, and well-known custom kinds. Any
+// other kind without a namespace gets "default", so that every backend puts it in the same place; the API
+// server ignores the namespace of a cluster-wide object.
+static bool is_cluster_wide(const char *kind) {
+    return text_starts_with(kind, "Cluster") ||
+           text_among(
+               kind,
+               "Namespace Node PersistentVolume CustomResourceDefinition APIService StorageClass CSIDriver "
+               "CSINode "
+               "VolumeAttachment VolumeAttributesClass PriorityClass RuntimeClass IngressClass IPAddress "
+               "ServiceCIDR "
+               "MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy "
+               "ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding "
+               "CertificateSigningRequest FlowSchema PriorityLevelConfiguration DeviceClass ResourceSlice "
+               "NodePool NodeClass NodeOverlay EC2NodeClass AKSNodeClass ComputeClass ENIConfig GatewayClass "
+               "IngressClassParams VolumeSnapshotClass");
+}
+
+static const Value *member(const Value *map, const char *key) {
+    const Value *value = value_member(map, key);
+    return value && value->kind != VALUE_NULL ? value : NULL;
+}
+
+// `fallback` stands in for an absent value. NULL after a report.
+static const char *text_member(Derivation *derivation, const Value *object, const Value *value,
+                               const char *name, const char *fallback) {
+    if (value ? value->kind == VALUE_STRING && *value->text : fallback != NULL)
+        return value ? value->text : fallback;
+    Diagnostic *error = diagnostic_error(
+        derivation->diagnostics, "manifest", value ? value->span : object->span,
+        value ? "%s must be text that is known when kc runs" : "this object has no %s", name);
+    diagnostic_help(error, "every Kubernetes object has apiVersion, kind and metadata.name, written as text");
+    return NULL;
+}
+
+static void add_object(Derivation *derivation, Manifest *manifest, const Value *value,
+                       const char *default_name) {
+    if (value->kind != VALUE_MAP) {
+        diagnostic_help(diagnostic_error(derivation->diagnostics, "manifest", value->span,
+                                         "this is %s, not a Kubernetes object", value_description(value)),
+                        "write a map with apiVersion, kind and metadata");
+        return;
+    }
+    const char *kind = text_member(derivation, value, member(value, "kind"), "kind", NULL);
+    const Value *items = member(value, "items");
+    if (text_ends_with(kind, "List") && items && items->kind == VALUE_LIST) {
+        EACH (const Value, item, items->items)
+            add_object(derivation, manifest, item, NULL);
+        return;
+    }
+    const Value *metadata = member(value, "metadata");
+    ManifestObject *object = COPY(derivation->arena, ManifestObject, {.value = value, .kind = kind});
+    if (!kind || !(object->api_version =
+                       text_member(derivation, value, member(value, "apiVersion"), "apiVersion", NULL)))
+        return;
+    object->name = text_member(derivation, value, member(metadata, "name"), "metadata.name", default_name);
+    if (member(metadata, "namespace") || !is_cluster_wide(kind))
+        object->namespace =
+            text_member(derivation, value, member(metadata, "namespace"), "metadata.namespace", "default");
+    if (object->name)
+        list_add(derivation->arena, &manifest->objects, object);
+}
+
+static void derive_manifests(Derivation *derivation) {
+    EACH (Manifest, manifest, derivation->cluster->manifests) {
+        Setting *name = &manifest->head.name;
+        const char *default_name =
+            setting_known(name) ? name->text : model_kubernetes_name(derivation->arena, manifest->head.label);
+        setting_default(name, default_name);
+        if (setting_known(&manifest->object))
+            add_object(derivation, manifest, manifest->object.value, default_name);
+        if (setting_known(&manifest->file))
+            EACH (const Value, document, manifest->file.value->items)
+                add_object(derivation, manifest, document, NULL);
+    }
+}
+
 static void name_after_label(Derivation *derivation, Head *block, size_t limit) {
-    default_text(&block->name,
-                 text_shorten(derivation->arena, kubernetes_name(derivation->arena, block->label), limit));
+    setting_default(
+        &block->name,
+        text_shorten(derivation->arena, model_kubernetes_name(derivation->arena, block->label), limit));
 }
 
 enum { LONGEST_LABEL = 63, LONGEST_RELEASE = 53, LONGEST_OBJECT_NAME = 253 };
-
-static void derive_access_entry(Derivation *derivation, Access *access) {
-    name_after_label(derivation, &access->head, LONGEST_OBJECT_NAME);
-    if (access->principal.written)
-        refuse_field(derivation, &access->service_account, "beside a principal",
-                     "give each an access block of its own");
-    if (absent(&access->service_account)) {
-        require_field(derivation, &access->head, &access->principal, "or \"service_account\"");
-    } else if (known(&access->service_account)) {
-        refuse_field(derivation, &access->groups, "on a service account",
-                     "give it a level, or bind it in a manifest");
-        refuse_field(derivation, &access->policies, "on a service account", "give it a level");
-        refuse_field(derivation, &access->node_type, "on a service account", "name a role in principal");
-        if (access->deployer.flag)
-            refuse_field(derivation, &access->deployer, "on a service account, which the apply itself makes",
-                         "mark a principal");
-    }
-    if (absent(&access->groups) && absent(&access->policies) && absent(&access->node_type))
-        require_field(derivation, &access->head, &access->level, "to say what it may do");
-    else if (absent(&access->level) && absent(&access->policies))
-        refuse_field(derivation, &access->namespaces, "without a level",
-                     "add level = \"edit\" or \"view\", or remove it");
-    access->account = service_account_of(derivation->arena, &access->service_account);
-}
 
 static void derive_access(Derivation *derivation) {
     Access *admin = NULL;
     size_t admins = 0;
     bool marked = false;
     EACH (Access, access, derivation->cluster->access) {
-        derive_access_entry(derivation, access);
+        name_after_label(derivation, &access->head, LONGEST_OBJECT_NAME);
+        access->account = convert_service_account(derivation->arena, &access->service_account);
         marked |= access->deployer.flag;
-        if (present(&access->principal) && is(&access->level, "admin") && absent(&access->namespaces) &&
-            absent(&access->deployer)) {
+        if (setting_present(&access->principal) && setting_is(&access->level, "admin") &&
+            setting_absent(&access->namespaces) && setting_absent(&access->deployer)) {
             admin = access;
             admins++;
         }
     }
     EACH (Access, access, derivation->cluster->access)
-        default_flag(&access->deployer, !marked && admins == 1 && access == admin);
-}
-
-static void derive_identity(Derivation *derivation, Identity *identity) {
-    // Every namespace is born with a service account of this name.
-    default_flag(&identity->create_service_account, !text_equal(identity->account.name, "default"));
-    if (known(&identity->create_service_account) && !identity->create_service_account.flag) {
-        const char *why = "on a service account that kc does not create";
-        refuse_field(derivation, &identity->labels, why, "set them where it is made");
-        refuse_field(derivation, &identity->annotations, why, "set them where it is made");
-    }
-    if (identity->id.written)
-        refuse_field(derivation, &identity->head.name, "on an existing identity", "remove it, or id");
+        setting_default_flag(&access->deployer, !marked && admins == 1 && access == admin);
 }
 
 static Placement derive_placement(Derivation *derivation, Setting *pool, Setting *identity,
                                   Setting *namespace) {
-    Placement runs = {.pool = resolve_setting(derivation, "pool", pool)};
-    runs.identity = resolve_setting(derivation, "identity", identity);
-    if (absent(namespace) && !absent(identity) && !(runs.identity && runs.identity->account.namespace))
-        break_setting(namespace);
-    default_text(namespace, runs.identity ? runs.identity->account.namespace : "default");
+    Placement runs = {.pool = derive_resolve_setting(derivation, "pool", pool)};
+    runs.identity = derive_resolve_setting(derivation, "identity", identity);
+    if (setting_absent(namespace) && !setting_absent(identity) &&
+        !(runs.identity && runs.identity->account.namespace))
+        setting_break(namespace);
+    setting_default(namespace, runs.identity ? runs.identity->account.namespace : "default");
     return runs;
 }
 
-static void derive_workload(Derivation *derivation, Workload *workload) {
-    name_after_label(derivation, &workload->head, LONGEST_LABEL);
-    workload->runs = derive_placement(derivation, &workload->pool, &workload->identity, &workload->namespace);
-    if (workload->runs.pool && workload->runs.pool->windows)
-        refuse_field(derivation, &workload->writable_root, "on Windows, where a container can always write",
-                     "remove it");
-    EACH (Setting, entry, workload->secret_env.items) {
-        Strings parts = text_split(derivation->arena, known(entry) ? entry->text : "", "/");
-        if (!known(entry) || (parts.count == 2 && *parts.items[0] && *parts.items[1]))
-            continue;
-        add_help(error_at(derivation->diagnostics, "field-value", entry->span,
-                          "\"%s\" names no key of a secret", entry->text),
-                 "write \"SECRET/KEY\"");
-        break_setting(entry);
+static const Value *without_key(Arena *arena, const Value *map, const char *key) {
+    Value *rest = COPY(arena, Value, *map);
+    rest->fields = (Map){0};
+    EACH_ENTRY (entry, map->fields)
+        if (!text_equal(entry->key, key))
+            map_put(arena, &rest->fields, entry->key, entry->value);
+    return rest;
+}
+
+// Takes "s3", { s3 = { ... } } and { type = "s3", ... }.
+static void read_backend(Arena *arena, TerraformBlock *block) {
+    const Value *value = block->backend.value;
+    if (value->kind == VALUE_STRING) {
+        block->backend_type = value->text;
+        return;
+    }
+    if (value->kind != VALUE_MAP || value->fields.entries.count == 0)
+        return;
+    const Field *type = map_get(&value->fields, "type");
+    const Field *first = value->fields.entries.items[0]->value;
+    if (type && type->value->kind == VALUE_STRING) {
+        block->backend_type = type->value->text;
+        block->backend_settings = without_key(arena, value, "type");
+    } else if (value->fields.entries.count == 1 && first->value->kind == VALUE_MAP) {
+        block->backend_type = first->name;
+        block->backend_settings = first->value;
     }
 }
 
 static void check_reference(Derivation *derivation, const Value *value) {
     const Reference *reference = value->reference;
     if (reference->label && !text_equal(reference->kind, "input"))
-        resolve_name(derivation, reference->kind, reference->label, value->span);
-}
-
-static void derive_patch(Derivation *derivation, const PatchBlock *patch) {
-    if (!absent(&patch->terraform) || !absent(&patch->pulumi) || !absent(&patch->k8s))
-        return;
-    Diagnostic *error =
-        error_at(derivation->diagnostics, "missing-field", patch->head.span, "this patch changes nothing");
-    add_help(error, "add terraform = { ... }, pulumi = { ... } or k8s = { ... }");
+        derive_resolve_name(derivation, reference->kind, reference->label, value->span);
 }
 
 void derive_contents(Derivation *derivation) {
     Cluster *cluster = derivation->cluster;
     derive_access(derivation);
-    EACH (Identity, identity, cluster->identities)
-        derive_identity(derivation, identity);
+    EACH (Identity, identity, cluster->identities) // every namespace is born with the account "default"
+        setting_default_flag(&identity->create_service_account,
+                             !text_equal(identity->account.name, "default"));
     EACH (Chart, chart, cluster->charts) {
         name_after_label(derivation, &chart->head, LONGEST_RELEASE);
-        default_text(&chart->chart, chart->head.label);
+        setting_default(&chart->chart, chart->head.label);
         chart->runs = derive_placement(derivation, &chart->pool, &chart->identity, &chart->namespace);
     }
     EACH (Storage, storage, cluster->storage) {
         name_after_label(derivation, &storage->head, LONGEST_OBJECT_NAME);
-        const char *driver =
-            known(&storage->driver) ? match_word(derivation->arena, "disk file", storage->driver.text) : NULL;
+        const char *driver = setting_known(&storage->driver)
+                                 ? convert_match_word(derivation->arena, "disk file", storage->driver.text)
+                                 : NULL;
         storage->driver.text = driver ? driver : storage->driver.text;
-        if (storage->per_zone.flag && storage->is_default.flag)
-            refuse_field(derivation, &storage->is_default,
-                         "with per_zone, since only one class can be the default",
-                         "add another storage block for the default");
     }
     EACH (Secret, secret, cluster->secrets)
         name_after_label(derivation, &secret->head, LONGEST_OBJECT_NAME);
-    EACH (Workload, workload, cluster->workloads)
-        derive_workload(derivation, workload);
+    EACH (Workload, workload, cluster->workloads) {
+        name_after_label(derivation, &workload->head, LONGEST_LABEL);
+        workload->runs =
+            derive_placement(derivation, &workload->pool, &workload->identity, &workload->namespace);
+    }
     derive_manifests(derivation);
     EACH (Output, output, cluster->outputs)
-        settle_identifier(derivation->diagnostics, &output->head);
-    EACH (const PatchBlock, patch, cluster->patches)
-        derive_patch(derivation, patch);
-    derive_adoption(derivation);
+        convert_identifier(derivation->diagnostics, &output->head);
+    if (setting_known(&cluster->terraform.backend))
+        read_backend(derivation->arena, &cluster->terraform);
     EACH_ENTRY (entry, cluster->references)
         check_reference(derivation, entry->value);
 }

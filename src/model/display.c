@@ -11,12 +11,14 @@ static bool has_enough(const Buffer *out, Display display) {
 }
 
 void display_key(Buffer *out, const char *key) {
-    if (*key && text_is_made_of(key, "_-"))
+    if (*key && text_is_alphanumeric_or(key, "_-"))
         buffer_add(out, key);
     else
         json_add_string(out, key);
     buffer_add(out, " = ");
 }
+
+static void display_value(Buffer *out, const Value *value, Display display);
 
 static void display_fields(Buffer *out, const Map *fields, Display display) {
     Strings keys = map_keys(out->arena, fields);
@@ -42,7 +44,7 @@ static void display_items(Buffer *out, const Value *value, const char *separator
     }
 }
 
-void display_value(Buffer *out, const Value *value, Display display) {
+static void display_value(Buffer *out, const Value *value, Display display) {
     switch (value->kind) {
     case VALUE_BOOL:
         buffer_add(out, value->boolean ? "true" : "false");
@@ -51,8 +53,8 @@ void display_value(Buffer *out, const Value *value, Display display) {
         buffer_format(out, "%" PRId64, value->integer);
         break;
     case VALUE_STRING:
-        json_add_string(out,
-                        display.enough ? abridged(out->arena, value->text, display.enough) : value->text);
+        json_add_string(out, display.enough ? utf8_abridged(out->arena, value->text, display.enough)
+                                            : value->text);
         break;
     case VALUE_BARE:
         buffer_add(out, value->text);
@@ -69,7 +71,7 @@ void display_value(Buffer *out, const Value *value, Display display) {
         display_fields(out, &value->fields, display);
         break;
     case VALUE_REFERENCE:
-        buffer_add(out, reference_key(out->arena, value->reference));
+        buffer_add(out, model_reference_key(out->arena, value->reference));
         break;
     case VALUE_JOINED_TEXT:
     case VALUE_JOINED_LIST:
@@ -80,7 +82,7 @@ void display_value(Buffer *out, const Value *value, Display display) {
     }
 }
 
-const char *displayed(Arena *arena, const Value *value, Display display) {
+const char *display_text(Arena *arena, const Value *value, Display display) {
     Buffer out = {.arena = arena};
     display_value(&out, value, display);
     return buffer_text(&out);

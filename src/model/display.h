@@ -10,8 +10,7 @@ typedef struct {
     size_t enough; // in bytes: past that, the rest may be left out. 0 for all of it
 } Display;
 
-void display_value(Buffer *out, const Value *value, Display display);
-const char *displayed(Arena *arena, const Value *value, Display display); // the same, as text
-void display_key(Buffer *out, const char *key);                           // with the " = " after it
+const char *display_text(Arena *arena, const Value *value, Display display);
+void display_key(Buffer *out, const char *key); // with the " = " after it
 
 #endif

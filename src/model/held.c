@@ -2,7 +2,7 @@
 
 // Labels that differ only in letter case, or in `-` against `_`, give one address, and so one name here.
 static const char *held_label(Arena *arena, const Head *block) {
-    return kubernetes_name(arena, block->block ? block->block->label : block->label);
+    return model_kubernetes_name(arena, block->block ? block->block->label : block->label);
 }
 
 static const char *name_under(const Cluster *cluster, const Head *block, const char *label,
@@ -12,54 +12,58 @@ static const char *name_under(const Cluster *cluster, const Head *block, const c
         return field;
     Strings steps = text_split(arena, block->path, ".");
     steps.items[steps.count - 1] = label ? label : steps.items[steps.count - 1];
-    return text_format(arena, "%s.%s", kubernetes_name(arena, text_join(arena, &steps, ".")), field);
+    return text_format(arena, "%s.%s", model_kubernetes_name(arena, text_join(arena, &steps, ".")), field);
 }
 
-const char *choice_name(const Cluster *cluster, const Head *block, const char *field) {
+const char *held_name(const Cluster *cluster, const Head *block, const char *field) {
     return name_under(cluster, block, NULL, field);
 }
 
-const char *recall(const Cluster *cluster, const Head *block, const char *field) {
+const char *held_get(const Cluster *cluster, const Head *block, const char *field) {
     const Map *held = &cluster->memory->choices.before;
     if (held->entries.count == 0)
         return NULL;
-    const char *value = map_get(held, choice_name(cluster, block, field));
+    const char *value = map_get(held, held_name(cluster, block, field));
     EACH (const Setting, former, block->renamed_from.items)
-        if (!value && known(former))
+        if (!value && setting_known(former))
             value = map_get(held, name_under(cluster, block, former->text, field));
     // The files of an earlier release tell only the name of AKS's default pool, which has no address.
-    if (!value && block->label && known(&block->name))
+    if (!value && block->label && setting_known(&block->name))
         value = map_get(held, name_under(cluster, block, block->name.text, field));
     return value;
 }
 
-Strings recall_words(const Cluster *cluster, const Head *block, const char *field) {
-    const char *words = recall(cluster, block, field);
+Strings held_get_words(const Cluster *cluster, const Head *block, const char *field) {
+    const char *words = held_get(cluster, block, field);
     return words ? text_split(cluster->memory->arena, words, " ") : (Strings){0};
 }
 
-void hold(const Cluster *cluster, const Head *block, const char *field, const char *value) {
+void held_put(const Cluster *cluster, const Head *block, const char *field, const char *value) {
     Memory *memory = cluster->memory;
     if (value)
-        map_put(memory->arena, &memory->choices.now, choice_name(cluster, block, field), value);
+        map_put(memory->arena, &memory->choices.now, held_name(cluster, block, field), value);
 }
 
-void hold_words(const Cluster *cluster, const Head *block, const char *field, const Strings *words) {
+void held_put_words(const Cluster *cluster, const Head *block, const char *field, const Strings *words) {
     if (words->count > 0)
-        hold(cluster, block, field, text_join(cluster->memory->arena, words, " "));
+        held_put(cluster, block, field, text_join(cluster->memory->arena, words, " "));
 }
 
-bool no_longer_set(const Cluster *cluster, const Head *block, const char *field, bool is_set) {
+const char *held_now(const Cluster *cluster, const Head *block, const char *field) {
+    return map_get(&cluster->memory->choices.now, held_name(cluster, block, field));
+}
+
+bool held_no_longer_set(const Cluster *cluster, const Head *block, const char *field, bool is_set) {
     const char *name = text_format(cluster->memory->arena, "%s" WAS_SET, field);
-    bool was_set = recall(cluster, block, name) != NULL;
+    bool was_set = held_get(cluster, block, name) != NULL;
     if (is_set || was_set)
-        hold(cluster, block, name, "true");
+        held_put(cluster, block, name, "true");
     return was_set && !is_set;
 }
 
 // An id counts by its last step. The "/" keeps that apart from the labels.
 static const char *key_of_id(Arena *arena, const char *id) {
-    return text_format(arena, "/%s", kubernetes_name(arena, text_last_step(id)));
+    return text_format(arena, "/%s", model_kubernetes_name(arena, text_last_step(id)));
 }
 
 static Map subnets_by_word(Arena *arena, const Subnets *subnets) {
@@ -68,13 +72,12 @@ static Map subnets_by_word(Arena *arena, const Subnets *subnets) {
         Strings words = {0};
         list_add(arena, &words, held_label(arena, &subnet->head));
         EACH (const Setting, former, subnet->head.renamed_from.items)
-            if (known(former))
-                list_add(arena, &words, kubernetes_name(arena, former->text));
-        if (known(&subnet->id))
+            if (setting_known(former))
+                list_add(arena, &words, model_kubernetes_name(arena, former->text));
+        if (setting_known(&subnet->id))
             list_add(arena, &words, key_of_id(arena, subnet->id.text));
         EACH (const char, word, words)
-            if (!map_get(&by_word, word))
-                map_add(arena, &by_word, word, subnet);
+            map_put_new(arena, &by_word, word, subnet);
     }
     return by_word;
 }
@@ -84,15 +87,15 @@ static Subnet *subnet_of_word(Arena *arena, const Map *by_word, const char *word
     return subnet ? subnet : map_get(by_word, text_copy(arena, word, strcspn(word, "/")));
 }
 
-const char *subnet_word(Arena *arena, const Subnet *subnet) {
+const char *held_subnet_word(Arena *arena, const Subnet *subnet) {
     return text_format(arena, "%s%s", held_label(arena, &subnet->head),
-                       known(&subnet->id) ? key_of_id(arena, subnet->id.text) : "");
+                       setting_known(&subnet->id) ? key_of_id(arena, subnet->id.text) : "");
 }
 
-HeldSubnets recall_subnets(const Cluster *cluster, const Head *block, const char *field,
-                           const Subnets *candidates) {
+HeldSubnets held_get_subnets(const Cluster *cluster, const Head *block, const char *field,
+                             const Subnets *candidates) {
     Arena *arena = cluster->memory->arena;
-    Strings words = recall_words(cluster, block, field);
+    Strings words = held_get_words(cluster, block, field);
     HeldSubnets held = {.all_there = words.count > 0};
     Map by_word = subnets_by_word(arena, candidates);
     EACH (const char, word, words) {
@@ -105,7 +108,7 @@ HeldSubnets recall_subnets(const Cluster *cluster, const Head *block, const char
     return held;
 }
 
-bool among_held(const HeldSubnets *held, const Subnet *subnet) {
+bool held_has_subnet(const HeldSubnets *held, const Subnet *subnet) {
     return map_get_by_address(&held->members, subnet) != NULL;
 }
 
@@ -116,15 +119,15 @@ Subnet *held_subnet(Arena *arena, const Subnets *subnets, const char *word) {
     return subnet_of_word(arena, &by_word, word);
 }
 
-void hold_subnets(const Cluster *cluster, const Head *block, const char *field, const Subnets *subnets) {
+void held_put_subnets(const Cluster *cluster, const Head *block, const char *field, const Subnets *subnets) {
     Strings labels = {0};
     EACH (const Subnet, subnet, *subnets)
-        list_add(cluster->memory->arena, &labels, subnet_word(cluster->memory->arena, subnet));
+        list_add(cluster->memory->arena, &labels, held_subnet_word(cluster->memory->arena, subnet));
     strings_sort(&labels);
-    hold_words(cluster, block, field, &labels);
+    held_put_words(cluster, block, field, &labels);
 }
 
-Strings choose_held_first(Arena *arena, const Strings *choices, const Strings *held, size_t count) {
+Strings held_first(Arena *arena, const Strings *choices, const Strings *held, size_t count) {
     Strings wanted = {0};
     EACH (const char, word, *held)
         if (wanted.count < count && strings_contain(choices, word))

@@ -21,6 +21,7 @@ typedef struct {
     Strings lost_kinds;   // of those blocks; "*" if they may be of any kind
     Setting name;         // always set after deriving, where the block takes one
     Setting renamed_from; // its earlier labels, oldest first
+    Setting *plain;       // of the fields that have no member: see schema_setting
     const Block *block;   // what it was bound from; NULL unless it is written
 } Head;
 
@@ -44,12 +45,12 @@ typedef LIST(Subnet) Subnets;
 
 typedef struct {
     Head head;
-    Setting to, via, tags, priority;
+    Setting to, via, tags;
 } Route;
 
 typedef struct {
     Head head;
-    Setting gateways, addresses, ports_per_node, logging, asn;
+    Setting gateways, addresses, ports_per_node;
 } Nat;
 
 typedef struct {
@@ -67,7 +68,7 @@ typedef struct {
     Setting cidr /* a list */, id, project, pods, services, dns_ip, control_plane, peers, plugin,
         network_policy;
     Setting prefix_delegation, flow_logs, default_route;
-    Setting ip_family, ipv6_ranges, hostnames, default_egress;
+    Setting ip_family, ipv6_ranges, default_egress;
     Setting egress;
     Subnets subnets; // written, or carved
     LIST(Route) routes;
@@ -122,7 +123,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting condition, reason, after, action;
+    Setting after;
 } RepairRule;
 
 typedef struct {
@@ -164,7 +165,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting nodes, schedule, duration, reasons;
+    Setting nodes, schedule, duration;
 } Budget;
 
 typedef enum { POOL_MANAGED = 1, POOL_SELF_MANAGED = 2, POOL_KARPENTER = 4, POOL_FARGATE = 8 } PoolKind;
@@ -175,13 +176,12 @@ typedef struct Pool {
         image_id;
     Setting version, capacity /* a list */, max_price, zones, subnets, public, labels, tags, taints, max_pods;
     Setting surge, unavailable, kubelet, user_data, policies;
-    Setting categories, min_generation, startup_taints, expire_after, grace_period, consolidate;
-    Setting consolidate_after, weight;
+    Setting categories, min_generation, startup_taints, expire_after;
     Setting presets, node_role, instance_profile, role_name, boundary, security_groups, user_data_mode;
     Setting local_disks, metadata_hops, metadata_v1, repair, repair_parallel, repair_threshold, drain_timeout;
-    Setting windows_edition, detailed_monitoring, cpu_credits, ebs_optimized, enclaves, efa, placement_group;
-    Setting reservation, group_metrics, suspend, target_groups, classic_load_balancers, spot_strategy;
-    Setting spot_pools, capacity_rebalance, namespaces, drain;
+    Setting windows_edition, cpu_credits, efa, placement_group;
+    Setting reservation, group_metrics, target_groups, spot_strategy;
+    Setting spot_pools, namespaces, drain;
     Setting ultra_disks;
     Ssh ssh;
     OnDemand on_demand;
@@ -201,8 +201,9 @@ typedef struct Pool {
     LIST(const Machine) machines;
     const char *accelerator; // of its machines ("nvidia", "neuron"), or NULL
     bool windows;
-    bool auto_mode;   // a NodePool of EKS Auto Mode
-    bool has_tenants; // of a Fargate pool: an add-on, a chart or a workload is placed on it
+    bool has_device_plugin; // its image runs NVIDIA's by itself
+    bool auto_mode;         // a NodePool of EKS Auto Mode
+    bool has_tenants;       // of a Fargate pool: an add-on, a chart or a workload is placed on it
     Subnets node_subnets;
     const Subnet *pod_subnet; // Azure: where its pods take addresses, if not from its nodes' subnet
     Taints node_taints, node_startup_taints;
@@ -222,17 +223,19 @@ typedef struct {
     ServiceAccount account;
 } Access;
 
-typedef struct {
+typedef struct Grant {
     Head head;
     Setting to, role, scope;
 } Grant;
+
+typedef LIST(Grant) Grants;
 
 typedef struct {
     Head head;
     Setting service_account, create_service_account, via, presets, policies, boundary, id;
     Setting target_role, session_tags, tags, labels, annotations;
     Statements allows, denies;
-    LIST(Grant) grants;
+    Grants grants;
     // derived
     ServiceAccount account;
     const Pool *fargate;       // the Fargate pool that takes its pods, or NULL
@@ -241,7 +244,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting on, direction, protocol, ports /* a list of ranges */, cidrs, description, priority, logging;
+    Setting on, direction, protocol, ports /* a list of ranges */, cidrs, description, priority;
 } Firewall;
 
 // What runs in the cluster: where, and as whom.
@@ -259,6 +262,9 @@ typedef struct Addon {
     int last_minor;        // of Kubernetes that its version works on; 0 if it has no known bound
     bool follows_cloud;    // each plan looks its version up
     bool values_untouched; // it may have values that kc did not give it
+    // Only in a compile that raises the cluster's minor:
+    const char *former_version; // what the lock has, or NULL
+    bool left_behind;           // the catalogue has no build to move it to
 } Addon;
 
 typedef struct {
@@ -270,8 +276,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting driver, type, filesystem, reclaim, expandable, per_zone, is_default, mount_options, parameters;
-    Setting protect;
+    Setting driver, type, filesystem, reclaim, per_zone, is_default, parameters, protect;
 } Storage;
 
 typedef struct {
@@ -302,7 +307,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting zone, name, ttl, resource_group, project;
+    Setting zone, name;
 } AddressDns;
 
 typedef struct {
@@ -328,14 +333,14 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting issuer, client_id, username_claim, username_prefix, groups_claim, groups_prefix, required_claims;
+    Setting issuer, username_prefix, groups_prefix;
     Setting tags;
 } IdentityProvider;
 
 typedef struct {
     Head head;
     Setting type, role, policies, boundary, access_policies, tags;
-    Setting namespace, identity_center, identity_center_region, admins, editors, viewers, endpoints;
+    Setting namespace, identity_center_region, admins, editors, viewers;
     Statements allows, denies;
 } Capability;
 
@@ -360,21 +365,21 @@ typedef struct {
         support;
     Setting channel, unique_suffix, encryption, logs, log_retention, protect, oidc, spot_role, fleet;
     Setting vertical_autoscaling, network_tags, node_account, tags, targets, in_cluster;
-    Setting aws_auth, cluster_policies;
-    Setting assume_role, cluster_role, node_role, boundary, builtin_pools, zonal_shift, autoscaler_profile;
+    Setting assume_role, cluster_role, cluster_policies, node_role, boundary, builtin_pools,
+        autoscaler_profile;
     Setting zonal, node_logs, rbac_group;
     Setting dns_prefix, node_resource_group, cluster_identity, local_accounts;
-    Maintenance maintenance;
-    LIST(IdentityProvider) identity_providers;
-    LIST(Capability) capabilities;
     Network network;
     Api api;
     LIST(Pool) pools;
     LIST(Access) access;
+    LIST(IdentityProvider) identity_providers;
+    Maintenance maintenance;
     LIST(Identity) identities; // the add-ons' too
-    LIST(Grant) grants;
+    Grants grants;
     LIST(Firewall) firewalls;
     LIST(Addon) addons; // the implied ones too
+    LIST(Capability) capabilities;
     LIST(Chart) charts;
     LIST(Storage) storage;
     LIST(Secret) secrets;
@@ -386,41 +391,53 @@ typedef struct {
     LIST(AdoptBlock) adoptions;
     TerraformBlock terraform;
     // derived; `zones` has become a list of names, and `zones.number` is how many were asked for
-    Cloud on;
+    const Cloud *on;
     const Inputs *inputs;
-    Memory *memory;      // see held.h
-    LIST(Head) renamed;  // the blocks that have renamed_from, the cluster too
-    Map blocks;          // path to Head, for the written labelled blocks and the carved subnets
-    Map references;      // "cluster.oidc_provider", "input.token"... to the first Value that uses it
-    const Region *place; // NULL when `region` is broken
+    Memory *memory;          // see held.h
+    LIST(Head) renamed;      // the blocks that have renamed_from, the cluster too
+    Map blocks;              // path to Head, for the written labelled blocks and the carved subnets
+    Map references;          // "cluster.oidc_provider", "input.token"... to the first Value that uses it
+    const Region *place;     // NULL when `region` is broken
+    const char *raised_from; // on AWS, the minor in the lock if this compile raises it; or NULL
     LIST(const Pool) fargate_pools;
     const Pool *system;       // where add-ons go by default, or NULL
     const Pool *default_pool; // Azure: the one that is part of the cluster, and runs AKS's own pods
 } Cluster;
 
-bool may_have_lost(const Head *block, const char *kind);
+bool head_may_have_lost(const Head *block, const char *kind);
 
 // The block at "KIND.LABEL" ("pool", "network.subnet"), or NULL.
-void *find_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label);
+void *cluster_block(Arena *arena, const Cluster *cluster, const char *kind, const char *label);
 
 // NULL if it is neither written nor implied, or is switched off.
-const Addon *enabled_addon(const Cluster *cluster, const char *name);
+const Addon *cluster_addon(const Cluster *cluster, const char *name);
 
-const Requirement *find_requirement(const Pool *pool, const char *key); // or NULL
-const Access *deployer_of(const Cluster *cluster);                      // or NULL
-const Identity *identity_via(const Cluster *cluster, const char *via);  // the first, or NULL
-bool has_pool_of_kind(const Cluster *cluster, PoolKind kind);
-bool has_pod_subnets(const Cluster *cluster);
-Subnets subnets_for(Arena *arena, const Network *network, unsigned purposes); // any of them
-bool has_windows_pool(const Cluster *cluster);
-bool has_node_groups(const Cluster *cluster); // managed or self-managed pools
+const Requirement *pool_requirement(const Pool *pool, const char *key); // or NULL
+const char *pool_class_name(const Pool *pool);
+const Access *cluster_deployer(const Cluster *cluster);                        // or NULL
+const Identity *cluster_identity_via(const Cluster *cluster, const char *via); // the first, or NULL
+bool cluster_has_pool_of_kind(const Cluster *cluster, PoolKind kind);
+bool cluster_has_pod_subnets(const Cluster *cluster);
+Subnets network_subnets_for(Arena *arena, const Network *network, unsigned purposes); // any of them
+bool network_has_new_subnet(const Network *network);                                  // one that kc creates
+bool addon_is_managed(const Addon *addon); // by the cloud; false for a chart, and for an unknown one
+bool addon_is(const Addon *addon, const char *name);                  // by its name in the catalogue
+bool storage_has_parameter(const Storage *storage, const char *name); // in any letter case
+const Map *pool_kubelet_fields(const Pool *pool);            // key to Field; empty unless `kubelet` is known
+Grants cluster_grants(Arena *arena, const Cluster *cluster); // its own, and then its identities'
+// The known ranges of the network, its peers and its subnets.
+Settings network_ranges(Arena *arena, const Network *network);
+bool cluster_has_windows_pool(const Cluster *cluster);
+bool cluster_has_node_groups(const Cluster *cluster); // managed or self-managed pools
 
-// Whether a Fargate pool's own selectors take every pod of the namespace, and whether they may take any.
-bool selects_all_in(const Pool *pool, const char *namespace);
-bool selects_some_in(const Pool *pool, const char *namespace);
+// Whether the apply that creates the cluster also installs charts or objects into it.
+bool cluster_applies_objects(const Cluster *cluster);
+// Whether nodes may come from what no pool describes: Autopilot, Auto Mode's built-in pools, or a NodePool in
+// a manifest.
+bool cluster_has_unlisted_nodes(const Cluster *cluster);
 
-// The Fargate pool that such pods are placed on, else one that takes their whole namespace; or NULL.
-const Pool *fargate_pool_of(const Cluster *cluster, const Pool *placed_on, const char *namespace);
+// Of a pool with `gpu.sharing`: what its nodes' label nvidia.com/device-plugin.config must be.
+const char *pool_gpu_sharing_name(Arena *arena, const Pool *pool);
 
 // What an entry of `secret_env` names. "secret/key" has the label of a secret block, or any Secret's name.
 typedef struct {
@@ -428,12 +445,12 @@ typedef struct {
     const char *name, *key;
 } SecretKey;
 
-SecretKey secret_key_of(Arena *arena, const Cluster *cluster, const Setting *entry); // a known one
+SecretKey cluster_secret_key(Arena *arena, const Cluster *cluster, const Setting *entry); // a known one
 
 // "subnet.a.id", "cluster.name", "input.token"
-const char *reference_key(Arena *arena, const Reference *reference);
+const char *model_reference_key(Arena *arena, const Reference *reference);
 
 // A label as a Kubernetes name: lower case, with "-" for "_".
-const char *kubernetes_name(Arena *arena, const char *label);
+const char *model_kubernetes_name(Arena *arena, const char *label);
 
 #endif

@@ -2,12 +2,54 @@
 
 #include <string.h>
 
-Setting *setting_in(const Head *block, const FieldSchema *field) {
+Setting *schema_setting(const Head *block, const FieldSchema *field) {
+    if (schema_is_plain(block->schema, field))
+        return block->plain + (field->offset - block->schema->size) / sizeof(Setting);
     return (Setting *)((char *)block + field->offset);
 }
 
+const char *schema_field_bound_to(Arena *arena, const BlockSchema *schema, const char *type,
+                                  const char *path) {
+    Strings steps = text_split(arena, text_format(arena, "%s.%s.", type, path), ".");
+    EACH (const char, step, steps)
+        steps.items[step_index] = text_copy(arena, step, strcspn(step, "["));
+    const char *argument = text_join(arena, &steps, ".");
+    EACH (const FieldSchema, row, schema->bindings)
+        if (text_starts_with(argument, text_format(arena, "%s.%s.", row->to.place, row->to.attribute)))
+            return row->name;
+    return NULL;
+}
+
+const BlockSchema *schema_child(const BlockSchema *schema, const char *kind) {
+    EACH_CHILD (child, schema)
+        if (text_equal(child->schema->kind, kind))
+            return child->schema;
+    return NULL;
+}
+
+const ChildSchema *schema_step(const BlockSchema *schema, const char *path) {
+    EACH_CHILD (child, schema)
+        if (text_starts_with(path, child->schema->kind) && path[strlen(child->schema->kind)] == '.')
+            return child;
+    return NULL;
+}
+
+Head *schema_only_child(const Head *block, const ChildSchema *child) {
+    return (Head *)((char *)block + child->offset);
+}
+
+Setting *schema_setting_at(const Head *block, const char *path) {
+    const FieldSchema *row = map_get(&block->schema->first_rows, path);
+    if (row)
+        return schema_setting(block, row);
+    const ChildSchema *child = schema_step(block->schema, path);
+    if (!child || child->schema->label)
+        return NULL;
+    return schema_setting_at(schema_only_child(block, child), strchr(path, '.') + 1);
+}
+
 // Lists of blocks differ only in the type that they point to, so they are copied as bytes.
-Heads children_in(Arena *arena, const Head *block, const ChildSchema *child) {
+Heads schema_children(Arena *arena, const Head *block, const ChildSchema *child) {
     Heads children = {0};
     char *member = (char *)block + child->offset;
     if (child->schema->label)
@@ -17,8 +59,8 @@ Heads children_in(Arena *arena, const Head *block, const ChildSchema *child) {
     return children;
 }
 
-void add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added) {
-    Heads children = children_in(arena, block, child);
+void schema_add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added) {
+    Heads children = schema_children(arena, block, child);
     list_add(arena, &children, added);
     memcpy((char *)block + child->offset, &children, sizeof children);
 }
@@ -60,7 +102,7 @@ static const char *scalar_type_text(Arena *arena, const FieldSchema *field) {
     return field->type == TYPE_WORD ? choices : text_format(arena, "%s or %s", texts[field->type], choices);
 }
 
-const char *field_type_text(Arena *arena, const FieldSchema *field) {
+const char *schema_type_text(Arena *arena, const FieldSchema *field) {
     const char *scalar = scalar_type_text(arena, field);
     if (field->flags & FIELD_OR_NAME)
         return text_format(arena, "%s, or the name of one", scalar);
@@ -69,16 +111,74 @@ const char *field_type_text(Arena *arena, const FieldSchema *field) {
     return field->flags & FIELD_MAP ? text_format(arena, "a map of %s", scalar) : scalar;
 }
 
-bool is_first_row(const BlockSchema *schema, const FieldSchema *row) {
+bool schema_is_first_row(const BlockSchema *schema, const FieldSchema *row) {
     const FieldSchema *first = schema->fields;
     while (first->offset != row->offset)
         first++;
     return first == row;
 }
 
-bool is_first_child_row(const BlockSchema *schema, const ChildSchema *row) {
+bool schema_is_first_child_row(const BlockSchema *schema, const ChildSchema *row) {
     const ChildSchema *first = schema->children;
     while (first->offset != row->offset)
         first++;
     return first == row;
+}
+
+const char *schema_applicability_text(Arena *arena, unsigned clouds, unsigned kinds) {
+    Strings kind_names = text_split(arena, POOL_KIND_NAMES, " ");
+    Strings names = {0};
+    EACH (const char, name, kind_names)
+        if (kinds & 1U << name_index)
+            list_add(arena, &names, name);
+    Strings titles = cloud_titles(arena, clouds);
+    return text_format(arena, "%s%s%s%s", text_join_with_and(arena, &names), kinds ? " pools" : "",
+                       kinds && clouds ? " on " : "", text_join_with_and(arena, &titles));
+}
+
+Heads schema_all_blocks(Arena *arena, const Cluster *cluster) {
+    Heads blocks = {0};
+    list_add(arena, &blocks, (Head *)&cluster->head);
+    EACH (const Head, block, blocks) {
+        EACH_CHILD (child, block->schema) {
+            Heads children = schema_children(arena, block, child);
+            EACH (Head, inner, children)
+                if (inner->schema && schema_admits(child->clouds, cloud_set_of(cluster->on)))
+                    list_add(arena, &blocks, inner);
+        }
+    }
+    return blocks;
+}
+
+static void add_settings(Arena *arena, Settings *settings, const Head *block, const char *path) {
+    const ChildSchema *child = strchr(path, '.') ? schema_step(block->schema, path) : NULL;
+    if (child) {
+        Heads children = schema_children(arena, block, child);
+        EACH (const Head, inner, children)
+            add_settings(arena, settings, inner, strchr(path, '.') + 1);
+    } else if (text_equal(path, "*")) {
+        EACH_ENTRY (entry, block->schema->first_rows)
+            list_add(arena, settings, schema_setting(block, entry->value));
+    } else {
+        list_add(arena, settings, schema_setting_at(block, path));
+    }
+}
+
+Settings schema_settings_at(Arena *arena, const Head *block, const char *path) {
+    Settings settings = {0};
+    add_settings(arena, &settings, block, path);
+    return settings;
+}
+
+Settings schema_written_values(Arena *arena, const Cluster *cluster, FieldType type) {
+    Settings values = {0};
+    Heads blocks = schema_all_blocks(arena, cluster);
+    EACH (const Head, block, blocks) {
+        EACH_FIELD (field, block->schema) {
+            const Setting *setting = schema_setting(block, field);
+            if (field->type == type && setting->field == field && setting->written)
+                setting_collect(arena, &values, setting);
+        }
+    }
+    return values;
 }

@@ -45,25 +45,42 @@ enum {
     FIELD_EMPTY_TEXT = 1 << 8,   // an item of a list may be ""
 };
 
-// A field that differs by cloud or pool kind has several rows; the first that fits holds.
+// The attribute that a field sets, and how its value is spelt there. src/lower/binding.h reads it both ways.
+typedef struct {
+    // A type as data/*/impacts.tsv spells it. For an attribute in a repeated block, the path of that block
+    // follows it: "aws_launch_template.block_device_mappings".
+    const char *place;
+    const char *attribute; // "monitoring.enabled"
+    const char *words;  // "ubuntu=Ubuntu none=": a word with nothing after it sets nothing, and others stay
+    int64_t unit;       // of a duration that the provider counts: 60 for minutes
+    const char *suffix; // after that count, which makes it text: "s"
+    const char *off;    // what to set once the field is removed, if the provider would keep the last value
+    bool omits_empty;   // an empty list sets nothing
+} Binding;
+
+// A field that differs by cloud or pool kind has several rows; the first that fits holds. A plain field has
+// no member in the model, so its row starts with its name and type. A row with only a name and `to` binds the
+// field that another row describes.
 typedef struct FieldSchema {
     const char *name;
-    size_t offset; // of its Setting in the block's struct
     FieldType type;
+    size_t offset; // of its Setting in the block's struct
     const char *doc;
     const char *example; // a valid value that is not the default, as a program writes it
     unsigned flags;
-    unsigned clouds;      // ON_...; 0 is all
     unsigned kinds;       // PoolKinds; 0 is all that have machines
     const char *words;    // space-separated
     const char *fallback; // its default, unless that is derived and `doc` tells it
     int64_t least, most;  // `most` 0 is no bound
+    Binding to;
+    CloudSet clouds; // set by assembling: those whose row it is; 0 for a shared one
 } FieldSchema;
 
 typedef struct {
     const struct BlockSchema *schema;
     size_t offset; // of its struct, or of its list if it is labelled
-    unsigned clouds, kinds;
+    unsigned kinds;
+    CloudSet clouds; // as a field's
 } ChildSchema;
 
 typedef struct BlockSchema {
@@ -73,20 +90,47 @@ typedef struct BlockSchema {
     const char *label;           // what its label is ("NAME", "\"KEY\""), or NULL if it takes none
     const FieldSchema *fields;   // ends with a zeroed row
     const ChildSchema *children; // likewise; or NULL
+
+    // Set by assembling.
+    const char *path; // "cluster", "pool", "network.subnet"
+    size_t plain_count;
+    Map first_rows;                   // by name
+    LIST(const FieldSchema) bindings; // the rows that have `to`
 } BlockSchema;
 
-extern const BlockSchema cluster_schema, input_schema;
+// The rows that a cloud adds to the block at `path`. Either table may be NULL.
+typedef struct {
+    const char *path;
+    const FieldSchema *fields;
+    const ChildSchema *children;
+} BlockExtension;
+
+// The schema of a file, with every cloud's rows in it.
+const BlockSchema *schema_assemble(Arena *arena);
+
+// The name of the block's field that a row binds to this argument of that type, or to one above it; or NULL.
+const char *schema_field_bound_to(Arena *arena, const BlockSchema *schema, const char *type,
+                                  const char *path);
+
+// The block at "cluster" or "input" of a file, at "pool" of a cluster...; or NULL.
+const BlockSchema *schema_child(const BlockSchema *schema, const char *kind);
+const ChildSchema *schema_step(const BlockSchema *schema,
+                               const char *path); // the one that "disk.size" enters
 
 #define EACH_FIELD(row, block) for (const FieldSchema *row = (block)->fields; row->name; row++)
 #define EACH_CHILD(row, block) for (const ChildSchema *row = (block)->children; row && row->schema; row++)
 
 // Whether a row's `clouds` or `kinds` admit any of `wanted`.
-static inline bool admits(unsigned allowed, unsigned wanted) {
+static inline bool schema_admits(unsigned allowed, unsigned wanted) {
     return allowed == 0 || (allowed & wanted) != 0;
 }
 
+static inline bool schema_is_plain(const BlockSchema *block, const FieldSchema *field) {
+    return field->offset >= block->size;
+}
+
 // A Fargate pool has no machines, so it takes only the rows that name it.
-static inline bool admits_kinds(unsigned allowed, unsigned wanted) {
+static inline bool schema_admits_kinds(unsigned allowed, unsigned wanted) {
     return allowed ? (allowed & wanted) != 0 : wanted != POOL_FARGATE;
 }
 
@@ -94,17 +138,33 @@ static inline bool admits_kinds(unsigned allowed, unsigned wanted) {
 
 typedef LIST(Head) Heads;
 
-Setting *setting_in(const Head *block, const FieldSchema *field);
+Setting *schema_setting(const Head *block, const FieldSchema *field);
+
+// By name, through unlabelled blocks: "efa", "disk.size". NULL if the schema has no such field.
+Setting *schema_setting_at(const Head *block, const char *path);
 
 // What differs by cloud has several rows for one member, and a walk of a bound block takes only the first.
-bool is_first_row(const BlockSchema *schema, const FieldSchema *row);
-bool is_first_child_row(const BlockSchema *schema, const ChildSchema *row);
+bool schema_is_first_row(const BlockSchema *schema, const FieldSchema *row);
+bool schema_is_first_child_row(const BlockSchema *schema, const ChildSchema *row);
 
 // The blocks that `child` describes: one if it is unlabelled.
-Heads children_in(Arena *arena, const Head *block, const ChildSchema *child);
-void add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added); // a labelled one
+Heads schema_children(Arena *arena, const Head *block, const ChildSchema *child);
+Head *schema_only_child(const Head *block, const ChildSchema *child);                    // an unlabelled one
+void schema_add_child(Arena *arena, Head *block, const ChildSchema *child, Head *added); // a labelled one
 
 // "list of CIDRs", "\"a\" or \"b\""..., for messages and the manual.
-const char *field_type_text(Arena *arena, const FieldSchema *field);
+const char *schema_type_text(Arena *arena, const FieldSchema *field);
+
+// "AWS and Azure", "karpenter pools on AWS"; "" for a row that holds everywhere.
+const char *schema_applicability_text(Arena *arena, unsigned clouds, unsigned kinds);
+
+// Every block: the cluster first, then each block before those inside it.
+Heads schema_all_blocks(Arena *arena, const Cluster *cluster);
+
+// The settings at a path that may go through labelled blocks, and whose last step may be "*" for all.
+Settings schema_settings_at(Arena *arena, const Head *block, const char *path);
+
+// The written, known values of that type: the items of a list, else the setting itself.
+Settings schema_written_values(Arena *arena, const Cluster *cluster, FieldType type);
 
 #endif

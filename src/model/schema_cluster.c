@@ -1,4 +1,4 @@
-// The schema table: the cluster itself, inputs, outputs and patches.
+// The schema table: the cluster itself, its inputs and outputs, and how it joins other code.
 #include "model/schema_rows.h"
 
 static const FieldSchema input_fields[] = {
@@ -16,10 +16,23 @@ static const FieldSchema input_fields[] = {
     {0},
 };
 
-const BlockSchema input_schema = {
-    "input",       "A value that is supplied at deploy time, and read as `input.NAME`.",
-    sizeof(Input), "NAME",
-    input_fields,  NULL};
+static const BlockSchema input_schema = {
+    BLOCK("input", Input, input_fields), .label = "NAME",
+    .doc = "A value that is supplied at deploy time, and read as `input.NAME`."};
+
+static const FieldSchema maintenance_fields[] = {
+    {FIELD(Maintenance, days, TYPE_WORD), .flags = FIELD_LIST,
+     .words = "monday tuesday wednesday thursday friday saturday sunday",
+     .example = "[\"saturday\", \"sunday\"]", .doc = "The days on which a window opens (every day)."},
+    {FIELD(Maintenance, start, TYPE_TEXT), .flags = FIELD_REQUIRED, .example = "\"02:00\"",
+     .doc = "When it opens, as HH:MM in UTC."},
+    {FIELD(Maintenance, duration, TYPE_DURATION), .fallback = "4h", .example = "8h",
+     .doc = "How long it stays open."},
+    {0},
+};
+
+const BlockSchema maintenance_schema = {BLOCK("maintenance", Maintenance, maintenance_fields),
+                                        .doc = "When the cloud may upgrade the cluster by itself."};
 
 static const FieldSchema output_fields[] = {
     {FIELD(Output, value, TYPE_ANY), .flags = FIELD_REQUIRED | FIELD_LATE, .example = "cluster.endpoint",
@@ -31,9 +44,8 @@ static const FieldSchema output_fields[] = {
 };
 
 static const BlockSchema output_schema = {
-    "output",       "A value to export, beside the cluster's name, endpoint and kubeconfig command.",
-    sizeof(Output), "NAME",
-    output_fields,  NULL};
+    BLOCK("output", Output, output_fields), .label = "NAME",
+    .doc = "A value to export, beside the cluster's name, endpoint and kubeconfig command."};
 
 static const FieldSchema patch_fields[] = {
     {FIELD(PatchBlock, terraform, TYPE_OBJECT), .flags = FIELD_LATE,
@@ -48,32 +60,37 @@ static const FieldSchema patch_fields[] = {
     {0},
 };
 
-static const BlockSchema patch_schema = {"patch",
-                                         "Changes one generated resource in a way that no field does.",
-                                         sizeof(PatchBlock),
-                                         "\"TYPE.NAME\"",
-                                         patch_fields,
-                                         NULL};
+static const BlockSchema patch_schema = {BLOCK("patch", PatchBlock, patch_fields), .label = "\"TYPE.NAME\"",
+                                         .doc =
+                                             "Changes one generated resource in a way that no field does."};
 
-static const FieldSchema maintenance_fields[] = {
-    {FIELD(Maintenance, days, TYPE_WORD), .flags = FIELD_LIST,
-     .words = "monday tuesday wednesday thursday friday saturday sunday",
-     .example = "[\"saturday\", \"sunday\"]", .doc = "The days on which a window opens (every day)."},
-    {FIELD(Maintenance, start, TYPE_TEXT), .flags = FIELD_REQUIRED, .example = "\"02:00\"",
-     .doc = "When it opens, as HH:MM in UTC."},
-    {FIELD(Maintenance, duration, TYPE_DURATION), .fallback = "4h", .example = "8h",
-     .doc = "How long it stays open."},
+static const FieldSchema adopt_fields[] = {
+    {FIELD(AdoptBlock, from, TYPE_TEXT), .example = "\"module.web.helm_release.this[0]\"",
+     .doc = "Its address in the same Terraform state, for a `moved` block."},
+    {FIELD(AdoptBlock, id, TYPE_TEXT), .example = "\"default/web\"",
+     .doc = "Its id, as the provider imports it. Beside `from`, only Pulumi uses it."},
     {0},
 };
 
-static const BlockSchema maintenance_schema = {
-    "maintenance",       "When the cloud may upgrade the cluster by itself.",
-    sizeof(Maintenance), NULL,
-    maintenance_fields,  NULL};
+static const BlockSchema adopt_schema = {BLOCK("adopt", AdoptBlock, adopt_fields), .label = "\"TYPE.NAME\"",
+                                         .doc = "Takes over a resource that exists, instead of creating it."};
+
+static const FieldSchema terraform_fields[] = {
+    {FIELD(TerraformBlock, module, TYPE_BOOL), .fallback = "false", .example = "true",
+     .doc = "Writes a child module, whose providers the calling root configures."},
+    {FIELD(TerraformBlock, backend, TYPE_ANY),
+     .example = "{ s3 = { bucket = \"state\", key = \"demo.tfstate\", region = \"us-east-2\" } }",
+     .doc = "Where the state is kept: `{ TYPE = { settings } }`, or `\"TYPE\"` to leave the settings to "
+            "`terraform init -backend-config`."},
+    {0},
+};
+
+static const BlockSchema terraform_schema = {BLOCK("terraform", TerraformBlock, terraform_fields),
+                                             .doc = "How the Terraform output fits into a code base."};
 
 static const FieldSchema cluster_fields[] = {
-    {FIELD(Cluster, cloud, TYPE_WORD), .flags = FIELD_REQUIRED, .words = "aws azure gcp",
-     .example = "\"aws\"", .doc = "Where the cluster runs: EKS, AKS or GKE."},
+    {FIELD(Cluster, cloud, TYPE_WORD), .flags = FIELD_REQUIRED, .example = "\"aws\"",
+     .doc = "Where the cluster runs: EKS, AKS or GKE."},
     {FIELD(Cluster, region, TYPE_TEXT), .flags = FIELD_REQUIRED, .example = "\"eu-west-1\"",
      .doc = "The cloud's name for the region."},
     {FIELD(Cluster, version, TYPE_MINOR), .flags = FIELD_REQUIRED, .example = "1.36",
@@ -82,99 +99,11 @@ static const FieldSchema cluster_fields[] = {
     {FIELD(Cluster, zones, TYPE_ZONES), .example = "2",
      .doc = "How many zones to use, or which (those of the written subnets, else 3 or as many as the region "
             "has)."},
-    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_GCP, .words = "standard auto", .fallback = "standard",
-     .example = "\"auto\"", .doc = "`\"auto\"` is Autopilot: Google runs the nodes, and there are no pools."},
-    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_AWS, .words = "standard auto", .fallback = "standard",
-     .example = "\"auto\"",
-     .doc = "`\"auto\"` is Auto Mode: EKS runs Karpenter, networking, load balancing and block storage."},
-    {FIELD(Cluster, mode, TYPE_WORD), .clouds = ON_AZURE, .flags = FIELD_CHECKS_ONLY, .words = "standard",
-     .fallback = "standard", .example = "\"standard\"", .doc = "The nodes are those of the pools."},
-    {FIELD(Cluster, account, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE, .example = "111122223333",
-     .doc = "The only account that an apply may run against."},
-    {FIELD(Cluster, subscription, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
-     .example = "\"11111111-2222-3333-4444-555555555555\"",
-     .doc = "The subscription to apply to (that of the credentials)."},
-    {FIELD(Cluster, project, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_REQUIRED | FIELD_LATE,
-     .example = "\"example-other\"", .doc = "The project to apply to."},
-    {FIELD(Cluster, resource_group, TYPE_TEXT), .clouds = ON_AZURE, .example = "\"platform\"",
-     .doc = "The resource group to create (the cluster's name)."},
-    {FIELD(Cluster, tier, TYPE_WORD), .clouds = ON_AZURE, .words = "free standard premium",
-     .example = "\"free\"",
-     .doc = "The pricing tier (`\"standard\"`, or `\"premium\"` for extended support)."},
-    {FIELD(Cluster, tier, TYPE_WORD), .clouds = ON_AWS,
-     .words = "standard tier-xl tier-2xl tier-4xl tier-8xl", .example = "\"tier-xl\"",
-     .doc = "The provisioned size of the control plane (`\"standard\"`, which scales by itself)."},
     {FIELD(Cluster, support, TYPE_WORD), .words = "standard extended", .example = "\"extended\"",
      .doc = "`\"extended\"` pays to stay on this version after standard support ends; `\"standard\"` lets "
             "the cloud upgrade it then (the cloud's own default)."},
-    {FIELD(Cluster, channel, TYPE_WORD), .clouds = ON_AZURE, .words = "none patch stable rapid node-image",
-     .fallback = "none", .example = "\"patch\"",
-     .doc = "The channel of automatic Kubernetes upgrades. Node images are renewed on every channel."},
-    {FIELD(Cluster, channel, TYPE_WORD), .clouds = ON_GCP, .words = "none rapid regular stable extended",
-     .example = "\"stable\"",
-     .doc = "The release channel (`\"regular\"`, or `\"extended\"` for extended support)."},
-    {FIELD(Cluster, unique_suffix, TYPE_BOOL), .clouds = ON_AZURE | ON_GCP, .fallback = "false",
-     .example = "true", .doc = "Appends a random suffix to the name in the cloud."},
-    {FIELD(Cluster, encryption, TYPE_BOOL_OR_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE, .fallback = "true",
-     .example = "false",
-     .doc = "Encrypts secrets with a rotating key that kc makes, or with the key of this ARN."},
-    {FIELD(Cluster, encryption, TYPE_BOOL_OR_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE,
-     .fallback = "false", .example = "true",
-     .doc = "Encrypts secrets with a rotating key that kc makes, or with the key of this id."},
-    {FIELD(Cluster, logs, TYPE_BOOL_OR_WORDS), .clouds = ON_AWS,
-     .words = "api audit authenticator controllerManager scheduler", .fallback = "api audit authenticator",
-     .example = "true", .doc = "The control plane's logs to keep: all, none, or these."},
-    {FIELD(Cluster, logs, TYPE_BOOL_OR_WORDS), .clouds = ON_AZURE,
-     .words = "kube-apiserver kube-audit kube-audit-admin kube-controller-manager kube-scheduler "
-              "cluster-autoscaler cloud-controller-manager guard",
-     .fallback = "false", .example = "true", .doc = "The control plane's logs to keep: all, none, or these."},
-    {FIELD(Cluster, logs, TYPE_BOOL_OR_WORDS), .clouds = ON_GCP,
-     .words = "apiserver controller-manager scheduler", .fallback = "false", .example = "true",
-     .doc = "The control plane's logs to keep: all, none, or these."},
-    {FIELD(Cluster, node_logs, TYPE_WORD), .clouds = ON_GCP, .words = "all system none", .fallback = "all",
-     .example = "\"system\"",
-     .doc = "Which logs the nodes send to Cloud Logging: the system's and the workloads', the system's, or "
-            "none."},
-    {FIELD(Cluster, log_retention, TYPE_DAYS), .clouds = ON_AWS, .example = "365",
-     .doc = "How many days to keep logs, or 0 for ever (90)."},
-    {FIELD(Cluster, log_retention, TYPE_DAYS), .clouds = ON_GCP, .least = 1, .most = 3650, .example = "365",
-     .doc = "How many days to keep the cluster's logs, in a bucket of their own (the project's bucket keeps "
-            "them)."},
-    {FIELD(Cluster, log_retention, TYPE_DAYS), .clouds = ON_AZURE, .least = 1, .example = "365",
-     .doc = "How many days to keep logs."},
     {FIELD(Cluster, protect, TYPE_BOOL), .fallback = "true", .example = "false",
      .doc = "Stops any plan that would destroy or replace the cluster. Write `false` for a throwaway one."},
-    {FIELD(Cluster, oidc, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
-     .doc = "Creates the IAM OIDC provider (when something uses IRSA or `cluster.oidc_provider`)."},
-    {FIELD(Cluster, spot_role, TYPE_BOOL), .clouds = ON_AWS, .fallback = "false", .example = "true",
-     .doc =
-         "Creates the service-linked role for Spot. An account has only one, so this fails where it exists."},
-    {FIELD(Cluster, fleet, TYPE_BOOL), .clouds = ON_GCP, .fallback = "false", .example = "true",
-     .doc = "Registers the cluster in its project's fleet."},
-    {FIELD(Cluster, vertical_autoscaling, TYPE_BOOL), .clouds = ON_AZURE | ON_GCP, .example = "true",
-     .doc = "Runs the vertical pod autoscaler."},
-    {FIELD(Cluster, network_tags, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY,
-     .example = "\"egress\"", .doc = "Network tags for every node."},
-    {FIELD(Cluster, node_account, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE,
-     .example = "\"nodes@example-prod.iam.gserviceaccount.com\"",
-     .doc = "An existing service account for the nodes (kc makes one)."},
-    {FIELD(Cluster, zonal, TYPE_BOOL_OR_TEXT), .clouds = ON_GCP, .fallback = "false", .example = "true",
-     .doc = "Keeps the control plane in one zone: this one, or with `true` the first of `zones`."},
-    {FIELD(Cluster, rbac_group, TYPE_TEXT), .clouds = ON_GCP, .flags = FIELD_LATE,
-     .example = "\"gke-security-groups@example.org\"",
-     .doc = "The Google group that holds the groups which RBAC may name."},
-    {FIELD(Cluster, dns_prefix, TYPE_TEXT), .clouds = ON_AZURE, .example = "\"api\"",
-     .doc = "How the API's host name starts (the cluster's name)."},
-    {FIELD(Cluster, node_resource_group, TYPE_TEXT), .clouds = ON_AZURE, .example = "\"platform-nodes\"",
-     .doc = "The group that AKS creates for nodes and load balancers (`MC_GROUP_NAME_REGION`, shortened to "
-            "fit)."},
-    {FIELD(Cluster, cluster_identity, TYPE_TEXT), .clouds = ON_AZURE, .flags = FIELD_LATE,
-     .example = "\"system\"",
-     .doc = "The id of an existing managed identity for the control plane, or `\"system\"` for one that AKS "
-            "assigns (kc makes one)."},
-    {FIELD(Cluster, local_accounts, TYPE_BOOL), .clouds = ON_AZURE, .example = "true",
-     .doc = "Keeps the administrator's certificate, which bypasses Entra (when no `access` block has a "
-            "principal)."},
     {FIELD(Cluster, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE, .example = "{ team = \"platform\" }",
      .doc = "Tags, or labels, for every cloud resource that takes them."},
     {FIELD(Cluster, targets, TYPE_WORD), .flags = FIELD_LIST, .words = "terraform pulumi k8s",
@@ -183,30 +112,6 @@ static const FieldSchema cluster_fields[] = {
      .example = "\"separate\"",
      .doc = "Who applies charts and Kubernetes objects: the apply that makes the cluster, a second root or "
             "project, or whatever reads the k8s folder."},
-    {FIELD(Cluster, assume_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
-     .example = "\"arn:aws:iam::111122223333:role/platform\"",
-     .doc = "The ARN of a role that the apply assumes, for AWS and for the Kubernetes API."},
-    {FIELD(Cluster, cluster_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
-     .example = "\"arn:aws:iam::111122223333:role/eks\"",
-     .doc = "The ARN of an existing role for the control plane (kc makes one)."},
-    {FIELD(Cluster, cluster_policies, TYPE_TEXT), .clouds = ON_AWS,
-     .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
-     .example = "\"arn:aws:iam::aws:policy/AmazonEKSVPCResourceController\"",
-     .doc = "More policy ARNs for the control plane's role."},
-    {FIELD(Cluster, aws_auth, TYPE_BOOL), .clouds = ON_AWS, .fallback = "false", .example = "true",
-     .doc = "Also lets in whoever the aws-auth ConfigMap names. Once off, it cannot be turned on again."},
-    {FIELD(Cluster, node_role, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
-     .example = "\"arn:aws:iam::111122223333:role/auto-nodes\"",
-     .doc = "The ARN of an existing role for Auto Mode's nodes (kc makes one)."},
-    {FIELD(Cluster, boundary, TYPE_TEXT), .clouds = ON_AWS, .flags = FIELD_LATE,
-     .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
-     .doc =
-         "The ARN of the permissions boundary of every role that kc makes and that names none of its own."},
-    {FIELD(Cluster, builtin_pools, TYPE_WORD), .clouds = ON_AWS, .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY,
-     .words = "general-purpose system", .example = "\"general-purpose\"",
-     .doc = "Which of Auto Mode's own NodePools to run (both)."},
-    {FIELD(Cluster, zonal_shift, TYPE_BOOL), .clouds = ON_AWS, .example = "true",
-     .doc = "Lets Application Recovery Controller move traffic away from an impaired zone."},
     {FIELD(Cluster, autoscaler_profile, TYPE_WORD), .words = "balanced optimize-utilization",
      .example = "\"optimize-utilization\"",
      .doc = "Whether the cluster autoscaler keeps spare room, or removes nodes sooner (`\"balanced\"`)."},
@@ -215,30 +120,27 @@ static const FieldSchema cluster_fields[] = {
 };
 
 static const ChildSchema cluster_children[] = {
-    {CHILD(Cluster, network, network_schema)},
-    {CHILD(Cluster, api, api_schema)},
-    {CHILD(Cluster, pools, pool_schema)},
-    {CHILD(Cluster, access, access_schema)},
-    {CHILD(Cluster, identity_providers, identity_provider_schema), .clouds = ON_AWS},
-    {CHILD(Cluster, maintenance, maintenance_schema), .clouds = ON_AZURE | ON_GCP},
-    {CHILD(Cluster, identities, identity_schema)},
-    {CHILD(Cluster, grants, grant_schema), .clouds = ON_AZURE | ON_GCP},
-    {CHILD(Cluster, firewalls, firewall_schema)},
-    {CHILD(Cluster, addons, addon_schema)},
-    {CHILD(Cluster, capabilities, capability_schema), .clouds = ON_AWS},
-    {CHILD(Cluster, charts, chart_schema)},
-    {CHILD(Cluster, storage, storage_schema)},
-    {CHILD(Cluster, secrets, secret_schema)},
-    {CHILD(Cluster, workloads, workload_schema)},
-    {CHILD(Cluster, manifests, manifest_schema)},
-    {CHILD(Cluster, addresses, address_schema)},
-    {CHILD(Cluster, outputs, output_schema)},
-    {CHILD(Cluster, patches, patch_schema)},
-    {CHILD(Cluster, adoptions, adopt_schema)},
-    {CHILD(Cluster, terraform, terraform_schema)},
-    {0},
+    {CHILD(Cluster, network, network_schema)},     {CHILD(Cluster, api, api_schema)},
+    {CHILD(Cluster, pools, pool_schema)},          {CHILD(Cluster, access, access_schema)},
+    {CHILD(Cluster, identities, identity_schema)}, {CHILD(Cluster, firewalls, firewall_schema)},
+    {CHILD(Cluster, addons, addon_schema)},        {CHILD(Cluster, charts, chart_schema)},
+    {CHILD(Cluster, storage, storage_schema)},     {CHILD(Cluster, secrets, secret_schema)},
+    {CHILD(Cluster, workloads, workload_schema)},  {CHILD(Cluster, manifests, manifest_schema)},
+    {CHILD(Cluster, addresses, address_schema)},   {CHILD(Cluster, outputs, output_schema)},
+    {CHILD(Cluster, patches, patch_schema)},       {CHILD(Cluster, adoptions, adopt_schema)},
+    {CHILD(Cluster, terraform, terraform_schema)}, {0},
 };
 
-const BlockSchema cluster_schema = {"cluster",       "One Kubernetes cluster, and what surrounds it.",
-                                    sizeof(Cluster), "NAME",
-                                    cluster_fields,  cluster_children};
+static const BlockSchema cluster_schema = {BLOCK("cluster", Cluster, cluster_fields), .label = "NAME",
+                                           .children = cluster_children,
+                                           .doc = "One Kubernetes cluster, and what surrounds it."};
+
+static const FieldSchema file_fields[] = {
+    {.name = "requires",
+     .type = TYPE_RELEASE,
+     .example = "0.1",
+     .doc = "The oldest release of kc that may compile this file."},
+    {0},
+};
+static const ChildSchema file_children[] = {{.schema = &cluster_schema}, {.schema = &input_schema}, {0}};
+const BlockSchema file_schema = {.kind = "the top level", .fields = file_fields, .children = file_children};

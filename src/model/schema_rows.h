@@ -12,18 +12,13 @@
         .flags = FIELD_LIST, .example = "\"earlier\"",                                                       \
         .doc = "Its earlier labels, oldest first. Its state moves, and its names in the cloud stay."
 #define CHILD(Block, member, schema_) .schema = &(schema_), .offset = offsetof(Block, member)
-
-#define PRESET_NAMES "ebs-csi efs-csi load-balancer autoscaler external-dns cert-manager"
+#define BLOCK(kind_, Block, fields_) .kind = kind_, .size = sizeof(Block), .fields = fields_
 
 enum { GROUPS = POOL_MANAGED | POOL_SELF_MANAGED };
 
-extern const BlockSchema network_schema, api_schema, firewall_schema, address_schema;
-extern const BlockSchema pool_schema, node_pool_schema, node_class_schema;
-extern const BlockSchema ssh_schema, volume_schema, on_demand_schema, repair_rule_schema, selector_schema;
-extern const BlockSchema allow_schema, deny_schema, identity_provider_schema, capability_schema;
-extern const BlockSchema terraform_schema, adopt_schema;
-extern const BlockSchema access_schema, identity_schema, grant_schema;
-extern const BlockSchema addon_schema, chart_schema, storage_schema, secret_schema, workload_schema,
-    manifest_schema;
+extern const BlockSchema file_schema, access_schema, addon_schema, address_schema, api_schema, chart_schema,
+    firewall_schema, grant_schema, identity_schema, maintenance_schema, manifest_schema, network_schema,
+    node_class_schema, node_pool_schema, own_grant_schema, pool_schema, private_apis_schema, secret_schema,
+    storage_schema, workload_schema;
 
 #endif

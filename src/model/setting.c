@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-bool is(const Setting *setting, const char *word) {
+bool setting_is(const Setting *setting, const char *word) {
     if (text_equal(setting->text, word))
         return true;
     EACH (const Setting, item, setting->items)
@@ -11,14 +11,14 @@ bool is(const Setting *setting, const char *word) {
     return false;
 }
 
-bool wholly_known(const Setting *setting) {
+bool setting_wholly_known(const Setting *setting) {
     EACH (const Setting, item, setting->items)
-        if (!known(item))
+        if (!setting_known(item))
             return false;
-    return known(setting);
+    return setting_known(setting);
 }
 
-const char *leading_text(const Setting *setting) {
+const char *setting_leading_text(const Setting *setting) {
     if (setting->state != SETTING_DEFERRED || setting->value->kind != VALUE_JOINED_TEXT)
         return setting->text;
     const Value *first = setting->value->items.items[0];
@@ -40,52 +40,62 @@ Strings setting_texts(Arena *arena, const Setting *list) {
     return texts;
 }
 
-void default_text(Setting *setting, const char *text) {
-    if (!absent(setting) || !text)
+void setting_collect(Arena *arena, Settings *values, const Setting *setting) {
+    if (!setting_known(setting))
+        return;
+    if (setting->text && setting->items.count == 0)
+        list_add(arena, values, setting);
+    EACH (const Setting, item, setting->items)
+        if (setting_known(item))
+            list_add(arena, values, item);
+}
+
+void setting_default(Setting *setting, const char *text) {
+    if (!setting_absent(setting) || !text)
         return;
     setting->state = SETTING_KNOWN;
     setting->text = text;
 }
 
-void default_flag(Setting *setting, bool flag) {
-    if (absent(setting))
+void setting_default_flag(Setting *setting, bool flag) {
+    if (setting_absent(setting))
         setting->flag = flag;
-    default_text(setting, flag ? "true" : "false");
+    setting_default(setting, flag ? "true" : "false");
 }
 
-void default_number(Arena *arena, Setting *setting, int64_t number) {
-    if (!absent(setting))
+void setting_default_number(Arena *arena, Setting *setting, int64_t number) {
+    if (!setting_absent(setting))
         return;
     setting->number = number;
-    default_text(setting, text_format(arena, "%" PRId64, number));
+    setting_default(setting, text_format(arena, "%" PRId64, number));
 }
 
-void default_cidr(Arena *arena, Setting *setting, Cidr cidr) {
-    if (!absent(setting))
+void setting_default_cidr(Arena *arena, Setting *setting, Cidr cidr) {
+    if (!setting_absent(setting))
         return;
     setting->cidr = cidr;
-    default_text(setting, cidr_text(arena, cidr));
+    setting_default(setting, cidr_text(arena, cidr));
 }
 
-void default_texts(Arena *arena, Setting *list, const Strings *texts) {
-    if (!absent(list))
+void setting_default_texts(Arena *arena, Setting *list, const Strings *texts) {
+    if (!setting_absent(list))
         return;
     list->state = SETTING_KNOWN;
     EACH (const char, text, *texts)
-        add_item(arena, list, text);
+        setting_add_item(arena, list, text);
 }
 
-Setting *add_item(Arena *arena, Setting *list, const char *text) {
+Setting *setting_add_item(Arena *arena, Setting *list, const char *text) {
     Setting *item = NEW(arena, Setting);
     *item = (Setting){.state = SETTING_KNOWN, .field = list->field, .span = list->span, .text = text};
     item->key_span = list->span;
-    if (absent(list))
+    if (setting_absent(list))
         list->state = SETTING_KNOWN;
     list_add(arena, &list->items, item);
     return item;
 }
 
-void break_setting(Setting *setting) {
+void setting_break(Setting *setting) {
     setting->state = SETTING_BROKEN;
     setting->text = NULL;
     setting->flag = false;

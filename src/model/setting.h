@@ -35,47 +35,59 @@ typedef struct Setting {
     LIST(struct Setting) items; // of a list or a map
 } Setting;
 
-static inline bool present(const Setting *setting) {
+static inline bool setting_present(const Setting *setting) {
     return setting->state == SETTING_KNOWN || setting->state == SETTING_DEFERRED;
 }
 
-static inline bool known(const Setting *setting) {
+static inline bool setting_known(const Setting *setting) {
     return setting->state == SETTING_KNOWN;
 }
 
-static inline bool absent(const Setting *setting) {
+static inline bool setting_absent(const Setting *setting) {
     return setting->state == SETTING_ABSENT;
 }
 
-static inline bool broken(const Setting *setting) {
+static inline bool setting_broken(const Setting *setting) {
     return setting->state == SETTING_BROKEN;
 }
 
+// The one deploy-time value that is all of it, or NULL.
+static inline const Reference *setting_reference(const Setting *setting) {
+    return setting->state == SETTING_DEFERRED && setting->value->kind == VALUE_REFERENCE
+               ? setting->value->reference
+               : NULL;
+}
+
 // Whether the setting is this word, or is a list that holds it.
-bool is(const Setting *setting, const char *word);
+bool setting_is(const Setting *setting, const char *word);
 
 // Known, and so is every item.
-bool wholly_known(const Setting *setting);
+bool setting_wholly_known(const Setting *setting);
 
 // Its text, or what is known of the start of a deploy-time one; else NULL.
-const char *leading_text(const Setting *setting);
+const char *setting_leading_text(const Setting *setting);
 
 const Setting *setting_entry(const Setting *map, const char *key); // or NULL
 Strings setting_texts(Arena *arena, const Setting *list);          // of the known items
 
+typedef LIST(const Setting) Settings;
+
+// Adds the known items of a list, or the setting itself if it is a known scalar.
+void setting_collect(Arena *arena, Settings *values, const Setting *setting);
+
 // Its text, with "*" for each deploy-time part; "" when it has none.
 const char *setting_outline(Arena *arena, const Setting *setting);
 
-void break_setting(Setting *setting); // once its mistake is reported
+void setting_break(Setting *setting); // once its mistake is reported
 
 // For derived defaults: each leaves a setting that is not absent alone.
-void default_text(Setting *setting, const char *text); // NULL leaves it absent
-void default_flag(Setting *setting, bool flag);
-void default_number(Arena *arena, Setting *setting, int64_t number);
-void default_cidr(Arena *arena, Setting *setting, Cidr cidr);
-void default_texts(Arena *arena, Setting *list, const Strings *texts);
+void setting_default(Setting *setting, const char *text); // NULL leaves it absent
+void setting_default_flag(Setting *setting, bool flag);
+void setting_default_number(Arena *arena, Setting *setting, int64_t number);
+void setting_default_cidr(Arena *arena, Setting *setting, Cidr cidr);
+void setting_default_texts(Arena *arena, Setting *list, const Strings *texts);
 
 // Adds a derived item to a list or map, which becomes known if it was absent, and returns the item.
-Setting *add_item(Arena *arena, Setting *list, const char *text);
+Setting *setting_add_item(Arena *arena, Setting *list, const char *text);
 
 #endif

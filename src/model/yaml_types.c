@@ -1,9 +1,10 @@
 // A plain `no`, `0644` or `1.0` is a boolean or a number, except where Kubernetes takes only text, as in a
 // label. Neither a chart's values nor a custom resource come with a schema, so the keys around a scalar tell
 // that.
-#include "model/yaml_types.h"
+#include "model/convert.h"
 
 #include "eval/documents.h"
+#include "model/derive.h"
 
 typedef enum {
     READ_BY_HELM,
@@ -32,7 +33,7 @@ static bool key_ends_with(Arena *arena, const char *key, const char *endings) {
     return text_ends_with_any(arena, text_lower(arena, key), endings);
 }
 
-static const char *kind_around(const Retyping *retyping, const Place *place) {
+static const char *enclosing_kind(const Retyping *retyping, const Place *place) {
     const char *kind = text_in(place->map, "kind");
     return kind || place->outer->outer ? kind : retyping->patched_kind;
 }
@@ -45,7 +46,7 @@ static bool holds_only_text(const Retyping *retyping, const Place *place) {
     Arena *arena = retyping->converter->arena;
     if (!place->outer)
         return false;
-    const char *kind = kind_around(retyping, place);
+    const char *kind = enclosing_kind(retyping, place);
     if (text_among(place->key, "data stringData binaryData parameters"))
         return text_among(kind, "Secret ConfigMap StorageClass");
     // The `tags` at the top of a chart's values switch its subcharts on and off.
@@ -81,31 +82,31 @@ static bool takes_only_text(const Retyping *retyping, const Place *place) {
 // Go's flags take these as they are, and another spelling in the user data would replace the nodes.
 static bool is_good_flag(const char *text) {
     return text_among(text, "True TRUE False FALSE") || text_starts_with(text, "0x") ||
-           made_of(text, "0123456789_+-");
+           text_is_all_of(text, "0123456789_+-");
 }
 
 // Helm does the same in silence. A mode such as 0644 and a ratio such as 1.0 are meant as numbers.
 static void warn_of_lost_zero(const Converter *converter, const Place *place, const Value *text) {
     enum { LONGEST_MODE = 5 };
     const char *written = text->text;
-    bool is_id = *written == '0' && strlen(written) > LONGEST_MODE && made_of(written, "0123456789");
+    bool is_id = *written == '0' && strlen(written) > LONGEST_MODE && text_is_all_of(written, "0123456789");
     bool is_version = place->outer && key_ends_with(converter->arena, place->key, "tag version") &&
                       strchr(written, '.') && text_ends_with(written, "0");
     if (is_id || is_version)
-        add_help(warning_at(converter->diagnostics, "yaml-number", text->span,
-                            "%s is a number in YAML, and loses its %s zero", written,
-                            is_id ? "first" : "last"),
-                 "if it is text, put it in quotes; otherwise drop the zero");
+        diagnostic_help(diagnostic_warning(converter->diagnostics, "yaml-number", text->span,
+                                           "%s is a number in YAML, and loses its %s zero", written,
+                                           is_id ? "first" : "last"),
+                        "if it is text, put it in quotes; otherwise drop the zero");
 }
 
 static const Value *retype_scalar(const Retyping *retyping, const Place *place, const Value *scalar) {
     const Converter *converter = retyping->converter;
-    const Value *text = as_written(converter->arena, scalar);
+    const Value *text = documents_as_written(converter->arena, scalar);
     bool stays =
         takes_only_text(retyping, place) || (retyping->reader == READ_AS_FLAGS && is_good_flag(text->text));
     if (stays && !text_equal_ignoring_case(text->text, "null"))
         return text;
-    const Value *typed = as_helm_reads(converter->arena, converter->diagnostics, scalar);
+    const Value *typed = documents_as_helm_reads(converter->arena, converter->diagnostics, scalar);
     if (typed->kind == VALUE_INTEGER || typed->kind == VALUE_BARE)
         warn_of_lost_zero(converter, place, text);
     return typed;
@@ -121,7 +122,7 @@ static bool holds_yaml(const Value *value) {
             if (holds_yaml(item))
                 return true;
     }
-    return is_from_yaml(value) && !is_empty_file(value);
+    return value_is_from_yaml(value) && !documents_is_empty_file(value);
 }
 
 static const Value *retype(const Retyping *retyping, const Place *place, const Value *value);
@@ -130,15 +131,13 @@ static const Value *retype(const Retyping *retyping, const Place *place, const V
 static const Value *retype_map(const Retyping *retyping, const Place *place, const Value *map,
                                const char *only) {
     Arena *arena = retyping->converter->arena;
-    Value *copy = NEW(arena, Value);
-    *copy = *map;
+    Value *copy = COPY(arena, Value, *map);
     copy->fields = (Map){0};
     EACH_ENTRY (entry, map->fields) {
-        Field *field = NEW(arena, Field);
-        *field = *(const Field *)entry->value;
+        Field *field = COPY(arena, Field, *(const Field *)entry->value);
         if (!only || text_equal(only, field->name))
             field->value = retype(retyping, only ? place : &(Place){place, map, field->name}, field->value);
-        map_add(arena, &copy->fields, entry->key, field);
+        map_put(arena, &copy->fields, entry->key, field);
     }
     return copy;
 }
@@ -147,13 +146,13 @@ static const Value *retype_map(const Retyping *retyping, const Place *place, con
 static bool goes_to_helm(const Retyping *retyping, const Place *place) {
     return text_equal(place->key, "valuesObject") ||
            (text_equal(place->key, "values") && text_equal(place->outer->key, "spec") &&
-            text_equal(kind_around(retyping, place->outer), "HelmRelease"));
+            text_equal(enclosing_kind(retyping, place->outer), "HelmRelease"));
 }
 
 static const Value *retype(const Retyping *retyping, const Place *place, const Value *value) {
     if (!holds_yaml(value))
         return value;
-    if (is_scalar(value))
+    if (value_is_scalar(value))
         return retype_scalar(retyping, place, value);
     if (value->kind == VALUE_MAP && goes_to_helm(retyping, place))
         return retype(&(Retyping){retyping->converter, READ_BY_HELM, NULL}, &(Place){0}, value);
@@ -165,23 +164,11 @@ static const Value *retype(const Retyping *retyping, const Place *place, const V
         return retype_map(&inside, place, value, NULL);
     }
     Arena *arena = retyping->converter->arena;
-    Value *copy = NEW(arena, Value);
-    *copy = *value;
+    Value *copy = COPY(arena, Value, *value);
     memset(&copy->items, 0, sizeof copy->items);
     EACH (const Value, item, value->items)
         list_add(arena, &copy->items, retype(retyping, place, item));
     return copy;
-}
-
-static bool says_windows(Arena *arena, const Block *pool, const char *name) {
-    const Field *field = map_get(&pool->fields, name);
-    return field && is_text(field->value) &&
-           text_starts_with(text_lower(arena, field->value->text), "windows");
-}
-
-static bool kubelet_takes_flags(Arena *arena, unsigned clouds, const Pool *pool) {
-    return clouds == ON_AWS && pool->is != POOL_KARPENTER &&
-           (says_windows(arena, pool->head.block, "os") || says_windows(arena, pool->head.block, "image"));
 }
 
 // A provider's types start with a small letter, and the kinds of Kubernetes with a capital.
@@ -195,8 +182,8 @@ static const Value *retype_patch(const Converter *converter, const char *address
     return retype(&(Retyping){converter, READ_BY_KUBERNETES, kind}, &top, value);
 }
 
-const Value *retype_yaml(const Converter *converter, unsigned clouds, const Head *block,
-                         const FieldSchema *field, const Value *value) {
+const Value *convert_yaml_types(const Converter *converter, const Cloud *cloud, const Head *block,
+                                const FieldSchema *field, const Value *value) {
     if (field->type != TYPE_OBJECT || value->kind != VALUE_MAP)
         return value;
     if (text_equal(block->schema->kind, "patch"))
@@ -204,8 +191,8 @@ const Value *retype_yaml(const Converter *converter, unsigned clouds, const Head
     Retyping retyping = {converter, READ_BY_KUBERNETES, NULL};
     if (text_equal(field->name, "values"))
         retyping.reader = READ_BY_HELM;
-    else if (text_equal(field->name, "kubelet") &&
-             kubelet_takes_flags(converter->arena, clouds, (const Pool *)block))
+    else if (text_equal(field->name, "kubelet") && cloud && cloud->model->kubelet_takes_flags &&
+             cloud->model->kubelet_takes_flags(converter->arena, (const Pool *)block))
         retyping.reader = READ_AS_FLAGS;
     else if (!text_among(field->name, "object spec kubelet"))
         return value;

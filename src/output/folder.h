@@ -4,8 +4,8 @@
 #define KC_OUTPUT_FOLDER_H
 
 #include "base/diagnostic.h"
-#include "output/disk.h"
-#include "output/lock.h"
+#include "base/disk.h"
+#include "lock/lock.h"
 
 #define DEFAULT_OUTPUT_FOLDER "generated"
 
@@ -16,7 +16,7 @@ typedef struct {
     EntryKind kind;      // if it is not a folder, it holds nothing
     const char *failure; // something in it could not be read
     Map clusters;        // lower-cased name to ClusterFolder
-    Map by_source;       // a source's identity to its ClusterFolders
+    Map by_source;       // a source's identity to its Locks
     Locks ownerless;
 } OutputFolder;
 
@@ -28,23 +28,24 @@ typedef struct {
     const char *identity;
 } Owner;
 
-OutputFolder *read_output_folder(Arena *arena, const char *path, bool chosen);
+OutputFolder *folder_read(Arena *arena, const char *path, bool chosen);
 
-Owner owner_in(OutputFolder *folder, const char *source_path);
+Owner folder_owner(OutputFolder *folder, const char *source_path);
 
-// For a CompileRequest: outlines of the source's own locks, then of the ownerless ones.
-Locks locks_for(Arena *arena, const Owner *owner);
+// For a CompileRequest: the source's own locks, then the ownerless ones.
+Locks folder_locks(Arena *arena, const Owner *owner);
 
 // Notes that the source has this cluster, so that its folder is not taken for a leftover.
-void note_cluster(Arena *arena, const Owner *owner, const char *label);
+void folder_note_cluster(Arena *arena, const Owner *owner, const char *label);
 
 // Takes the cluster's folder for this source. False after reporting that it is another's, at `span`.
-bool claim_cluster(Arena *arena, Diagnostics *diagnostics, const Owner *owner, const char *label, Span span);
+bool folder_take_cluster(Arena *arena, Diagnostics *diagnostics, const Owner *owner, const char *label,
+                         Span span);
 
 // Warns of the folder of a cluster that its source no longer has.
-void report_leftover_cluster(Diagnostics *diagnostics, const Lock *lock);
+void folder_report_leftover(Diagnostics *diagnostics, const Lock *lock);
 
 // Warns of the folders whose source is gone, and that no other has taken over.
-void report_ownerless_clusters(Diagnostics *diagnostics, const OutputFolder *folder);
+void folder_report_ownerless(Diagnostics *diagnostics, const OutputFolder *folder);
 
 #endif

@@ -2,7 +2,6 @@
 #include "output/plan.h"
 
 #include "base/hash.h"
-#include "output/strays.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,31 +41,31 @@ static bool usable(Planner *planner, const char *path, EntryKind found, EntryKin
     if (found == wanted || found == ENTRY_MISSING)
         return true;
     if (found == ENTRY_UNREADABLE) {
-        planner->plan->failure = failure_to(planner->arena, "read", path);
+        planner->plan->failure = disk_failure(planner->arena, "read", path);
         return false;
     }
     static const char *const WHAT[] = {[ENTRY_FILE] = "a file",
                                        [ENTRY_FOLDER] = "a folder",
                                        [ENTRY_LINK] = "a link",
                                        [ENTRY_SPECIAL] = "a special or very large file"};
-    add_help(error_at(planner->diagnostics, "output-in-the-way", whole_file(planner->arena, path),
-                      "%s stands where kc keeps %s", WHAT[found], WHAT[wanted]),
-             found == ENTRY_LINK
-                 ? "kc never writes through a link: remove it, or name the real place with `-o`"
-                 : "move it away, then compile again");
+    diagnostic_help(
+        diagnostic_error(planner->diagnostics, "output-in-the-way", source_whole_file(planner->arena, path),
+                         "%s stands where kc keeps %s", WHAT[found], WHAT[wanted]),
+        found == ENTRY_LINK ? "kc never writes through a link: remove it, or name the real place with `-o`"
+                            : "move it away, then compile again");
     return false;
 }
 
 // ENTRY_FOLDER or ENTRY_MISSING, or else the reason has been reported.
-static EntryKind folder_kind(Planner *planner, const char *path) {
+static EntryKind subfolder_kind(Planner *planner, const char *path) {
     EntryKind *kind = map_get(&planner->folders, path);
     if (kind)
         return *kind;
     kind = NEW(planner->arena, EntryKind);
-    *kind = folder_kind(planner, path_parent(planner->arena, path));
+    *kind = subfolder_kind(planner, path_parent(planner->arena, path));
     if (*kind == ENTRY_FOLDER) {
         const char *place = on_disk(planner, path);
-        *kind = entry_kind(place);
+        *kind = disk_kind(place);
         if (!usable(planner, place, *kind, ENTRY_FOLDER))
             *kind = ENTRY_SPECIAL;
     }
@@ -75,20 +74,18 @@ static EntryKind folder_kind(Planner *planner, const char *path) {
 }
 
 // ENTRY_FILE, with its bytes in `found`, or ENTRY_MISSING, or else the reason has been reported.
-static EntryKind read_output(Planner *planner, const char *path, size_t likely_size) {
-    EntryKind kind = folder_kind(planner, path_parent(planner->arena, path));
+static EntryKind read_output(Planner *planner, const char *path) {
+    EntryKind kind = subfolder_kind(planner, path_parent(planner->arena, path));
     if (kind != ENTRY_FOLDER)
         return kind;
     const char *place = on_disk(planner, path);
-    kind = read_entry(place, likely_size, &planner->found);
+    kind = disk_read(place, &planner->found);
     return usable(planner, place, kind, ENTRY_FILE) ? kind : ENTRY_SPECIAL;
 }
 
 // What was found, as it was before git or an editor gave it CRLF.
 static Buffer found_text(const Planner *planner) {
     const Buffer *found = &planner->found;
-    if (!memchr(found->bytes, '\r', found->length))
-        return *found;
     Buffer text = {.arena = planner->arena, .bytes = arena_alloc(planner->arena, found->length + 1)};
     for (size_t i = 0; i < found->length; i++)
         if (found->bytes[i] != '\r' || found->bytes[i + 1] != '\n')
@@ -105,7 +102,7 @@ static bool found_is(const Planner *planner, const char *text, size_t length) {
 
 static bool found_is_unedited(const Planner *planner, const char *path) {
     Buffer text = found_text(planner);
-    uint64_t hash = text_hash(text.bytes, text.length);
+    uint64_t hash = hash_of(text.bytes, text.length);
     const LockedFiles *versions = map_get(&planner->listed, path);
     for (size_t i = 0; versions && i < versions->count; i++)
         if (versions->items[i]->hash == hash)
@@ -129,46 +126,38 @@ static const Change *change_to(Planner *planner, const char *path, bool exists, 
 static bool may_overwrite(Planner *planner, const char *path) {
     if (found_is_unedited(planner, path))
         return true;
-    Span place = whole_file(planner->arena, on_disk(planner, path));
+    Span place = source_whole_file(planner->arena, on_disk(planner, path));
     if (!map_get(&planner->listed, path)) {
-        add_help(error_at(planner->diagnostics, "output-in-the-way", place,
-                          "kc would overwrite this file, which " LOCK_NAME " does not list as generated"),
-                 "if it is yours, rename it; if kc wrote it, restore " LOCK_NAME " or delete the file");
+        diagnostic_help(
+            diagnostic_error(planner->diagnostics, "output-in-the-way", place,
+                             "kc would overwrite this file, which " LOCK_NAME " does not list as generated"),
+            "if it is yours, rename it; if kc wrote it, restore " LOCK_NAME " or delete the file");
         return false;
     }
-    add_help(warning_at(planner->diagnostics, "output-edited", place,
-                        "this generated file was edited, and `kc compile` overwrites the edits"),
-             "make the change in the source (a `patch` block can set anything), or in a file of your own");
+    diagnostic_help(
+        diagnostic_warning(planner->diagnostics, "output-edited", place,
+                           "this generated file was edited, and `kc compile` overwrites the edits"),
+        "make the change in the source (a `patch` block can set anything), or in a file of your own");
     return true;
 }
 
-static void plan_file(Planner *planner, const OutputFile *file, uint64_t hash) {
+static void plan_file(Planner *planner, const OutputFile *file) {
     Arena *arena = planner->arena;
-    if (!is_output_path(arena, file->path) || map_get(&planner->generated, file->path)) {
+    if (!lock_may_list(arena, file->path) || map_get(&planner->generated, file->path)) {
         errno = EINVAL;
-        planner->plan->failure = failure_to(arena, "write", on_disk(planner, file->path));
+        planner->plan->failure = disk_failure(arena, "write", on_disk(planner, file->path));
         return;
     }
-    LockedFile *locked = NEW(arena, LockedFile);
-    *locked = (LockedFile){file->path, hash};
+    LockedFile *locked = COPY(arena, LockedFile, {file->path, hash_of(file->text, file->length)});
     list_add(arena, &planner->next.files, locked);
     map_put(arena, &planner->generated, file->path, file);
     map_put(arena, &planner->generated, top_folder(arena, file->path), file);
 
-    EntryKind kind = read_output(planner, file->path, file->length);
+    EntryKind kind = read_output(planner, file->path);
     bool stale = kind == ENTRY_FILE && !found_is(planner, file->text, file->length);
     if (kind == ENTRY_MISSING || (stale && may_overwrite(planner, file->path)))
         list_add(arena, &planner->plan->changes,
                  change_to(planner, file->path, stale, file->text, file->length));
-}
-
-static void plan_files(Planner *planner, const OutputFiles *files) {
-    Hashed *hashed = arena_alloc(planner->arena, files->count * sizeof(Hashed));
-    EACH (const OutputFile, file, *files)
-        hashed[file_index] = (Hashed){file->text, file->length};
-    hash_each(hashed, files->count);
-    EACH (const OutputFile, file, *files)
-        plan_file(planner, file, hashed[file_index].hash);
 }
 
 static bool holds_other_files(const Planner *planner, const char *folder) {
@@ -178,7 +167,7 @@ static bool holds_other_files(const Planner *planner, const char *folder) {
         if (text_equal(top_folder(arena, entry->key), folder))
             map_put(arena, &ours, top_folder(arena, entry->key + strlen(folder) + 1), entry);
     Strings names;
-    if (!list_folder(arena, on_disk(planner, folder), &names))
+    if (!disk_list(arena, on_disk(planner, folder), &names))
         return true;
     EACH (const char, name, names)
         if (!map_get(&ours, name))
@@ -197,13 +186,14 @@ static bool root_stays(Planner *planner, const char *folder) {
     bool dropped = !of_targets(folder, planner->compiled->wanted);
     *stays = dropped || holds_other_files(planner, folder);
     if (*stays)
-        add_help(warning_at(planner->diagnostics, "leftover-output",
-                            whole_file(planner->arena, planner->old->path), "%s is left over: %s",
-                            on_disk(planner, folder),
-                            dropped ? "the cluster's `targets` no longer has it"
-                                    : "the cluster no longer has this part"),
-                 "kc leaves it, because state without configuration means destroy: move or destroy what its "
-                 "state holds, then remove the folder");
+        diagnostic_help(
+            diagnostic_warning(planner->diagnostics, "leftover-output",
+                               source_whole_file(planner->arena, planner->old->path), "%s is left over: %s",
+                               on_disk(planner, folder),
+                               dropped ? "the cluster's `targets` no longer has it"
+                                       : "the cluster no longer has this part"),
+            "kc leaves it, because state without configuration means destroy: move or destroy what its "
+            "state holds, then remove the folder");
     return *stays;
 }
 
@@ -212,7 +202,7 @@ static bool plan_former_file(Planner *planner, const char *path) {
     const CompiledCluster *compiled = planner->compiled;
     if (of_targets(path, compiled->wanted & ~compiled->emitted))
         return true;
-    if (read_output(planner, path, 0) != ENTRY_FILE)
+    if (read_output(planner, path) != ENTRY_FILE)
         return false;
     if (root_stays(planner, top_folder(planner->arena, path)))
         return true;
@@ -220,10 +210,11 @@ static bool plan_former_file(Planner *planner, const char *path) {
         list_add(planner->arena, &planner->plan->changes, change_to(planner, path, true, NULL, 0));
         return false;
     }
-    add_help(warning_at(planner->diagnostics, "leftover-output",
-                        whole_file(planner->arena, on_disk(planner, path)),
-                        "this file is no longer generated, but it was edited, so kc leaves it"),
-             "delete it, or rename it and delete its first line to make it your own");
+    diagnostic_help(
+        diagnostic_warning(planner->diagnostics, "leftover-output",
+                           source_whole_file(planner->arena, on_disk(planner, path)),
+                           "this file is no longer generated, but it was edited, so kc leaves it"),
+        "delete it, or rename it and delete its first line to make it your own");
     return true;
 }
 
@@ -231,8 +222,39 @@ static void plan_former_files(Planner *planner) {
     EACH_ENTRY (entry, planner->listed) {
         const LockedFiles *versions = entry->value;
         if (!map_get(&planner->generated, entry->key) && plan_former_file(planner, entry->key))
-            EACH (const LockedFile, file, *versions)
-                list_add(planner->arena, &planner->next.files, file);
+            list_add_all(planner->arena, &planner->next.files, *versions);
+    }
+}
+
+// kc does not delete such a file: it cannot tell whether it was edited, or what an apply has made from it.
+static void refuse_if_generated(Planner *planner, const char *path) {
+    const Buffer *found = &planner->found;
+    if (disk_read(path, &planner->found) != ENTRY_FILE ||
+        !strstr(text_copy(planner->arena, found->bytes, strcspn(found->bytes, "\n")),
+                "# " GENERATED_NOTICE_START))
+        return;
+    diagnostic_help(
+        diagnostic_error(planner->diagnostics, "output-unlisted", source_whole_file(planner->arena, path),
+                         "kc generated this file, but the source no longer gives it and " LOCK_NAME
+                         " does not list it; an apply would still use it"),
+        "delete it. If it is your own now, delete its first line instead");
+}
+
+// Generated files that the lock does not list, such as those that a checkout of another branch leaves.
+static void report_unlisted(Planner *planner, const char *inside) {
+    Arena *arena = planner->arena;
+    Strings names;
+    (void)disk_list(arena, on_disk(planner, inside), &names); // a folder that is needed has been reported
+    EACH (const char, name, names) {
+        const char *below = path_below(arena, inside, name);
+        if (*name == '.' || !lock_may_list(arena, path_below(arena, below, "x")) ||
+            (*inside && (map_get(&planner->listed, below) || map_get(&planner->generated, below))))
+            continue;
+        const char *path = on_disk(planner, below);
+        if (text_ends_with(name, ".tf") || text_ends_with(name, ".yaml"))
+            refuse_if_generated(planner, path);
+        else if (disk_kind(path) == ENTRY_FOLDER)
+            report_unlisted(planner, below);
     }
 }
 
@@ -240,8 +262,7 @@ static void note_moved(Planner *planner, const Map *before, const MapEntry *now)
     const char *held = map_get(before, now->key);
     if (!held || text_equal(held, now->value))
         return;
-    MovedVersion *moved = NEW(planner->arena, MovedVersion);
-    *moved = (MovedVersion){now->key, held, now->value};
+    MovedVersion *moved = COPY(planner->arena, MovedVersion, {now->key, held, now->value});
     list_add(planner->arena, &planner->plan->moved, moved);
 }
 
@@ -283,7 +304,7 @@ static const char *interim_lock(const Planner *planner) {
             continue;
         const char *text = text_replace(planner->arena, change->before, "\r\n", "\n");
         LockedFile *file = NEW(planner->arena, LockedFile);
-        *file = (LockedFile){change->path + strlen(planner->plan->folder) + 1, text_hash(text, strlen(text))};
+        *file = (LockedFile){change->path + strlen(planner->plan->folder) + 1, hash_of(text, strlen(text))};
         list_add(planner->arena, &interim.files, file);
     }
     return interim.files.count > planner->next.files.count ? lock_text(planner->arena, &interim) : NULL;
@@ -301,7 +322,7 @@ static void plan_lock(Planner *planner, const Owner *owner) {
 
     const char *text = lock_text(planner->arena, &planner->next);
     plan->interim_lock = interim_lock(planner);
-    EntryKind kind = read_output(planner, LOCK_NAME, strlen(text));
+    EntryKind kind = read_output(planner, LOCK_NAME);
     bool exists = kind == ENTRY_FILE;
     if (kind == ENTRY_MISSING || (exists && !found_is(planner, text, strlen(text))))
         plan->lock = change_to(planner, LOCK_NAME, exists, text, strlen(text));
@@ -311,11 +332,8 @@ static void plan_lock(Planner *planner, const Owner *owner) {
 
 static void index_old_files(Planner *planner) {
     EACH (const LockedFile, file, planner->old->files) {
-        LockedFiles *versions = map_get(&planner->listed, file->path);
-        if (!versions)
-            map_put(planner->arena, &planner->listed, file->path,
-                    versions = NEW(planner->arena, LockedFiles));
-        list_add(planner->arena, versions, file);
+        list_add(planner->arena, map_get_or_new(planner->arena, &planner->listed, file->path, LockedFiles),
+                 file);
     }
 }
 
@@ -326,10 +344,11 @@ static bool is_in_its_folder(const Planner *planner) {
         return true;
     Arena *arena = planner->arena;
     const char *old = path_below(arena, planner->plan->output_folder, unit->lock->cluster);
-    add_help(error_at(planner->diagnostics, "output-clash", unit->block->label_span,
-                      "cluster \"%s\" is still in the folder of its earlier label", unit->block->label),
-             "move it, with its state and your own files: git mv %s %s", text_shell_word(arena, old),
-             text_shell_word(arena, planner->plan->folder));
+    diagnostic_help(diagnostic_error(planner->diagnostics, "output-clash", unit->block->label_span,
+                                     "cluster \"%s\" is still in the folder of its earlier label",
+                                     unit->block->label),
+                    "move it, with its state and your own files: git mv %s %s", text_shell_word(arena, old),
+                    text_shell_word(arena, planner->plan->folder));
     return false;
 }
 
@@ -348,18 +367,19 @@ const Plan *plan_output(Arena *arena, Diagnostics *diagnostics, const Owner *own
                        .found = {.arena = arena}};
     if (output->failure || !usable(&planner, output->path, output->kind, ENTRY_FOLDER) ||
         !is_in_its_folder(&planner) ||
-        !claim_cluster(arena, diagnostics, owner, unit->block->label, unit->block->label_span))
+        !folder_take_cluster(arena, diagnostics, owner, unit->block->label, unit->block->label_span))
         return plan;
-    EntryKind kind = output->kind == ENTRY_MISSING ? ENTRY_MISSING : entry_kind(plan->folder);
+    EntryKind kind = output->kind == ENTRY_MISSING ? ENTRY_MISSING : disk_kind(plan->folder);
     if (!usable(&planner, plan->folder, kind, ENTRY_FOLDER))
         return plan;
     map_put(arena, &planner.folders, ".", &kind);
 
     index_old_files(&planner);
-    plan_files(&planner, &compiled->files);
+    EACH (const OutputFile, file, compiled->files)
+        plan_file(&planner, file);
     plan_former_files(&planner);
     if (kind == ENTRY_FOLDER)
-        report_strays(diagnostics, plan->folder, &planner.listed, &planner.generated);
+        report_unlisted(&planner, "");
     plan_lock(&planner, owner);
     return plan;
 }

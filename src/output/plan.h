@@ -2,7 +2,7 @@
 #ifndef KC_OUTPUT_PLAN_H
 #define KC_OUTPUT_PLAN_H
 
-#include "compile.h"
+#include "compile/compile.h"
 #include "output/folder.h"
 
 typedef struct {

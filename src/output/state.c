@@ -1,8 +1,8 @@
 #include "output/state.h"
 
+#include "base/disk.h"
 #include "base/map.h"
 #include "base/state_names.h"
-#include "output/disk.h"
 
 // The quoted settings by their paths, and the backend's type under "".
 static Map read_settings(Arena *arena, const char *text) {
@@ -38,7 +38,7 @@ static bool names_its_store(Arena *arena, const Map *settings, const StateName *
     return true;
 }
 
-const char *state_place(Arena *arena, const char *root_folder, const char *backend_text) {
+const char *state_location(Arena *arena, const char *root_folder, const char *backend_text) {
     // Whatever can tell two stores apart; "s3" is a key of `endpoints`.
     static const char PARTS[] = "hostname organization address endpoint endpoints s3 host config_path "
                                 "config_context namespace storage_account_name container_name bucket "

@@ -9,6 +9,6 @@
 
 // Equal for two roots that have one state. NULL unless the settings say where that is, since -backend-config
 // may then tell the roots apart.
-const char *state_place(Arena *arena, const char *root_folder, const char *backend_text);
+const char *state_location(Arena *arena, const char *root_folder, const char *backend_text);
 
 #endif

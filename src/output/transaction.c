@@ -32,20 +32,16 @@ struct Transaction {
     const char *unguarded; // why a folder could not be locked; it matters only if something is to be written
 };
 
-static const char *keep(Transaction *transaction, const char *text) {
-    return text_copy(transaction->arena, text, strlen(text));
-}
-
 static bool fail(Transaction *transaction, const char *verb, const char *path) {
     if (!transaction->failure)
-        transaction->failure = failure_to(transaction->arena, verb, path);
+        transaction->failure = disk_failure(transaction->arena, verb, path);
     return false;
 }
 
 static bool make_folder(Transaction *transaction, const char *path) {
     if (map_get(&transaction->ready, path))
         return true;
-    path = keep(transaction, path);
+    path = text_duplicate(transaction->arena, path);
     int status = mkdir(path, 0777);
     if (status != 0 && errno == ENOENT && !text_among(path, ". /") &&
         make_folder(transaction, path_parent(transaction->arena, path)))
@@ -69,7 +65,7 @@ static bool lock_folder(Transaction *transaction, const char *path) {
     int *descriptor = NEW(transaction->arena, int);
     *descriptor = open(path, O_RDONLY | O_DIRECTORY);
     if (*descriptor < 0) {
-        transaction->unguarded = failure_to(transaction->arena, "open", path);
+        transaction->unguarded = disk_failure(transaction->arena, "open", path);
         return errno != ENOENT;
     }
     list_add(transaction->arena, &transaction->guards, descriptor);
@@ -95,16 +91,15 @@ static bool lock_folders(Transaction *transaction) {
     EACH (const char, output_folder, transaction->output_folders) {
         const char *guard = guard_of(arena, output_folder);
         const char *inside = path_below(arena, guard, ".");
-        const char *identity = entry_identity(arena, inside);
+        const char *identity = disk_identity(arena, inside);
         if (!identity && make_folder(transaction, guard))
-            identity = entry_identity(arena, inside);
+            identity = disk_identity(arena, inside);
         if (identity)
             map_put(arena, &by_identity, identity, guard);
         else
-            transaction->unguarded = failure_to(arena, "make the folder", guard);
+            transaction->unguarded = disk_failure(arena, "make the folder", guard);
     }
-    Strings order = map_keys(arena, &by_identity);
-    strings_sort(&order);
+    Strings order = map_sorted_keys(arena, &by_identity);
     EACH (const char, identity, order)
         if (!lock_folder(transaction, map_get(&by_identity, identity)))
             return false;
@@ -122,7 +117,7 @@ static void allow_open_files(size_t count) {
 
 static void remove_staging(Arena *arena, const char *staging) {
     Strings names;
-    if (entry_kind(staging) != ENTRY_FOLDER || !list_folder(arena, staging, &names))
+    if (disk_kind(staging) != ENTRY_FOLDER || !disk_list(arena, staging, &names))
         return;
     int64_t number = 0;
     EACH (const char, name, names)
@@ -132,8 +127,7 @@ static void remove_staging(Arena *arena, const char *staging) {
 }
 
 Transaction *transaction_begin(Arena *arena, const Strings *output_folders, bool chosen) {
-    Transaction *transaction = NEW(arena, Transaction);
-    *transaction = (Transaction){.arena = arena, .output_folders = *output_folders};
+    Transaction *transaction = COPY(arena, Transaction, {.arena = arena, .output_folders = *output_folders});
     allow_open_files(output_folders->count);
     while (!lock_folders(transaction)) {
         release_guards(transaction);
@@ -142,7 +136,7 @@ Transaction *transaction_begin(Arena *arena, const Strings *output_folders, bool
     }
     // A compile that was killed has left its staging folder.
     EACH (const char, folder, *output_folders)
-        if (chosen || entry_kind(folder) == ENTRY_FOLDER)
+        if (chosen || disk_kind(folder) == ENTRY_FOLDER)
             remove_staging(arena, path_below(arena, folder, STAGING_FOLDER));
     return transaction;
 }
@@ -157,7 +151,8 @@ static const char *staging_for(Transaction *transaction, const char *output_fold
         fail(transaction, in_the_way ? "make the folder" : "write to", in_the_way ? staging : output_folder);
         return NULL;
     }
-    map_put(transaction->arena, &transaction->staging, keep(transaction, output_folder), staging);
+    map_put(transaction->arena, &transaction->staging, text_duplicate(transaction->arena, output_folder),
+            staging);
     return staging;
 }
 
@@ -186,7 +181,7 @@ static void stage(Transaction *transaction, const Plan *plan, const char *path, 
     if (transaction->failure)
         return;
     Step *step = NEW(transaction->arena, Step);
-    *step = (Step){.path = keep(transaction, path), .number = transaction->steps.count};
+    *step = (Step){.path = text_duplicate(transaction->arena, path), .number = transaction->steps.count};
     list_add(transaction->arena, &transaction->steps, step);
     if (text && (step->staging = staging_for(transaction, plan->output_folder)) &&
         !write_new_file(staged_path(transaction->arena, step), text, length))

@@ -154,7 +154,7 @@ static void add_file_name(Buffer *out, const char *start, const char *prefix, co
                   strchr(path, ' ') ? "\t" : "");
 }
 
-void add_unified_diff(Buffer *out, const char *path, const Change *change) {
+void unified_add_diff(Buffer *out, const char *path, const Change *change) {
     Arena *arena = out->arena;
     Side old = split_lines(arena, change->before, change->before_length);
     Side new = split_lines(arena, change->after, change->after_length);

@@ -5,6 +5,6 @@
 #include "output/plan.h"
 
 // `path` is the file's, from the folder in which the diff is to be applied.
-void add_unified_diff(Buffer *out, const char *path, const Change *change);
+void unified_add_diff(Buffer *out, const char *path, const Change *change);
 
 #endif

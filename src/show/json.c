@@ -2,125 +2,91 @@
 #include "base/json.h"
 #include "show/overview.h"
 
-#include <inttypes.h>
-
-static void add_key(Buffer *out, const char *key) {
-    buffer_format(out, "%s\"%s\": ", out->bytes[out->length - 1] == '{' ? "" : ", ", key);
+static json_t *number_json(int64_t number) {
+    return number < 0 ? json_null() : json_integer(number);
 }
 
-static void add_text(Buffer *out, const char *key, const char *text) {
-    add_key(out, key);
-    json_add_nullable(out, text);
+static json_t *texts_json(Strings texts) {
+    json_t *list = json_array();
+    EACH (const char, text, texts)
+        json_array_append_new(list, json_from_text(text));
+    return list;
 }
 
-static void add_number(Buffer *out, const char *key, int64_t number) {
-    add_key(out, key);
-    buffer_add(out, number < 0 ? "null" : text_format(out->arena, "%" PRId64, number));
+static json_t *range_json(const MappedRange *range) {
+    const Subnet *subnet = range->subnet;
+    return json_pack("{so so so sb sb so so}", "name", json_from_text(range->name), "cidr",
+                     json_from_text(range->cidr), "zone", json_from_text(subnet ? subnet->zone.text : NULL),
+                     "public", subnet && subnet->public.flag, "held", range->held, "purposes",
+                     texts_json(range->purposes), "percent_full",
+                     number_json(range->budget ? overview_percent_full(range->budget) : -1));
 }
 
-static void add_flag(Buffer *out, const char *key, bool flag) {
-    add_key(out, key);
-    buffer_add(out, flag ? "true" : "false");
+static json_t *demand_json(const AddressDemand *demand) {
+    return json_pack("{so so so so so}", "name", json_from_text(demand->user), "least",
+                     number_json(demand->least), "most", number_json(demand->most), "least_sum",
+                     json_from_text(demand->least_sum), "most_sum", json_from_text(demand->most_sum));
 }
 
-static void add_texts(Buffer *out, const char *key, Strings texts) {
-    add_key(out, key);
-    buffer_add_char(out, '[');
-    EACH (const char, text, texts) {
-        buffer_add(out, text_index ? ", " : "");
-        json_add_string(out, text);
-    }
-    buffer_add_char(out, ']');
+static json_t *budget_json(const AddressBudget *budget) {
+    json_t *demands = json_array();
+    EACH (const AddressDemand, demand, budget->demands)
+        json_array_append_new(demands, demand_json(demand));
+    return json_pack("{so so so so so so}", "name", json_from_text(budget->title), "unit",
+                     json_from_text(budget->unit), "usable", number_json(budget->usable), "least",
+                     number_json(budget->least), "most", number_json(budget->most), "taken_by", demands);
 }
 
-// A list of objects, one to a line, whose members `add_members` writes.
-#define add_objects(out, key, list, add_members)                                                             \
-    do {                                                                                                     \
-        add_key(out, key);                                                                                   \
-        buffer_add_char(out, '[');                                                                           \
-        for (size_t i = 0; i < (list).count; i++) {                                                          \
-            buffer_add(out, i ? ",\n    {" : "\n    {");                                                     \
-            add_members(out, (list).items[i]);                                                               \
-            buffer_add_char(out, '}');                                                                       \
-        }                                                                                                    \
-        buffer_add_char(out, ']');                                                                           \
-    } while (0)
-
-static void add_range(Buffer *out, const MappedRange *range) {
-    add_text(out, "name", range->name);
-    add_text(out, "cidr", range->cidr);
-    add_text(out, "zone", range->subnet ? range->subnet->zone.text : NULL);
-    add_flag(out, "public", range->subnet && range->subnet->public.flag);
-    add_flag(out, "held", range->held);
-    add_texts(out, "purposes", range->purposes);
-    add_number(out, "percent_full", range->supply ? percent_full(range->supply) : -1);
+static json_t *pool_json(Arena *arena, const NodeSet *node_set) {
+    const Pool *pool = node_set->pool;
+    json_t *object = json_pack("{so so so so so so}", "name", json_from_text(pool->head.label), "kind",
+                               json_from_text(pool->kind.text), "machines",
+                               texts_json(setting_texts(arena, &pool->machine)), "os",
+                               json_from_text(pool->os.text), "arch", json_from_text(pool->arch.text),
+                               "zones", texts_json(setting_texts(arena, &pool->zones)));
+    json_object_set_new(object, "min_nodes", number_json(setting_known(&pool->size) ? pool->size.min : -1));
+    json_object_set_new(object, "max_nodes", number_json(addresses_most_nodes(pool)));
+    json_object_set_new(object, "millicores_per_node", number_json(node_set->millicores));
+    json_object_set_new(object, "memory_bytes_per_node", number_json(node_set->memory_bytes));
+    json_object_set_new(object, "pods_per_node", number_json(node_set->pods));
+    json_object_set_new(object, "taints", texts_json(overview_taints(arena, pool)));
+    return object;
 }
 
-static void add_taker(Buffer *out, const Demand *demand) {
-    add_text(out, "name", demand->user);
-    add_number(out, "least", demand->least);
-    add_number(out, "most", demand->most);
-    add_text(out, "least_sum", demand->least_sum);
-    add_text(out, "most_sum", demand->most_sum);
+static json_t *placement_json(const PlacedTenant *placement) {
+    const PodSet *pod_set = placement->pod_set;
+    return json_pack("{ss so so so sb}", "kind", placement->kind, "name",
+                     json_from_text(pod_set->block->label), "replicas", number_json(pod_set->replicas),
+                     "pools", texts_json(placement->pools), "placed_by_values", pod_set->self_placed);
 }
 
-static void add_supply(Buffer *out, const Supply *supply) {
-    add_text(out, "name", supply->title);
-    add_text(out, "unit", supply->unit);
-    add_number(out, "usable", supply->usable);
-    add_number(out, "least", supply->least);
-    add_number(out, "most", supply->most);
-    add_objects(out, "taken_by", supply->demands, add_taker);
+static json_t *unchecked_json(const Unchecked *unchecked) {
+    return json_pack("{so so so}", "field", json_from_text(unchecked->field), "values",
+                     texts_json(unchecked->values), "rules", texts_json(unchecked->rules));
 }
 
-static void add_pool(Buffer *out, const Host *host) {
-    const Pool *pool = host->pool;
-    add_text(out, "name", pool->head.label);
-    add_text(out, "kind", pool->kind.text);
-    add_texts(out, "machines", setting_texts(out->arena, &pool->machine));
-    add_text(out, "os", pool->os.text);
-    add_text(out, "arch", pool->arch.text);
-    add_texts(out, "zones", setting_texts(out->arena, &pool->zones));
-    add_number(out, "min_nodes", known(&pool->size) ? pool->size.min : -1);
-    add_number(out, "max_nodes", most_nodes(pool));
-    add_number(out, "millicores_per_node", host->millicores);
-    add_number(out, "memory_bytes_per_node", host->memory_bytes);
-    add_number(out, "pods_per_node", host->pods);
-    add_texts(out, "taints", taint_texts(out->arena, pool));
+static json_t *held_json(const MapEntry *entry) {
+    return json_pack("{so so}", "name", json_from_text(entry->key), "value", json_from_text(entry->value));
 }
 
-static void add_resident(Buffer *out, const Resident *resident) {
-    add_text(out, "kind", resident->kind);
-    add_text(out, "name", resident->tenant->block->label);
-    add_number(out, "replicas", resident->tenant->replicas);
-    add_texts(out, "pools", resident->pools);
-    add_flag(out, "placed_by_values", resident->tenant->self_placed);
-}
-
-static void add_unchecked(Buffer *out, const Unchecked *unchecked) {
-    add_text(out, "field", unchecked->field);
-    add_texts(out, "values", unchecked->values);
-    add_texts(out, "rules", unchecked->rules);
-}
-
-static void add_held(Buffer *out, const MapEntry *entry) {
-    add_text(out, "name", entry->key);
-    add_text(out, "value", entry->value);
-}
-
-void add_json_overview(Buffer *out, const Overview *overview) {
+json_t *overview_json(const Overview *overview) {
     const Cluster *cluster = overview->cluster;
-    buffer_add(out, "  {");
-    add_text(out, "name", cluster->head.label);
-    add_text(out, "cloud", cloud_name(cluster->on));
-    add_text(out, "region", cluster->region.text);
-    add_text(out, "version", cluster->version.text);
-    add_texts(out, "zones", overview->zones);
-    add_objects(out, "ranges", overview->ranges, add_range);
-    add_objects(out, "capacity", overview->supplies, add_supply);
-    add_objects(out, "pools", overview->hosts, add_pool);
-    add_objects(out, "placement", overview->residents, add_resident);
-    add_objects(out, "unchecked", overview->unchecked, add_unchecked);
-    add_objects(out, "held", overview->held, add_held);
-    buffer_add_char(out, '}');
+    json_t *object =
+        json_pack("{so so so so so s[] s[] s[] s[] s[] s[]}", "name", json_from_text(cluster->head.label),
+                  "cloud", json_from_text(cluster->on->name), "region", json_from_text(cluster->region.text),
+                  "version", json_from_text(cluster->version.text), "zones", texts_json(overview->zones),
+                  "ranges", "capacity", "pools", "placement", "unchecked", "held");
+    EACH (const MappedRange, range, overview->ranges)
+        json_array_append_new(json_object_get(object, "ranges"), range_json(range));
+    EACH (const AddressBudget, budget, overview->budgets)
+        json_array_append_new(json_object_get(object, "capacity"), budget_json(budget));
+    EACH (const NodeSet, node_set, overview->node_sets)
+        json_array_append_new(json_object_get(object, "pools"), pool_json(overview->arena, node_set));
+    EACH (const PlacedTenant, placement, overview->placements)
+        json_array_append_new(json_object_get(object, "placement"), placement_json(placement));
+    EACH (const Unchecked, unchecked, overview->unchecked)
+        json_array_append_new(json_object_get(object, "unchecked"), unchecked_json(unchecked));
+    EACH (const MapEntry, entry, overview->held)
+        json_array_append_new(json_object_get(object, "held"), held_json(entry));
+    return object;
 }

@@ -1,7 +1,9 @@
-// The overview as tables for people, which the terminal and Markdown both print.
+// The overview for people: as tables, which the terminal prints too, and as Markdown with a Mermaid picture.
 #include "show/overview.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #define add_row(arena, sheet, ...)                                                                           \
     add_cells(arena, sheet, (const char *[]){__VA_ARGS__},                                                   \
@@ -22,11 +24,11 @@ static const char *listed(Arena *arena, Strings texts) {
     return text_join(arena, &texts, ", ");
 }
 
-static const char *bar(Arena *arena, const Supply *supply) {
+static const char *bar(Arena *arena, const AddressBudget *budget) {
     enum { CELLS = 10 };
-    if (!supply || supply->demands.count == 0)
+    if (!budget || budget->demands.count == 0)
         return NULL;
-    int64_t percent = percent_full(supply);
+    int64_t percent = overview_percent_full(budget);
     Buffer out = {.arena = arena};
     for (int cell = 0; cell < CELLS; cell++)
         buffer_add(&out, percent * CELLS > cell * 100 ? "█" : "░");
@@ -47,11 +49,11 @@ static void map_addresses(const Overview *overview, Sheet *sheet) {
                               : "not known",
                 subnet ? subnet->zone.text : NULL,
                 subnet && subnet->public.flag ? text_format(arena, "%s (public)", purposes) : purposes,
-                bar(arena, range->supply));
+                bar(arena, range->budget));
     }
-    EACH (const Supply, supply, overview->supplies)
-        if (!supply->is_range)
-            add_row(arena, sheet, supply->title, NULL, NULL, supply->unit, bar(arena, supply));
+    EACH (const AddressBudget, budget, overview->budgets)
+        if (!budget->is_range)
+            add_row(arena, sheet, budget->title, NULL, NULL, budget->unit, bar(arena, budget));
 }
 
 static const char *worked_out(Arena *arena, const char *sum, int64_t result) {
@@ -62,35 +64,36 @@ static void add_up_capacity(const Overview *overview, Sheet *sheet) {
     Arena *arena = overview->arena;
     sheet->title = "Capacity";
     add_row(arena, sheet, "In", "Taken by", "At the least", "At the most");
-    EACH (const Supply, supply, overview->supplies) {
-        EACH (const Demand, demand, supply->demands)
-            add_row(arena, sheet, demand_index == 0 ? supply->title : NULL, demand->user,
+    EACH (const AddressBudget, budget, overview->budgets) {
+        EACH (const AddressDemand, demand, budget->demands)
+            add_row(arena, sheet, demand_index == 0 ? budget->title : NULL, demand->user,
                     worked_out(arena, demand->least_sum, demand->least),
                     worked_out(arena, demand->most_sum, demand->most));
-        if (supply->demands.count > 0)
-            add_row(arena, sheet, NULL, "in all", figure(arena, supply->least),
-                    text_format(arena, "%" PRId64 " of %" PRId64 " %s", supply->most, supply->usable,
-                                supply->unit));
+        if (budget->demands.count > 0)
+            add_row(arena, sheet, NULL, "in all", figure(arena, budget->least),
+                    text_format(arena, "%" PRId64 " of %" PRId64 " %s", budget->most, budget->usable,
+                                budget->unit));
     }
 }
 
-static const char *node_count(Arena *arena, const Host *host) {
-    const Setting *size = &host->pool->size;
-    if (!known(size))
-        return host->pool->is == POOL_MANAGED || host->pool->is == POOL_SELF_MANAGED ? NULL : "as needed";
+static const char *node_count(Arena *arena, const NodeSet *node_set) {
+    const Setting *size = &node_set->pool->size;
+    if (!setting_known(size))
+        return node_set->pool->is == POOL_MANAGED || node_set->pool->is == POOL_SELF_MANAGED ? NULL
+                                                                                             : "as needed";
     return size->min == size->max ? figure(arena, size->min)
                                   : text_format(arena, "%" PRId64 "..%" PRId64, size->min, size->max);
 }
 
-static const char *room_on_node(Arena *arena, const Host *host) {
+static const char *room_on_node(Arena *arena, const NodeSet *node_set) {
     enum { MIB = 1024 * 1024 };
     Strings parts = {0};
-    if (host->millicores >= 0)
-        list_add(arena, &parts, text_format(arena, "%" PRId64 "m", host->millicores));
-    if (host->memory_bytes >= 0)
-        list_add(arena, &parts, text_format(arena, "%" PRId64 "Mi", host->memory_bytes / MIB));
-    if (host->pods >= 0)
-        list_add(arena, &parts, text_format(arena, "%" PRId64 " pods", host->pods));
+    if (node_set->millicores >= 0)
+        list_add(arena, &parts, text_format(arena, "%" PRId64 "m", node_set->millicores));
+    if (node_set->memory_bytes >= 0)
+        list_add(arena, &parts, text_format(arena, "%" PRId64 "Mi", node_set->memory_bytes / MIB));
+    if (node_set->pods >= 0)
+        list_add(arena, &parts, text_format(arena, "%" PRId64 " pods", node_set->pods));
     return listed(arena, parts);
 }
 
@@ -100,32 +103,33 @@ static void list_pools(const Overview *overview, Sheet *sheet) {
     sheet->note =
         "Room is the most that the pool's largest machine leaves for pods, beside the add-ons' DaemonSets.";
     add_row(arena, sheet, "Pool", "Kind", "Machines", "Nodes", "Room on a node", "Taints");
-    EACH (const Host, host, overview->hosts) {
-        const Pool *pool = host->pool;
+    EACH (const NodeSet, node_set, overview->node_sets) {
+        const Pool *pool = node_set->pool;
         const char *machines =
-            absent(&pool->machine) ? "any" : listed(arena, setting_texts(arena, &pool->machine));
+            setting_absent(&pool->machine) ? "any" : listed(arena, setting_texts(arena, &pool->machine));
         add_row(arena, sheet, pool->head.label, pool->kind.text,
                 pool->windows ? text_format(arena, "%s (Windows)", machines) : machines,
-                node_count(arena, host), absent(&pool->machine) ? NULL : room_on_node(arena, host),
-                listed(arena, taint_texts(arena, pool)));
+                node_count(arena, node_set),
+                setting_absent(&pool->machine) ? NULL : room_on_node(arena, node_set),
+                listed(arena, overview_taints(arena, pool)));
     }
 }
 
-static const char *homes_of(const Overview *overview, const Resident *resident) {
-    if (resident->tenant->self_placed)
+static const char *pools_text(const Overview *overview, const PlacedTenant *placement) {
+    if (placement->pod_set->self_placed)
         return "as its values say";
-    if (resident->pools.count > 0)
-        return listed(overview->arena, resident->pools);
-    return is(&overview->cluster->mode, "auto") ? "the cloud's own nodes" : "nowhere";
+    if (placement->pools.count > 0)
+        return listed(overview->arena, placement->pools);
+    return setting_is(&overview->cluster->mode, "auto") ? "the cloud's own nodes" : "nowhere";
 }
 
-static void list_residents(const Overview *overview, Sheet *sheet) {
+static void list_placements(const Overview *overview, Sheet *sheet) {
     Arena *arena = overview->arena;
     sheet->title = "Who runs where";
     add_row(arena, sheet, "What", "Replicas", "Pools");
-    EACH (const Resident, resident, overview->residents)
-        add_row(arena, sheet, text_format(arena, "%s %s", resident->kind, resident->tenant->block->label),
-                figure(arena, resident->tenant->replicas), homes_of(overview, resident));
+    EACH (const PlacedTenant, placement, overview->placements)
+        add_row(arena, sheet, text_format(arena, "%s %s", placement->kind, placement->pod_set->block->label),
+                figure(arena, placement->pod_set->replicas), pools_text(overview, placement));
 }
 
 static void list_unchecked(const Overview *overview, Sheet *sheet) {
@@ -149,18 +153,18 @@ static void list_held(const Overview *overview, Sheet *sheet) {
 const char *overview_heading(const Overview *overview) {
     const Cluster *cluster = overview->cluster;
     Buffer out = {.arena = overview->arena};
-    buffer_add(&out, cloud_title(cluster->on));
-    if (known(&cluster->region))
+    buffer_add(&out, cluster->on->title);
+    if (setting_known(&cluster->region))
         buffer_format(&out, ", %s", cluster->region.text);
-    if (known(&cluster->version))
+    if (setting_known(&cluster->version))
         buffer_format(&out, ", Kubernetes %s", cluster->version.text);
     buffer_format(&out, ". Zones: %s.", overview->zones.count ? listed(out.arena, overview->zones) : "none");
     return buffer_text(&out);
 }
 
 Sheets overview_sheets(const Overview *overview) {
-    static void (*const FILLERS[])(const Overview *, Sheet *) = {map_addresses,  add_up_capacity, list_pools,
-                                                                 list_residents, list_unchecked,  list_held};
+    static void (*const FILLERS[])(const Overview *, Sheet *) = {map_addresses,   add_up_capacity, list_pools,
+                                                                 list_placements, list_unchecked,  list_held};
     Sheets sheets = {0};
     for (size_t i = 0; i < COUNT_OF(FILLERS); i++) {
         Sheet *sheet = NEW(overview->arena, Sheet);
@@ -169,4 +173,108 @@ Sheets overview_sheets(const Overview *overview) {
             list_add(overview->arena, &sheets, sheet);
     }
     return sheets;
+}
+
+// Whatever could be markup becomes a character reference: "&#42;" in Markdown, "#42;" in Mermaid.
+static const char *escaped(Arena *arena, const char *text, const char *reference_start) {
+    Buffer out = {.arena = arena};
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool within_word = *at == '_' && out.length > 0 && isalnum(at[-1]) && isalnum(at[1]);
+        bool is_quote_in_markdown = *at == '"' && *reference_start == '&';
+        if (*at >= 0x80 || isalnum(*at) || within_word || is_quote_in_markdown || strchr(" .,:/=%()'-+", *at))
+            buffer_add_char(&out, (char)*at);
+        else
+            buffer_format(&out, "%s%d;", reference_start, *at);
+    }
+    return buffer_text(&out);
+}
+
+static const char *markdown(Arena *arena, const char *text) {
+    return escaped(arena, text, "&#");
+}
+
+static const char *mermaid(Arena *arena, const char *text) {
+    return escaped(arena, text ? text : "", "#");
+}
+
+static void add_sheet(Buffer *out, const Sheet *sheet) {
+    buffer_format(out, "\n### %s\n\n", sheet->title);
+    EACH (const Strings, row, sheet->rows) {
+        EACH (const char, cell, *row)
+            buffer_format(out, "| %s ", markdown(out->arena, cell));
+        buffer_add(out, "|\n");
+        for (size_t i = 0; row_index == 0 && i <= row->count; i++)
+            buffer_add(out, i < row->count ? "|---" : "|\n");
+    }
+    if (sheet->note)
+        buffer_format(out, "\n%s\n", sheet->note);
+}
+
+// Gives each subnet's id in the picture, by its label.
+static Map draw_network(Buffer *out, const Overview *overview) {
+    Arena *arena = out->arena;
+    Map ids = {0};
+    Map zones = {0};
+    EACH (const MappedRange, range, overview->ranges) {
+        if (!range->subnet)
+            continue;
+        const char *zone = range->subnet->zone.text ? range->subnet->zone.text : "";
+        Strings *boxes = map_get_or_new(arena, &zones, zone, Strings);
+        const char *id = text_format(arena, "subnet%zu", range_index);
+        map_put(arena, &ids, range->subnet->head.label, id);
+        list_add(arena, boxes,
+                 text_format(arena, "%s[\"%s%s%s\"]", id, mermaid(arena, range->name),
+                             range->cidr ? "<br>" : "", mermaid(arena, range->cidr)));
+    }
+    buffer_add(out, "  subgraph network[\"network\"]\n");
+    EACH_ENTRY (zone, zones) {
+        if (*zone->key)
+            buffer_format(out, "    subgraph zone%zu[\"%s\"]\n", zone_index, mermaid(arena, zone->key));
+        EACH (const char, box, *(const Strings *)zone->value)
+            buffer_format(out, "      %s\n", box);
+        buffer_add(out, *zone->key ? "    end\n" : "");
+    }
+    buffer_add(out, "  end\n");
+    return ids;
+}
+
+static Map draw_pools(Buffer *out, const Overview *overview, const Map *subnet_ids) {
+    Arena *arena = out->arena;
+    Map ids = {0};
+    EACH (const NodeSet, node_set, overview->node_sets) {
+        const Pool *pool = node_set->pool;
+        const char *id = text_format(arena, "pool%zu", node_set_index);
+        Strings machines = setting_texts(arena, &pool->machine);
+        map_put(arena, &ids, pool->head.label, id);
+        buffer_format(out, "  %s[[\"pool %s<br>%s\"]]\n", id, mermaid(arena, pool->head.label),
+                      mermaid(arena, machines.count ? text_join(arena, &machines, ", ") : pool->kind.text));
+        EACH (const Subnet, subnet, pool->node_subnets)
+            if (map_get(subnet_ids, subnet->head.label))
+                buffer_format(out, "  %s --- %s\n", id,
+                              (const char *)map_get(subnet_ids, subnet->head.label));
+    }
+    return ids;
+}
+
+static void draw_cluster(Buffer *out, const Overview *overview) {
+    buffer_add(out, "\n```mermaid\nflowchart LR\n");
+    Map subnet_ids = draw_network(out, overview);
+    Map pool_ids = draw_pools(out, overview, &subnet_ids);
+    EACH (const PlacedTenant, placement, overview->placements) {
+        buffer_format(out, "  tenant%zu([\"%s %s\"])\n", placement_index, placement->kind,
+                      mermaid(out->arena, placement->pod_set->block->label));
+        EACH (const char, pool, placement->pools)
+            buffer_format(out, "  tenant%zu --> %s\n", placement_index,
+                          (const char *)map_get(&pool_ids, pool));
+    }
+    buffer_add(out, "```\n");
+}
+
+void overview_add_markdown(Buffer *out, const Overview *overview) {
+    buffer_format(out, "## Cluster %s\n\n%s\n", markdown(out->arena, overview->cluster->head.label),
+                  markdown(out->arena, overview_heading(overview)));
+    draw_cluster(out, overview);
+    Sheets sheets = overview_sheets(overview);
+    EACH (const Sheet, sheet, sheets)
+        add_sheet(out, sheet);
 }

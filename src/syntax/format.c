@@ -211,7 +211,7 @@ static void align_assignment(Formatter *formatter) {
     level->aligned = true;
     *alignment = (Alignment){formatter->out.length, 0, level->widest};
     for (size_t at = level->item_offset; at < formatter->out.length; at++)
-        alignment->column += !continues_character(formatter->out.bytes[at]);
+        alignment->column += !utf8_continues_character(formatter->out.bytes[at]);
     if (alignment->column > *level->widest)
         *level->widest = alignment->column;
     list_add(arena, &formatter->alignments, alignment);
@@ -296,7 +296,7 @@ static const char *with_alignment(Formatter *formatter) {
 
 const char *format_source(Arena *arena, Diagnostics *diagnostics, const Source *source) {
     Tokens tokens;
-    const Tree *tree = parse_keeping_tokens(arena, diagnostics, source, &tokens);
+    const Tree *tree = reader_parse(arena, diagnostics, source, &tokens);
     const char *text = NULL;
     if (!tree->has_errors) {
         Formatter formatter = {.tree = tree, .out = {.arena = arena}, .at_opening = true};

@@ -113,7 +113,7 @@ static uint32_t indent_before(const Layout *layout, const Token *token) {
 
 static void open_level(Layout *layout, int kind, Token place, const Token *next) {
     if (layout->top == &layout->levels[MAX_NESTING]) {
-        refuse_nesting(layout->reader, token_span(layout->reader, place));
+        reader_refuse_nesting(layout->reader, reader_token_span(layout->reader, place));
         return;
     }
     emit(layout, kind, place);
@@ -146,9 +146,9 @@ static void close_unclosed(Layout *layout) {
     Reader *reader = layout->reader;
     Bracket bracket = layout->top->bracket;
     if (!reader->lost_brackets) {
-        Diagnostic *error = syntax_error(reader, token_span(reader, layout->top->opener),
-                                         "this `%s` is never closed", brackets[bracket].open);
-        add_help(error, "add `%s` where it ends", brackets[bracket].close);
+        Diagnostic *error = reader_syntax_error(reader, reader_token_span(reader, layout->top->opener),
+                                                "this `%s` is never closed", brackets[bracket].open);
+        diagnostic_help(error, "add `%s` where it ends", brackets[bracket].close);
     }
     force_close(layout);
 }
@@ -156,22 +156,22 @@ static void close_unclosed(Layout *layout) {
 static void drop_stray_closer(Layout *layout, Bracket bracket) {
     Reader *reader = layout->reader;
     if (!reader->lost_brackets)
-        add_help(syntax_error(reader, token_span(reader, *layout->at), "this `%s` closes nothing",
-                              brackets[bracket].close),
-                 "remove it, or add the `%s` that it belongs to", brackets[bracket].open);
+        diagnostic_help(reader_syntax_error(reader, reader_token_span(reader, *layout->at),
+                                            "this `%s` closes nothing", brackets[bracket].close),
+                        "remove it, or add the `%s` that it belongs to", brackets[bracket].open);
     layout->unclosed[bracket]++;
     emit(layout, TOK_BAD, *layout->at);
 }
 
 static void replace_wrong_closer(Layout *layout, Bracket bracket) {
     Reader *reader = layout->reader;
-    Span span = token_span(reader, *layout->at);
+    Span span = reader_token_span(reader, *layout->at);
     const char *wanted = brackets[layout->top->bracket].close;
     Diagnostic *error =
-        syntax_error(reader, span, "expected `%s`, found `%s`", wanted, brackets[bracket].close);
-    add_related(error, token_span(reader, layout->top->opener), "to close this");
-    add_help(error, "write `%s`", wanted);
-    add_fix(error, span, wanted);
+        reader_syntax_error(reader, span, "expected `%s`, found `%s`", wanted, brackets[bracket].close);
+    diagnostic_related(error, reader_token_span(reader, layout->top->opener), "to close this");
+    diagnostic_help(error, "write `%s`", wanted);
+    diagnostic_fix(error, span, wanted);
     layout->unclosed[bracket]++;
     force_close(layout);
 }
@@ -241,11 +241,13 @@ static void lay_out_newline(Layout *layout) {
     if (layout->top->bracket != BRACE || continues) {
         // The newline means nothing here.
     } else if (next->kind == TOK_OPEN_MAP && lacks_body(layout)) {
-        add_help(syntax_error(reader, token_span(reader, *next), "a block's `{` cannot start a line"),
-                 "move it to the end of the line above");
+        diagnostic_help(reader_syntax_error(reader, reader_token_span(reader, *next),
+                                            "a block's `{` cannot start a line"),
+                        "move it to the end of the line above");
     } else if (layout->unclosed[BRACE] < 0 && indent > layout->indent && lacks_body(layout)) {
-        add_help(syntax_error(reader, token_span(reader, last_token(layout)), "this block has no `{`"),
-                 "add `{` at the end of the line");
+        diagnostic_help(reader_syntax_error(reader, reader_token_span(reader, last_token(layout)),
+                                            "this block has no `{`"),
+                        "add `{` at the end of the line");
         layout->unclosed[BRACE]++;
         open_level(layout, TOK_OPEN_BLOCK, gap(layout), layout->at);
     } else {
@@ -291,7 +293,7 @@ static void lay_out_token(Layout *layout) {
         emit(layout, is_keyword(token.kind) && stands_for_name(layout) ? TOK_NAME : token.kind, token);
 }
 
-void lay_out(Reader *reader) {
+void reader_lay_out(Reader *reader) {
     Layout layout = {.reader = reader, .at = reader->tokens.items, .line_start = reader->tokens.items};
     layout.top = layout.levels;
     *layout.top = (Level){.opener.kind = TOK_OPEN_BLOCK, .bracket = BRACE};

@@ -31,23 +31,23 @@ static bool is_duration(const char *text) {
     return true;
 }
 
-bool is_integer_literal(const char *text) {
+bool literal_is_integer(const char *text) {
     size_t digits = digits_at(text);
     return digits > 0 && text[digits] == '\0' && (digits == 1 || *text != '0');
 }
 
-bool is_decimal_literal(const char *text) {
+bool literal_is_decimal(const char *text) {
     int groups = 0;
     return *skip_groups(text, &groups) == '\0' && groups == 2;
 }
 
-bool is_bare_literal(const char *text) {
+bool literal_is_bare(const char *text) {
     int groups = 0;
     const char *rest = skip_groups(text, &groups);
     if (groups == 0 || groups > 4)
         return false;
     if (*rest == '\0')
-        return !is_integer_literal(text);
+        return !literal_is_integer(text);
     if (groups == 4)
         return *rest == '/' && digits_at(rest + 1) > 0 && rest[1 + digits_at(rest + 1)] == '\0';
     const char *units = "% k M G T P E Ki Mi Gi Ti Pi Ei kB KB MB GB TB PB KiB MiB GiB TiB PiB";

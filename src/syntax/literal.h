@@ -5,12 +5,12 @@
 #include <stdbool.h>
 
 // Digits with no leading zero. They may not fit 64 bits.
-bool is_integer_literal(const char *text);
+bool literal_is_integer(const char *text);
 
 // A decimal, version, address, CIDR, quantity, duration or percentage, or digits with a leading zero.
-bool is_bare_literal(const char *text);
+bool literal_is_bare(const char *text);
 
 // Digits, a point and digits.
-bool is_decimal_literal(const char *text);
+bool literal_is_decimal(const char *text);
 
 #endif

@@ -18,23 +18,23 @@ static Diagnostic *unreported(Reader *reader) {
 
 static void refuse(Reader *reader, Span span, const char *message, const char *help) {
     if (!reader->abandoned)
-        add_help(error_at(reader->diagnostics, "limit", span, "%s", message), "%s", help);
+        diagnostic_help(diagnostic_error(reader->diagnostics, "limit", span, "%s", message), "%s", help);
     reader->abandoned = true;
     reader->error_count++;
 }
 
-void refuse_nesting(Reader *reader, Span span) {
+void reader_refuse_nesting(Reader *reader, Span span) {
     refuse(reader, span,
            text_format(reader->arena, "nesting is deeper than the limit of %d levels", MAX_NESTING),
            "flatten it, or name the inner parts with `let`");
 }
 
-void refuse_long_chain(Reader *reader, Span span) {
+void reader_refuse_long_chain(Reader *reader, Span span) {
     refuse(reader, span, "operators nest deeper than the limit of 1000 levels",
            "split the expression with `let`, or look the value up in a map");
 }
 
-Diagnostic *syntax_error(Reader *reader, Span span, const char *format, ...) {
+Diagnostic *reader_syntax_error(Reader *reader, Span span, const char *format, ...) {
     if (++reader->error_count > MOST_SYNTAX_ERRORS)
         refuse(reader, span,
                text_format(reader->arena, "stopped at the limit of %d syntax errors", MOST_SYNTAX_ERRORS),
@@ -43,7 +43,8 @@ Diagnostic *syntax_error(Reader *reader, Span span, const char *format, ...) {
         return unreported(reader);
     va_list arguments;
     va_start(arguments, format);
-    Diagnostic *error = diagnose(reader->diagnostics, SEVERITY_ERROR, "syntax", span, format, arguments);
+    Diagnostic *error =
+        diagnostic_new(reader->diagnostics, SEVERITY_ERROR, "syntax", span, format, arguments);
     va_end(arguments);
     return error;
 }
@@ -51,7 +52,7 @@ Diagnostic *syntax_error(Reader *reader, Span span, const char *format, ...) {
 // For a span of ASCII.
 static const char *quotation(Reader *reader, Span span) {
     if (span.end - span.start <= LONGEST_QUOTATION)
-        return span_text(reader->arena, span);
+        return reader_span_text(reader->arena, span);
     return text_format(reader->arena, "%.*s...", LONGEST_QUOTATION, span.source->text + span.start);
 }
 
@@ -69,33 +70,36 @@ static Span whole_word(Span span) {
     return span;
 }
 
-void report_bad_number(Reader *reader, Span span) {
-    const char *text = span_text(reader->arena, span);
-    if (is_integer_literal(text)) {
-        add_help(syntax_error(reader, span, "%s does not fit in a 64-bit integer", quotation(reader, span)),
-                 "if it is an identifier, put it in quotes");
+void reader_report_bad_number(Reader *reader, Span span) {
+    const char *text = reader_span_text(reader->arena, span);
+    if (literal_is_integer(text)) {
+        diagnostic_help(
+            reader_syntax_error(reader, span, "%s does not fit in a 64-bit integer", quotation(reader, span)),
+            "if it is an identifier, put it in quotes");
         return;
     }
     span = whole_word(span);
     const char *word = quotation(reader, span);
-    Diagnostic *error = syntax_error(reader, span, "`%s` is not a number or a literal that kc knows", word);
+    Diagnostic *error =
+        reader_syntax_error(reader, span, "`%s` is not a number or a literal that kc knows", word);
     int digits = (int)strspn(word, "0123456789");
     const char *rest = word + digits + (word[digits] != '\0');
-    if (digits > 0 && word[digits] == '-' && is_integer_literal(rest))
-        add_help(error, "write %.*s..%s for a range, %.*s - %s to subtract, or \"%s\" for text", digits, word,
-                 rest, digits, word, rest, word);
+    if (digits > 0 && word[digits] == '-' && literal_is_integer(rest))
+        diagnostic_help(error, "write %.*s..%s for a range, %.*s - %s to subtract, or \"%s\" for text",
+                        digits, word, rest, digits, word, rest, word);
     else if (digits > 0 && word[digits] == '/')
-        add_help(error, "write %.*s / %s to divide, or \"%s\" for text", digits, word, rest, word);
+        diagnostic_help(error, "write %.*s / %s to divide, or \"%s\" for text", digits, word, rest, word);
     else
-        add_help(error, "write \"%s\" for text; sizes and times look like 100Gi, 500m and 1h30m", word);
+        diagnostic_help(error, "write \"%s\" for text; sizes and times look like 100Gi, 500m and 1h30m",
+                        word);
 }
 
-void report_wrong_quotes(Reader *reader, Span span) {
-    const char *text = span_text(reader->arena, span);
+void reader_report_wrong_quotes(Reader *reader, Span span) {
+    const char *text = reader_span_text(reader->arena, span);
     bool curly = *text != '\'' && *text != '`';
     const char *what = curly ? "curly quotes" : *text == '`' ? "backticks" : "single quotes";
-    Diagnostic *error = syntax_error(reader, span, "%s do not make a string", what);
-    add_help(error, "use straight double quotes: \"...\"");
+    Diagnostic *error = reader_syntax_error(reader, span, "%s do not make a string", what);
+    diagnostic_help(error, "use straight double quotes: \"...\"");
 
     size_t length = strlen(text);
     size_t opening = curly ? 3 : 1;
@@ -104,7 +108,7 @@ void report_wrong_quotes(Reader *reader, Span span) {
         return;
     const char *inside = text_copy(reader->arena, text + opening, length - opening - closing);
     if (!strpbrk(inside, "\"\\$"))
-        add_fix(error, span, text_format(reader->arena, "\"%s\"", inside));
+        diagnostic_fix(error, span, text_format(reader->arena, "\"%s\"", inside));
 }
 
 static uint32_t first_code_point(Span span) {
@@ -113,15 +117,15 @@ static uint32_t first_code_point(Span span) {
     return code;
 }
 
-void report_odd_space(Reader *reader, Span span) {
+void reader_report_odd_space(Reader *reader, Span span) {
     uint32_t code = first_code_point(span);
     bool invisible = (code >= 0x200b && code <= 0x200d) || code == 0x2060 || code == 0xfeff;
     bool unbreaking = code == 0xa0 || code == 0x2007 || code == 0x202f;
     const char *what = invisible ? "a zero-width" : unbreaking ? "a non-breaking" : "a typographic";
-    Diagnostic *error = syntax_error(reader, span, "this is %s space (U+%04X)", what, code);
-    add_help(error, "%s; it often comes with text pasted from a web page",
-             invisible ? "remove it" : "replace it with an ordinary space");
-    add_fix(error, span, invisible ? "" : " ");
+    Diagnostic *error = reader_syntax_error(reader, span, "this is %s space (U+%04X)", what, code);
+    diagnostic_help(error, "%s; it often comes with text pasted from a web page",
+                    invisible ? "remove it" : "replace it with an ordinary space");
+    diagnostic_fix(error, span, invisible ? "" : " ");
 }
 
 static const char *stray_character_help(uint32_t code) {
@@ -151,42 +155,44 @@ static const char *stray_character_help(uint32_t code) {
 
 static const char *const literal_dollar_help = "if this ${...} is meant for a shell or a template, write $${";
 
-void report_stray_character(Reader *reader, Span span, bool interpolating) {
+void reader_report_stray_character(Reader *reader, Span span, bool interpolating) {
     uint32_t code = first_code_point(span);
     Diagnostic *error = code > ' ' && code < 0x7f
-                            ? syntax_error(reader, span, "unexpected character `%c`", (int)code)
-                            : syntax_error(reader, span, "unexpected character U+%04X", code);
-    add_help(error, "%s", interpolating ? literal_dollar_help : stray_character_help(code));
+                            ? reader_syntax_error(reader, span, "unexpected character `%c`", (int)code)
+                            : reader_syntax_error(reader, span, "unexpected character U+%04X", code);
+    diagnostic_help(error, "%s", interpolating ? literal_dollar_help : stray_character_help(code));
 }
 
-void report_conflict_marker(Reader *reader, Span span) {
-    add_help(syntax_error(reader, span, "this is a merge conflict marker"),
-             "finish the merge: keep the lines you want, and delete the <<<<<<<, ======= and >>>>>>> lines");
+void reader_report_conflict_marker(Reader *reader, Span span) {
+    diagnostic_help(
+        reader_syntax_error(reader, span, "this is a merge conflict marker"),
+        "finish the merge: keep the lines you want, and delete the <<<<<<<, ======= and >>>>>>> lines");
 }
 
 // An item or a map entry, and the token in it that the grammar refused.
 typedef struct {
     Token *first, *refused, *end;
-} Wreck;
+} BrokenItem;
 
-static Wreck find_wreck(Reader *reader) {
+static BrokenItem find_broken_item(Reader *reader) {
     Token *refused = &reader->tokens.items[reader->next - 1];
-    Wreck wreck = {refused, refused, refused};
+    BrokenItem broken = {refused, refused, refused};
     int depth = refused->depth;
-    while (wreck.first > reader->tokens.items && wreck.first[-1].depth >= depth &&
-           !(wreck.first[-1].depth == depth && wreck.first[-1].kind == TOK_END))
-        wreck.first--;
-    while (wreck.end->kind != TOK_END_OF_FILE && !(wreck.end->depth == depth && wreck.end->kind == TOK_END))
-        wreck.end++;
-    return wreck;
+    while (broken.first > reader->tokens.items && broken.first[-1].depth >= depth &&
+           !(broken.first[-1].depth == depth && broken.first[-1].kind == TOK_END))
+        broken.first--;
+    while (broken.end->kind != TOK_END_OF_FILE &&
+           !(broken.end->depth == depth && broken.end->kind == TOK_END))
+        broken.end++;
+    return broken;
 }
 
 // Drops the item's tokens after the refused one, but for its blocks. True if one was reported before.
-static bool drop_wreck(Wreck wreck) {
+static bool drop_broken_item(BrokenItem broken) {
     bool reported = false;
     bool in_block = false;
-    for (Token *token = wreck.refused; token < wreck.end; token++) {
-        bool at_level = token->depth == wreck.refused->depth;
+    for (Token *token = broken.refused; token < broken.end; token++) {
+        bool at_level = token->depth == broken.refused->depth;
         in_block |= at_level && token->kind == TOK_OPEN_BLOCK;
         reported |= !in_block && token->kind == TOK_BAD;
         if (in_block)
@@ -198,9 +204,9 @@ static bool drop_wreck(Wreck wreck) {
 }
 
 // The innermost bracket of the item that is open at the refused token, or TOK_END.
-static int open_bracket(Wreck wreck) {
+static int open_bracket(BrokenItem broken) {
     int closed = 0;
-    for (const Token *token = wreck.refused; token-- > wreck.first;) {
+    for (const Token *token = broken.refused; token-- > broken.first;) {
         int kind = token->kind;
         closed += kind == TOK_CLOSE_PAREN || kind == TOK_CLOSE_LIST || kind == TOK_CLOSE_INTERPOLATION;
         if ((kind == TOK_OPEN_PAREN || kind == TOK_OPEN_LIST || kind == TOK_OPEN_INTERPOLATION) &&
@@ -214,20 +220,20 @@ static const char *describe_token(Reader *reader, Token token) {
     if (token.kind == TOK_OPEN_STRING || token.kind == TOK_OPEN_LONG_STRING)
         return "a string";
     if (token.start < token.end)
-        return text_format(reader->arena, "`%s`", quotation(reader, token_span(reader, token)));
+        return text_format(reader->arena, "`%s`", quotation(reader, reader_token_span(reader, token)));
     const char *rest = reader->tree->source->text + token.start;
     return rest[strspn(rest, " \t")] == '}' ? "`}`" : "the end of the line";
 }
 
-static const char *help_at_item_start(const Reader *reader, Wreck wreck) {
-    int kind = wreck.refused->kind;
+static const char *help_at_item_start(const Reader *reader, BrokenItem broken) {
+    int kind = broken.refused->kind;
     if (kind == TOK_MINUS)
         return "a list goes in brackets, as in [\"a\", \"b\"]; a line that goes on ends with its operator";
     if (kind == TOK_COLON || (kind >= TOK_QUESTION && kind <= TOK_DOT))
         return "to continue the line above, end that line with the operator, or use parentheses";
     if (kind == TOK_ELSE)
         return "`else` follows the closing brace of an `if`";
-    if (wreck.first > reader->tokens.items && reader->tree->source->text[wreck.first[-1].start] == ',')
+    if (broken.first > reader->tokens.items && reader->tree->source->text[broken.first[-1].start] == ',')
         return "a list goes in brackets, as in [\"a\", \"b\"]; a key that is not a name goes in quotes";
     if (kind == TOK_OPEN_STRING)
         return "a field's name has no quotes; a map, whose keys may, is written `name = { ... }`";
@@ -251,9 +257,9 @@ static const char *help_for_keyword(int keyword) {
     }
 }
 
-static const char *help_in_value(Wreck wreck, const char *expected) {
-    const Token *refused = wreck.refused;
-    int bracket = open_bracket(wreck);
+static const char *help_in_value(BrokenItem broken, const char *expected) {
+    const Token *refused = broken.refused;
+    int bracket = open_bracket(broken);
     if (bracket == TOK_OPEN_INTERPOLATION)
         return literal_dollar_help;
     if (refused->kind == TOK_LESS && refused[1].kind == TOK_LESS)
@@ -278,38 +284,39 @@ static const char *help_in_value(Wreck wreck, const char *expected) {
     return "put each item on a line of its own, or a comma between them; text goes in double quotes";
 }
 
-static const char *help_for(const Reader *reader, Wreck wreck, const char *expected) {
-    if (wreck.refused == wreck.first)
-        return help_at_item_start(reader, wreck);
-    for (const Token *token = wreck.first; token < wreck.refused; token++)
-        if (token->kind == TOK_ASSIGN && token->depth == wreck.refused->depth)
-            return help_in_value(wreck, expected);
-    if (open_bracket(wreck) == TOK_OPEN_INTERPOLATION)
+static const char *help_for(const Reader *reader, BrokenItem broken, const char *expected) {
+    if (broken.refused == broken.first)
+        return help_at_item_start(reader, broken);
+    for (const Token *token = broken.first; token < broken.refused; token++)
+        if (token->kind == TOK_ASSIGN && token->depth == broken.refused->depth)
+            return help_in_value(broken, expected);
+    if (open_bracket(broken) == TOK_OPEN_INTERPOLATION)
         return literal_dollar_help;
-    if (wreck.refused[-1].kind == TOK_CLOSE_BRACE)
+    if (broken.refused[-1].kind == TOK_CLOSE_BRACE)
         return "start a new line after the closing brace";
-    if (help_for_keyword(wreck.first->kind))
-        return help_for_keyword(wreck.first->kind);
-    if (wreck.refused->kind == TOK_DOT || wreck.refused->kind == TOK_SLASH)
+    if (help_for_keyword(broken.first->kind))
+        return help_for_keyword(broken.first->kind);
+    if (broken.refused->kind == TOK_DOT || broken.refused->kind == TOK_SLASH)
         return "a key or label that holds . or / goes in double quotes";
-    if (wreck.refused->kind == TOK_ASSIGN)
+    if (broken.refused->kind == TOK_ASSIGN)
         return "write `name = value` for a field, `let name = value` for a variable, and no = before a block";
     return "write `name = value`, or `kind label { ... }` for a block; a label is a name or a string";
 }
 
-void recover(Reader *reader, const char *expected) {
-    Wreck wreck = find_wreck(reader);
-    Span span = token_span(reader, *wreck.refused);
-    bool is_colon = wreck.refused->kind == TOK_COLON && strstr(expected, "`=`");
-    const char *found = describe_token(reader, *wreck.refused);
-    const char *help = help_for(reader, wreck, expected);
-    if (drop_wreck(wreck))
+void reader_recover(Reader *reader, const char *expected) {
+    BrokenItem broken = find_broken_item(reader);
+    Span span = reader_token_span(reader, *broken.refused);
+    bool is_colon = broken.refused->kind == TOK_COLON && strstr(expected, "`=`");
+    const char *found = describe_token(reader, *broken.refused);
+    const char *help = help_for(reader, broken, expected);
+    if (drop_broken_item(broken))
         return;
     if (is_colon) {
-        Diagnostic *error = syntax_error(reader, span, "expected `=`, found `:`");
-        add_help(error, "kc writes `key = value`, not `key: value` as YAML and JSON do");
-        add_fix(error, span, " =");
+        Diagnostic *error = reader_syntax_error(reader, span, "expected `=`, found `:`");
+        diagnostic_help(error, "kc writes `key = value`, not `key: value` as YAML and JSON do");
+        diagnostic_fix(error, span, " =");
     } else {
-        add_help(syntax_error(reader, span, "expected %s, found %s", expected, found), "%s", help);
+        diagnostic_help(reader_syntax_error(reader, span, "expected %s, found %s", expected, found), "%s",
+                        help);
     }
 }

@@ -19,10 +19,7 @@ typedef struct {
 
 typedef struct Reader {
     Arena *arena;
-    Arena *lasting; // for the texts of names and literals
     Diagnostics *diagnostics;
-    Span part;
-    bool skims;
     Tree *tree;
     Tokens tokens;
     size_t next; // the token that the grammar gets next
@@ -32,40 +29,53 @@ typedef struct Reader {
 } Reader;
 
 void tokens_add(Tokens *tokens, Token token);
-Span token_span(const Reader *reader, Token token);
-const char *span_text(Arena *arena, Span span);
+Span reader_token_span(const Reader *reader, Token token);
+const char *reader_span_text(Arena *arena, Span span);
 
-// Like `parse`, and leaves the laid-out tokens for the caller to free.
-Tree *parse_keeping_tokens(Arena *arena, Diagnostics *diagnostics, const Source *source, Tokens *tokens);
+// Like tree_parse, and leaves the laid-out tokens for the caller to free.
+Tree *reader_parse(Arena *arena, Diagnostics *diagnostics, const Source *source, Tokens *tokens);
 
 // grammar/kc.l. Each mistake that it reports leaves a TOK_BAD, which no rule of the grammar accepts.
-void scan(Reader *reader);
+void reader_scan(Reader *reader);
 
-// skim.c
+// For the grammar's actions.
 
-typedef struct {
-    long braces;
-    size_t line_start; // the first token of the line, or of the lines, that braces hold together
-} Skimmer;
+Name *reader_new_name(Reader *reader, Span span);
+LoopVariables *reader_new_variables(Reader *reader, Name *key, Name *value);
 
-// After each token outside strings: one that ends a cluster becomes, with those before it, a TOK_UNREAD.
-void skim(Reader *reader, Skimmer *skimmer);
+Item *reader_new_item(Reader *reader, ItemKind kind, Span span, Name *name, Expr *value);
+Item *reader_new_failed_item(Reader *reader, Span span);
+Item *reader_new_branch(Reader *reader, Span span, Expr *condition, Body *body);
+Item *reader_add_branch(Reader *reader, Item *choice, Item *branch);
+
+Expr *reader_new_expr(Reader *reader, ExprKind kind, Span span);
+Expr *reader_new_literal(Reader *reader, ExprKind kind, Span span);
+Expr *reader_new_sequence(Reader *reader, ExprKind kind, Span span, Exprs operands);
+// Operands that are NULL are left out.
+Expr *reader_new_compound(Reader *reader, ExprKind kind, Span span, Expr *first, Expr *second, Expr *third);
+Expr *reader_join_operands(Reader *reader, Expr *left, Operator op, Expr *right);
+Expr *reader_add_access(Reader *reader, Span span, Expr *subject, Expr *key);
+Exprs reader_add_entry(Reader *reader, Exprs entries, Expr *key, Expr *value);
+
+// The pieces of text are as written.
+Expr *reader_new_string(Reader *reader, Span span, Exprs pieces);
+Expr *reader_new_long_string(Reader *reader, Span span, Exprs pieces);
 
 // layout.c
-void lay_out(Reader *reader);
+void reader_lay_out(Reader *reader);
 bool token_ends_value(int kind);
 
 // mistakes.c
-Diagnostic *syntax_error(Reader *reader, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
-void refuse_nesting(Reader *reader, Span span);
-void refuse_long_chain(Reader *reader, Span span);
-void report_bad_number(Reader *reader, Span span);
-void report_wrong_quotes(Reader *reader, Span span);
-void report_odd_space(Reader *reader, Span span);
-void report_stray_character(Reader *reader, Span span, bool interpolating);
-void report_conflict_marker(Reader *reader, Span span);
+Diagnostic *reader_syntax_error(Reader *reader, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
+void reader_refuse_nesting(Reader *reader, Span span);
+void reader_refuse_long_chain(Reader *reader, Span span);
+void reader_report_bad_number(Reader *reader, Span span);
+void reader_report_wrong_quotes(Reader *reader, Span span);
+void reader_report_odd_space(Reader *reader, Span span);
+void reader_report_stray_character(Reader *reader, Span span, bool interpolating);
+void reader_report_conflict_marker(Reader *reader, Span span);
 
 // Reports the token that the grammar just refused, and drops the rest of its item.
-void recover(Reader *reader, const char *expected);
+void reader_recover(Reader *reader, const char *expected);
 
 #endif

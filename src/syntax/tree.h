@@ -1,5 +1,5 @@
-// The syntax tree. It lives in the arena given to `parse`, and is whole even after errors: what could not be
-// read is an ITEM_ERROR or an EXPR_ERROR, already reported.
+// The syntax tree. It lives in the arena given to tree_parse, and is whole even after errors: what could not
+// be read is an ITEM_ERROR or an EXPR_ERROR, already reported.
 #ifndef KC_SYNTAX_TREE_H
 #define KC_SYNTAX_TREE_H
 
@@ -78,7 +78,6 @@ struct Expr {
 
 typedef enum {
     ITEM_ERROR,    // `name` is its second word, if any: what it may have meant to define
-    ITEM_UNREAD,   // what looks like a cluster, and was skimmed
     ITEM_FIELD,    // name = value
     ITEM_BLOCK,    // name [value] body
     ITEM_LET,      // let name = value
@@ -121,18 +120,8 @@ typedef struct {
     bool lost_text; // an error hid part of the file, so a name that seems undefined may not be
 } Tree;
 
-Tree *parse(Arena *arena, Diagnostics *diagnostics, const Source *source);
+Tree *tree_parse(Arena *arena, Diagnostics *diagnostics, const Source *source);
 
-typedef struct {
-    Arena *arena;
-    Arena *lasting; // for the texts of names and literals, which values may need for longer than the tree
-    Diagnostics *diagnostics;
-    Span part;  // a whole source, or an unread item of one
-    bool skims; // leaves top-level clusters unread. After an error, here or in one of them, parse it whole
-} ParseRequest;
-
-Tree *parse_part(const ParseRequest *request);
-
-const char *operator_spelling(Operator op);
+const char *tree_operator_spelling(Operator op);
 
 #endif

@@ -123,6 +123,24 @@ def test_each_cluster_keeps_its_own_values(project):
     assert "2 clusters is up to date" in project.kc("compile", "a.kc", "--check", "--strict").stderr
 
 
+def test_clusters_with_values_of_their_own_are_whole_and_see_each_other(project):
+    inherited = "template base {\n" + cluster("OTHER", "tags = { note = input.note }") + "}\nuse base\n"
+    project.write("a.kc", TAGGED + inherited + "cluster other {}\n")
+    project.kc("compile", "a.kc", "--cluster", "demo", "--set", "note=one")
+    project.kc("compile", "a.kc", "--cluster", "other", "--set", "note=two")
+    assert "2 clusters is up to date" in project.kc("compile", "a.kc", "--check", "--strict").stderr
+    project.write("a.kc", TAGGED + inherited + 'cluster other { renamed_from = "demo" }\n')
+    assert rules(project) == ["duplicate"]
+
+
+def test_a_cluster_is_also_evaluated_with_the_values_of_the_others(project):
+    project.write("a.kc", TAGGED + cluster("other", "tags = { note = input.note }"))
+    project.kc("compile", "a.kc", "--cluster", "demo", "--set", "note=one")
+    project.kc("compile", "a.kc", "--cluster", "other", "--set", "note=two")
+    project.write("a.kc", TAGGED + cluster("other", 'tags = { note = { two = "2" }[input.note] }'))
+    assert [each["message"] for each in project.diagnostics("a.kc")] == ['the map has no key "one"']
+
+
 def test_a_value_can_choose_the_label(project):
     project.write("a.kc", "input env {}\n" + cluster('"${input.env}"'))
     assert rules(project, "--set", "env=dev") == rules(project, "--set", "env=prod") == []

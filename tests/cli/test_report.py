@@ -83,9 +83,57 @@ def test_github_annotations_stay_on_one_line(project):
     assert "%0Ahelp: " in line
 
 
-def test_a_name_that_is_not_utf8_gives_valid_json(project):
-    project.write(os.fsdecode(b"\xff.kc"), "let x = \n")
-    assert project.diagnostics(".")[0]["file"] == "\ufffd.kc"
+def report(project, *arguments, status):
+    """The JSON that kc prints, which must be strict UTF-8."""
+    return json.loads(project.kc(*arguments, status=status).stdout.encode())
+
+
+ODD_NAME = os.fsdecode(b'\xff\xed\xa0\x80\x01"results": [].kc')
+ODD_NAME_SHOWN = '\ufffd\ufffd\ufffd\ufffd\x01"results": [].kc'
+
+
+def test_a_name_that_is_not_utf8_gives_whole_diagnostics(project):
+    project.write(ODD_NAME, cluster(body="protcet = true\n  version = 1.35"))
+    misspelt, repeated = report(project, "check", ".", "--format=json", status=1)["diagnostics"]
+    assert misspelt["file"] == misspelt["fix"]["file"] == repeated["related"][0]["file"] == ODD_NAME_SHOWN
+    (run,) = report(project, "check", ".", "--format=sarif", status=1)["runs"]
+    (location,) = run["results"][0]["locations"]
+    assert location["physicalLocation"]["artifactLocation"]["uri"].startswith("%FF%ED%A0%80%01%22results")
+
+
+@pytest.mark.parametrize("name", ["json", "sarif"])
+@pytest.mark.parametrize("source", [b'let x = "a\0b"\n', b'let x = "\xc3("\n', b'import "\\u0000.kc"\n'])
+def test_a_source_with_bad_bytes_gives_a_whole_report(project, name, source):
+    project.write("a.kc", source)
+    document = report(project, "check", "a.kc", "--format", name, status=1)
+    (found,) = document["diagnostics"] if name == "json" else document["runs"][0]["results"]
+    assert found["message"]
+
+
+def test_a_message_that_quotes_bad_bytes_keeps_the_rest(project):
+    project.write("generated/demo/kc.lock", b'format 2\nsource "../../\xff.kc"\nkubernetes 1.35\n')
+    project.write("a.kc", "")
+    (found,) = report(project, "check", "a.kc", "--format=json", status=0)["diagnostics"]
+    assert found["message"].endswith("\ufffd.kc is gone")
+    (run,) = report(project, "check", "a.kc", "--format=sarif", status=0)["runs"]
+    assert run["results"][0]["message"]["text"].startswith(found["message"])
+
+
+def test_show_keeps_control_characters_and_survives_a_lock_with_bad_bytes(project):
+    project.write("a.kc", cluster().replace("us-east-2", "\\u0008\\u007f\\u2028"))
+    project.write("generated/demo/kc.lock", b'source "../../a.kc"\nhold network.services "\xff"\n\0\n')
+    (shown,) = report(project, "show", "a.kc", "--format=json", status=None)["clusters"]
+    assert shown["region"] == "\b\x7f\u2028"
+
+
+def test_diff_gives_names_from_git_that_are_not_utf8(project):
+    project.git("init", "-q")
+    project.write(ODD_NAME, cluster())
+    project.git("add", ".")
+    project.git("commit", "-qm", "first")
+    (project / ODD_NAME).unlink()
+    (change,) = report(project, "diff", "--base=HEAD", ".", "--format=json", status=0)["changes"]
+    assert (change["edit"], change["file"]) == ("removed", ODD_NAME_SHOWN)
 
 
 def test_strict_fails_on_warnings_and_writes_nothing(project):

@@ -85,6 +85,15 @@ def test_many_edits_are_still_told_by_block(project, pair):
     assert found == [("demo", f"pool.p{number}.labels", "in-place") for number in range(1, 121)]
 
 
+def test_among_many_edits_a_plain_field_gets_its_own_argument(project, pair):
+    pools = 'for n in 1..120 { pool "p${n}" { machine = "m6i.large", size = 1, enclaves = %s, ebs_optimized = %s } }'
+    files = pair(cluster(body=pools % ("true", "true")), cluster(body=pools % ("false", "false")))
+    changes = report(project, *files)["changes"]
+    first = {each["path"]: str(each) for each in changes if each["path"].startswith("pool.p1.")}
+    assert "enclave_options" in first["pool.p1.enclaves"] and "ebs_optimized" not in first["pool.p1.enclaves"]
+    assert "enclave_options" not in first["pool.p1.ebs_optimized"]
+
+
 def test_requirements_that_share_a_key_are_told_apart(project, pair):
     pool = """pool k {
       kind = "karpenter"

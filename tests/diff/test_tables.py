@@ -18,7 +18,7 @@ def table(path):
     return [dict(zip(lines[0].split("\t"), line.split("\t"), strict=False)) for line in lines[1:]]
 
 
-ROWS = [row for path in sorted((ROOT / "data/impacts").glob("*.tsv")) for row in table(path)]
+ROWS = [row for path in sorted((ROOT / "data").glob("*/impacts.tsv")) for row in table(path)]
 ALWAYS = {(row["type"], path) for row in ROWS if row["when"] == "*" for path in row["paths"].split()}
 
 
@@ -46,16 +46,18 @@ def arguments_in(text):
 def test_every_argument_of_the_goldens_has_a_row():
     found = {each for path in EXPECTED.rglob("*.tf") for each in arguments_in(path.read_text())}
     assert ("aws_eks_node_group", "scaling_config.min_size") in found
-    assert sorted(each for each in found if not covered(*each)) == [], "add rows to data/impacts/CLOUD.tsv"
+    assert sorted(each for each in found if not covered(*each)) == [], "add rows to data/CLOUD/impacts.tsv"
 
 
 def test_every_kind_that_kc_makes_has_a_row():
-    code = "".join(path.read_text() for path in (ROOT / "src/cloud").rglob("*.c"))
+    code = "".join(
+        path.read_text() for top in ("cloud", "lower") for path in (ROOT / "src" / top).rglob("*.c")
+    )
     kinds = set(
         re.findall(r'"(?:[\w.]+/)?v1\w*",\s+"([A-Z]\w+)"', code) + re.findall(r'class_kind = "(\w+)"', code)
     )
     assert {"NodePool", "StorageClass"} <= kinds
-    assert kinds - {row["type"] for row in ROWS} == set(), "add rows to data/impacts/kubernetes.tsv"
+    assert kinds - {row["type"] for row in ROWS} == set(), "add rows to data/kubernetes/impacts.tsv"
 
 
 def test_every_path_is_one_of_the_provider():

@@ -12,7 +12,7 @@ static const char *sound_edit(Chance *chance, const char *text) {
     for (int tries = 0; *text && tries < MOST_TRIES; tries++) {
         const char *edited = mutated(chance, text);
         Diagnostics diagnostics = diagnose_soundly(chance->arena, edited, strlen(edited), NULL);
-        if (error_count(&diagnostics) == 0)
+        if (diagnostic_error_count(&diagnostics) == 0)
             return edited;
         const char *waived = with_errors_waived(&diagnostics, edited);
         if (waived)
@@ -62,13 +62,16 @@ static void insist_on_sound_report(Arena *arena, const Differences *differences)
     }
     Strings formats = text_split(arena, DIFF_FORMATS, " ");
     EACH (const char, format, formats) {
-        const char *report = differences_report(arena, format, &(Colours){"", "", "", "", "", ""},
-                                                differences, &(Diagnostics){.arena = arena});
-        if (!text_equal(format, "json"))
-            continue;
+        char *report = NULL;
+        size_t length = 0;
+        FILE *file = open_memstream(&report, &length);
+        diff_report_print(file, format, &(Colours){"", "", "", "", "", ""}, differences,
+                          &(Diagnostics){.arena = arena});
+        (void)fclose(file);
         json_t *read = json_loads(report, 0, NULL);
-        insist(read, "the report is JSON", report);
+        insist(read || !text_equal(format, "json"), "the report is JSON", report);
         json_decref(read);
+        free(report);
     }
 }
 
@@ -82,7 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     diff_clusters(&differences,
                   (Candidates[]){candidates_in(&diagnostics, old), candidates_in(&diagnostics, new)}, NULL);
     insist_on_sound_diagnostics(&diagnostics);
-    if (error_count(&diagnostics) == 0) {
+    if (diagnostic_error_count(&diagnostics) == 0) {
         insist_on_sound_report(arena, &differences);
         insist(!text_equal(old, new) || differences.all.count == 0, "a source does not differ from itself",
                old);

@@ -4,10 +4,10 @@
 
 static const char *formatted(Arena *arena, const char *bytes, size_t length) {
     Diagnostics diagnostics = {.arena = arena};
-    const Source *source = source_decode(arena, &diagnostics, "cluster.kc", bytes, length);
+    const Source *source = files_decode(arena, &diagnostics, "cluster.kc", bytes, length);
     const char *text = source ? format_source(arena, &diagnostics, source) : NULL;
     insist_on_sound_diagnostics(&diagnostics);
-    insist(text || error_count(&diagnostics) > 0, "a file is declined only with an error", "");
+    insist(text || diagnostic_error_count(&diagnostics) > 0, "a file is declined only with an error", "");
     return text;
 }
 
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *once = formatted(arena, (const char *)data, size);
     if (once) {
         const Source *source =
-            source_decode(arena, &(Diagnostics){.arena = arena}, "cluster.kc", (const char *)data, size);
+            files_decode(arena, &(Diagnostics){.arena = arena}, "cluster.kc", (const char *)data, size);
         insist(text_equal(once, formatted(arena, once, strlen(once))), "formatting twice changes nothing",
                once);
         insist(text_equal(without_layout(arena, once), without_layout(arena, source->text)),

@@ -8,7 +8,7 @@ FUZZ_PROGRAMS = $(FUZZERS:%=$(BUILD)/tests/fuzz/%)
 
 # A run of a few seconds would spend longer being optimised than it gained.
 fuzz:
-	@$(NEED) $(lastword $(CLANG)) cmocka
+	@$(NEED) $(lastword $(CLANG))
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC='$(CLANG)' CFLAGS='$(or $(FUZZ_OPTIMIZE),-O0) -gline-tables-only' \
 	    SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz-programs
 	@for fuzzer in $(FUZZERS); do tests/fuzz/run.sh $(BUILD)/fuzz $$fuzzer $(SECONDS) || exit; done
@@ -16,6 +16,6 @@ fuzz:
 fuzz-programs: $(FUZZ_PROGRAMS)
 
 $(FUZZ_PROGRAMS): %: %.o $(BUILD)/libkc.a
-	$(LINK) -lcmocka -fsanitize=fuzzer
+	$(LINK) -fsanitize=fuzzer
 
 -include $(FUZZ_PROGRAMS:=.d)

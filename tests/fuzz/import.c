@@ -4,7 +4,7 @@
 #include "tests/fuzz/oracle.h"
 
 static void add_source(ImportRequest *request, const char *path, const char *bytes, size_t length) {
-    const Source *source = source_decode(request->arena, request->diagnostics, path, bytes, length);
+    const Source *source = files_decode(request->arena, request->diagnostics, path, bytes, length);
     if (source)
         list_add(request->arena, &request->sources, source);
 }
@@ -12,7 +12,7 @@ static void add_source(ImportRequest *request, const char *path, const char *byt
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena *arena = arena_new();
     Diagnostics diagnostics = {.arena = arena};
-    ImportRequest request = {arena, &diagnostics, builtin_catalog(arena), FUZZ_TODAY,
+    ImportRequest request = {arena, &diagnostics, catalog_builtin(arena), FUZZ_TODAY,
                              size % 2 ? "us-east-2" : NULL};
     char *first = text_copy(arena, (const char *)data, size);
     const char *second = split_off_other_file(first);
@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (second)
         add_source(&request, "second.yaml", second, strlen(second));
 
-    const char *text = error_count(&diagnostics) == 0 ? import_yaml(&request) : NULL;
-    insist(text || error_count(&diagnostics) > 0, "a file is declined only with an error", "");
+    const char *text = diagnostic_error_count(&diagnostics) == 0 ? import_yaml(&request) : NULL;
+    insist(text || diagnostic_error_count(&diagnostics) > 0, "a file is declined only with an error", "");
     insist_on_sound_diagnostics(&diagnostics);
     if (text) {
         const Source *printed = source_new(arena, "cluster.kc", text, strlen(text));

@@ -104,7 +104,7 @@ static inline const BlockSchema *block_opened_at(const Chance *chance, const cha
     EACH (const BlockSchema, block, chance->blocks)
         if (text_equal(block->kind, kind))
             return block;
-    return &cluster_schema;
+    return chance->blocks.items[0];
 }
 
 static inline const char *mutated(Chance *chance, const char *text) {
@@ -134,7 +134,7 @@ static inline size_t mutate_with(const char *(*change)(Chance *chance, const cha
     if (seed % 4 == 0 || size == 0 || memchr(data, '\0', size))
         return LLVMFuzzerMutate(data, size, most);
     Chance chance = {arena_new(), seed};
-    list_add(chance.arena, &chance.blocks, &cluster_schema);
+    list_add(chance.arena, &chance.blocks, schema_child(schema_assemble(chance.arena), "cluster"));
     EACH (const BlockSchema, block, chance.blocks)
         EACH_CHILD (child, block)
             list_add(chance.arena, &chance.blocks, child->schema);

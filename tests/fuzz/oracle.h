@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "check/rule.h"
-#include "compile.h"
+#include "compile/compile.h"
 #include "show/overview.h"
 
 #include <stdio.h>
@@ -27,7 +27,7 @@ static inline void insist(bool holds, const char *property, const char *detail) 
 static inline void insist_on_sound_diagnostics(const Diagnostics *diagnostics) {
     EACH (const Diagnostic, found, diagnostics->all) {
         Span span = found->span;
-        insist(find_rule(found->rule), "a diagnostic's rule is in the table", found->rule);
+        insist(rule_named(found->rule), "a diagnostic's rule is in the table", found->rule);
         insist(!text_equal(found->rule, "internal"), "no input meets a fault of kc's own", found->message);
         insist(found->help && *found->help, "a diagnostic has a remedy", found->message);
         insist(span.source && span.start <= span.end && span.end <= span.source->length,
@@ -63,10 +63,10 @@ static inline void insist_on_sound_output(Arena *arena, const Catalog *catalog,
     }
     if (!compiled->cluster || !compiled->cluster->head.label)
         return;
-    const Overview *overview = survey_cluster(arena, catalog, compiled->cluster, &compiled->skipped);
+    const Overview *overview = overview_of(arena, catalog, compiled->cluster, &compiled->skipped);
     Buffer shown = {.arena = arena};
-    add_markdown_overview(&shown, overview);
-    add_json_overview(&shown, overview);
+    overview_add_markdown(&shown, overview);
+    json_decref(overview_json(overview));
 }
 
 // In the arena of the diagnostics. NULL if the bytes are not text.
@@ -75,14 +75,10 @@ static inline Compilation *start_in_memory(Diagnostics *diagnostics, const char 
     Arena *arena = diagnostics->arena;
     Files *files = NEW(arena, Files);
     *files = (Files){.read = read_other_file, .context = (void *)other_file};
-    CompileRequest request = {diagnostics,
-                              files,
-                              builtin_catalog(arena),
-                              FUZZ_TODAY,
-                              .targets = (1U << TARGET_COUNT) - 1,
-                              .thrift = (Thrift)(length % (THRIFT_SKIM + 1))};
-    const Source *source = source_decode(arena, diagnostics, "cluster.kc", bytes, length);
-    return source ? compilation_start(arena, &request, source) : NULL;
+    CompileRequest request = {diagnostics, files, catalog_builtin(arena), FUZZ_TODAY,
+                              .targets = (1U << TARGET_COUNT) - 1};
+    const Source *source = files_decode(arena, diagnostics, "cluster.kc", bytes, length);
+    return source ? compile_start(arena, &request, source) : NULL;
 }
 
 static inline Diagnostics diagnose_soundly(Arena *arena, const char *bytes, size_t length,
@@ -93,12 +89,12 @@ static inline Diagnostics diagnose_soundly(Arena *arena, const char *bytes, size
         EACH (const Unit, unit, compilation->units) {
             Arena *own = arena_new();
             const CompiledCluster *compiled = compile_cluster(compilation, own, unit);
-            insist(!compiled->failed || error_count(&diagnostics) > 0, "a cluster fails only with an error",
-                   "");
+            insist(!compiled->failed || diagnostic_error_count(&diagnostics) > 0,
+                   "a cluster fails only with an error", "");
             insist_on_sound_output(own, compilation->request.catalog, compiled);
             arena_free(own);
         }
-        compilation_finish(compilation);
+        compile_finish(compilation);
     }
     insist_on_sound_diagnostics(&diagnostics);
     return diagnostics;
@@ -112,7 +108,7 @@ static inline const char *with_errors_waived(const Diagnostics *diagnostics, con
     EACH (const Diagnostic, found, diagnostics->all) {
         if (found->severity != SEVERITY_ERROR)
             continue;
-        if (!rule_can_be_waived(find_rule(found->rule)))
+        if (!rule_can_be_waived(rule_named(found->rule)))
             return NULL;
         strings_add_once(arena, &rules, found->rule);
     }
@@ -130,7 +126,7 @@ static inline size_t compile_soundly(const char *bytes, size_t length, const cha
     const char *waived = with_errors_waived(&diagnostics, text_copy(arena, bytes, length));
     if (waived)
         diagnose_soundly(arena, waived, strlen(waived), other_file);
-    size_t errors = error_count(&diagnostics);
+    size_t errors = diagnostic_error_count(&diagnostics);
     arena_free(arena);
     return errors;
 }

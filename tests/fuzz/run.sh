@@ -9,7 +9,7 @@ ending=kc
 [ "$target" = import ] && ending=yaml
 
 mkdir -p "$corpus"
-find examples data/starters tests -name "*.$ending" ! -path 'tests/golden/expected/*' ! -path '*/generated/*' |
+find examples data tests -name "*.$ending" ! -path 'tests/golden/expected/*' ! -path '*/generated/*' |
     while read -r seed; do
         cp "$seed" "$corpus/$(echo "$seed" | tr / -)"
     done

@@ -70,7 +70,7 @@ def test_the_role_of_a_shared_class_stays_as_pools_come_and_go(shop, role):
 
 def test_pools_that_ask_for_different_roles_cannot_share_a_class(shop):
     other = 'pool two { use elastic, presets = "external-dns" }'
-    assert "instanceProfile" in shop.write(sharing("one") + other).refusal("field-value")["message"]
+    assert "instanceProfile" in shop.write(sharing("one") + other).refusal("node-class-differs")["message"]
 
 
 def test_the_discovery_tag_reaches_only_what_the_nodes_use(shop):

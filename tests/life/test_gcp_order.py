@@ -116,6 +116,20 @@ def test_a_further_subnet_grows_in_place_and_does_not_move(project):
     cluster.compile("--unset", re.search(r"--unset (\S+)`", error["help"])[1])
 
 
+@pytest.mark.parametrize("pods", ["", ", pods = 10.32.0.0/16"])
+def test_a_further_subnet_and_its_pool_outlast_a_new_label(project, pods):
+    network = f'network {{ subnet main {{ cidr = 10.0.0.0/20, purpose = "nodes" }}\n{BATCH} }}'
+    cluster = Running(project, "gcp").write(
+        network.replace(", pods = 10.32.0.0/16", pods), 'subnets = "batch"'
+    )
+    before = cluster.compile().resources()
+    cluster.edit('"batch"', '"jobs"').edit("subnet batch {", 'subnet jobs { renamed_from = "batch",')
+    after = cluster.compile().resources()
+    assert after["google_compute_subnetwork.jobs"] == before["google_compute_subnetwork.batch"]
+    pool = "google_container_node_pool.general"
+    assert after[pool] == before[pool].replace("subnetwork.batch", "subnetwork.jobs") != before[pool]
+
+
 def test_a_further_subnet_keeps_its_name(project):
     Running(project, "gcp").write(TWO).compile().edit(
         "subnet batch {", 'subnet batch { name = "other",'

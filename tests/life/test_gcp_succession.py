@@ -207,6 +207,46 @@ def test_pods_that_select_the_name_stop_the_edit(project):
     assert comes_first(cluster.edit("cloud.google.com/gke-nodepool", "kc/pool").compile())
 
 
+LABEL = "cloud.google.com/gke-nodepool"
+CHART = 'chart app { repository = "https://charts.example.org", version = "1.0.0", %s }\n'
+IN_TEXT = CHART % 'values = { placement = "%s" }'
+POD_PATCH = """workload web { image = "web:1", pool = "general" }
+patch "Deployment.default/web" { %s = { spec = { template = { spec = { %s } } } } }"""
+BY_NAME = f'nodeSelector = {{ "{LABEL}" = "general" }}'
+SPREAD = f'topologySpreadConstraints = [{{ topologyKey = "{LABEL}", maxSkew = 1, whenUnsatisfiable = "ScheduleAnyway" }}]'
+HELM_SET = r"""patch "helm_release.chart_app" { terraform = { set = [
+  { name = "nodeSelector.cloud\\.google\\.com/gke-nodepool", value = "general" }] } }"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        *(POD_PATCH % (target, BY_NAME) for target in ("terraform", "pulumi", "k8s")),
+        CHART % "" + HELM_SET,
+        IN_TEXT % f"{LABEL}=general",
+        IN_TEXT % f"{LABEL} in (general, web)",
+        IN_TEXT % rf"nodeSelector:\n  {LABEL}: 'general'\n",
+        IN_TEXT % rf"- key: {LABEL}\n  operator: In\n  values:\n  - general\n",
+    ],
+)
+def test_a_selector_in_a_patch_or_a_text_stops_the_edit(project, body):
+    error = Running(project, "gcp").write(body).compile().write(body, SPOT).refusal("gke-pool-name")
+    assert ("in this patch" in str(error)) == ("patch" in body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        POD_PATCH % ("k8s", SPREAD),
+        IN_TEXT % f"{LABEL}=general-purpose",
+        IN_TEXT % f"{LABEL}!=general",
+        IN_TEXT % rf"topologyKey: {LABEL}\nnodeSelector:\n  kc/pool: general\n",
+    ],
+)
+def test_other_uses_of_the_label_let_the_successor_come(project, body):
+    assert comes_first(Running(project, "gcp").write(body).compile().write(body, SPOT).compile())
+
+
 def test_a_successor_starts_as_large_as_the_pool_is(project):
     cluster = Running(project, "gcp").write().compile().write(pool=SPOT).compile()
     text = "".join(cluster.resources()[POOL].split())

@@ -204,3 +204,13 @@ def test_every_beginning_of_a_program_is_answered(shared):
         for method in ("hover", "definition", "documentSymbol"):
             shared.ask(f"textDocument/{method}", **shared.type(text[:end] + CURSOR))
     assert answered > len(text) / 97 / 3
+
+
+def test_a_template_is_offered_the_labels_of_clusters_with_different_values(editor, project):
+    identity = 'identity {} {{ service_account = "apps/web" }}'
+    text = "input note {}\n" + "".join(cluster(name, identity.format(name)) for name in ("east", "west"))
+    project.write("main.kc", text)
+    for name in ("east", "west"):
+        project.kc("compile", "main.kc", "--cluster", name, "--set", f"note={name}")
+    offered = editor.at_cursor("completion", text + "template unused { output a { value = identity.‸ } }\n")
+    assert {"east", "west"} <= {item["label"] for item in offered["items"]}

@@ -122,7 +122,7 @@ def test_a_second_pool_does_not_become_the_system_pool(project):
     cluster = Running(project, "azure").write().compile()
     other = 'pool aaa { machine = "Standard_D4ds_v5", size = 2 }'
     assert "azurerm_kubernetes_cluster_node_pool.aaa" in cluster.write(other).compile().resources()
-    error = cluster.write(other, pool='taints = "a:NoSchedule"').refusal("field-value")
+    error = cluster.write(other, pool='taints = "a:NoSchedule"').refusal("aks-system-pool")
     assert "system pool" in error["message"]
 
 

@@ -27,11 +27,11 @@ static unsigned narrow_kinds(const BlockSchema *block, unsigned set, unsigned al
     return narrow(set, allowed || !text_equal(block->kind, "pool") ? allowed : ~(unsigned)POOL_FARGATE);
 }
 
-static void dump(Buffer *out, const BlockSchema *block, const char *path, unsigned clouds, unsigned kinds) {
+static void dump(Buffer *out, const BlockSchema *block, unsigned clouds, unsigned kinds) {
     Arena *arena = out->arena;
     EACH_FIELD (field, block) {
         buffer_add(out, "{");
-        add_member(out, "block", path);
+        add_member(out, "block", block->path);
         add_member(out, "name", field->name);
         add_member(out, "clouds", members(arena, narrow(clouds, field->clouds), "aws azure gcp"));
         add_member(out, "kinds", members(arena, narrow_kinds(block, kinds, field->kinds), POOL_KIND_NAMES));
@@ -44,16 +44,15 @@ static void dump(Buffer *out, const BlockSchema *block, const char *path, unsign
                       field->type == TYPE_INTEGER ? "true" : "false", block->label ? "true" : "false");
     }
     EACH_CHILD (child, block) {
-        const char *kind = child->schema->kind;
-        dump(out, child->schema, block == &cluster_schema ? kind : text_format(arena, "%s.%s", path, kind),
-             narrow(clouds, child->clouds), narrow_kinds(block, kinds, child->kinds));
+        dump(out, child->schema, narrow(clouds, child->clouds), narrow_kinds(block, kinds, child->kinds));
     }
 }
 
 int main(void) {
     Buffer out = {.arena = arena_new()};
-    dump(&out, &input_schema, "input", ON_ALL, ~0U);
-    dump(&out, &cluster_schema, "cluster", ON_ALL, ~0U);
+    const BlockSchema *file = schema_assemble(out.arena);
+    dump(&out, schema_child(file, "input"), ALL_CLOUDS, ~0U);
+    dump(&out, schema_child(file, "cluster"), ALL_CLOUDS, ~0U);
     int status = fputs(buffer_text(&out), stdout) < 0;
     arena_free(out.arena);
     return status;

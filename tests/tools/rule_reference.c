@@ -51,15 +51,21 @@ static void print_rule(Arena *arena, const Rule *rule) {
 int main(void) {
     Arena *arena = arena_new();
     printf("%s| Subject | Rules |\n|---|---|\n", introduction);
-    for (const Subject *const *subject = subjects; *subject; subject++) {
-        printf("| %s |", (*subject)->title);
-        EACH_RULE (rule, *subject)
-            printf("%s [%s](#%s)", rule == (*subject)->rules ? "" : ",", rule->name, rule->name);
+    Subjects subjects = rule_subjects(arena, ALL_CLOUDS);
+    EACH (const Subject, subject, subjects) {
+        if (!subject->title)
+            continue;
+        printf("| %s |", subject->title);
+        size_t listed = 0;
+        EACH_RULE (rule, subject)
+            printf("%s [%s](#%s)", listed++ ? "," : "", rule->name, rule->name);
         printf(" |\n");
     }
-    for (const Subject *const *subject = subjects; *subject; subject++) {
-        printf("\n## %s\n", (*subject)->title);
-        EACH_RULE (rule, *subject)
+    EACH (const Subject, subject, subjects) {
+        if (!subject->title)
+            continue;
+        printf("\n## %s\n", subject->title);
+        EACH_RULE (rule, subject)
             print_rule(arena, rule);
     }
     arena_free(arena);

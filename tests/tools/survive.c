@@ -5,7 +5,7 @@
 
 int main(int count, char **arguments) {
     Arena *arena = arena_new();
-    Files files = disk_files(arena, NULL);
+    Files files = files_on_disk(arena, NULL);
     size_t stride = strtoul(arguments[1], NULL, 10);
     size_t tried = 0;
     size_t refused = 0;

@@ -110,7 +110,8 @@ static inline Evaluated evaluated(const char *text, const char *const *others, F
     result.diagnostics.arena = result.arena;
     Files files = {.read = read_from_memory, .context = (void *)others};
     EvalRequest request = {result.arena, &result.diagnostics, &files, fixed};
-    result.program = evaluate(&request, source_new(result.arena, "main.kc", text, strlen(text)));
+    const Source *source = source_new(result.arena, "main.kc", text, strlen(text));
+    result.program = eval_program(&request, eval_resolve(result.arena, result.arena, &files, source));
     return result;
 }
 

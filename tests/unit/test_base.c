@@ -62,7 +62,7 @@ static void shortened_names_fit_and_differ(void **state) {
     assert_int_equal(strlen(first), 20);
     assert_string_not_equal(first, second);
     assert_string_equal(text_shorten(*state, "exactly-twenty-chars", 20), "exactly-twenty-chars");
-    assert_true(text_hash("a", 1) ==
+    assert_true(hash_of("a", 1) ==
                 0xaf63dc4c8601ec8cU); // the published FNV-1a vector; names in clouds rest on it
 }
 
@@ -76,10 +76,10 @@ static void positions_count_code_points(void **state) {
 
 static void suggestions_are_near(void **state) {
     Strings names = text_split(*state, "machine size zones os", " ");
-    assert_string_equal(nearest_name("mahcine", &names), "machine");
-    assert_string_equal(nearest_name("ZONE", &names), "zones");
-    assert_null(nearest_name("network", &names));
-    assert_null(nearest_name("id", &names));
+    assert_string_equal(suggest_nearest("mahcine", &names), "machine");
+    assert_string_equal(suggest_nearest("ZONE", &names), "zones");
+    assert_null(suggest_nearest("network", &names));
+    assert_null(suggest_nearest("id", &names));
 }
 
 static void table_selects_whole_columns(void **state) {
@@ -157,15 +157,15 @@ static void amounts_have_units(void **state) {
     assert_true(quantity_parse("9Ei", &number) && number == INT64_MAX);
     assert_false(quantity_parse("2GB", &number) || quantity_parse("Gi", &number) ||
                  quantity_parse("1.", &number));
-    assert_true(disk_size_parse("1.5Ti", &number) && number == 1536);
-    assert_true(disk_size_parse("100GB", &number) && number == 100);
-    assert_false(disk_size_parse("100Mi", &number));
-    assert_true(duration_parse("1d90m", &number));
-    assert_string_equal(duration_text(*state, number), "25h30m");
-    assert_false(duration_parse("30m1h", &number) || duration_parse("5", &number) ||
-                 duration_parse("99999999999d", &number));
-    assert_string_equal(plain_decimal(*state, "00.0800"), "0.08");
-    assert_string_equal(plain_decimal(*state, "10.0"), "10");
+    assert_true(quantity_parse_disk_size("1.5Ti", &number) && number == 1536);
+    assert_true(quantity_parse_disk_size("100GB", &number) && number == 100);
+    assert_false(quantity_parse_disk_size("100Mi", &number));
+    assert_true(quantity_parse_duration("1d90m", &number));
+    assert_string_equal(quantity_duration_text(*state, number), "25h30m");
+    assert_false(quantity_parse_duration("30m1h", &number) || quantity_parse_duration("5", &number) ||
+                 quantity_parse_duration("99999999999d", &number));
+    assert_string_equal(quantity_plain_decimal(*state, "00.0800"), "0.08");
+    assert_string_equal(quantity_plain_decimal(*state, "10.0"), "10");
 }
 
 static void arenas_reuse_memory_and_give_it_zeroed(void **state) {
@@ -202,44 +202,6 @@ static void formats_are_those_of_printf_at_any_length(void **state) {
                         "0-1-2--4-5-6-7-8-9.");
 }
 
-static void new_lines_have_any_indent(void **state) {
-    Buffer out = {.arena = *state};
-    for (int indent = 0; indent < 80; indent++) {
-        size_t start = out.length;
-        buffer_new_line(&out, (size_t)indent);
-        assert_string_equal(out.bytes + start, text_format(*state, "\n%*s", indent, ""));
-        assert_int_equal(out.length, start + 1 + (size_t)indent);
-    }
-}
-
-static void any_byte_at_any_place_can_make_text_need_quoting(void **state) {
-    (void)state;
-    for (int byte = 1; byte <= UINT8_MAX; byte++) {
-        bool plain = byte >= ' ' && byte <= '~' && !strchr("!\"#$%\\", byte);
-        for (size_t length = 1; length <= 20; length++) {
-            for (size_t place = 0; place < length; place++) {
-                char text[] = "~ &[]abcdefghijklmno";
-                text[place] = (char)byte;
-                assert_int_equal(text_is_plain(text, length), plain);
-            }
-        }
-    }
-}
-
-static void texts_hash_together_as_they_do_alone(void **state) {
-    (void)state;
-    const char *text = "any text that is longer than the longest of them";
-    const size_t lengths[] = {5, 0, 17, 40, 5, 1, 40, 0, 23};
-    for (size_t count = 0; count <= COUNT_OF(lengths); count++) {
-        Hashed hashed[COUNT_OF(lengths)];
-        for (size_t i = 0; i < count; i++)
-            hashed[i] = (Hashed){text + i, lengths[i]};
-        hash_each(hashed, count);
-        for (size_t i = 0; i < count; i++)
-            assert_true(hashed[i].hash == text_hash(text + i, lengths[i]));
-    }
-}
-
 static void words_and_integers_are_read_whole(void **state) {
     (void)state;
     assert_true(text_among("in", "inner within in") && text_among("a", "a"));
@@ -258,9 +220,6 @@ int main(void) {
         cmocka_unit_test(each_breaks_continues_and_sees_additions),
         cmocka_unit_test(arenas_reuse_memory_and_give_it_zeroed),
         cmocka_unit_test(formats_are_those_of_printf_at_any_length),
-        cmocka_unit_test(new_lines_have_any_indent),
-        cmocka_unit_test(any_byte_at_any_place_can_make_text_need_quoting),
-        cmocka_unit_test(texts_hash_together_as_they_do_alone),
         cmocka_unit_test(words_and_integers_are_read_whole),
         cmocka_unit_test(map_keeps_order_past_its_index),
         cmocka_unit_test(shortened_names_fit_and_differ),

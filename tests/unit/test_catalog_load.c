@@ -1,6 +1,7 @@
 // Tables from a folder, as --catalog reads them.
 #include "catalog/load.h"
 #include "catalog/tables.h"
+#include "cloud/aws/cloud.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -51,7 +52,7 @@ static const Catalog *load_with(Fixture *fixture, const char *name, const char *
     assert_true(fputs(text, file) >= 0);
     assert_int_equal(fclose(file), 0);
     fixture->diagnostics = (Diagnostics){.arena = fixture->arena};
-    return load_catalog(fixture->arena, &fixture->diagnostics, fixture->folder);
+    return catalog_load(fixture->arena, &fixture->diagnostics, fixture->folder);
 }
 
 // "LINE:COLUMN" of each diagnostic.
@@ -69,36 +70,35 @@ static const char *places(const Fixture *fixture) {
 static void the_tables_in_data_load_unchanged(void **state) {
     Fixture *fixture = *state;
     fixture->diagnostics.arena = fixture->arena;
-    assert_true(holds_catalog(fixture->arena, "data"));
-    const Catalog *loaded = load_catalog(fixture->arena, &fixture->diagnostics, "data");
+    assert_true(catalog_is_in(fixture->arena, "data"));
+    const Catalog *loaded = catalog_load(fixture->arena, &fixture->diagnostics, "data");
     assert_string_equal(places(fixture), "");
-    const Catalog *builtin = builtin_catalog(fixture->arena);
-    for (Cloud cloud = 0; cloud < CLOUD_COUNT; cloud++)
-        for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
-            assert_string_equal(loaded->tables[cloud][kind].text, builtin->tables[cloud][kind].text);
+    assert_int_equal(loaded->loaded.entries.count, 16); // four of each cloud, and four more of AWS
+    EACH_ENTRY (entry, loaded->loaded)
+        assert_string_equal(((const Table *)entry->value)->text, table_named(entry->key).text);
 }
 
 static void rows_add_and_replace_in_any_order_and_layout(void **state) {
     Fixture *fixture = *state;
     Arena *arena = fixture->arena;
-    assert_false(holds_catalog(arena, fixture->folder));
+    assert_false(catalog_is_in(arena, fixture->folder));
     const Catalog *catalog =
         load_with(fixture, "aws/versions.tsv",
                   "\xef\xbb\xbf# newer\r\nextended_end\tnote\tminor\tstandard_end\r\n\r\n"
                   "-\t\t1.100\t2050-01-01\r\n2041-01-01\tx\t1.30\t2040-01-01");
     assert_non_null(catalog);
-    assert_string_equal(find_support(arena, catalog, CLOUD_AWS, (Version){1, 30, -1})->extended_end,
+    assert_string_equal(catalog_support(arena, catalog, &aws_cloud, (Version){1, 30, -1})->extended_end,
                         "2041-01-01");
-    assert_non_null(find_support(arena, catalog, CLOUD_AWS, (Version){1, 31, -1}));
-    Supports all = all_support(arena, catalog, CLOUD_AWS);
+    assert_non_null(catalog_support(arena, catalog, &aws_cloud, (Version){1, 31, -1}));
+    Supports all = catalog_all_support(arena, catalog, &aws_cloud);
     assert_int_equal(all.items[all.count - 1]->minor.minor, 100);
-    assert_true(find_machine(arena, catalog, CLOUD_AWS, "m7g.large")->listed);
+    assert_true(catalog_machine(arena, catalog, &aws_cloud, "m7g.large")->listed);
 }
 
 static void newer_regions_keep_their_default_zones(void **state) {
     Fixture *fixture = *state;
     const Catalog *catalog = load_with(fixture, "aws/regions.tsv", "name\tzones\nus-west-1\td,c,b,a\n");
-    const Region *region = find_region(fixture->arena, catalog, CLOUD_AWS, "us-west-1");
+    const Region *region = catalog_region(fixture->arena, catalog, &aws_cloud, "us-west-1");
     assert_string_equal(text_join(fixture->arena, &region->zones, " "), "us-west-1a us-west-1b");
     assert_true(strings_contain(&region->other_zones, "us-west-1d"));
 }

@@ -12,7 +12,7 @@ static void expect_manifest(const char *yaml, const char *documents, const char 
     Files files = {.read = read_from_memory, .context = (void *)FILES("k8s/a.yaml", yaml)};
     Span where = {source_new(arena, "k8s/main.kc", "", 0), 0, 0};
     Buffer out = {.arena = arena};
-    print_value(&out, read_documents(arena, &found, &files, "a.yaml", where));
+    print_value(&out, documents_read(arena, &found, &files, "a.yaml", where));
     assert_string_equal(buffer_text(&out), documents);
     assert_string_equal(print_diagnostics(&found), diagnostics);
     arena_free(arena);
@@ -65,7 +65,8 @@ static void set_files_give_text_for_each_input(void **state) {
     Arena *arena = arena_new();
     Diagnostics found = {.arena = arena};
     const char *text = "version: 1.30\nzones: [a, 'b\"', 3]\nnested: {a: 1}\n";
-    FixedInputs inputs = read_fixed_inputs(arena, &found, source_new(arena, "set.yaml", text, strlen(text)));
+    FixedInputs inputs =
+        eval_read_fixed_inputs(arena, &found, source_new(arena, "set.yaml", text, strlen(text)));
     assert_int_equal(inputs.count, 2);
     assert_string_equal(inputs.items[0]->text, "1.30");
     assert_string_equal(inputs.items[1]->text, "[\"a\", \"b\\\"\", \"3\"]");

@@ -4,17 +4,17 @@
 
 static void the_table_has_both_spellings_and_shapes(void **state) {
     SmallCluster small = add_small_cluster(*state);
-    assert_string_equal(pulumi_name(small.cluster->facts), "eks.Cluster");
-    const PathFacts *facts = last_step(small.cluster, "vpc_config[0].subnet_ids").facts;
-    assert_string_equal(pulumi_name(facts), "subnetIds");
+    assert_string_equal(path_pulumi_name(small.cluster->facts), "eks.Cluster");
+    const PathFacts *facts = path_last_step(small.cluster, "vpc_config[0].subnet_ids").facts;
+    assert_string_equal(path_pulumi_name(facts), "subnetIds");
     assert_true(facts->shape == SHAPE_LIST && facts->required && facts->pulumi_input.array);
     facts = provider_member(small.cluster->facts, "certificate_authority");
     assert_true(facts->terraform_list && !facts->writable && !facts->pulumi_output.array);
     facts = provider_member(small.cluster->finder->facts, "certificate_authority");
-    assert_string_equal(pulumi_name(facts), "certificateAuthorities");
+    assert_string_equal(path_pulumi_name(facts), "certificateAuthorities");
     assert_null(provider_member(small.cluster->facts, "vpc"));
     assert_null(provider_member(small.cluster->facts, "vpc_config.subnet_ids"));
-    assert_false(last_step(small.cluster, "tags.name").known);
+    assert_false(path_last_step(small.cluster, "tags.name").known);
 }
 
 static void what_the_table_lacks_is_an_internal_error(void **state) {
@@ -22,10 +22,10 @@ static void what_the_table_lacks_is_an_internal_error(void **state) {
     SmallCluster small = add_small_cluster(graph);
     set_text(small.cluster, "vpc_config.subnets", "a");
     set_text(small.cluster, "arn", "a");
-    ignore_changes(small.cluster, "versoin");
-    output(graph, "a", ref(small.cluster, "certificate_authority.data"));
-    resource(graph, "aws_nothing", "this");
-    resource(graph, "aws_iam_role", "bare");
+    node_ignore_changes(small.cluster, "versoin");
+    graph_output(graph, "a", node_ref(small.cluster, "certificate_authority.data"));
+    graph_resource(graph, "aws_nothing", "this");
+    graph_resource(graph, "aws_iam_role", "bare");
     const char *said = refusal(graph, 6);
     assert_holds(said, "internal: aws_eks_cluster.this sets \"vpc_config.subnets\"");
     assert_holds(said, "sets \"arn\"");
@@ -37,7 +37,7 @@ static void what_the_table_lacks_is_an_internal_error(void **state) {
 
 static void blocks_take_their_shapes(void **state) {
     Graph *graph = *state;
-    Node *template = resource(graph, "aws_launch_template", "this");
+    Node *template = graph_resource(graph, "aws_launch_template", "this");
     set_text(template, "block_device_mappings.device_name", "/dev/xvda");
     set_text(add_block(template, "metadata_options"), "http_tokens", "required");
     list_at(template, "tag_specifications");
@@ -78,9 +78,9 @@ static void order_follows_needs_and_otherwise_making(void **state) {
     add_role(graph, "b");
     Node *third = add_role(graph, "c");
     Node *fourth = add_role(graph, "d");
-    provider(graph, "aws");
-    set(first, "description", ref(fourth, "arn"));
-    after(first, third);
+    graph_provider(graph, "aws");
+    set(first, "description", node_ref(fourth, "arn"));
+    node_after(first, third);
     assert_string_equal(addresses(&finished(graph)->roots.items[0]->nodes),
                         "provider.aws aws_iam_role.c aws_iam_role.d aws_iam_role.a aws_iam_role.b");
 }
@@ -88,10 +88,10 @@ static void order_follows_needs_and_otherwise_making(void **state) {
 static void cycles_that_share_a_node_are_one_mistake(void **state) {
     Graph *graph = *state;
     SmallCluster small = add_small_cluster(graph);
-    set(small.role, "tags.a", ref(small.cluster, "endpoint"));
-    set(small.cluster, "tags.a", ref(small.cluster, "endpoint"));
+    set(small.role, "tags.a", node_ref(small.cluster, "endpoint"));
+    set(small.cluster, "tags.a", node_ref(small.cluster, "endpoint"));
     Node *apart = add_role(graph, "apart");
-    set(apart, "description", ref(apart, "arn"));
+    set(apart, "description", node_ref(apart, "arn"));
     const char *said = refusal(graph, 2);
     assert_holds(said, "aws_iam_role.control -> aws_eks_cluster.this -> aws_iam_role.control");
     assert_holds(said, "dependency-cycle: aws_iam_role.apart needs itself");
@@ -100,11 +100,11 @@ static void cycles_that_share_a_node_are_one_mistake(void **state) {
 static void implied_edges_go_and_the_connections_edges_come(void **state) {
     Graph *graph = *state;
     SmallCluster small = add_small_cluster(graph);
-    after(small.access, small.role);
+    node_after(small.access, small.role);
     Node *first = add_chart(graph, "first");
     Node *second = add_chart(graph, "second");
-    after(second, first);
-    after(second, first);
+    node_after(second, first);
+    node_after(second, first);
     finished(graph);
     assert_string_equal(addresses(&small.access->after), "");
     assert_string_equal(addresses(&first->after), "aws_eks_access_entry.admin");
@@ -116,10 +116,10 @@ static void a_reference_in_one_backend_implies_no_edge(void **state) {
     Node *earlier = add_role(graph, "earlier");
     Node *added = add_role(graph, "added");
     Node *removed = add_role(graph, "removed");
-    after(added, earlier);
-    after(removed, earlier);
-    set(add_patch(graph, "aws_iam_role.added", TARGET_TERRAFORM), "description", ref(earlier, "arn"));
-    set(removed, "description", ref(earlier, "arn"));
+    node_after(added, earlier);
+    node_after(removed, earlier);
+    set(add_patch(graph, "aws_iam_role.added", TARGET_TERRAFORM), "description", node_ref(earlier, "arn"));
+    set(removed, "description", node_ref(earlier, "arn"));
     set_text(add_patch(graph, "aws_iam_role.removed", TARGET_PULUMI), "description", "plain");
     finished(graph);
     assert_string_equal(addresses(&added->after), "aws_iam_role.earlier");
@@ -133,8 +133,8 @@ static void a_long_chain_keeps_only_its_links(void **state) {
     for (size_t i = 0; i < LENGTH; i++)
         list_add(graph->arena, &roles, add_role(graph, text_format(graph->arena, "r%zu", i)));
     for (size_t i = 0; i + 1 < LENGTH; i++) {
-        after(roles.items[i], i + SKIP < LENGTH ? roles.items[i + SKIP] : NULL);
-        after(roles.items[i], roles.items[i + 1]);
+        node_after(roles.items[i], i + SKIP < LENGTH ? roles.items[i + SKIP] : NULL);
+        node_after(roles.items[i], roles.items[i + 1]);
     }
     assert_ptr_equal(finished(graph)->roots.items[0]->nodes.items[0], roles.items[LENGTH - 1]);
     for (size_t i = 0; i + 1 < LENGTH; i++) {
@@ -146,10 +146,10 @@ static void a_long_chain_keeps_only_its_links(void **state) {
 static void what_nothing_uses_is_pruned(void **state) {
     Graph *graph = *state;
     add_small_cluster(graph);
-    local(graph, "idle", ref(lookup(graph, "aws_vpc", "this"), "id"));
-    input(graph, "idle");
+    graph_local(graph, "idle", node_ref(graph_lookup(graph, "aws_vpc", "this"), "id"));
+    graph_input(graph, "idle");
     set(add_patch(graph, "aws_iam_role.control", TARGET_PULUMI), "description",
-        ref(input(graph, "note"), NULL));
+        node_ref(graph_input(graph, "note"), NULL));
     const Root *root = finished(graph)->roots.items[0];
     assert_string_equal(addresses(&root->nodes),
                         "provider.aws input.note aws_iam_role.control "
@@ -160,15 +160,16 @@ static void what_nothing_uses_is_pruned(void **state) {
 
 static void an_output_is_secret_if_its_value_is(void **state) {
     Graph *graph = *state;
-    Node *token = input(graph, "token");
+    Node *token = graph_input(graph, "token");
     token->secret = true;
     Node *role = add_role(graph, "a");
-    set(role, "description", ref(token, NULL));
-    Node *parameter = lookup(graph, "aws_ssm_parameter", "a");
+    set(role, "description", node_ref(token, NULL));
+    Node *parameter = graph_lookup(graph, "aws_ssm_parameter", "a");
     set_text(parameter, "name", "a");
-    Node *by_argument = output(graph, "a", ref(role, "description"));
-    Node *by_provider = output(graph, "b", ref(local(graph, "b", ref(parameter, "value")), NULL));
-    Node *open = output(graph, "c", ref(role, "arn"));
+    Node *by_argument = graph_output(graph, "a", node_ref(role, "description"));
+    Node *by_provider =
+        graph_output(graph, "b", node_ref(graph_local(graph, "b", node_ref(parameter, "value")), NULL));
+    Node *open = graph_output(graph, "c", node_ref(role, "arn"));
     finished(graph);
     assert_true(by_argument->secret && by_provider->secret && !open->secret);
 }

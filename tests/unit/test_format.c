@@ -57,7 +57,7 @@ static void print_tree_items(Buffer *out, const Items *items) {
 
 static const char *tree_and_comments(Arena *arena, const char *text) {
     Diagnostics diagnostics = {.arena = arena};
-    const Tree *tree = parse(arena, &diagnostics, source_of(arena, text));
+    const Tree *tree = tree_parse(arena, &diagnostics, source_of(arena, text));
     Buffer out = {.arena = arena};
     print_tree_items(&out, &tree->body->items);
     EACH (const Span, comment, tree->comments) {
@@ -144,7 +144,7 @@ static const char every_construct[] =
 static void every_prefix_is_survived(void **state) {
     (void)state;
     Arena *arena = arena_new();
-    Files files = disk_files(arena, NULL);
+    Files files = files_on_disk(arena, NULL);
     glob_t examples;
     assert_int_equal(glob("examples/*.kc", 0, NULL, &examples), 0);
     for (size_t i = 0; i <= examples.gl_pathc; i++) {

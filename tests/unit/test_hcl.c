@@ -1,5 +1,5 @@
 // Terms as HCL: escaping, heredocs, and the layout of `terraform fmt`.
-#include "backends/terraform/expression.h"
+#include "backends/terraform/hcl.h"
 #include "tests/unit/emitted.h"
 
 static const char *attribute(const Term *value) {
@@ -11,7 +11,7 @@ static const char *attribute(const Term *value) {
 
 // Each "{}" of a case's first text is `var.x`.
 static void check_texts(Graph *graph, const char *const cases[][2], size_t count) {
-    Term *x = ref(input(graph, "x"), NULL);
+    Term *x = node_ref(graph_input(graph, "x"), NULL);
     for (size_t i = 0; i < count; i++)
         assert_string_equal(attribute(term_concat(graph->arena, cases[i][0], x, x)),
                             text_format(graph->arena, "a = %s\n", cases[i][1]));
@@ -72,7 +72,7 @@ static void keys_are_quoted_and_aligned_as_fmt_does(void **state) {
     EACH (const char, key, keys)
         term_put(map, key, term_int(graph->arena, 1));
     set_bool(map, "opens_a_bracket.b", true);
-    term_put_computed(map, ref(input(graph, "x"), NULL), term_null(graph->arena));
+    term_put_computed(map, node_ref(graph_input(graph, "x"), NULL), term_null(graph->arena));
     set_text(map, "z", "a\nb\n");
     assert_string_equal(attribute(map), "a = {\n"
                                         "  a         = 1\n"
@@ -101,15 +101,15 @@ static void long_lists_take_a_line_for_each_item(void **state) {
 
 static void a_number_alone_in_text_becomes_text(void **state) {
     Graph *graph = *state;
-    Node *number = input(graph, "n");
+    Node *number = graph_input(graph, "n");
     set_text(number, "type", "number");
-    assert_string_equal(attribute(term_concat(graph->arena, "{}", ref(number, NULL))),
+    assert_string_equal(attribute(term_concat(graph->arena, "{}", node_ref(number, NULL))),
                         "a = tostring(var.n)\n");
 }
 
 static void replace_takes_no_text_for_a_pattern(void **state) {
     Graph *graph = *state;
-    Term *call = term_call(CALL_REPLACE, ref(input(graph, "x"), NULL));
+    Term *call = term_call(CALL_REPLACE, node_ref(graph_input(graph, "x"), NULL));
     term_append(call, term_string(graph->arena, "/./"));
     term_append(call, term_string(graph->arena, "$1"));
     assert_string_equal(attribute(call), "a = replace(var.x, \"/\\\\Q/./\\\\E/\", \"$$1\")\n");

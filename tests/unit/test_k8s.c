@@ -3,18 +3,18 @@
 
 static const char *k8s_file(Graph *graph, const char *name) {
     Emission *emission = emission_of(graph);
-    emit_k8s(emission);
+    backend_emit_k8s(emission);
     return emitted(emission, text_format(graph->arena, "k8s/%s", name));
 }
 
 static Node *thing(Graph *graph, const char *bundle, const char *name) {
-    return object(graph, bundle, "v1", "Thing", NULL, name);
+    return graph_object(graph, bundle, "v1", "Thing", NULL, name);
 }
 
 static Term *typed_input(Graph *graph, const char *name, const char *type) {
-    Node *node = input(graph, name);
+    Node *node = graph_input(graph, name);
     set_text(node, "type", type);
-    return ref(node, NULL);
+    return node_ref(node, NULL);
 }
 
 static void the_folder_is_written_without_objects(void **state) {
@@ -26,13 +26,13 @@ static void the_folder_is_written_without_objects(void **state) {
 static void a_bundle_is_installed_after_what_any_of_its_objects_needs(void **state) {
     Graph *graph = *state;
     thing(graph, "things", "a");
-    Node *release = chart(graph, "crds");
+    Node *release = graph_chart(graph, "crds");
     set_text(release, "name", "crds");
     set_text(release, "repository", "oci://example.org/charts");
     set_text(release, "chart", "it's");
     set_text(release, "version", "1.0.0");
     set_text(release, "namespace", "system");
-    after(thing(graph, "things", "b"), release);
+    node_after(thing(graph, "things", "b"), release);
     assert_holds(k8s_file(graph, "README.md"),
                  "    helm upgrade --install crds oci://example.org/charts/'it'\\''s' \\\n"
                  "        --version 1.0.0 --namespace system --wait --values values/crds.yaml\n"
@@ -44,7 +44,7 @@ static void a_bundle_is_installed_after_what_any_of_its_objects_needs(void **sta
 static void only_text_placeholders_are_quoted(void **state) {
     Graph *graph = *state;
     Node *node = thing(graph, "things", "a");
-    set(node, "id", ref(resource(graph, "aws_vpc", "this"), "id"));
+    set(node, "id", node_ref(graph_resource(graph, "aws_vpc", "this"), "id"));
     set(node, "count", typed_input(graph, "how-many", "number"));
     set(node, "list", typed_input(graph, "ips", "list"));
     set(node, "text", term_concat(graph->arena, "a\n{}\n", term_get(node->arguments, "count")));

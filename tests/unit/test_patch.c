@@ -13,11 +13,11 @@ static void each_target_gets_its_own_changes_in_its_own_spelling(void **state) {
              "10.0.0.0/8");
     finished(graph);
 
-    const Term *patched = node_arguments(cluster, TARGET_TERRAFORM);
+    const Term *patched = deployment_arguments(cluster, TARGET_TERRAFORM);
     assert_non_null(term_at(patched, "vpc_config.subnet_ids"));
     assert_false(term_at(patched, "vpc_config.endpoint_public_access")->boolean);
     assert_true(term_at(patched, "tags.kept") && !term_at(patched, "tags.erased"));
-    patched = node_arguments(cluster, TARGET_PULUMI);
+    patched = deployment_arguments(cluster, TARGET_PULUMI);
     assert_int_equal(term_at(patched, "vpc_config.public_access_cidrs")->kind, TERM_LIST);
     assert_true(term_at(patched, "tags.erased") && !term_at(patched, "vpc_config.endpoint_public_access"));
 }
@@ -27,10 +27,10 @@ static void a_map_is_merged_into_the_only_repeated_block_and_a_shared_value(void
     SmallCluster small = add_small_cluster(graph);
     Term *tags = term_map(graph->arena);
     set_text(tags, "team", "a");
-    set(small.provider, "default_tags.tags", ref(local(graph, "tags", tags), NULL));
+    set(small.provider, "default_tags.tags", node_ref(graph_local(graph, "tags", tags), NULL));
     set_text(add_patch(graph, "provider.aws", TARGET_TERRAFORM), "default_tags.tags.owner", "b");
     finished(graph);
-    const Term *blocks = term_get(node_arguments(small.provider, TARGET_TERRAFORM), "default_tags");
+    const Term *blocks = term_get(deployment_arguments(small.provider, TARGET_TERRAFORM), "default_tags");
     assert_int_equal(blocks->items.count, 1);
     assert_int_equal(term_get(blocks->items.items[0], "tags")->function, CALL_MERGE);
 }
@@ -38,20 +38,20 @@ static void a_map_is_merged_into_the_only_repeated_block_and_a_shared_value(void
 static void a_lifecycle_applies_to_its_own_target(void **state) {
     Graph *graph = *state;
     Node *cluster = add_small_cluster(graph).cluster;
-    ignore_changes(cluster, "version");
+    node_ignore_changes(cluster, "version");
     Term *terraform = add_patch(graph, "aws_eks_cluster.this", TARGET_TERRAFORM);
     set_bool(terraform, "lifecycle.prevent_destroy", true);
     set(terraform, "lifecycle.ignore_changes",
         term_words(graph->arena, "vpc_config[0].subnet_ids tags[\"a.io/b\"]"));
     set_bool(add_patch(graph, "aws_eks_cluster.this", TARGET_PULUMI), "options.deleteBeforeReplace", false);
     finished(graph);
-    Lifecycle own = node_lifecycle(cluster, TARGET_TERRAFORM);
-    Lifecycle other = node_lifecycle(cluster, TARGET_PULUMI);
+    Lifecycle own = deployment_lifecycle(cluster, TARGET_TERRAFORM);
+    Lifecycle other = deployment_lifecycle(cluster, TARGET_PULUMI);
     assert_string_equal(text_join(graph->arena, &own.ignored, " "),
                         "version vpc_config.subnet_ids tags.a.io/b");
     assert_true(own.protect && !own.create_first);
     assert_true(!other.protect && other.create_first && other.ignored.count == 1);
-    assert_null(term_get(node_arguments(cluster, TARGET_TERRAFORM), "lifecycle"));
+    assert_null(term_get(deployment_arguments(cluster, TARGET_TERRAFORM), "lifecycle"));
 }
 
 static void charts_and_objects_take_all_three_targets(void **state) {
@@ -59,17 +59,17 @@ static void charts_and_objects_take_all_three_targets(void **state) {
     add_small_cluster(graph);
     Node *web = add_chart(graph, "web");
     set_int(web, "values.replicas", 1);
-    Node *settings = object(graph, "web", "v1", "ConfigMap", "default", "settings");
+    Node *settings = graph_object(graph, "web", "v1", "ConfigMap", "default", "settings");
     set_int(add_patch(graph, "helm_release.web", TARGET_TERRAFORM), "values.image.tag", 2);
     set_bool(add_patch(graph, "helm_release.web", TARGET_PULUMI), "skipAwait", true);
     set_text(add_patch(graph, "ConfigMap.default/settings", TARGET_K8S), "data.a", "b");
     const Nodes *listed = &finished(graph)->in_cluster;
-    const Term *values = term_get(node_arguments(web, TARGET_TERRAFORM), "values");
+    const Term *values = term_get(deployment_arguments(web, TARGET_TERRAFORM), "values");
     assert_true(term_get(values, "replicas") && term_at(values, "image.tag"));
-    assert_non_null(term_get(node_arguments(web, TARGET_PULUMI), "skip_await"));
-    assert_non_null(
-        term_at(node_arguments(node_among(listed, "ConfigMap.default/settings"), TARGET_K8S), "data.a"));
-    assert_null(term_get(node_arguments(settings, TARGET_TERRAFORM), "data"));
+    assert_non_null(term_get(deployment_arguments(web, TARGET_PULUMI), "skip_await"));
+    assert_non_null(term_at(
+        deployment_arguments(node_among(listed, "ConfigMap.default/settings"), TARGET_K8S), "data.a"));
+    assert_null(term_get(deployment_arguments(settings, TARGET_TERRAFORM), "data"));
 }
 
 static void unknown_addresses_and_paths_get_suggestions(void **state) {
@@ -111,7 +111,7 @@ static void a_patch_that_no_output_would_hold_is_refused(void **state) {
     graph->in_cluster = IN_CLUSTER_GITOPS;
     add_small_cluster(graph);
     add_chart(graph, "web");
-    object(graph, "web", "v1", "Namespace", NULL, "web");
+    graph_object(graph, "web", "v1", "Namespace", NULL, "web");
     add_patch(graph, "aws_iam_role.control", TARGET_K8S);
     add_patch(graph, "helm_release.web", TARGET_PULUMI);
     set_bool(add_patch(graph, "helm_release.web", TARGET_K8S), "atomic", true);
@@ -133,7 +133,7 @@ static void a_patch_for_a_target_that_is_left_out_is_refused(void **state) {
 
 static void a_patch_of_what_is_pruned_is_refused(void **state) {
     Graph *graph = *state;
-    lookup(graph, "aws_vpc", "this");
+    graph_lookup(graph, "aws_vpc", "this");
     add_patch(graph, "data.aws_vpc.this", TARGET_TERRAFORM);
     assert_holds(refusal(graph, 1), "data.aws_vpc.this is not generated");
 }
@@ -141,7 +141,8 @@ static void a_patch_of_what_is_pruned_is_refused(void **state) {
 static void a_reference_in_a_patch_can_close_a_cycle(void **state) {
     Graph *graph = *state;
     Node *cluster = add_small_cluster(graph).cluster;
-    set(add_patch(graph, "aws_iam_role.control", TARGET_PULUMI), "description", ref(cluster, "endpoint"));
+    set(add_patch(graph, "aws_iam_role.control", TARGET_PULUMI), "description",
+        node_ref(cluster, "endpoint"));
     assert_holds(refusal(graph, 1), "dependency-cycle");
 }
 

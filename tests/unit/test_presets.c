@@ -1,5 +1,5 @@
 // The form and size of the IAM presets. What they grant is judged by tests/verify/test_iam_presets.py.
-#include "cloud/aws/presets.h"
+#include "cloud/aws/lower/presets.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -6,7 +6,7 @@ static Emission *pulumi_of(Graph *graph) {
     emission->deployment = finished(graph);
     emission->diagnostics = NEW(graph->arena, Diagnostics);
     emission->diagnostics->arena = graph->arena;
-    emit_pulumi(emission);
+    backend_emit_pulumi(emission);
     return emission;
 }
 
@@ -15,22 +15,22 @@ static const char *program_of(Graph *graph) {
 }
 
 static Term *typed_input(Graph *graph, const char *name, const char *type, bool secret) {
-    Node *node = input(graph, name);
+    Node *node = graph_input(graph, name);
     set_text(node, "type", type);
     node->secret = secret;
-    return ref(node, NULL);
+    return node_ref(node, NULL);
 }
 
 static void a_resource_has_pulumis_names_shapes_and_options(void **state) {
     Graph *graph = *state;
     SmallCluster small = add_small_cluster(graph);
-    Node *template = resource(graph, "aws_launch_template", "nodes");
+    Node *template = graph_resource(graph, "aws_launch_template", "nodes");
     set_bool(template, "block_device_mappings.ebs.encrypted", true);
     set_text(template, "metadata_options.http_put_response_hop_limit", "2");
     set_int(template, "tags.cost_centre", 7);
-    after(template, small.access);
-    ignore_changes(template, "block_device_mappings.ebs.volume_size");
-    ignore_changes(template, "tags.a.io/b");
+    node_after(template, small.access);
+    node_ignore_changes(template, "block_device_mappings.ebs.volume_size");
+    node_ignore_changes(template, "tags.a.io/b");
     list_add(graph->arena, &template->former_names, "old");
     template->create_first = template->protect = true;
     set_text(small.cluster, "timeouts.create", "1h");
@@ -54,14 +54,15 @@ static void a_resource_has_pulumis_names_shapes_and_options(void **state) {
 static void references_follow_the_shapes_of_outputs(void **state) {
     Graph *graph = *state;
     SmallCluster small = add_small_cluster(graph);
-    Node *parameter = lookup(graph, "aws_ssm_parameter", "image");
+    Node *parameter = graph_lookup(graph, "aws_ssm_parameter", "image");
     set_text(parameter, "name", "/a");
-    output(graph, "issuer", ref(small.cluster, "identity[0].oidc[0].issuer"));
-    output(graph, "ca", ref(small.cluster, "certificate_authority[0].data"));
-    output(graph, "key",
-           term_concat(graph->arena, "={}", ref(small.cluster, "encryption_config[0].provider[0].key_arn")));
-    output(graph, "tag", ref(small.cluster, "tags_all.a.io/b"));
-    output(graph, "image", term_list_of(graph->arena, ref(parameter, "value")));
+    graph_output(graph, "issuer", node_ref(small.cluster, "identity[0].oidc[0].issuer"));
+    graph_output(graph, "ca", node_ref(small.cluster, "certificate_authority[0].data"));
+    graph_output(graph, "key",
+                 term_concat(graph->arena, "={}",
+                             node_ref(small.cluster, "encryption_config[0].provider[0].key_arn")));
+    graph_output(graph, "tag", node_ref(small.cluster, "tags_all.a.io/b"));
+    graph_output(graph, "image", term_list_of(graph->arena, node_ref(parameter, "value")));
     const char *program = program_of(graph);
     assert_holds(program, "exports.issuer = eksCluster.identities[0].oidcs[0].issuer;");
     assert_holds(program, "exports.ca = eksCluster.certificateAuthority.data;");
@@ -96,8 +97,8 @@ static void what_is_marked_secret_becomes_one(void **state) {
     Graph *graph = *state;
     Term *marked = typed_input(graph, "open", "string", false);
     marked->secret = true;
-    output(graph, "marked", marked);
-    output(graph, "declared", term_string(graph->arena, "a"))->secret = true;
+    graph_output(graph, "marked", marked);
+    graph_output(graph, "declared", term_string(graph->arena, "a"))->secret = true;
     const char *program = program_of(graph);
     assert_holds(program, "exports.marked = pulumi.secret(openInput);");
     assert_holds(program, "exports.declared = pulumi.secret(\"a\");");
@@ -107,15 +108,15 @@ static void text_stays_text(void **state) {
     Graph *graph = *state;
     Arena *arena = graph->arena;
     Term *name = typed_input(graph, "name", "string", false);
-    output(graph, "joined", term_concat(arena, "{}{}", term_string(arena, "`${a}` \\ \u2028 $"), name));
-    output(graph, "lines", term_string(arena, "one \n`two`\r\n"));
+    graph_output(graph, "joined", term_concat(arena, "{}{}", term_string(arena, "`${a}` \\ \u2028 $"), name));
+    graph_output(graph, "lines", term_string(arena, "one \n`two`\r\n"));
     Term *map = term_map(arena);
     term_put(map, "__proto__", term_string(arena, "\u2029"));
-    output(graph, "a-map", map);
+    graph_output(graph, "a-map", map);
     Term *replaced = term_call(CALL_REPLACE, name);
     term_append(replaced, term_string(arena, "@"));
     term_append(replaced, term_string(arena, "$&"));
-    output(graph, "replaced", replaced);
+    graph_output(graph, "replaced", replaced);
     const char *program = program_of(graph);
     assert_holds(program, "exports.joined = `\\`\\${a}\\` \\\\ \\u2028 \\$${nameInput}`;");
     assert_holds(program, "exports.lines = `one\\x20\n\\`two\\`\\x0d\n`;");
@@ -127,9 +128,9 @@ static void large_integers_keep_their_digits(void **state) {
     Graph *graph = *state;
     Term *map = term_map(graph->arena);
     set_int(map, "id", INT64_C(9007199254740993));
-    output(graph, "json", term_call(CALL_JSON, map));
-    output(graph, "exact", term_int(graph->arena, INT64_C(9007199254740991)));
-    output(graph, "bare", term_int(graph->arena, INT64_MIN));
+    graph_output(graph, "json", term_call(CALL_JSON, map));
+    graph_output(graph, "exact", term_int(graph->arena, INT64_C(9007199254740991)));
+    graph_output(graph, "bare", term_int(graph->arena, INT64_MIN));
     Emission *emission = pulumi_of(graph);
     const char *program = emitted(emission, "pulumi/index.js");
     assert_holds(program, "`{${JSON.stringify(\"id\")}:9007199254740993}`");
@@ -142,9 +143,9 @@ static void large_integers_keep_their_digits(void **state) {
 static void the_key_that_the_sdk_loses_is_kept_in_json_and_warned_of_elsewhere(void **state) {
     Graph *graph = *state;
     Term *map = term_map(graph->arena);
-    set(map, "__proto__", ref(add_role(graph, "a"), "arn"));
-    output(graph, "json", term_call(CALL_JSON, map));
-    output(graph, "bare", map);
+    set(map, "__proto__", node_ref(add_role(graph, "a"), "arn"));
+    graph_output(graph, "json", term_call(CALL_JSON, map));
+    graph_output(graph, "bare", map);
     Emission *emission = pulumi_of(graph);
     assert_holds(emitted(emission, "pulumi/index.js"),
                  "`{${JSON.stringify(\"__proto__\")}:${pulumi.jsonStringify(aIamRole.arn)}}`");
@@ -154,16 +155,16 @@ static void the_key_that_the_sdk_loses_is_kept_in_json_and_warned_of_elsewhere(v
 static void outputs_bring_in_pulumis_helpers(void **state) {
     Graph *graph = *state;
     Arena *arena = graph->arena;
-    Term *arn = ref(add_role(graph, "a"), "arn");
+    Term *arn = node_ref(add_role(graph, "a"), "arn");
     Term *map = term_map(arena);
     term_put_computed(map, arn, arn);
-    output(graph, "json", term_call(CALL_BASE64, term_call(CALL_JSON, map)));
+    graph_output(graph, "json", term_call(CALL_BASE64, term_call(CALL_JSON, map)));
     Term *spread = term_call(CALL_CONCAT_LISTS, term_list_of(arena, arn));
     term_append(spread, typed_input(graph, "open", "list", false));
-    output(graph, "spread", spread);
+    graph_output(graph, "spread", spread);
     Term *awaited = term_call(CALL_CONCAT_LISTS, term_list_of(arena, arn));
     term_append(awaited, typed_input(graph, "hidden", "list", true));
-    output(graph, "awaited", awaited);
+    graph_output(graph, "awaited", awaited);
     const char *program = program_of(graph);
     assert_holds(program, "pulumi.jsonStringify(pulumi.all([aIamRole.arn]).apply((keys) => pulumi.output({");
     assert_holds(program, "[keys[0]]: aIamRole.arn");
@@ -176,11 +177,11 @@ static void outputs_bring_in_pulumis_helpers(void **state) {
 static void reserved_and_repeated_identifiers_are_escaped(void **state) {
     Graph *graph = *state;
     Term *all = term_list(graph->arena);
-    term_append(all, ref(local(graph, "default", term_int(graph->arena, 1)), NULL));
-    term_append(all, ref(add_role(graph, "a_1"), "arn"));
-    term_append(all, ref(add_role(graph, "a1"), "arn"));
-    term_append(all, ref(add_role(graph, "1"), "arn"));
-    output(graph, "all", all);
+    term_append(all, node_ref(graph_local(graph, "default", term_int(graph->arena, 1)), NULL));
+    term_append(all, node_ref(add_role(graph, "a_1"), "arn"));
+    term_append(all, node_ref(add_role(graph, "a1"), "arn"));
+    term_append(all, node_ref(add_role(graph, "1"), "arn"));
+    graph_output(graph, "all", all);
     assert_holds(program_of(graph), "[default_, a1IamRole.arn, a1IamRole_2.arn, _1IamRole.arn]");
 }
 
@@ -205,9 +206,10 @@ static void charts_are_releases(void **state) {
 static void objects_use_their_classes(void **state) {
     Graph *graph = *state;
     add_small_cluster(graph);
-    output(graph, "ca", ref(object(graph, "a", "v1", "Secret", "default", "ci"), "data.ca.crt"));
-    object(graph, "a", "karpenter.sh/v1", "NodePool", NULL, "spot");
-    object(graph, "a", "v1", "ResourceQuota", "default", "quota");
+    graph_output(graph, "ca",
+                 node_ref(graph_object(graph, "a", "v1", "Secret", "default", "ci"), "data.ca.crt"));
+    graph_object(graph, "a", "karpenter.sh/v1", "NodePool", NULL, "spot");
+    graph_object(graph, "a", "v1", "ResourceQuota", "default", "quota");
     set_int(add_patch(graph, "ResourceQuota.default/quota", TARGET_PULUMI), "spec.hard.pods", 10);
     const char *program = program_of(graph);
     assert_holds(program, "new kubernetes.core.v1.Secret(\"default/ci\", {\n    metadata:");

@@ -2,16 +2,16 @@
 #include "tests/unit/finished.h"
 
 static void assert_inside(Term *reference, void *nodes) {
-    assert_ptr_equal(node_among(nodes, patch_address(reference->node)), reference->node);
+    assert_ptr_equal(node_among(nodes, node_address(reference->node)), reference->node);
 }
 
 static void assert_closed(const Nodes *nodes) {
     EACH (Node, node, *nodes) {
         Nodes before = {.items = nodes->items, .count = node_index};
-        term_each_reference(node_arguments(node, TARGET_TERRAFORM), assert_inside, &before);
-        term_each_reference(node_arguments(node, TARGET_PULUMI), assert_inside, &before);
+        term_each_reference(deployment_arguments(node, TARGET_TERRAFORM), assert_inside, &before);
+        term_each_reference(deployment_arguments(node, TARGET_PULUMI), assert_inside, &before);
         EACH (Node, earlier, node->after)
-            assert_ptr_equal(node_among(&before, patch_address(earlier)), earlier);
+            assert_ptr_equal(node_among(&before, node_address(earlier)), earlier);
     }
 }
 
@@ -26,10 +26,10 @@ static const Deployment *closed(Graph *graph, InCluster mode) {
 static SmallCluster add_web(Graph *graph) {
     SmallCluster small = add_small_cluster(graph);
     Node *web = add_chart(graph, "web");
-    set(web, "values.name", term_concat(graph->arena, "role/{}", ref(small.role, "name")));
-    set(web, "values.endpoint", ref(small.cluster, "endpoint"));
-    set(web, "values.arn", ref(local(graph, "arn", ref(small.role, "arn")), NULL));
-    set(web, "values.note", ref(input(graph, "note"), NULL));
+    set(web, "values.name", term_concat(graph->arena, "role/{}", node_ref(small.role, "name")));
+    set(web, "values.endpoint", node_ref(small.cluster, "endpoint"));
+    set(web, "values.arn", node_ref(graph_local(graph, "arn", node_ref(small.role, "arn")), NULL));
+    set(web, "values.note", node_ref(graph_input(graph, "note"), NULL));
     return small;
 }
 
@@ -45,8 +45,8 @@ static void together_has_one_root_with_outputs_for_the_k8s_files(void **state) {
 
     const Term *values = term_get(deployment->in_cluster.items[0]->arguments, "values");
     assert_string_equal(term_get(values, "name")->text, "role/control");
-    assert_string_equal(travelling_name(term_get(values, "arn")), "aws_iam_role_control_arn");
-    assert_string_equal(travelling_name(term_get(values, "note")), "note");
+    assert_string_equal(root_output_name(term_get(values, "arn")), "aws_iam_role_control_arn");
+    assert_string_equal(root_output_name(term_get(values, "note")), "note");
 }
 
 static void without_k8s_files_no_output_is_made_for_them(void **state) {
@@ -88,10 +88,10 @@ static void a_patched_name_is_neither_folded_nor_looked_up(void **state) {
 static void a_terraform_expression_travels_to_the_second_root(void **state) {
     Graph *graph = *state;
     add_small_cluster(graph);
-    Node *vpc = input(graph, "vpc");
+    Node *vpc = graph_input(graph, "vpc");
     set_text(vpc, "terraform", "module.vpc.vpc_id");
-    set(add_chart(graph, "web"), "values.vpc", ref(vpc, NULL));
-    output(graph, "vpc", ref(vpc, NULL));
+    set(add_chart(graph, "web"), "values.vpc", node_ref(vpc, NULL));
+    graph_output(graph, "vpc", node_ref(vpc, NULL));
     const Deployment *deployment = closed(graph, IN_CLUSTER_SEPARATE);
     assert_null(
         term_get(node_among(&deployment->roots.items[1]->nodes, "input.vpc")->arguments, "terraform"));
@@ -104,8 +104,8 @@ static void order_survives_on_each_side_of_the_split(void **state) {
     add_small_cluster(graph);
     Node *first = add_chart(graph, "first");
     Node *between = add_role(graph, "between");
-    after(between, first);
-    after(add_chart(graph, "second"), between);
+    node_after(between, first);
+    node_after(add_chart(graph, "second"), between);
     const Deployment *deployment = closed(graph, IN_CLUSTER_SEPARATE);
     assert_string_equal(addresses(&between->after), "aws_eks_access_entry.admin");
     assert_string_equal(
@@ -116,11 +116,11 @@ static void order_survives_on_each_side_of_the_split(void **state) {
 
 static Term *add_token(Graph *graph) {
     add_small_cluster(graph);
-    return ref(object(graph, "ci", "v1", "Secret", "default", "ci"), "data.token");
+    return node_ref(graph_object(graph, "ci", "v1", "Secret", "default", "ci"), "data.token");
 }
 
 static void an_output_from_inside_goes_to_the_second_root(void **state) {
-    output(*state, "token", add_token(*state));
+    graph_output(*state, "token", add_token(*state));
     const Deployment *deployment = closed(*state, IN_CLUSTER_SEPARATE);
     assert_lacks(addresses(&deployment->roots.items[0]->nodes), "output.token");
     assert_true(node_among(&deployment->roots.items[1]->nodes, "output.token")->secret);
@@ -137,15 +137,15 @@ static void gitops_leaves_the_inside_to_the_k8s_files(void **state) {
 static void gitops_has_no_place_for_a_value_from_inside(void **state) {
     Graph *graph = *state;
     graph->in_cluster = IN_CLUSTER_GITOPS;
-    output(graph, "token", add_token(graph));
+    graph_output(graph, "token", add_token(graph));
     assert_holds(refusal(graph, 1), "in-cluster-reference: output.token uses a value of Secret.default/ci");
 }
 
 static void the_first_root_cannot_use_a_value_of_the_second(void **state) {
     Graph *graph = *state;
     graph->in_cluster = IN_CLUSTER_SEPARATE;
-    Node *token = local(graph, "token", add_token(graph));
-    set(add_role(graph, "reader"), "description", ref(token, NULL));
+    Node *token = graph_local(graph, "token", add_token(graph));
+    set(add_role(graph, "reader"), "description", node_ref(token, NULL));
     assert_holds(refusal(graph, 1), "aws_iam_role.reader uses a value of Secret.default/ci");
 }
 

@@ -1,12 +1,12 @@
 // JSON, base64 and YAML text.
-#include "base/base64.h"
 #include "base/json.h"
-#include "graph/term_yaml.h"
+#include "base/text.h"
+#include "graph/term.h"
 #include "tests/unit/emitted.h"
 
 static const char *yaml_of(Term *term) {
     Buffer out = {.arena = term->arena};
-    yaml_add_term(&out, term, NULL, NULL);
+    term_add_yaml(&out, term, NULL, NULL);
     return buffer_text(&out);
 }
 
@@ -27,7 +27,7 @@ static void base64_gives_the_standard_vectors(void **state) {
     static const char *const CASES[][2] = {{"", ""},        {"f", "Zg=="},          {"fo", "Zm8="},
                                            {"foo", "Zm9v"}, {"foobar", "Zm9vYmFy"}, {"é", "w6k="}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
-        assert_string_equal(base64_encode(((Graph *)*state)->arena, CASES[i][0]), CASES[i][1]);
+        assert_string_equal(text_base64(((Graph *)*state)->arena, CASES[i][0]), CASES[i][1]);
 }
 
 static void yaml_quotes_text_that_some_reader_would_type(void **state) {

@@ -1,6 +1,6 @@
 """The values that kc itself writes for add-ons use only keys that the chart, or EKS's schema, has.
 
-Helm ignores a key that a chart lacks, and EKS refuses one only at apply time. data/values/ lists the keys.
+Helm ignores a key that a chart lacks, and EKS refuses one only at apply time. data/*/values/ lists the keys.
 """
 
 import functools
@@ -15,6 +15,7 @@ from verify.programs import compile_files
 from verify.tools import Rejected, require_none
 
 ADDONS = rows_of("aws/addons")
+KEY_LISTS = {path.stem: path for path in ROOT.glob("data/*/values/*.txt")}
 TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
 # Each has every add-on, and no `values`. Together they reach all that decides what kc writes into values.
@@ -83,7 +84,7 @@ def compiled(name):
 
 def key_list(name):
     """Its line about the source, and the types of each path."""
-    source, *rows = (ROOT / f"data/values/{name}.txt").read_text().splitlines()
+    source, *rows = KEY_LISTS[name].read_text().splitlines()
     return source, {path: types.split(",") for path, types in (row.split("\t") for row in rows)}
 
 
@@ -113,7 +114,7 @@ def written_values(cluster):
 
 def faults(cluster):
     found = written_values(cluster)
-    assert found.keys() == {path.stem for path in (ROOT / "data/values").iterdir()}
+    assert found.keys() == KEY_LISTS.keys()
     for name, values in found.items():
         yield from (f"{name} {fault}" for fault in key_faults(values, key_list(name)[1]))
 

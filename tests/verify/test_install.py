@@ -59,15 +59,16 @@ def test_the_debian_package(tmp_path):
     assert (tmp_path / "root/usr/share/man/man1/kc.1.gz").exists()
 
 
-def test_make_links_statically_and_keeps_addresses_random():
+def test_make_links_to_the_shared_libraries():
     dynamic = succeed("readelf", "--dynamic", KC).stdout
-    assert "NEEDED" not in dynamic and "PIE" in dynamic
+    assert "libyaml" in dynamic and "libjansson" in dynamic
 
 
 @pytest.mark.xdist_group("make")
 def test_the_static_binary(tmp_path):
     succeed("make", "-s", "static", BUILD)
-    assert "NEEDED" not in succeed("readelf", "--dynamic", KC.with_name("kc-static")).stdout
+    dynamic = succeed("readelf", "--dynamic", KC.with_name("kc-static")).stdout
+    assert "NEEDED" not in dynamic and "PIE" in dynamic
     use(KC.with_name("kc-static"), tmp_path)
 
 

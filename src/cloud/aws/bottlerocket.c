@@ -1,12 +1,124 @@
 // Bottlerocket's user data. TOML allows a table only once, so kc's keys go under the user's own header where
 // there is one, and at the end otherwise.
-#include "cloud/aws/bottlerocket.h"
-
 #include "base/json.h"
-#include "cloud/aws/kubelet.h"
-#include "cloud/aws/toml.h"
+#include "cloud/aws/eks.h"
+#include "cloud/aws/nodes.h"
 
 #include <string.h>
+
+// A path has a newline after each of its steps, so that it starts with its parents' paths.
+typedef struct {
+    const char *table; // of a header, its own path
+    const char *path;
+    bool header;
+    size_t end; // the offset after its last line
+} TomlItem;
+
+typedef struct {
+    LIST(TomlItem) items;
+    size_t bad_line; // the first that is neither a header nor a key with a value; 0 if there is none
+} TomlOutline;
+
+static const char BARE_KEY[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
+
+static const char *after_blanks(const char *at) {
+    return at + strspn(at, " \t\r");
+}
+
+// Each of these returns NULL where the text is not what it reads.
+
+static const char *after_string(const char *at) {
+    char quote = *at;
+    bool multiline = at[1] == quote && at[2] == quote;
+    for (at += multiline ? 3 : 1; *at && (multiline || *at != '\n'); at++) {
+        if (quote == '"' && *at == '\\' && at[1])
+            at++;
+        else if (*at == quote && !multiline)
+            return at + 1;
+        else if (*at == quote && at[1] == quote && at[2] == quote && at[3] != quote)
+            return at + 3;
+    }
+    return NULL;
+}
+
+static const char *read_key(const char *at, Buffer *path) {
+    for (;; at++) {
+        at = after_blanks(at);
+        size_t quoted = *at == '"' || *at == '\'';
+        const char *end = quoted ? after_string(at) : at + strspn(at, BARE_KEY);
+        if (!end || end == at)
+            return NULL;
+        buffer_add_bytes(path, at + quoted, (size_t)(end - at) - 2 * quoted);
+        buffer_add_char(path, '\n');
+        at = after_blanks(end);
+        if (*at != '.')
+            return at;
+    }
+}
+
+// The rest of a line, and of the lines that its strings and brackets span.
+static const char *after_value(const char *at) {
+    size_t depth = 0;
+    while (at && *at && (*at != '\n' || depth > 0)) {
+        if (*at == '"' || *at == '\'') {
+            at = after_string(at);
+        } else if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else {
+            depth += *at == '[' || *at == '{';
+            depth -= depth > 0 && (*at == ']' || *at == '}');
+            at++;
+        }
+    }
+    return !at || depth > 0 ? NULL : at + (*at == '\n');
+}
+
+static const char *read_item(Arena *arena, const char *at, const char *table, TomlItem *item) {
+    Buffer path = {.arena = arena};
+    item->header = *at == '[';
+    if (!item->header)
+        buffer_add(&path, table);
+    at = read_key(at + strspn(at, "["), &path);
+    if (!at || *at != (item->header ? ']' : '='))
+        return NULL;
+    item->path = buffer_text(&path);
+    item->table = item->header ? item->path : table;
+    return after_value(at + 1);
+}
+
+static size_t line_of(const char *text, const char *place) {
+    size_t line = 1;
+    for (const char *at = text; at < place; at++)
+        line += *at == '\n';
+    return line;
+}
+
+// Where the tables and keys of a TOML text are. It finds where each value ends, and does not judge the value.
+static TomlOutline toml_outline(Arena *arena, const char *text) {
+    TomlOutline outline = {0};
+    const char *table = "";
+    for (const char *at = after_blanks(text); *at; at = after_blanks(at)) {
+        if (*at == '#' || *at == '\n') {
+            at = after_value(at);
+            continue;
+        }
+        TomlItem *item = NEW(arena, TomlItem);
+        const char *end = read_item(arena, at, table, item);
+        if (!end) {
+            outline.bad_line = line_of(text, at);
+            break;
+        }
+        item->end = (size_t)(end - text);
+        list_add(arena, &outline.items, item);
+        table = item->table;
+        at = end;
+    }
+    return outline;
+}
+
+size_t aws_bad_toml_line(Arena *arena, const char *text) {
+    return toml_outline(arena, text).bad_line;
+}
 
 static const char KUBERNETES[] = "settings\nkubernetes\n";
 
@@ -118,18 +230,13 @@ static void put_local_disks(Term *tables) {
     put_at(tables, table, "mode", term_string(arena, "\"always\""));
 }
 
-// What only the running cluster can tell.
-typedef struct {
-    Term *endpoint, *ca, *ipv6_dns;
-} Contact;
-
 // What kc only works out for itself gives way to the user's TOML. Karpenter writes all but the GPUs'
 // settings.
 static Term *own_tables(Arena *arena, const Cluster *cluster, const Pool *pool, const TomlOutline *outline,
                         Contact contact) {
     static const char admin[] = "settings\nhost-containers\nadmin\n";
     Term *tables = term_map(arena);
-    if (known(&pool->gpu.sharing))
+    if (setting_known(&pool->gpu.sharing))
         put_gpu_sharing(tables, pool);
     if (pool->is == POOL_KARPENTER)
         return tables;
@@ -148,9 +255,9 @@ static Term *own_tables(Arena *arena, const Cluster *cluster, const Pool *pool, 
     if (pool->local_disks.flag)
         put_local_disks(tables);
     int64_t max_pods = aws_max_pods(cluster, pool);
-    if (max_pods > 0 && (known(&pool->max_pods) || !sets(outline, arena, KUBERNETES, "max-pods")))
+    if (max_pods > 0 && (setting_known(&pool->max_pods) || !sets(outline, arena, KUBERNETES, "max-pods")))
         put(tables, NULL, "max-pods", term_int(arena, max_pods));
-    EACH_ENTRY (entry, *aws_kubelet_fields(pool))
+    EACH_ENTRY (entry, *pool_kubelet_fields(pool))
         put_kubelet_setting(tables, aws_kubelet_key(entry->key)->bottlerocket,
                             ((const Field *)entry->value)->value);
     return tables;
@@ -195,16 +302,11 @@ static void add_keys(Term *parts, const Term *keys, bool bare) {
     }
 }
 
-Term *aws_bottlerocket_settings(const Aws *aws, const Pool *pool) {
-    Arena *arena = aws->arena;
+Term *aws_bottlerocket_settings(Arena *arena, const Cluster *cluster, const Pool *pool, Contact contact) {
     const char *script = aws_user_script(arena, pool);
     const char *text = script ? script : "";
     TomlOutline outline = toml_outline(arena, text);
-    // DNS has the tenth address of the services' range, which for IPv6 is always a /108.
-    Term *ipv6_services = ref(aws->eks, "kubernetes_network_config[0].service_ipv6_cidr");
-    Contact contact = {ref(aws->eks, "endpoint"), ref(aws->eks, "certificate_authority[0].data"),
-                       aws_replace(ipv6_services, "::/108", "::a")};
-    Term *tables = own_tables(arena, aws->cluster, pool, &outline, contact);
+    Term *tables = own_tables(arena, cluster, pool, &outline, contact);
     Term *parts = term_list(arena);
     Strings placed = {0};
     size_t copied = 0;

@@ -8,10 +8,10 @@ static Draft *open_access(Eksctl *eksctl, Key *origin, Key *principal) {
     if (!arn)
         return NULL;
     const char *name = text_ends_with(arn, ":root") ? "root" : text_last_step(arn);
-    Draft *access = draft_block(eksctl->cluster, "access",
-                                resolved_text(&eksctl->site->importer->placeholders, name), origin);
+    Draft *access = draft_block(eksctl->block, "access",
+                                placeholder_resolve(&eksctl->cluster->importer->placeholders, name), origin);
     map_put(eksctl->arena, &eksctl->principals, arn, access);
-    draft_set(access, "principal", as_text(principal));
+    draft_set(access, "principal", phrase_text(principal));
     return access;
 }
 
@@ -53,10 +53,10 @@ static void import_policies(Draft *access, Key *list) {
         if (shared)
             key_agrees(namespaces);
         else
-            draft_set(access, "namespaces", as_list(namespaces, PHRASE_TEXT));
+            draft_set(access, "namespaces", phrase_list(namespaces, PHRASE_TEXT));
         shared = scope;
         key_agrees(key_at(policy, "accessScope.type"));
-        const char *name = last_part(arn);
+        const char *name = import_last_part(arn);
         const char *level = level_of(name, *scope);
         if (level && !draft_find(access, "level"))
             draft_text(access, "level", level, arn);
@@ -99,8 +99,8 @@ static void import_entry(Eksctl *eksctl, Key *entry) {
         return;
     key_agrees(type);
     import_policies(access, key_at(entry, "accessPolicies"));
-    draft_set(access, "groups", as_list(key_at(entry, "kubernetesGroups"), PHRASE_TEXT));
-    draft_set(access, "name", as_text(key_at(entry, "kubernetesUsername")));
+    draft_set(access, "groups", phrase_list(key_at(entry, "kubernetesGroups"), PHRASE_TEXT));
+    draft_set(access, "name", phrase_text(key_at(entry, "kubernetesUsername")));
     allow_bare_entry(access);
 }
 
@@ -130,10 +130,10 @@ static void map_user(Draft *access, const Keys *groups, Key *user) {
         else if (text_starts_with(group->text, "system:"))
             key_leave(group, "an access entry cannot name a system group");
         else
-            phrase_add(own, as_text(group));
+            phrase_add(own, phrase_text(group));
     }
     draft_set(access, "groups", phrase_if_any(own));
-    draft_set(access, "name", as_text(user));
+    draft_set(access, "name", phrase_text(user));
     allow_bare_entry(access);
 }
 
@@ -173,7 +173,7 @@ static void import_provider(const Eksctl *eksctl, Key *provider) {
         {0},
     };
     Key *name = key_at(provider, "name");
-    Draft *block = draft_block(eksctl->cluster, "identity_provider", key_text(name), provider);
+    Draft *block = draft_block(eksctl->block, "identity_provider", key_text(name), provider);
     draft_name(block, name);
     draft_copy(block, provider, copies);
     key_agrees_if(key_at(provider, "type"), "oidc");
@@ -185,15 +185,15 @@ static void import_mode(const Eksctl *eksctl) {
         key_agrees(mode);
         return;
     }
-    draft_code(eksctl->cluster, "aws_auth", "true", key_is(mode, "API_AND_CONFIG_MAP") ? mode : NULL);
+    draft_code(eksctl->block, "aws_auth", "true", key_is(mode, "API_AND_CONFIG_MAP") ? mode : NULL);
     if (key_is(mode, "CONFIG_MAP"))
         key_leave(mode,
                   "kc needs access entries, so the cluster has them beside aws-auth; that cannot be undone");
 }
 
-void import_access(Eksctl *eksctl) {
+void eksctl_access(Eksctl *eksctl) {
     import_mode(eksctl);
-    Keys groups = all_groups(eksctl->config);
+    Keys groups = eksctl_all_groups(eksctl->config);
     EACH (Key, group, groups) {
         const char *role = key_text(key_at(group, "iam.instanceRoleARN"));
         if (role)
@@ -205,8 +205,9 @@ void import_access(Eksctl *eksctl) {
     if (key_disabled(creator)) {
         key_agrees(creator);
     } else {
-        Draft *access = add_admin(eksctl->site, "creator",
-                                  "The ARN of whoever creates the cluster, whom eksctl makes its admin");
+        Draft *access =
+            import_add_admin(eksctl->cluster, "creator",
+                             "The ARN of whoever creates the cluster, whom eksctl makes its admin");
         if (entries.count + mappings.count > 0)
             draft_code(access, "deployer", "true", NULL);
     }

@@ -1,4 +1,5 @@
-// Add-ons: those that a ClusterConfig lists, those that eksctl adds unasked, and Karpenter.
+// Add-ons: those that a ClusterConfig lists, those that eksctl adds unasked, Karpenter, and EKS Capabilities.
+#include "cloud/aws/catalog.h"
 #include "import/eksctl/eksctl.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@ typedef struct {
 } Addons;
 
 static Draft *add_addon(Addons *addons, const char *name, Key *origin) {
-    Draft *addon = draft_block(addons->eksctl->cluster, "addon", name, origin);
+    Draft *addon = draft_block(addons->eksctl->block, "addon", name, origin);
     map_put(addons->eksctl->arena, &addons->blocks, name, addon);
     return addon;
 }
@@ -20,7 +21,7 @@ static Draft *add_addon(Addons *addons, const char *name, Key *origin) {
 // The block for the service account that the add-on runs as, or NULL.
 static Draft *identity_for(const Eksctl *eksctl, const AddonFacts *facts) {
     const char *account = text_format(eksctl->arena, "%s/%s", facts->namespace, facts->service_account);
-    EACH (Draft, block, eksctl->cluster->items) {
+    EACH (Draft, block, eksctl->block->items) {
         const Draft *field =
             text_equal(block->name, "identity") ? draft_find(block, "service_account") : NULL;
         if (field && text_equal(field->value->text, account))
@@ -57,14 +58,14 @@ static void leave_role(Key *key, const char *reason) {
 }
 
 static void import_irsa_role(const Eksctl *eksctl, Key *key, const AddonFacts *facts) {
-    Draft *identity = draft_block(eksctl->cluster, "identity", facts->name, NULL);
+    Draft *identity = draft_block(eksctl->block, "identity", facts->name, NULL);
     draft_text(identity, "service_account",
                text_format(eksctl->arena, "%s/%s", facts->namespace, facts->service_account), NULL);
     draft_text(identity, "via", "irsa", NULL);
-    if (draft_set(identity, "id", as_text(key_at(key, "serviceAccountRoleARN"))))
+    if (draft_set(identity, "id", phrase_text(key_at(key, "serviceAccountRoleARN"))))
         return;
-    draft_set(identity, "boundary", as_text(key_at(key, "permissionsBoundary")));
-    import_permissions(eksctl, identity, key, "attachPolicyARNs", "attachPolicy");
+    draft_set(identity, "boundary", phrase_text(key_at(key, "permissionsBoundary")));
+    eksctl_permissions(eksctl, identity, key, "attachPolicyARNs", "attachPolicy");
 }
 
 static void import_role(Addons *addons, Draft *addon, Key *key, const AddonFacts *facts) {
@@ -72,7 +73,7 @@ static void import_role(Addons *addons, Draft *addon, Key *key, const AddonFacts
     Keys associations = key_items(key_at(key, "podIdentityAssociations"));
     Key *usual = key_at(key, "useDefaultPodIdentityAssociations");
     EACH (Key, association, associations)
-        import_association(eksctl, association, facts->namespace);
+        eksctl_association(eksctl, association, facts->namespace);
     if (!has_irsa_settings(key)) {
         key_agrees_if(usual, "true false");
         give_usual_role(addons, addon, facts, key_is(usual, "true"));
@@ -89,11 +90,11 @@ static void import_role(Addons *addons, Draft *addon, Key *key, const AddonFacts
     key_agrees_if(usual, "false");
 }
 
-static void import_release(const Site *site, Draft *addon, Key *key) {
+static void import_release(const ClusterDraft *cluster, Draft *addon, Key *key) {
     Key *version = key_at(key, "version");
     if (key_is(version, "latest"))
         draft_code(addon, "latest", "true", version);
-    else if (site->version_moved)
+    else if (cluster->version_moved)
         key_retire(version,
                    "it was chosen for a retired Kubernetes; the nearest that works is EKS's default");
     else if (key_text(version) && !strstr(version->text, "-eksbuild."))
@@ -101,7 +102,7 @@ static void import_release(const Site *site, Draft *addon, Key *key) {
             version,
             "eksctl looks up the build that matches; write the whole version, such as \"v1.2.3-eksbuild.1\"");
     else
-        draft_set(addon, "version", as_text(version));
+        draft_set(addon, "version", phrase_text(version));
     Key *conflicts = key_at(key, "resolveConflicts");
     if (key_is(conflicts, "overwrite"))
         key_agrees(conflicts);
@@ -115,16 +116,16 @@ static void import_values(Draft *addon, Key *text) {
         key_leave(text, "this is not a map in JSON or YAML");
         return;
     }
-    Phrase *data = as_data(values);
+    Phrase *data = phrase_data(values);
     data->keys = (Keys){0}; // those are in no document
     draft_set(addon, "values", phrase_citing(data, text));
 }
 
 // One that EKS is known to offer, or from the Marketplace, whose names are PUBLISHER_PRODUCT.
 static bool is_unlisted_addon(const Addons *addons, const char *name) {
-    Strings offered = names_with_builds(addons->eksctl->arena, addons->catalog, CLOUD_AWS);
+    Strings offered = aws_names_with_builds(addons->eksctl->arena, addons->catalog, cloud_named("aws"));
     return strings_contain(&offered, name) ||
-           (strchr(name, '_') && islower((unsigned char)*name) && text_is_made_of(name, "-_"));
+           (strchr(name, '_') && islower((unsigned char)*name) && text_is_alphanumeric_or(name, "-_"));
 }
 
 // kc knows neither its namespace nor its service account.
@@ -140,7 +141,7 @@ static void import_addon(Addons *addons, Key *key) {
     Eksctl *eksctl = addons->eksctl;
     Key *name = key_at(key, "name");
     const char *label = text_lower(eksctl->arena, key_text(name) ? name->text : "");
-    const AddonFacts *facts = find_addon(eksctl->arena, addons->catalog, CLOUD_AWS, label);
+    const AddonFacts *facts = catalog_addon(eksctl->arena, addons->catalog, cloud_named("aws"), label);
     bool is_managed = facts ? !facts->chart : is_unlisted_addon(addons, label);
     if (!is_managed || map_get(&addons->blocks, label)) {
         key_leave(key,
@@ -151,14 +152,14 @@ static void import_addon(Addons *addons, Key *key) {
     }
     Draft *addon = add_addon(addons, label, key);
     key_agrees(name);
-    import_release(eksctl->site, addon, key);
+    import_release(eksctl->cluster, addon, key);
     if (facts) {
         import_role(addons, addon, key, facts);
         key_agrees_if(key_at(key, "namespaceConfig.namespace"), facts->namespace);
     } else {
         leave_unlisted_role(addon, key);
     }
-    draft_set(addon, "tags", as_text_map(key_at(key, "tags")));
+    draft_set(addon, "tags", phrase_text_map(key_at(key, "tags")));
     import_values(addon, key_at(key, "configurationValues"));
 }
 
@@ -172,24 +173,24 @@ static void switch_off(Addons *addons, const char *name, Key *cited, const char 
 }
 
 static bool has_nodes(const Eksctl *eksctl) {
-    return eksctl->site->auto_mode || all_groups(eksctl->config).count > 0 ||
+    return eksctl->cluster->auto_mode || eksctl_all_groups(eksctl->config).count > 0 ||
            key_at(eksctl->config, "fargateProfiles");
 }
 
 static void add_usual_addons(Addons *addons) {
     Eksctl *eksctl = addons->eksctl;
-    const Site *site = eksctl->site;
+    const ClusterDraft *cluster = eksctl->cluster;
     Key *none = key_at(eksctl->config, "addonsConfig.disableDefaultAddons");
     if (key_enabled(none)) {
         key_agrees(none);
         static const char *const core[] = {"vpc-cni", "kube-proxy", "coredns"};
-        for (size_t i = 0; i < COUNT_OF(core) && !(site->auto_mode && all_groups(eksctl->config).count == 0);
-             i++)
+        for (size_t i = 0;
+             i < COUNT_OF(core) && !(cluster->auto_mode && eksctl_all_groups(eksctl->config).count == 0); i++)
             switch_off(addons, core[i], none, NULL);
         return;
     }
-    const AddonFacts *cni = find_addon(eksctl->arena, addons->catalog, CLOUD_AWS, "vpc-cni");
-    if (cni && !site->auto_mode && !map_get(&addons->blocks, cni->name) && !identity_for(eksctl, cni)) {
+    const AddonFacts *cni = catalog_addon(eksctl->arena, addons->catalog, cloud_named("aws"), "vpc-cni");
+    if (cni && !cluster->auto_mode && !map_get(&addons->blocks, cni->name) && !identity_for(eksctl, cni)) {
         if (eksctl->oidc && !addons->prefers_pod_identity)
             give_usual_role(addons, add_addon(addons, cni->name, NULL), cni, false);
         else
@@ -197,30 +198,30 @@ static void add_usual_addons(Addons *addons) {
     }
     if (!has_nodes(eksctl)) {
         draft_comment(
-            eksctl->cluster,
+            eksctl->block,
             "The file has no nodes. Add a pool before the first apply, which waits for CoreDNS to run.");
-        draft_comment(eksctl->cluster, "kc:ignore addon-unschedulable there is no pool yet");
+        draft_comment(eksctl->block, "kc:ignore addon-unschedulable there is no pool yet");
     }
-    if (text_equal(site->place->partition, "aws") && !map_get(&addons->blocks, "metrics-server"))
+    if (text_equal(cluster->place->partition, "aws") && !map_get(&addons->blocks, "metrics-server"))
         add_addon(addons, "metrics-server", NULL);
 }
 
 static void import_karpenter_version(const Addons *addons, Draft *addon, Key *key) {
-    const Site *site = addons->eksctl->site;
-    const char *nearest = first_karpenter_for(site->arena, addons->catalog, site->version);
-    const char *text =
-        needed_text(addons->eksctl->site, key, karpenter_for(site->arena, addons->catalog, site->version));
+    const ClusterDraft *cluster = addons->eksctl->cluster;
+    const char *nearest = aws_first_karpenter_for(cluster->arena, addons->catalog, cluster->version);
+    const char *text = import_needed_text(
+        addons->eksctl->cluster, key, aws_karpenter_for(cluster->arena, addons->catalog, cluster->version));
     Version version;
     Version oldest;
     if (!text || !nearest || !version_parse(text, &version) || !version_parse(nearest, &oldest) ||
         version_compare(version, oldest) >= 0) {
-        draft_set(addon, "version", as_bare(key));
+        draft_set(addon, "version", phrase_bare(key));
         return;
     }
     key_retire(key,
-               text_format(site->arena,
+               text_format(cluster->arena,
                            "this Karpenter does not run on Kubernetes 1.%d; the nearest that works is %s",
-                           site->version.minor, nearest));
+                           cluster->version.minor, nearest));
     draft_code(addon, "version", nearest, NULL);
 }
 
@@ -241,9 +242,9 @@ static void import_karpenter_addon(Addons *addons) {
         key_leave(queue, "kc's Karpenter always has an interruption queue");
 }
 
-void import_addons(Eksctl *eksctl) {
+void eksctl_addons(Eksctl *eksctl) {
     Key *automatic = key_at(eksctl->config, "addonsConfig.autoApplyPodIdentityAssociations");
-    Addons addons = {eksctl, eksctl->site->importer->request->catalog,
+    Addons addons = {eksctl, eksctl->cluster->importer->request->catalog,
                      .prefers_pod_identity = key_enabled(automatic)};
     key_agrees_if(automatic, "true");
     Keys listed = key_items(key_at(eksctl->config, "addons"));
@@ -254,7 +255,73 @@ void import_addons(Eksctl *eksctl) {
     if (eksctl->autoscales)
         switch_off(&addons, "autoscaler", NULL,
                    "eksctl installs no autoscaler. Remove this to have kc install one.");
-    if (!eksctl->uses_pod_identity && !eksctl->site->auto_mode &&
-        !eksctl->site->importer->has_karpenter_objects)
+    if (!eksctl->uses_pod_identity && !eksctl->cluster->auto_mode &&
+        !eksctl->cluster->importer->has_karpenter_objects)
         switch_off(&addons, "eks-pod-identity-agent", NULL, NULL);
+}
+
+static void import_members(Draft *block, Key *mapping) {
+    Key *role = key_at(mapping, "role");
+    if (!key_is(role, "ADMIN EDITOR VIEWER"))
+        return;
+    const char *field = text_format(block->arena, "%ss", text_lower(block->arena, role->text));
+    const Draft *earlier = draft_find(block, field);
+    Phrase *members = earlier ? earlier->value : phrase_new(block->arena, PHRASE_LIST, NULL);
+    Keys identities = key_items(key_at(mapping, "identities"));
+    EACH (Key, identity, identities) {
+        Key *type = key_at(identity, "type");
+        Key *id = key_at(identity, "id");
+        if (!key_is(type, "SSO_USER SSO_GROUP") || !key_text(id))
+            continue;
+        const char *text =
+            text_format(block->arena, "%s:%s", key_is(type, "SSO_USER") ? "user" : "group", id->text);
+        phrase_add(members, phrase_citing(phrase_citing(phrase_for(id, PHRASE_TEXT, text), type), role));
+    }
+    draft_set(block, field, phrase_if_any(members));
+}
+
+static void import_access_policies(Draft *block, Key *list) {
+    Phrase *names = phrase_new(block->arena, PHRASE_LIST, NULL);
+    Keys policies = key_items(list);
+    EACH (Key, policy, policies) {
+        Key *arn = key_at(policy, "policyARN");
+        Key *scope = key_at(policy, "accessScope.type");
+        if (key_is(scope, "cluster"))
+            phrase_add(names, phrase_citing(phrase_for(arn, PHRASE_TEXT, import_last_part(arn)), scope));
+        else
+            key_leave(policy, "a capability's access policies hold for the whole cluster");
+    }
+    draft_set(block, "access_policies", phrase_if_any(names));
+}
+
+static void import_capability(const Eksctl *eksctl, Key *key) {
+    static const Copy copies[] = {
+        {"roleArn", "role", COPY_TEXT},
+        {"permissionsBoundary", "boundary", COPY_TEXT},
+        {"tags", "tags", COPY_MAP},
+        {"configuration.argocd.namespace", "namespace", COPY_TEXT},
+        {"configuration.argocd.awsIdc.idcInstanceArn", "identity_center", COPY_TEXT},
+        {"configuration.argocd.awsIdc.idcRegion", "identity_center_region", COPY_TEXT},
+        {"configuration.argocd.networkAccess.vpceIds", "endpoints", COPY_LIST},
+        {0},
+    };
+    Key *name = key_at(key, "name");
+    Key *type = key_at(key, "type");
+    Draft *block = draft_block(eksctl->block, "capability", key_text(name), key);
+    draft_name(block, name);
+    draft_text(block, "type",
+               key_is(type, "ack kro argocd") ? text_lower(eksctl->arena, type->text) : key_text(type), type);
+    key_agrees_if(key_at(key, "deletePropagationPolicy"), "RETAIN");
+    eksctl_permissions(eksctl, block, key, "attachPolicyARNs", "attachPolicy");
+    import_access_policies(block, key_at(key, "accessPolicies"));
+    draft_copy(block, key, copies);
+    Keys mappings = key_items(key_at(key, "configuration.argocd.rbacRoleMappings"));
+    EACH (Key, mapping, mappings)
+        import_members(block, mapping);
+}
+
+void eksctl_capabilities(const Eksctl *eksctl) {
+    Keys capabilities = key_items(key_at(eksctl->config, "capabilities"));
+    EACH (Key, capability, capabilities)
+        import_capability(eksctl, capability);
 }

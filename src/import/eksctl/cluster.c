@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const Version USUAL_VERSION = {1, 34, -1}, LAST_FOR_AL2 = {1, 32, -1};
+static const Version USUAL_VERSION = {1, 34, -1};
 
 enum { MOST_MERGED = 200, LONGEST_NAME = 100 };
 
@@ -19,8 +19,7 @@ static Key *merged(Key *first, Key *second) {
         key_agrees(second);
     if (first->text || first->kind != second->kind || first->parts.count > MOST_MERGED)
         return first;
-    Key *view = NEW(first->arena, Key);
-    *view = *first;
+    Key *view = COPY(first->arena, Key, *first);
     view->parts = (Keys){0};
     EACH (Key, part, first->parts) {
         Key *other = part->name ? key_named(second, part->name) : NULL;
@@ -32,31 +31,29 @@ static Key *merged(Key *first, Key *second) {
     return view;
 }
 
-Keys all_groups(Key *config) {
+Keys eksctl_all_groups(Key *config) {
     Keys groups = {0};
     Keys managed = key_items(key_at(config, "managedNodeGroups"));
     Keys unmanaged = key_items(key_at(config, "nodeGroups"));
-    EACH (Key, group, managed)
-        list_add(config->arena, &groups, group);
-    EACH (Key, group, unmanaged)
-        list_add(config->arena, &groups, group);
+    list_add_all(config->arena, &groups, managed);
+    list_add_all(config->arena, &groups, unmanaged);
     return groups;
 }
 
 static const char *likely_region(Key *config) {
-    const char *region = region_of_zones(key_at(config, "availabilityZones"));
-    Keys groups = all_groups(config);
+    const char *region = import_region_of_zones(key_at(config, "availabilityZones"));
+    Keys groups = eksctl_all_groups(config);
     EACH (Key, group, groups)
-        region = region ? region : region_of_zones(key_at(group, "availabilityZones"));
+        region = region ? region : import_region_of_zones(key_at(group, "availabilityZones"));
     return region;
 }
 
-static void import_version(const Eksctl *eksctl) {
+static void import_control_plane_version(const Eksctl *eksctl) {
     bool needs_al2 = false;
-    Keys groups = all_groups(eksctl->config);
+    Keys groups = eksctl_all_groups(eksctl->config);
     EACH (Key, group, groups)
         needs_al2 |= key_is(key_at(group, "amiFamily"), "AmazonLinux2");
-    choose_version(eksctl->site, key_at(eksctl->config, "metadata.version"),
+    import_version(eksctl->cluster, key_at(eksctl->config, "metadata.version"),
                    needs_al2 ? LAST_FOR_AL2 : USUAL_VERSION,
                    needs_al2 ? "The file names no version, and none after 1.32 has Amazon Linux 2."
                              : "The file names no version, and eksctl's default is 1.34.");
@@ -70,13 +67,13 @@ static void import_logs(const Eksctl *eksctl) {
     EACH (Key, type, items)
         all |= key_is(type, "* all");
     if (all || items.count == 0)
-        draft_code(eksctl->cluster, "logs", all ? "true" : "false", types);
+        draft_code(eksctl->block, "logs", all ? "true" : "false", types);
     else
-        draft_set(eksctl->cluster, "logs", as_list(types, PHRASE_TEXT));
+        draft_set(eksctl->block, "logs", phrase_list(types, PHRASE_TEXT));
     if (items.count == 0)
         key_agrees(days); // there is nothing to keep
-    else if (!draft_set(eksctl->cluster, "log_retention", as_bare(days)))
-        draft_comment(draft_code(eksctl->cluster, "log_retention", "0", NULL), "eksctl keeps logs for ever.");
+    else if (!draft_set(eksctl->block, "log_retention", phrase_bare(days)))
+        draft_comment(draft_code(eksctl->block, "log_retention", "0", NULL), "eksctl keeps logs for ever.");
 }
 
 static void import_auto_mode(const Eksctl *eksctl) {
@@ -84,14 +81,14 @@ static void import_auto_mode(const Eksctl *eksctl) {
     Key *enabled = key_at(config, "enabled");
     if (!key_enabled(enabled))
         return;
-    eksctl->site->auto_mode = true;
-    draft_text(eksctl->cluster, "mode", "auto", enabled);
+    eksctl->cluster->auto_mode = true;
+    draft_text(eksctl->block, "mode", "auto", enabled);
     Key *pools = key_named(config, "nodePools");
     if (pools && pools->kind == VALUE_LIST && pools->parts.count == 0)
-        draft_code(eksctl->cluster, "builtin_pools", "[]", pools);
+        draft_code(eksctl->block, "builtin_pools", "[]", pools);
     else
-        draft_set(eksctl->cluster, "builtin_pools", as_list(key_at(config, "nodePools"), PHRASE_TEXT));
-    draft_set(eksctl->cluster, "node_role", as_text(key_at(config, "nodeRoleARN")));
+        draft_set(eksctl->block, "builtin_pools", phrase_list(key_at(config, "nodePools"), PHRASE_TEXT));
+    draft_set(eksctl->block, "node_role", phrase_text(key_at(config, "nodeRoleARN")));
 }
 
 static void import_control_plane(const Eksctl *eksctl) {
@@ -104,8 +101,8 @@ static void import_control_plane(const Eksctl *eksctl) {
         {"metadata.tags", "tags", COPY_MAP},
         {0},
     };
-    Draft *cluster = eksctl->cluster;
-    if (!draft_set(cluster, "encryption", as_text(key_at(eksctl->config, "secretsEncryption.keyARN"))))
+    Draft *cluster = eksctl->block;
+    if (!draft_set(cluster, "encryption", phrase_text(key_at(eksctl->config, "secretsEncryption.keyARN"))))
         draft_code(cluster, "encryption", "false", NULL);
     import_logs(eksctl);
     Key *support = key_at(eksctl->config, "upgradePolicy.supportType");
@@ -123,7 +120,7 @@ static void import_control_plane(const Eksctl *eksctl) {
         key_agrees(controller);
     else
         draft_text(cluster, "cluster_policies",
-                   aws_policy_arn(eksctl->site, "AmazonEKSVPCResourceController"), NULL);
+                   import_policy_arn(eksctl->cluster, "AmazonEKSVPCResourceController"), NULL);
 }
 
 static bool takes_cluster_boundary(const Draft *block) {
@@ -134,7 +131,7 @@ static bool takes_cluster_boundary(const Draft *block) {
 // No rule looks into a patch, so what is plainly no policy goes into `boundary`, where one does.
 static bool may_be_policy(Arena *arena, const char *text) {
     Strings parts = text_split(arena, text, ":");
-    return has_placeholder(text) ||
+    return placeholder_in(text) ||
            (parts.count == 6 && (strlen(parts.items[4]) == 12 || text_equal(parts.items[4], "aws")));
 }
 
@@ -145,22 +142,22 @@ static void import_boundary(const Eksctl *eksctl) {
     if (!key_text(boundary))
         return;
     bool alike = of_auto_nodes && text_equal(of_auto_nodes->text, boundary->text);
-    bool spreads = eksctl->site->auto_mode && !alike;
-    EACH (const Draft, block, eksctl->cluster->items)
+    bool spreads = eksctl->cluster->auto_mode && !alike;
+    EACH (const Draft, block, eksctl->block->items)
         spreads |= takes_cluster_boundary(block);
-    if (draft_find(eksctl->cluster, "cluster_role")) {
+    if (draft_find(eksctl->block, "cluster_role")) {
         key_agrees(boundary); // eksctl makes no role either
     } else if (!spreads || !may_be_policy(eksctl->arena, boundary->text)) {
-        draft_set(eksctl->cluster, "boundary",
-                  phrase_citing(as_text(boundary), alike ? of_auto_nodes : NULL));
+        draft_set(eksctl->block, "boundary",
+                  phrase_citing(phrase_text(boundary), alike ? of_auto_nodes : NULL));
     } else {
-        Draft *patch = draft_block(eksctl->cluster, "patch", NULL, boundary);
+        Draft *patch = draft_block(eksctl->block, "patch", NULL, boundary);
         patch->label = "aws_iam_role.cluster";
         static const char *const spellings[][2] = {{"terraform", "permissions_boundary"},
                                                    {"pulumi", "permissionsBoundary"}};
         for (size_t i = 0; i < COUNT_OF(spellings); i++) {
             Phrase *change = phrase_new(eksctl->arena, PHRASE_MAP, NULL);
-            phrase_put(change, spellings[i][1], as_text(boundary));
+            phrase_put(change, spellings[i][1], phrase_text(boundary));
             draft_set(patch, spellings[i][0], change);
         }
     }
@@ -185,7 +182,7 @@ static void explain_the_rest(Key *config) {
     key_agrees(key_at(config, "metadata.annotations")); // eksctl ignores them
 }
 
-Site *import_eksctl(Importer *importer, const Keys *configs) {
+ClusterDraft *import_eksctl(Importer *importer, const Keys *configs) {
     Key *config = NULL;
     EACH (Key, document, *configs) {
         allow_any_case(document);
@@ -196,30 +193,30 @@ Site *import_eksctl(Importer *importer, const Keys *configs) {
         key_leave(name, "a cluster's name has at most %d characters", LONGEST_NAME);
         name = NULL;
     }
-    Site *site =
-        open_site(importer, configs->items[0], key_text(name) ? name->text : "my-cluster",
-                  key_text(name) ? name : NULL, key_at(config, "metadata.region"), likely_region(config));
+    ClusterDraft *cluster = import_open_cluster(
+        importer, configs->items[0], key_text(name) ? name->text : "my-cluster", key_text(name) ? name : NULL,
+        key_at(config, "metadata.region"), likely_region(config));
     if (!key_text(name))
-        assume(site, site->block, site->origin, "no name is given, so the cluster is my-cluster",
-               "write its own as the label");
+        import_assume(cluster, cluster->block, cluster->origin,
+                      "no name is given, so the cluster is my-cluster", "write its own as the label");
     EACH (Key, document, *configs)
-        document->home = site->block;
+        document->commented_item = cluster->block;
 
-    Eksctl eksctl = {.site = site,
-                     .arena = site->arena,
-                     .cluster = site->block,
+    Eksctl eksctl = {.cluster = cluster,
+                     .arena = cluster->arena,
+                     .block = cluster->block,
                      .config = config,
                      .oidc = key_is(key_at(config, "iam.withOIDC"), "true")};
-    import_version(&eksctl);
+    import_control_plane_version(&eksctl);
     import_auto_mode(&eksctl);
     import_control_plane(&eksctl);
-    import_network(&eksctl);
-    import_access(&eksctl);
-    import_groups(&eksctl);
-    import_identities(&eksctl);
-    import_addons(&eksctl);
-    import_capabilities(&eksctl);
+    eksctl_network(&eksctl);
+    eksctl_access(&eksctl);
+    eksctl_groups(&eksctl);
+    eksctl_identities(&eksctl);
+    eksctl_addons(&eksctl);
+    eksctl_capabilities(&eksctl);
     import_boundary(&eksctl);
     explain_the_rest(config);
-    return site;
+    return cluster;
 }

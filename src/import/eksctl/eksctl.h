@@ -14,9 +14,9 @@ typedef struct {
 } DraftSubnet;
 
 typedef struct {
-    Site *site;
+    ClusterDraft *cluster;
     Arena *arena;
-    Draft *cluster;
+    Draft *block; // the cluster's
     Key *config;
     bool oidc;
 
@@ -40,61 +40,41 @@ typedef struct {
 
 // cluster.c
 
-Keys all_groups(Key *config); // of both kinds
+Keys eksctl_all_groups(Key *config); // of both kinds
 
 // network.c
 
-void import_network(Eksctl *eksctl);
-Draft *network_of(const Eksctl *eksctl);
-bool is_private_cluster(const Eksctl *eksctl);
-
-// subnets.c
-
-void import_listed_subnets(Eksctl *eksctl, Key *vpc, bool existing);
-void add_subnets_of_groups(Eksctl *eksctl);
-void complete_existing_subnets(Eksctl *eksctl, Key *vpc); // asks for two if the file has none
-void carve_subnets(Eksctl *eksctl, Cidr range);
-void set_purposes(const Eksctl *eksctl, Key *vpc, size_t listed);
+void eksctl_network(Eksctl *eksctl);
 
 // Sets the `subnets` of a pool from a list of names and ids, or from NULL.
-void choose_pool_subnets(const Eksctl *eksctl, Draft *pool, Key *list, bool public);
+void eksctl_pool_subnets(const Eksctl *eksctl, Draft *pool, Key *list, bool public);
 
 // groups.c
 
-void import_groups(Eksctl *eksctl);
-
-// machines.c
-
-void import_machines(const Group *group);
+void eksctl_groups(Eksctl *eksctl);
 
 // nodes.c
 
-void import_node_settings(Group *group);
-
-// boot.c
-
-void import_boot(const Group *group);
+void eksctl_node_settings(Group *group);
+void eksctl_boot(const Group *group);
 
 // iam.c
 
-void import_node_role(const Group *group);
-void import_identities(Eksctl *eksctl);
-Draft *import_association(Eksctl *eksctl, Key *association, const char *namespace);
+void eksctl_node_role(const Group *group);
+void eksctl_identities(Eksctl *eksctl);
+Draft *eksctl_association(Eksctl *eksctl, Key *association, const char *namespace);
 
 // The keys of `owner` that grant permissions, by their names there.
-void import_permissions(const Eksctl *eksctl, Draft *block, Key *owner, const char *arns,
+void eksctl_permissions(const Eksctl *eksctl, Draft *block, Key *owner, const char *arns,
                         const char *document);
 
 // access.c
 
-void import_access(Eksctl *eksctl);
-
-// capabilities.c
-
-void import_capabilities(const Eksctl *eksctl);
+void eksctl_access(Eksctl *eksctl);
 
 // addons.c
 
-void import_addons(Eksctl *eksctl);
+void eksctl_addons(Eksctl *eksctl);
+void eksctl_capabilities(const Eksctl *eksctl);
 
 #endif

@@ -1,20 +1,121 @@
-// Node groups and Fargate profiles: their kinds, sizes and places.
+// Node groups and Fargate profiles: their kinds, sizes, places and machines.
+#include "base/quantity.h"
 #include "import/eksctl/eksctl.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+static const char USUAL_MACHINE[] = "m5.large";
+
+enum { MOST_SELECTED = 20 }; // what a managed group takes
+
+static bool has_figure(Key *key, int64_t figure) {
+    int64_t wanted = 0;
+    return !key || (key->text && text_to_integer(key->text, &wanted) && wanted == figure);
+}
+
+static bool is_selected(Key *selector, const Machine *machine) {
+    Key *memory = key_at(selector, "memory");
+    int64_t gib = 0;
+    const char *arch = key_is(key_at(selector, "cpuArchitecture"), "arm64") ? "arm64" : "amd64";
+    Key *gpus = key_at(selector, "gpus");
+    return machine->listed && !machine->mac && text_equal(machine->arch, arch) &&
+           has_figure(key_at(selector, "vCPUs"), machine->vcpus) &&
+           (gpus ? has_figure(gpus, machine->gpus) && (machine->gpus > 0) == (machine->accelerator != NULL)
+                 : !machine->accelerator) &&
+           (!memory ||
+            (memory->text &&
+             quantity_parse_disk_size(text_replace(selector->arena, memory->text, " ", ""), &gib) &&
+             gib * 1024 == machine->memory_mib));
+}
+
+// eksctl asks EC2 which types match in the region on the day. The catalogue's are a guess at that answer.
+static Phrase *selected_machines(const Group *group, Key *selector) {
+    Phrase *machines = phrase_new(group->arena, PHRASE_LIST, NULL);
+    Machines all = catalog_machines(group->eksctl->cluster->importer->request->catalog, cloud_named("aws"));
+    EACH (const Machine, machine, all)
+        if (machines->parts.count < MOST_SELECTED && machine->nitro && is_selected(selector, machine))
+            phrase_add(machines, phrase_new(group->arena, PHRASE_TEXT, machine->name));
+    key_leave(selector, "kc takes a list of types; `machine` has %s",
+              machines->parts.count ? "those of its catalogue that match, which the region may not all have"
+                                    : "a stand-in");
+    return phrase_if_any(machines);
+}
+
+static void import_types(const Group *group) {
+    Key *list = key_at(group->key, group->managed ? "instanceTypes" : "instancesDistribution.instanceTypes");
+    Key *one = key_at(group->key, "instanceType");
+    Key *selector = key_at(group->key, "instanceSelector");
+    if (key_is(one, "mixed")) {
+        key_agrees(one);
+        one = NULL;
+    }
+    Phrase *machines = list ? phrase_list(list, PHRASE_TEXT) : phrase_text(one);
+    if (list)
+        key_leave(one, "the list of types is used in its place");
+    if (!machines && selector)
+        machines = selected_machines(group, selector);
+    draft_set(group->pool, "machine",
+              machines ? machines : phrase_new(group->arena, PHRASE_TEXT, USUAL_MACHINE));
+    key_leave(key_at(group->key, "launchTemplate"), "kc makes each pool's launch template; copy this one's "
+                                                    "machine, image, disks and user data into the pool");
+}
+
+static void import_distribution(const Group *group, Key *distribution) {
+    static const Copy for_spot[] = {{"maxPrice", "max_price", COPY_BARE},
+                                    {"spotAllocationStrategy", "spot_strategy", COPY_TEXT},
+                                    {"spotInstancePools", "spot_pools", COPY_BARE},
+                                    {"capacityRebalance", "capacity_rebalance", COPY_FLAG},
+                                    {"onDemandBaseCapacity", "on_demand.base", COPY_BARE},
+                                    {0}};
+    Key *percent = key_at(distribution, "onDemandPercentageAboveBaseCapacity");
+    const char *share = import_needed_text(group->eksctl->cluster, percent, "0");
+    if (!share || text_equal(share, "100")) {
+        // All the nodes are on demand, so what concerns Spot has no effect.
+        key_agrees_if(percent, "100");
+        for (const Copy *row = for_spot; row->from; row++)
+            key_agrees(key_at(distribution, row->from));
+        return;
+    }
+    draft_text(group->pool, "capacity", "spot", key_is(percent, "0") ? percent : NULL);
+    draft_copy(group->pool, distribution, for_spot);
+    if (!key_is(percent, "0"))
+        draft_set(group->pool, "on_demand.percent",
+                  phrase_for(percent, PHRASE_BARE, text_format(group->arena, "%s%%", percent->text)));
+    if (!draft_find(group->pool, "spot_strategy") && !draft_find(group->pool, "spot_pools"))
+        draft_text(group->pool, "spot_strategy", "lowest-price", NULL); // Auto Scaling's default
+}
+
+static void import_reservation(const Group *group) {
+    Key *reservation = key_at(group->key, "capacityReservation");
+    Key *target = key_at(reservation, "capacityReservationTarget.capacityReservationID");
+    target = target ? target
+                    : key_at(reservation, "capacityReservationTarget.capacityReservationResourceGroupARN");
+    draft_set(group->pool, "reservation",
+              phrase_text(target ? target : key_at(reservation, "capacityReservationPreference")));
+}
+
+static void import_machines(const Group *group) {
+    import_types(group);
+    Key *spot = group->managed ? key_at(group->key, "spot") : NULL;
+    if (key_enabled(spot))
+        draft_text(group->pool, "capacity", "spot", spot);
+    if (!group->managed)
+        import_distribution(group, key_at(group->key, "instancesDistribution"));
+    import_reservation(group);
+}
 
 static const char TEMPLATE[] = "eksctl_group";
 
 // The defaults in which eksctl and kc differ. Workloads often select by the two labels.
 static void write_template(const Eksctl *eksctl) {
     Arena *arena = eksctl->arena;
-    Draft *template = draft_block(eksctl->cluster, "template", TEMPLATE, NULL);
+    Draft *template = draft_block(eksctl->block, "template", TEMPLATE, NULL);
     template->label = text_format(arena, "%s(group)", TEMPLATE);
     draft_comment(template, "What eksctl gives every node group, where kc would choose otherwise.");
     draft_code(template, "metadata_hops", "2", NULL);
     Phrase *labels = phrase_new(arena, PHRASE_MAP, NULL);
-    phrase_put(labels, "alpha.eksctl.io/cluster-name", phrase_new(arena, PHRASE_TEXT, eksctl->site->name));
+    phrase_put(labels, "alpha.eksctl.io/cluster-name", phrase_new(arena, PHRASE_TEXT, eksctl->cluster->name));
     phrase_put(labels, "alpha.eksctl.io/nodegroup-name", phrase_new(arena, PHRASE_CODE, "group"));
     draft_set(template, "labels", labels);
     draft_code(template, "disk.size", "80Gi", NULL);
@@ -28,7 +129,7 @@ typedef struct {
 
 static Count count_at(const Group *group, const char *name, const char *stand_in) {
     Key *key = key_at(group->key, name);
-    const char *text = needed_text(group->eksctl->site, key, stand_in);
+    const char *text = import_needed_text(group->eksctl->cluster, key, stand_in);
     Count count = {key, 0};
     if (text && text_to_integer(text, &count.number) && count.number >= 0)
         return count;
@@ -37,7 +138,7 @@ static Count count_at(const Group *group, const char *name, const char *stand_in
 }
 
 static Phrase *count_phrase(const Group *group, Count count) {
-    const char *text = count.key && has_placeholder(count.key->text)
+    const char *text = count.key && placeholder_in(count.key->text)
                            ? count.key->text
                            : text_format(group->arena, "%" PRId64, count.number);
     return phrase_citing(phrase_new(group->arena, PHRASE_BARE, text), count.key);
@@ -91,7 +192,7 @@ static void import_size(const Group *group) {
 // The old spelling is a map from each key to "value:Effect".
 static Phrase *taints_of(Key *taints) {
     if (!taints || taints->kind != VALUE_MAP)
-        return as_taints(taints);
+        return import_taints(taints);
     Phrase *list = phrase_new(taints->arena, PHRASE_LIST, NULL);
     EACH (Key, entry, taints->parts) {
         const char *text = key_text(entry);
@@ -107,13 +208,13 @@ static Phrase *taints_of(Key *taints) {
 }
 
 static Phrase *tags_of(const Group *group) {
-    Phrase *tags = as_text_map(key_at(group->key, "tags"));
+    Phrase *tags = phrase_text_map(key_at(group->key, "tags"));
     Key *name = key_at(group->key, "instanceName");
     Key *prefix = key_at(group->key, "instancePrefix");
     if (!(key_text(name) || key_text(prefix)) || key_named(key_at(group->key, "tags"), "Name"))
         return tags;
     const char *text = key_text(name) ? name->text
-                                      : text_format(group->arena, "%s-%s-Node", group->eksctl->site->name,
+                                      : text_format(group->arena, "%s-%s-Node", group->eksctl->cluster->name,
                                                     group->pool->label);
     if (key_text(prefix))
         text = text_format(group->arena, "%s-%s", prefix->text, text);
@@ -127,7 +228,7 @@ static Phrase *tags_of(const Group *group) {
 static Phrase *amount_at(Key *map, const char *count, const char *percentage) {
     Key *share = key_at(map, percentage);
     return key_text(share) ? phrase_for(share, PHRASE_BARE, text_format(map->arena, "%s%%", share->text))
-                           : as_bare(key_at(map, count));
+                           : phrase_bare(key_at(map, count));
 }
 
 static void import_repair(const Group *group) {
@@ -174,7 +275,7 @@ static void import_scaling_group(const Group *group) {
     Key *granularity = key_at(collections.items[0], "granularity");
     key_agrees_if(granularity, "1Minute"); // there is no other
     if (!draft_set(group->pool, "group_metrics",
-                   as_list(key_at(collections.items[0], "metrics"), PHRASE_TEXT)))
+                   phrase_list(key_at(collections.items[0], "metrics"), PHRASE_TEXT)))
         draft_text(group->pool, "group_metrics", "all", NULL);
 }
 
@@ -185,8 +286,8 @@ static void import_placement(Group *group) {
         draft_code(group->pool, "public", "true", NULL);
     else
         key_agrees(private);
-    draft_set(group->pool, "zones", as_list(key_at(group->key, "availabilityZones"), PHRASE_TEXT));
-    choose_pool_subnets(group->eksctl, group->pool, key_at(group->key, "subnets"), group->public);
+    draft_set(group->pool, "zones", phrase_list(key_at(group->key, "availabilityZones"), PHRASE_TEXT));
+    eksctl_pool_subnets(group->eksctl, group->pool, key_at(group->key, "subnets"), group->public);
     key_leave(key_at(group->key, "localZones"),
               "kc has no Local Zones, so the pool is in the cluster's own zones");
 }
@@ -195,21 +296,21 @@ static void import_group(Eksctl *eksctl, Key *key, bool managed) {
     if (key_entries(key).count == 0)
         return;
     Key *name = key_at(key, "name");
-    const char *label = needed_text(eksctl->site, name, NULL);
+    const char *label = import_needed_text(eksctl->cluster, name, NULL);
     Group group = {eksctl, eksctl->arena, key,
-                   draft_block(eksctl->cluster, "pool", label ? label : "nodes", key), .managed = managed};
+                   draft_block(eksctl->block, "pool", label ? label : "nodes", key), .managed = managed};
     draft_use(group.pool, TEMPLATE,
-              label ? as_text(name) : phrase_new(eksctl->arena, PHRASE_TEXT, group.pool->label));
+              label ? phrase_text(name) : phrase_new(eksctl->arena, PHRASE_TEXT, group.pool->label));
     // EKS knows a managed group by its name; CloudFormation made up the name of any other.
     if (managed)
-        draft_set(group.pool, "name", as_text(name));
+        draft_set(group.pool, "name", phrase_text(name));
     else
         draft_text(group.pool, "kind", "self-managed", NULL);
     import_machines(&group);
     import_size(&group);
     import_placement(&group);
-    import_node_settings(&group);
-    import_node_role(&group);
+    eksctl_node_settings(&group);
+    eksctl_node_role(&group);
     draft_set(group.pool, "unavailable",
               amount_at(key_at(key, "updateConfig"), "maxUnavailable", "maxUnavailablePercentage"));
     if (managed)
@@ -217,9 +318,9 @@ static void import_group(Eksctl *eksctl, Key *key, bool managed) {
     else
         import_scaling_group(&group);
     draft_set(group.pool, "taints", taints_of(key_at(key, "taints")));
-    draft_set(group.pool, "labels", as_text_map(key_at(key, "labels")));
+    draft_set(group.pool, "labels", phrase_text_map(key_at(key, "labels")));
     draft_set(group.pool, "tags", tags_of(&group));
-    import_boot(&group);
+    eksctl_boot(&group);
 }
 
 static void import_selectors(Draft *pool, Key *list) {
@@ -229,12 +330,12 @@ static void import_selectors(Draft *pool, Key *list) {
         Key *namespace = key_at(selector, "namespace");
         Key *labels = key_at(selector, "labels");
         if (!labels) {
-            phrase_add(whole, as_text(namespace));
+            phrase_add(whole, phrase_text(namespace));
             continue;
         }
         Draft *select = draft_block(pool, "select", key_text(namespace), selector);
-        draft_set(select, "namespace", as_text(namespace));
-        draft_set(select, "labels", as_text_map(labels));
+        draft_set(select, "namespace", phrase_text(namespace));
+        draft_set(select, "labels", phrase_text_map(labels));
     }
     draft_set(pool, "namespaces", phrase_if_any(whole));
 }
@@ -246,16 +347,17 @@ static void import_fargate(Eksctl *eksctl) {
     bool needs_role = false;
     EACH (Key, profile, profiles) {
         Key *name = key_at(profile, "name");
-        Draft *pool = draft_block(eksctl->cluster, "pool", needed_text(eksctl->site, name, NULL), profile);
+        Draft *pool =
+            draft_block(eksctl->block, "pool", import_needed_text(eksctl->cluster, name, NULL), profile);
         draft_text(pool, "kind", "fargate", NULL);
         draft_name(pool, name);
         import_selectors(pool, key_at(profile, "selectors"));
-        choose_pool_subnets(eksctl, pool, key_at(profile, "subnets"), false);
+        eksctl_pool_subnets(eksctl, pool, key_at(profile, "subnets"), false);
         Key *own_role = key_at(profile, "podExecutionRoleARN");
         needs_role |= !own_role;
-        if (!draft_set(pool, "node_role", as_text(own_role ? own_role : shared_role)))
-            draft_set(pool, "boundary", as_text(boundary));
-        draft_set(pool, "tags", as_text_map(key_at(profile, "tags")));
+        if (!draft_set(pool, "node_role", phrase_text(own_role ? own_role : shared_role)))
+            draft_set(pool, "boundary", phrase_text(boundary));
+        draft_set(pool, "tags", phrase_text_map(key_at(profile, "tags")));
     }
     // They are for a role that no profile uses.
     if (!needs_role)
@@ -264,8 +366,8 @@ static void import_fargate(Eksctl *eksctl) {
         key_agrees(boundary);
 }
 
-void import_groups(Eksctl *eksctl) {
-    Keys groups = all_groups(eksctl->config);
+void eksctl_groups(Eksctl *eksctl) {
+    Keys groups = eksctl_all_groups(eksctl->config);
     if (groups.count > 0)
         write_template(eksctl);
     EACH (Key, group, groups)

@@ -73,14 +73,15 @@ static void import_switches(const Eksctl *eksctl, Draft *block, Key *switches, P
         if (known->preset)
             add_once(presets, known->preset, key);
         else if (known->policy)
-            add_once(policies, aws_policy_arn(eksctl->site, known->policy), key);
+            add_once(policies, import_policy_arn(eksctl->cluster, known->policy), key);
         else
             allow_actions(block, text_lower(arena, known->name), known->actions, "*", key);
         if (text_equal(known->name, "fsx"))
-            allow_actions(
-                block, "fsx-roles", "iam:CreateServiceLinkedRole iam:AttachRolePolicy iam:PutRolePolicy",
-                text_format(arena, "arn:%s:iam::*:role/aws-service-role/*", eksctl->site->place->partition),
-                key);
+            allow_actions(block, "fsx-roles",
+                          "iam:CreateServiceLinkedRole iam:AttachRolePolicy iam:PutRolePolicy",
+                          text_format(arena, "arn:%s:iam::*:role/aws-service-role/*",
+                                      eksctl->cluster->place->partition),
+                          key);
     }
     draft_set(block, "presets", phrase_if_any(presets));
 }
@@ -150,20 +151,20 @@ static void import_grants(const Eksctl *eksctl, Draft *block, Key *arns, Key *sw
     Phrase *policies = phrase_new(eksctl->arena, PHRASE_LIST, NULL);
     Keys items = key_items(arns);
     EACH (Key, arn, items)
-        phrase_add(policies, as_text(arn));
+        phrase_add(policies, phrase_text(arn));
     import_switches(eksctl, block, switches, policies);
     draft_set(block, "policies", phrase_if_any(policies));
     import_document(block, document);
 }
 
-void import_permissions(const Eksctl *eksctl, Draft *block, Key *owner, const char *arns,
+void eksctl_permissions(const Eksctl *eksctl, Draft *block, Key *owner, const char *arns,
                         const char *document) {
     import_grants(eksctl, block, key_at(owner, arns), key_at(owner, "wellKnownPolicies"),
                   key_at(owner, document));
 }
 
 // Unless its policies are listed, eksctl's role lets Session Manager in.
-void import_node_role(const Group *group) {
+void eksctl_node_role(const Group *group) {
     static const Copy existing[] = {{"instanceRoleARN", "node_role", COPY_TEXT},
                                     {"instanceProfileARN", "instance_profile", COPY_TEXT},
                                     {0}};
@@ -195,7 +196,8 @@ static Draft *open_identity(const Eksctl *eksctl, Key *origin, Key *namespace, c
         key_leave(origin, "it names no service account");
         return NULL;
     }
-    Draft *identity = draft_block(eksctl->cluster, "identity", needed_text(eksctl->site, name, NULL), origin);
+    Draft *identity =
+        draft_block(eksctl->block, "identity", import_needed_text(eksctl->cluster, name, NULL), origin);
     const char *account = text_format(eksctl->arena, "%s/%s",
                                       key_text(namespace) ? namespace->text : usual_namespace, name->text);
     draft_set(identity, "service_account", phrase_citing(phrase_for(name, PHRASE_TEXT, account), namespace));
@@ -224,10 +226,10 @@ static void import_service_account(const Eksctl *eksctl, Key *account) {
         draft_copy(identity, key_at(account, "metadata"), metadata);
     }
     draft_copy(identity, account, copies);
-    import_permissions(eksctl, identity, account, "attachPolicyARNs", "attachPolicy");
+    eksctl_permissions(eksctl, identity, account, "attachPolicyARNs", "attachPolicy");
 }
 
-Draft *import_association(Eksctl *eksctl, Key *association, const char *namespace) {
+Draft *eksctl_association(Eksctl *eksctl, Key *association, const char *namespace) {
     static const Copy copies[] = {{"roleARN", "id", COPY_TEXT},
                                   {"roleName", "name", COPY_TEXT},
                                   {"permissionsBoundaryARN", "boundary", COPY_TEXT},
@@ -248,15 +250,15 @@ Draft *import_association(Eksctl *eksctl, Key *association, const char *namespac
     Key *untagged = key_at(association, "disableSessionTags");
     if (key_enabled(untagged))
         draft_code(identity, "session_tags", "false", untagged);
-    import_permissions(eksctl, identity, association, "permissionPolicyARNs", "permissionPolicy");
+    eksctl_permissions(eksctl, identity, association, "permissionPolicyARNs", "permissionPolicy");
     return identity;
 }
 
-void import_identities(Eksctl *eksctl) {
+void eksctl_identities(Eksctl *eksctl) {
     Keys accounts = key_items(key_at(eksctl->config, "iam.serviceAccounts"));
     EACH (Key, account, accounts)
         import_service_account(eksctl, account);
     Keys associations = key_items(key_at(eksctl->config, "iam.podIdentityAssociations"));
     EACH (Key, association, associations)
-        import_association(eksctl, association, "default");
+        eksctl_association(eksctl, association, "default");
 }

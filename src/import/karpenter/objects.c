@@ -1,4 +1,5 @@
-// What NodePools and node classes have in common as Kubernetes objects.
+// What NodePools and node classes have in common as Kubernetes objects, and those that EKS itself makes in
+// Auto Mode.
 #include "import/karpenter/karpenter.h"
 
 static bool has_type(Key *object, const char *kind, const char *versions) {
@@ -6,30 +7,31 @@ static bool has_type(Key *object, const char *kind, const char *versions) {
     return written && text_equal(written->text, kind) && key_is(key_named(object, "apiVersion"), versions);
 }
 
-bool is_karpenter_object(Key *document, KarpenterObjects objects[CLOUD_COUNT], Arena *arena) {
+bool import_sort_karpenter_object(Key *document, KarpenterObjects *aws, KarpenterObjects *azure,
+                                  Arena *arena) {
     const Key *kind = key_named(
         key_named(key_named(key_named(key_named(document, "spec"), "template"), "spec"), "nodeClassRef"),
         "kind");
     bool is_pool = has_type(document, "NodePool", "karpenter.sh/v1 karpenter.sh/v1beta1");
     if (is_pool && (!kind || key_is(kind, "EC2NodeClass NodeClass")))
-        list_add(arena, &objects[CLOUD_AWS].pools, document);
+        list_add(arena, &aws->pools, document);
     else if (is_pool && key_is(kind, "AKSNodeClass"))
-        list_add(arena, &objects[CLOUD_AZURE].pools, document);
+        list_add(arena, &azure->pools, document);
     else if (has_type(document, "EC2NodeClass", "karpenter.k8s.aws/v1 karpenter.k8s.aws/v1beta1") ||
              has_type(document, "NodeClass", "eks.amazonaws.com/v1"))
-        list_add(arena, &objects[CLOUD_AWS].classes, document);
+        list_add(arena, &aws->classes, document);
     else if (has_type(document, "AKSNodeClass", "karpenter.azure.com/v1beta1 karpenter.azure.com/v1alpha2"))
-        list_add(arena, &objects[CLOUD_AZURE].classes, document);
+        list_add(arena, &azure->classes, document);
     else
         return false;
     return true;
 }
 
-bool is_beta(Key *object) {
+bool karpenter_is_beta(Key *object) {
     return key_is(key_named(object, "apiVersion"), "karpenter.sh/v1beta1 karpenter.k8s.aws/v1beta1");
 }
 
-const char *object_name(Key *object) {
+const char *karpenter_name(Key *object) {
     const char *name = key_text(key_at(object, "metadata.name"));
     return name ? name : "";
 }
@@ -44,7 +46,7 @@ static bool is_bookkeeping(const char *name) {
                       "karpenter.azure.com/aksnodeclass-hash-version");
 }
 
-void import_object_metadata(Draft *block, Key *object) {
+void karpenter_metadata(Draft *block, Key *object) {
     static const char *const records[] = {
         "apiVersion",
         "kind",
@@ -64,10 +66,10 @@ void import_object_metadata(Draft *block, Key *object) {
         if (is_bookkeeping(entry->name))
             key_agrees(entry);
         else
-            phrase_put(annotations, entry->name, as_text(entry));
+            phrase_put(annotations, entry->name, phrase_text(entry));
     }
     draft_set(block, "annotations", phrase_if_any(annotations));
-    draft_set(block, "labels", as_text_map(key_at(object, "metadata.labels")));
+    draft_set(block, "labels", phrase_text_map(key_at(object, "metadata.labels")));
 }
 
 static Phrase *map_inside(Phrase *map, const char *name) {
@@ -79,7 +81,7 @@ static Phrase *map_inside(Phrase *map, const char *name) {
     return inner;
 }
 
-void pass_on(Draft *block, const char *path, Phrase *value) {
+void karpenter_put_in_spec(Draft *block, const char *path, Phrase *value) {
     if (!value)
         return;
     const Draft *field = draft_find(block, "spec");
@@ -89,4 +91,34 @@ void pass_on(Draft *block, const char *path, Phrase *value) {
     for (size_t i = 0; i + 1 < steps.count; i++)
         map = map_inside(map, steps.items[i]);
     phrase_put(map, steps.items[steps.count - 1], value);
+}
+
+bool karpenter_is_builtin(Key *object) {
+    const Key *labels = key_named(key_named(object, "metadata"), "labels");
+    bool is_pool = key_is(key_named(object, "kind"), "NodePool");
+    return key_is(key_named(labels, "app.kubernetes.io/managed-by"), "eks") &&
+           text_among(karpenter_name(object), is_pool ? "system general-purpose" : "default");
+}
+
+void karpenter_builtins(ClusterDraft *cluster, const KarpenterObjects *objects) {
+    Phrase *names = phrase_new(cluster->arena, PHRASE_LIST, NULL);
+    Strings seen = {0};
+    EACH (Key, pool, objects->pools) {
+        if (!karpenter_is_builtin(pool))
+            continue;
+        key_agrees(pool);
+        if (!strings_contain(&seen, karpenter_name(pool)))
+            phrase_add(names, phrase_text(key_at(pool, "metadata.name")));
+        list_add(cluster->arena, &seen, karpenter_name(pool));
+    }
+    // A ClusterConfig has the last word, if it has any.
+    if (names->parts.count > 0 && !draft_find(cluster->block, "builtin_pools"))
+        draft_set(cluster->block, "builtin_pools", names->parts.count == 1 ? names->parts.items[0] : names);
+    EACH (Key, class, objects->classes) {
+        if (!karpenter_is_builtin(class))
+            continue;
+        key_agrees(class);
+        key_leave(key_at(class, "spec.role"),
+                  "EKS makes this class; give the role's ARN as the cluster's `node_role`");
+    }
 }

@@ -1,0 +1,10 @@
+// Dates, as YYYY-MM-DD.
+#ifndef KC_BASE_DATE_H
+#define KC_BASE_DATE_H
+
+#include "base/text.h"
+
+const char *date_today(Arena *arena); // in UTC
+bool date_is_valid(const char *text);
+
+#endif

@@ -1,0 +1,422 @@
+// The fields that do not go together on AWS. What a row refuses is broken for the rows below it.
+#include "cloud/aws/cloud.h"
+#include "cloud/aws/eks.h"
+#include "cloud/aws/nodes.h"
+
+// ---- The network ----
+
+static bool joins_existing_network(const ConflictSite *at) {
+    return at->network->existing && !at->subnet->existing;
+}
+
+static bool creates_no_subnet(const ConflictSite *at) {
+    return at->network->existing && !at->network->subnets_unsure && !network_has_new_subnet(at->network);
+}
+
+static bool exists_without_pod_subnets(const ConflictSite *at) {
+    return at->network->existing && !at->network->subnets_unsure &&
+           network_subnets_for(at->arena, at->network, FOR_PODS).count == 0;
+}
+
+static bool exists_without_gateways(const ConflictSite *at) {
+    const Setting *gateways = &at->network->nat.gateways;
+    return at->network->existing && (!setting_known(gateways) || setting_is(gateways, "none"));
+}
+
+static bool lacks_private_subnet(const ConflictSite *at) {
+    return !at->network->subnets_unsure && !aws_has_subnet(at->network, false, NULL);
+}
+
+static bool is_new_without_public_subnet(const ConflictSite *at) {
+    return !at->network->existing && !at->network->subnets_unsure && !aws_has_subnet(at->network, true, NULL);
+}
+
+static bool is_default_route_to_gateway(const ConflictSite *at) {
+    return aws_is_default_route(at->route) && aws_route_target(at->route);
+}
+
+static bool is_not_egress(const ConflictSite *at) {
+    return !setting_is(&at->firewall->direction, "egress");
+}
+
+// ---- Pools ----
+
+static bool is_auto_pool(const ConflictSite *at) {
+    return at->pool->auto_mode;
+}
+
+static bool is_linux(const ConflictSite *at) {
+    return !at->pool->windows;
+}
+
+static bool has_no_tenants(const ConflictSite *at) {
+    bool unsure = at->cluster->head.incomplete || at->pool->head.incomplete;
+    EACH (const Addon, addon, at->cluster->addons)
+        unsure |= setting_broken(&addon->pool) || !addon->facts;
+    EACH (const Chart, chart, at->cluster->charts)
+        unsure |= setting_broken(&chart->pool);
+    EACH (const Workload, workload, at->cluster->workloads)
+        unsure |= setting_broken(&workload->pool);
+    return !unsure && !at->pool->has_tenants && at->pool->selectors.count == 0;
+}
+
+static bool reserves_without_on_demand(const ConflictSite *at) {
+    return !at->pool->on_demand.head.written && !setting_is(&at->pool->reservation, "none");
+}
+
+static bool is_linux_without_gpus(const ConflictSite *at) {
+    bool listed = at->pool->machines.count > 0 && setting_wholly_known(&at->pool->machine);
+    EACH (const Machine, machine, at->pool->machines)
+        listed &= machine->listed;
+    return listed && !at->pool->accelerator && !at->pool->windows;
+}
+
+static bool is_linux_with_gpus(const ConflictSite *at) {
+    return !at->pool->windows && !is_linux_without_gpus(at);
+}
+
+static bool lacks_device_plugin(const ConflictSite *at) {
+    return setting_is(&at->pool->gpu.driver, "none") ||
+           (at->pool->machines.count > 0 && !text_equal(at->pool->accelerator, "nvidia"));
+}
+
+static bool needs_driver(const ConflictSite *at) {
+    return aws_driven_accelerator(at->pool) != NULL;
+}
+
+static bool eks_starts_kubelet(const ConflictSite *at) {
+    return at->pool->is == POOL_MANAGED && !aws_joins_by_itself(at->pool) &&
+           (at->pool->windows || setting_is(&at->pool->image, "al2"));
+}
+
+static bool builds_no_array(const ConflictSite *at) {
+    return at->pool->windows || setting_is(&at->pool->image, "ubuntu") || eks_starts_kubelet(at);
+}
+
+static bool is_public_with_several_cards(const ConflictSite *at) {
+    return aws_network_cards(at->pool) > 1 && aws_pool_is_public(at->pool);
+}
+
+static bool eks_comes_after_user_data(const ConflictSite *at) {
+    return !aws_joins_by_itself(at->pool) &&
+           (setting_is(&at->pool->user_data_mode, "replace") || at->pool->windows);
+}
+
+static bool user_data_is_no_script(const ConflictSite *at) {
+    const char *script = aws_user_script(at->arena, at->pool);
+    return script && !at->pool->windows &&
+           (setting_is(&at->pool->image, "bottlerocket") || !text_starts_with(script, "#!"));
+}
+
+// ---- Add-ons and storage ----
+
+static bool is_unlisted(const ConflictSite *at) {
+    return aws_addon_is_unlisted(at->arena, at->catalog, at->addon);
+}
+
+static bool is_chart(const ConflictSite *at) {
+    return at->addon->facts && at->addon->facts->chart;
+}
+
+static bool needs_no_permissions(const ConflictSite *at) {
+    return at->addon->facts && !at->addon->facts->service_account;
+}
+
+static bool cannot_be_placed(const ConflictSite *at) {
+    return at->addon->facts && at->addon->facts->placement.count == 0;
+}
+
+static bool identity_goes_another_way(const ConflictSite *at) {
+    const Identity *identity = at->addon->runs.identity;
+    return identity && setting_known(&identity->via) && !setting_is(&at->addon->via, identity->via.text);
+}
+
+static bool serves_managed_addon(const ConflictSite *at) {
+    EACH (const Addon, addon, at->cluster->addons)
+        if (addon->runs.identity == at->identity && addon_is_managed(addon))
+            return true;
+    return false;
+}
+
+static bool lacks_cni(const ConflictSite *at) {
+    return aws_disabled_addon(at->cluster, "vpc-cni") != NULL;
+}
+
+// Charts are installed after the pools that they may need, so none can bring the pools' CRDs.
+static bool gives_way_to_karpenter_chart(const ConflictSite *at) {
+    bool has_chart = false;
+    EACH (const Chart, chart, at->cluster->charts)
+        has_chart |= setting_is(&chart->chart, "karpenter");
+    return has_chart && at->addon == aws_disabled_addon(at->cluster, "karpenter") &&
+           cluster_has_pool_of_kind(at->cluster, POOL_KARPENTER);
+}
+
+static bool is_managed_on_karpenter(const ConflictSite *at) {
+    const Pool *pool = at->addon->runs.pool;
+    return pool && pool->is == POOL_KARPENTER && addon_is_managed(at->addon);
+}
+
+static bool is_cloudwatch_on_fargate(const ConflictSite *at) {
+    const Pool *pool = cluster_block(at->arena, at->cluster, "pool", at->addon->pool.text);
+    return at->addon == cluster_addon(at->cluster, "amazon-cloudwatch-observability") && pool &&
+           pool->is == POOL_FARGATE;
+}
+
+static bool names_file_system(const ConflictSite *at) {
+    return setting_entry(&at->storage->parameters, "fileSystemId") != NULL;
+}
+
+// ---- The cluster ----
+
+static bool lacks_node_groups(const ConflictSite *at) {
+    return !cluster_has_node_groups(at->cluster) && !at->cluster->head.incomplete;
+}
+
+static bool lacks_own_nodes(const ConflictSite *at) {
+    return lacks_node_groups(at) && !cluster_has_pool_of_kind(at->cluster, POOL_KARPENTER);
+}
+
+static bool needs_no_node_role(const ConflictSite *at) {
+    return lacks_own_nodes(at) && at->cluster->builtin_pools.items.count == 0 &&
+           !map_get(&at->cluster->references, "cluster.node_role");
+}
+
+static bool shares_eks_firewall(const ConflictSite *at) {
+    return aws_uses_eks_firewall(at->cluster);
+}
+
+static bool lacks_autoscaler(const ConflictSite *at) {
+    bool unsure = at->cluster->head.incomplete;
+    EACH (const Pool, pool, at->cluster->pools)
+        unsure |= !pool->is || setting_broken(&pool->size) || setting_broken(&pool->autoscale);
+    return !unsure && !cluster_addon(at->cluster, "autoscaler");
+}
+
+#define STATEMENTS "allow.actions deny.actions"
+#define ROLE_ADDITIONS "node_role instance_profile role_name boundary policies presets ssh.ssm " STATEMENTS
+
+static const char OWN_ROUTES[] = "in an existing network, whose routes kc leaves alone";
+static const char OWN_PREFIX[] = "in an IPv6 cluster, where each node gets a prefix of its own subnet";
+static const char OWN_CLASS[] = "on a pool whose node class kc does not create";
+static const char OWN_ROLE[] = "on an existing role, which kc leaves alone";
+static const char NAME_THE_ROLE[] = "name the role's ARN in node_role, or leave the role to kc";
+static const char JOIN_BY_ITSELF[] = "use kind = \"self-managed\", or name the image in image_id";
+static const char UNLISTED[] = "on an add-on that kc's catalogue lacks";
+static const char WITHOUT_CNI[] = "without the vpc-cni add-on";
+static const char SWITCH_ON[] = "remove it, or switch the add-on on";
+
+const Conflict aws_conflicts[] = {
+    {"cluster", "builtin_pools", "mode=standard", "outside Auto Mode", "add mode = \"auto\", or remove it",
+     .early = true},
+    {"cluster", "node_role", "mode=standard", "outside Auto Mode",
+     "write it in each pool, or add mode = \"auto\"", .early = true},
+    {"cluster", "log_retention", "logs=false network.flow_logs=false", "without logs",
+     "turn on logs or flow_logs, or remove it"},
+    {"cluster", "cluster_policies", "cluster_role", "on an existing role",
+     "attach them where that role is defined"},
+    {"cluster", "autoscaler_profile", NULL, "without the cluster autoscaler",
+     "give a pool a range for its size, or remove it", lacks_autoscaler},
+
+    // IPv6
+    {"network", "ipv6_ranges", NULL, "in an existing network, whose ranges kc leaves alone", "remove it",
+     conflicts_network_exists},
+    {"network", "ipv6_ranges=false", "ip_family=ipv6", "in an IPv6 cluster, which needs them", "remove it"},
+    {"network", "services", "ip_family=ipv6", "in an IPv6 cluster, where EKS chooses the range", "remove it"},
+    {"network", "pods", "ip_family=ipv6", OWN_PREFIX, "remove it", .early = true},
+    {"network", "prefix_delegation=false", "ip_family=ipv6", OWN_PREFIX, "remove it"},
+    {"network", "subnet.purpose=pods", "ip_family=ipv6 !pods", OWN_PREFIX, "remove the pods' subnets",
+     .first_only = true},
+    {"network.subnet", "ipv6_index", NULL, "on an existing subnet", "remove it", conflicts_subnet_exists},
+    {"network.subnet", "ipv6_index", "cidr cluster.network.ip_family=ipv6",
+     "since kc cannot tell which /64s of the network are free", NULL, joins_existing_network, NEEDED},
+    {"network", "subnet.ipv6_index", "ip_family ipv6_ranges=false", "in a network without IPv6 ranges",
+     "add ipv6_ranges = true, or remove it", conflicts_network_is_new},
+
+    // Subnets, routes and firewalls
+    {"network", "pods", NULL, "in an existing network, where kc carves no subnets",
+     "name the pods' subnets, each with purpose = \"pods\"", exists_without_pod_subnets},
+    {"network", "hostnames", NULL, "on existing subnets", "remove it", creates_no_subnet},
+    {"network.subnet", "route_table", NULL, "on an existing subnet, whose routes kc leaves alone",
+     "remove it", conflicts_subnet_exists},
+    {"network.subnet", "route_table", NULL, "in a network that kc creates, with its own tables",
+     "remove it, and write route blocks", conflicts_network_is_new},
+    {"network.subnet", "route_table", "public=true cidr",
+     "so that it is public: one that routes to the internet gateway", NULL, joins_existing_network, NEEDED},
+    {"network.nat", "addresses", NULL, OWN_ROUTES, "remove it", exists_without_gateways},
+    {"network.nat", "gateways!=none", NULL, OWN_ROUTES, "remove the nat block", conflicts_network_exists},
+    {"network.nat", "addresses", "gateways=none", "without a NAT gateway", "remove it"},
+    {"network.nat", "gateways!=none", NULL, "without a private subnet", "remove it", lacks_private_subnet},
+    {"network.route", "to", NULL, OWN_ROUTES, "remove the route, and add it where the network is defined",
+     conflicts_network_exists},
+    {"network.route", "via=internet", NULL, "without a public subnet", "add one, or name a gateway",
+     is_new_without_public_subnet},
+    {"network.route", "to", "cluster.network.nat.gateways!=none",
+     "beside the default route to the NAT gateway", "add nat { gateways = \"none\" }",
+     is_default_route_to_gateway},
+    {"network", "default_egress=false", NULL,
+     "on Fargate and Auto Mode's built-in pools, whose security group is EKS's own",
+     "remove it, or do without those", shares_eks_firewall},
+    {"firewall", "on=api", "cluster.api.private=false", "without a private endpoint",
+     "list the ranges in api.allow", is_not_egress},
+    {"firewall", "direction=egress", "on=api", "on the API, which EKS lets out to anywhere",
+     "use on = \"nodes\", or remove the firewall"},
+
+    // Add-ons and storage
+    {"addon", "pool", "enabled=true", UNLISTED, "place its pods through its `values`", is_unlisted,
+     .early = true},
+    {"addon", "namespace", "enabled=true", UNLISTED, "remove it: EKS chooses the namespace", is_unlisted,
+     .early = true},
+    {"addon", "via", "enabled=true !identity", UNLISTED,
+     "write an identity block for its service account, and name that in `identity`", is_unlisted,
+     .early = true},
+    {"addon", "latest=true", NULL, "on a chart", "remove it; `kc compile --update` moves a chart on",
+     is_chart},
+    {"addon", "latest=true", "version version:written", "beside version", "keep one of them",
+     conflicts_addon_is_managed},
+    {"addon", "via identity", NULL, "on an add-on that needs no cloud permissions", "remove it",
+     needs_no_permissions},
+    {"addon", "via", NULL, "against the identity's own", "remove it", identity_goes_another_way},
+    {"addon", "pool", NULL, "on an add-on that runs wherever it is needed", "remove it", cannot_be_placed},
+    {"addon", "pool", NULL, "for this add-on on Fargate",
+     "remove it, and name \"amazon-cloudwatch\" in the pool's namespaces", is_cloudwatch_on_fargate},
+    {"pool", "namespaces", "kind=fargate system", "or a select block, since nothing is placed on it", NULL,
+     has_no_tenants, NEEDED},
+    {"addon", "pool", "cluster.in_cluster!=together",
+     "when EKS installs the add-on before Karpenter is applied",
+     "place it on a managed pool, or use in_cluster = \"together\"", is_managed_on_karpenter},
+    {"addon", "tags", NULL, "on an add-on that is a chart", "remove it", is_chart},
+    {"addon", "enabled=false", "cluster.mode=standard cluster.in_cluster!=gitops",
+     "beside Karpenter pools, which cannot wait for a chart",
+     "remove it and the chart, and give the add-on its version and values", gives_way_to_karpenter_chart},
+    {"network", "prefix_delegation=true", NULL, WITHOUT_CNI, SWITCH_ON, lacks_cni},
+    {"network", "network_policy=vpc-cni pods", "cluster.mode=standard", WITHOUT_CNI, SWITCH_ON, lacks_cni},
+    {"network", "subnet.purpose=pods", "cluster.mode=standard !pods", WITHOUT_CNI, SWITCH_ON, lacks_cni},
+    {"storage", "protect", "driver!=file", "where kc makes no file system",
+     "remove it; `reclaim = \"retain\"` keeps a volume when its claim is deleted"},
+    {"storage", "protect", "driver=file", "where kc makes no file system",
+     "remove it; `reclaim = \"retain\"` keeps a volume when its claim is deleted", names_file_system},
+    {"storage", "filesystem per_zone=true", "driver=file", "on EFS, which serves every zone over NFS",
+     "remove it"},
+    {"storage", "type", "driver=file", "on an existing file system", "remove it", names_file_system},
+    {"storage", "type!=elastic|bursting", "driver=file", "the type of a file system is its throughput mode",
+     "use \"elastic\" or \"bursting\"", WRONG},
+
+    // Auto Mode
+    {"network", "prefix_delegation", "cluster.mode=auto",
+     "in Auto Mode, which manages pods' addresses itself", "remove it", lacks_node_groups},
+    {"network", "pods", "cluster.mode=auto", "on Auto Mode's built-in pools",
+     "add a pool of kind \"karpenter\", or remove it", lacks_own_nodes},
+    {"cluster", "node_role", "mode=auto builtin_pools", "without a pool of Auto Mode's", "remove it",
+     needs_no_node_role},
+    {"pool", "os=windows", "!image", "Auto Mode runs only Linux", "use kind = \"managed\"", is_auto_pool,
+     WRONG},
+
+    // A pool's node class and role
+    {"pool",
+     "node_class.subnets node_class.security_groups node_class.images node_class.annotations "
+     "node_class.labels node_class.spec image_version image_id subnets public tags max_pods kubelet "
+     "user_data security_groups local_disks metadata_hops metadata_v1 windows_edition detailed_monitoring "
+     "disk.* volume.device",
+     "kind node_class.create=false", OWN_CLASS, "set it in that class, or remove create = false"},
+    {"pool", ROLE_ADDITIONS, "kind node_class.create=false", OWN_CLASS, NAME_THE_ROLE},
+    {"pool", "node_class.images", NULL, "in Auto Mode, which chooses the image", "remove it", is_auto_pool},
+    {"pool", "subnets", "kind node_class.subnets", "beside node_class's subnets", "keep one of them"},
+    {"pool", "security_groups", "kind node_class.security_groups", "beside node_class's security_groups",
+     "keep one of them"},
+    {"pool", "image_id image_version", "kind node_class.images", "beside node_class's images",
+     "keep one of them"},
+    {"pool", ROLE_ADDITIONS, "kind node_class.role", "beside node_class's role", NAME_THE_ROLE},
+    {"pool", STATEMENTS, "kind node_role", OWN_ROLE, "remove the block, or node_role"},
+    {"pool", "policies presets boundary role_name", "kind node_role", OWN_ROLE, "remove it, or node_role"},
+    {"pool", STATEMENTS, "instance_profile", OWN_ROLE, "remove the block, or instance_profile"},
+    {"pool", "policies presets boundary role_name", "instance_profile", OWN_ROLE,
+     "remove it, or instance_profile"},
+    {"pool", "ssh.ssm=true", "kind node_role", OWN_ROLE,
+     "remove it, and give that role AmazonSSMManagedInstanceCore"},
+    {"pool", "ssh.ssm=true", "instance_profile", OWN_ROLE,
+     "remove it, and give that role AmazonSSMManagedInstanceCore"},
+
+    // Its machines
+    {"pool.ssh", "public_key", "key", "beside key", "keep one of them"},
+    {"pool", "on_demand.base on_demand.percent spot_strategy spot_pools capacity_rebalance",
+     "kind capacity!=spot", "without Spot machines", "add capacity = \"spot\", or remove it"},
+    {"pool", "spot_pools", "capacity=spot spot_strategy!=lowest-price", "with this spot_strategy",
+     "use \"lowest-price\", or remove it"},
+    {"pool", "reservation", "capacity!=on-demand", "on Spot machines",
+     "remove it, or use capacity = \"on-demand\"", reserves_without_on_demand},
+    {"pool", "capacity", "kind=managed capacity=spot capacity=on-demand",
+     "a managed pool has either Spot or on-demand machines",
+     "make a pool for each, or use kind = \"self-managed\" or \"karpenter\"", WRONG},
+    {"pool", "repair_parallel repair_threshold", "repair=false", "with repair = false", "remove one of them"},
+    {"pool", "repair_rule.condition", "repair=false", "with repair = false", "remove that, or this block"},
+    {"pool", "drain_timeout", "drain=false", "with `drain = false`", "remove one of them", .early = true},
+    {"pool", "gpu.sharing gpu.driver=none", "kind os=windows",
+     "on Windows, for which kc installs no device plugin", "remove the gpu block", .first_only = true},
+    {"pool", "gpu.sharing gpu.driver=none", NULL, "on machines without GPUs", "remove the gpu block",
+     is_linux_without_gpus, .first_only = true},
+    {"pool", "gpu.driver=none", "kind=karpenter !image_id",
+     "where Karpenter chooses the image that has the driver", "name one without in image_id",
+     is_linux_with_gpus},
+    {"pool", "gpu.sharing", "kind gpu.driver", "without NVIDIA's device plugin", "remove it",
+     lacks_device_plugin},
+    {"pool", "efa=true", "image os=windows", "on Windows, for which there is no device plugin", "remove it"},
+    {"pool", "efa=true", NULL, "on public nodes with several network cards, to which EC2 gives no address",
+     "put the pool in a private subnet", is_public_with_several_cards},
+    {"pool.disk", "key", "encrypted=false", "on a disk that is not encrypted",
+     "remove encrypted = false, or the key", .early = true},
+    {"pool.volume", "size", "!snapshot", "or \"snapshot\"", NEEDED},
+    {"pool.volume", "key", "encrypted=false", "on a disk that is not encrypted",
+     "remove encrypted = false, or the key"},
+
+    // Its image and user data
+    {"pool", "windows_edition", "kind image", "on Linux", "remove it", is_linux},
+    {"pool", "windows_edition", "kind image image_id", "beside image_id", "remove it"},
+    {"pool", "local_disks=true", "kind image", "on this image, which builds no array for kc",
+     "use \"al2023\" or \"bottlerocket\", or mount the disks in user_data", builds_no_array},
+    {"pool", "image_version", "image_id", "beside image_id", "keep one of them"},
+    {"pool", "image=al2", "kind arch=arm64 !image_id",
+     "on Arm machines with GPUs, for which it has no drivers", "use \"al2023\" or \"bottlerocket\"",
+     needs_driver},
+    {"pool", "image=ubuntu", "kind=karpenter", "on a Karpenter pool, since Karpenter cannot boot Ubuntu",
+     "use \"al2023\" or \"bottlerocket\", or another kind of pool"},
+    {"pool", "image=ubuntu", "kind !image_id", "on accelerated machines, since Ubuntu's image has no drivers",
+     "use \"al2023\" or \"bottlerocket\", or name an image with drivers in image_id", needs_driver},
+    {"pool", "user_data_mode!=before", "image !user_data", "without user_data", "add that, or remove it"},
+    {"pool", "user_data_mode!=before", "image",
+     "on a managed pool whose image EKS chooses, since EKS then adds its own part last", JOIN_BY_ITSELF,
+     eks_comes_after_user_data},
+    {"pool", "user_data_mode=after", "image", "on user data that is not a script", "remove it",
+     user_data_is_no_script},
+    {"pool", "kubelet max_pods local_disks", "image user_data_mode=replace",
+     "when user_data replaces kc's own", "set it in user_data"},
+    {"pool", "gpu.sharing", "image=bottlerocket user_data_mode=replace", "when user_data replaces kc's own",
+     "set it in user_data"},
+    {"pool", "kubelet max_pods", "image",
+     "on a managed pool of this image, where EKS alone starts the kubelet", JOIN_BY_ITSELF,
+     eks_starts_kubelet},
+
+    // Access, identities and capabilities
+    {"access", "groups", "service_account", "on a service account",
+     "give it a level, or bind it in a manifest", .early = true},
+    {"access", "policies", "service_account", "on a service account", "give it a level", .early = true},
+    {"access", "node_type", "service_account", "on a service account", "name a role in principal",
+     .early = true},
+    {"access", "level groups policies name", "node_type", "on the role of nodes, whose rights EKS fixes",
+     "remove it, or node_type"},
+    {"access", "deployer=true", "node_type", "on the role of nodes, whose rights EKS fixes",
+     "mark the principal that runs the apply"},
+    {"identity", "create_service_account=true", NULL,
+     "for an add-on that the cloud manages, which makes its own", "remove it", serves_managed_addon},
+    {"identity", "target_role", "via=irsa", "with IRSA",
+     "remove it, and have that role trust the cluster's OIDC provider"},
+    {"identity", "session_tags", "via=irsa", "with IRSA, which tags no sessions", "remove it"},
+    {"identity", STATEMENTS, "id", OWN_ROLE, "remove the block, or id"},
+    {"identity", "presets policies boundary", "id", OWN_ROLE, "remove it, or id"},
+    {"identity", "tags", "id via=irsa", OWN_ROLE, "remove it, or id"},
+    {"capability", "identity_center", "type=argocd", "for Argo CD to sign users in", NEEDED},
+    {"capability", "namespace identity_center identity_center_region endpoints admins editors viewers",
+     "type!=argocd", "on anything but Argo CD", "remove it"},
+    {"capability", STATEMENTS, "role", OWN_ROLE, "remove the block, or role"},
+    {"capability", "policies boundary", "role", "on an existing role", "set it where that role is defined"},
+    {0},
+};

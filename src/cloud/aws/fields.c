@@ -1,0 +1,379 @@
+// The fields and blocks that AWS adds to the schema table, and the attributes that plain fields set.
+#include "cloud/aws/fields.h"
+
+#include "cloud/aws/cloud.h"
+#include "model/schema_rows.h"
+
+#define MEMBERS_FIELD(member)                                                                                \
+    FIELD(Capability, member, TYPE_TEXT), .flags = FIELD_LIST, .example = "\"group:0a1b2c3d\""
+
+static const FieldSchema subnet_fields[] = {
+    {"cidr", .to = {"aws_subnet", "cidr_block"}},
+    {FIELD(Subnet, zone, TYPE_TEXT), .to = {"aws_subnet", "availability_zone"}, .example = "\"us-east-2c\"",
+     .doc = "Its zone. Optional for an existing subnet."},
+    {FIELD(Subnet, public, TYPE_BOOL), .fallback = "false", .example = "true",
+     .doc = "Whether it routes straight to the internet."},
+    {FIELD(Subnet, route_table, TYPE_TEXT), .to = {"aws_route_table_association", "route_table_id"},
+     .flags = FIELD_LATE, .example = "\"rtb-0a1b2c3d4e5f60009\"",
+     .doc = "The route table of a new subnet in an existing network (the VPC's main one)."},
+    {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .most = 255, .example = "200",
+     .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
+            "starts)."},
+    {0},
+};
+
+static const FieldSchema route_fields[] = {
+    {"to", .to = {"aws_route", "destination_cidr_block"}},
+    {0},
+};
+
+static const FieldSchema nat_fields[] = {
+    {FIELD(Nat, gateways, TYPE_WORD), .words = "single per-zone none", .example = "\"per-zone\"",
+     .doc = "How many NAT gateways to create (`\"single\"` in a network that kc creates)."},
+    {0},
+};
+
+static const FieldSchema private_apis_fields[] = {
+    {FIELD(PrivateApis, services, TYPE_TEXT), .flags = FIELD_LIST, .example = "[\"s3\", \"sts\"]",
+     .doc = "The services to make VPC endpoints for (those that the nodes and add-ons need)."},
+    {0},
+};
+
+static const FieldSchema network_fields[] = {
+    {FIELD(Network, id, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"vpc-0a1b2c3d4e5f60009\"",
+     .doc = "The id of an existing network to use."},
+    {FIELD(Network, pods, TYPE_CIDR), .example = "100.64.0.0/16",
+     .doc = "The range of pods (chosen so that nothing overlaps). On AWS, pods share the nodes' subnets "
+            "unless this turns on custom networking."},
+    {FIELD(Network, services, TYPE_CIDR),
+     .to = {"aws_eks_cluster", "kubernetes_network_config.service_ipv4_cidr"}, .example = "172.21.0.0/20",
+     .doc = "The range of services (chosen so that nothing overlaps)."},
+    {FIELD(Network, network_policy, TYPE_WORD), .words = "none vpc-cni", .fallback = "none",
+     .example = "\"vpc-cni\"", .doc = "What enforces NetworkPolicy objects."},
+    {FIELD(Network, prefix_delegation, TYPE_BOOL), .fallback = "false", .example = "true",
+     .doc = "Gives nodes addresses sixteen at a time, so that they hold more pods."},
+    {FIELD(Network, ip_family, TYPE_WORD),
+     .to = {"aws_eks_cluster", "kubernetes_network_config.ip_family", "ipv4="}, .words = "ipv4 ipv6",
+     .fallback = "ipv4", .example = "\"ipv6\"",
+     .doc = "The addresses of pods and services. Nodes have IPv4 addresses either way."},
+    {FIELD(Network, ipv6_ranges, TYPE_BOOL), .to = {"aws_vpc", "assign_generated_ipv6_cidr_block", "false="},
+     .example = "true",
+     .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
+            "is `\"ipv6\"`)."},
+    {"hostnames", TYPE_WORD, .to = {"aws_subnet", "private_dns_hostname_type_on_launch", .off = "ip-name"},
+     .words = "ip-name resource-name", .example = "\"resource-name\"",
+     .doc = "Whether machines in the subnets that kc creates are named after their address or their id "
+            "(`\"ip-name\"`)."},
+    {FIELD(Network, default_egress, TYPE_BOOL), .fallback = "true", .example = "false",
+     .doc = "Lets nodes and pods connect to anything. Without it they reach each other, TCP 443, and what "
+            "egress firewalls name."},
+    {0},
+};
+
+static const ChildSchema network_children[] = {
+    {CHILD(Network, private_apis, private_apis_schema)},
+    {0},
+};
+
+static const FieldSchema api_fields[] = {
+    {FIELD(Api, private, TYPE_BOOL), .to = {"aws_eks_cluster", "vpc_config.endpoint_private_access"},
+     .fallback = "true", .example = "false", .doc = "Whether the network can reach it without the internet."},
+    {FIELD(Api, security_groups, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
+     .example = "\"sg-0a1b2c3d4e5f60009\"",
+     .doc = "Existing security groups for the control plane, beside kc's own."},
+    {"public", .to = {"aws_eks_cluster", "vpc_config.endpoint_public_access"}},
+    {"allow", .to = {VPC_CONFIG, "public_access_cidrs"}},
+    {0},
+};
+
+static const FieldSchema address_dns_fields[] = {
+    {"ttl", .to = {"aws_route53_record", "ttl"}},
+    {0},
+};
+
+static const FieldSchema firewall_fields[] = {
+    {FIELD(Firewall, on, TYPE_WORD), .words = "nodes pool-nodes api", .fallback = "nodes",
+     .example = "\"api\"",
+     .doc = "What it guards. `\"pool-nodes\"` is `\"nodes\"` without Fargate's pods and Auto Mode's built-in "
+            "pools."},
+    {0},
+};
+
+static const FieldSchema access_fields[] = {
+    {FIELD(Access, principal, TYPE_TEXT), .to = {"aws_eks_access_entry", "principal_arn"},
+     .flags = FIELD_LATE, .example = "\"arn:aws:iam::111122223333:role/auditors\"",
+     .doc = "An IAM ARN, or a Google member."},
+    {FIELD(Access, groups, TYPE_TEXT), .to = {"aws_eks_access_entry", "kubernetes_groups"},
+     .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY, .example = "\"auditors\"",
+     .doc = "Kubernetes groups to put the principal in, for your own RBAC."},
+    {FIELD(Access, policies, TYPE_TEXT), .flags = FIELD_LIST, .example = "\"AmazonEKSAdminViewPolicy\"",
+     .doc = "More of EKS's access policies, by name or ARN. `namespaces` limits these too."},
+    {FIELD(Access, node_type, TYPE_WORD),
+     .to = {"aws_eks_access_entry", "type",
+            "linux=EC2_LINUX windows=EC2_WINDOWS fargate=FARGATE_LINUX hybrid=HYBRID_LINUX"},
+     .words = "linux windows fargate hybrid", .example = "\"linux\"",
+     .doc = "Lets nodes that kc does not make join with this role, in place of any other access."},
+    {"namespaces", .to = {"aws_eks_access_policy_association", "access_scope.namespaces"}},
+    {0},
+};
+
+static const FieldSchema statement_fields[] = {
+    {FIELD(Statement, actions, TYPE_TEXT),
+     .flags = FIELD_REQUIRED | FIELD_LIST | FIELD_LATE | FIELD_LATE_LIST, .example = "\"s3:PutObject\"",
+     .doc = "IAM actions."},
+    {FIELD(Statement, resources, TYPE_TEXT),
+     .flags = FIELD_REQUIRED | FIELD_LIST | FIELD_LATE | FIELD_LATE_LIST,
+     .example = "\"arn:aws:s3:::reports/*\"", .doc = "ARNs, or `\"*\"`."},
+    {FIELD(Statement, conditions, TYPE_OBJECT), .flags = FIELD_LATE,
+     .example = "{ Bool = { \"aws:SecureTransport\" = \"true\" } }",
+     .doc = "The statement's Condition, as IAM spells it."},
+    {NAME_FIELD, .doc = "The statement's Sid (from the label)."},
+    {0},
+};
+
+const BlockSchema aws_allow_schema = {BLOCK("allow", Statement, statement_fields), .label = "NAME",
+                                      .doc = "A statement that allows."};
+
+const BlockSchema aws_deny_schema = {BLOCK("deny", Statement, statement_fields), .label = "NAME",
+                                     .doc = "A statement that denies."};
+
+static const FieldSchema identity_fields[] = {
+    {FIELD(Identity, via, TYPE_WORD), .words = "pod-identity irsa", .example = "\"irsa\"",
+     .doc = "How pods get its credentials (`\"pod-identity\"`)."},
+    {FIELD(Identity, presets, TYPE_WORD), .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY, .words = PRESET_NAMES,
+     .example = "\"external-dns\"", .doc = "The permissions of well-known controllers."},
+    {FIELD(Identity, policies, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
+     .example = "\"arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess\"", .doc = "Policy ARNs to attach."},
+    {FIELD(Identity, boundary, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
+     .doc = "The ARN of its permissions boundary."},
+    {FIELD(Identity, target_role, TYPE_TEXT), .to = {"aws_eks_pod_identity_association", "target_role_arn"},
+     .flags = FIELD_LATE, .example = "\"arn:aws:iam::444455556666:role/reports\"",
+     .doc = "The ARN of a role, often in another account, that Pod Identity assumes through this one and "
+            "gives to the pods."},
+    {FIELD(Identity, session_tags, TYPE_BOOL),
+     .to = {"aws_eks_pod_identity_association", "disable_session_tags", "true= false=true true=false"},
+     .fallback = "true", .example = "false",
+     .doc = "Has Pod Identity tag each session with the pod's cluster, namespace and name."},
+    {FIELD(Identity, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE, .example = "{ owner = \"shop\" }",
+     .doc = "Cloud tags, over the cluster's."},
+    {0},
+};
+
+static const ChildSchema identity_children[] = {
+    {CHILD(Identity, allows, aws_allow_schema)},
+    {CHILD(Identity, denies, aws_deny_schema)},
+    {0},
+};
+
+static const FieldSchema addon_fields[] = {
+    {FIELD(Addon, version, TYPE_RELEASE), .example = "1.13.0",
+     .doc = "The version of its chart, or the build of a managed add-on (held in `kc.lock`)."},
+    {FIELD(Addon, latest, TYPE_BOOL), .fallback = "false", .example = "true",
+     .doc = "In place of `version`, starts a managed add-on on its newest build. From the next upgrade on, "
+            "each plan takes the newest."},
+    {FIELD(Addon, pool, TYPE_BLOCK_NAME), .words = "pool", .example = "\"general\"",
+     .doc = "Where its controllers run (the `system` pool). Its DaemonSets run wherever they are needed."},
+    {FIELD(Addon, values, TYPE_OBJECT), .flags = FIELD_LATE, .example = "{ logLevel = \"debug\" }",
+     .doc = "Merged over the values that kc derives."},
+    {FIELD(Addon, namespace, TYPE_TEXT), .example = "\"platform\"",
+     .doc = "The namespace of its chart (`\"kube-system\"`)."},
+    {FIELD(Addon, via, TYPE_WORD), .words = "pod-identity irsa", .example = "\"irsa\"",
+     .doc = "How it gets credentials (`\"pod-identity\"`)."},
+    {FIELD(Addon, identity, TYPE_BLOCK_NAME), .words = "identity", .example = "\"app\"",
+     .doc = "An identity of your own (kc makes one). If that has no permissions and no `id`, it gets those "
+            "of the add-on."},
+    {NAME_FIELD, .doc = "The name of its Helm release (the chart's name)."},
+    {FIELD(Addon, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE, .example = "{ owner = \"network\" }",
+     .doc = "Cloud tags for an add-on that the cloud manages, over the cluster's."},
+    {0},
+};
+
+static const FieldSchema storage_fields[] = {
+    {FIELD(Storage, protect, TYPE_BOOL), .fallback = "true", .example = "false",
+     .doc =
+         "Stops any edit or plan that would delete the file system that kc makes for `driver = \"file\"`."},
+    {"type", .to = {"aws_efs_file_system", "throughput_mode"}},
+    {"type", .to = {STORAGE_PARAMETERS, "type"}},
+    {0},
+};
+
+static const FieldSchema identity_provider_fields[] = {
+    {FIELD(IdentityProvider, issuer, TYPE_TEXT),
+     .to = {"aws_eks_identity_provider_config", "oidc.issuer_url"}, .flags = FIELD_REQUIRED | FIELD_LATE,
+     .example = "\"https://login.example.net\"",
+     .doc = "The issuer's URL, which EKS must be able to reach over the internet."},
+    {"client_id", TYPE_TEXT, .to = {"aws_eks_identity_provider_config", "oidc.client_id"},
+     .flags = FIELD_REQUIRED | FIELD_LATE, .example = "\"kubectl\"", .doc = "The audience of its tokens."},
+    {"username_claim", TYPE_TEXT, .to = {"aws_eks_identity_provider_config", "oidc.username_claim"},
+     .example = "\"email\"", .doc = "The claim that names the user (`\"sub\"`)."},
+    {FIELD(IdentityProvider, username_prefix, TYPE_TEXT),
+     .to = {"aws_eks_identity_provider_config", "oidc.username_prefix"}, .example = "\"sso:\"",
+     .doc = "Put before each user's name."},
+    {"groups_claim", TYPE_TEXT, .to = {"aws_eks_identity_provider_config", "oidc.groups_claim"},
+     .example = "\"groups\"", .doc = "The claim that lists the user's groups."},
+    {FIELD(IdentityProvider, groups_prefix, TYPE_TEXT),
+     .to = {"aws_eks_identity_provider_config", "oidc.groups_prefix"}, .example = "\"sso:\"",
+     .doc = "Put before each group's name."},
+    {"required_claims", TYPE_TEXT, .to = {"aws_eks_identity_provider_config", "oidc.required_claims"},
+     .flags = FIELD_MAP | FIELD_LATE, .example = "{ hd = \"example.net\" }",
+     .doc = "Claims that every token must have."},
+    {FIELD(IdentityProvider, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
+     .example = "{ owner = \"security\" }", .doc = "Cloud tags, over the cluster's."},
+    {NAME_FIELD, .to = {"aws_eks_identity_provider_config", "oidc.identity_provider_config_name"},
+     .doc = "Its name in the cloud (the label)."},
+    {RENAMED_FROM_FIELD},
+    {0},
+};
+
+static const BlockSchema identity_provider_schema = {
+    BLOCK("identity_provider", IdentityProvider, identity_provider_fields), .label = "NAME",
+    .doc = "An OpenID Connect provider whose users may sign in to the cluster. Your own RBAC says what they "
+           "may do."};
+
+static const FieldSchema capability_fields[] = {
+    {FIELD(Capability, type, TYPE_WORD),
+     .to = {"aws_eks_capability", "type", "ack=ACK kro=KRO argocd=ARGOCD"}, .flags = FIELD_REQUIRED,
+     .words = "ack kro argocd", .example = "\"kro\"",
+     .doc = "AWS Controllers for Kubernetes, the Kube Resource Orchestrator, or Argo CD."},
+    {FIELD(Capability, role, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/controllers\"",
+     .doc = "The ARN of an existing role for it (kc makes one)."},
+    {FIELD(Capability, policies, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
+     .example = "\"arn:aws:iam::aws:policy/AmazonS3FullAccess\"", .doc = "Policy ARNs for its role."},
+    {FIELD(Capability, boundary, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
+     .doc = "The ARN of its role's permissions boundary."},
+    {FIELD(Capability, access_policies, TYPE_TEXT), .flags = FIELD_LIST,
+     .example = "\"AmazonEKSClusterAdminPolicy\"",
+     .doc = "EKS's access policies, by name or ARN, for what it may do in the whole cluster beyond its own "
+            "objects."},
+    {FIELD(Capability, tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
+     .example = "{ owner = \"platform\" }", .doc = "Cloud tags, over the cluster's."},
+    {FIELD(Capability, namespace, TYPE_TEXT), .to = {ARGO_CD, "namespace", .off = "argocd"},
+     .example = "\"delivery\"", .doc = "Argo CD's namespace (EKS's own choice)."},
+    {"identity_center", TYPE_TEXT, .to = {ARGO_CD, "aws_idc.idc_instance_arn"}, .flags = FIELD_LATE,
+     .example = "\"arn:aws:sso:::instance/ssoins-0a1b2c3d4e5f6009\"",
+     .doc = "The ARN of the IAM Identity Center instance that signs users in to Argo CD, which requires it."},
+    {FIELD(Capability, identity_center_region, TYPE_TEXT), .to = {ARGO_CD, "aws_idc.idc_region"},
+     .example = "\"us-east-1\"", .doc = "That instance's region (the cluster's)."},
+    {MEMBERS_FIELD(admins),
+     .doc = "Argo CD's admins, each as `\"user:ID\"` or `\"group:ID\"` of Identity Center."},
+    {MEMBERS_FIELD(editors), .doc = "Its editors, likewise."},
+    {MEMBERS_FIELD(viewers), .doc = "Its viewers, likewise."},
+    {"endpoints", TYPE_TEXT, .to = {ARGO_CD, "network_access.vpce_ids", .off = "[]"},
+     .flags = FIELD_LIST | FIELD_LATE, .example = "\"vpce-0a1b2c3d4e5f60009\"",
+     .doc = "The VPC endpoints through which alone Argo CD can be reached (from anywhere)."},
+    {NAME_FIELD, .to = {"aws_eks_capability", "capability_name"},
+     .doc = "Its name in the cloud (the label)."},
+    {RENAMED_FROM_FIELD},
+    {0},
+};
+
+static const ChildSchema capability_children[] = {
+    {CHILD(Capability, allows, aws_allow_schema)},
+    {CHILD(Capability, denies, aws_deny_schema)},
+    {0},
+};
+
+static const BlockSchema capability_schema = {
+    BLOCK("capability", Capability, capability_fields), .label = "NAME", .children = capability_children,
+    .doc = "A controller that EKS runs for the cluster. What it has made outlives it."};
+
+static const FieldSchema cluster_fields[] = {
+    {FIELD(Cluster, mode, TYPE_WORD), .words = "standard auto", .fallback = "standard", .example = "\"auto\"",
+     .doc = "`\"auto\"` is Auto Mode: EKS runs Karpenter, networking, load balancing and block storage."},
+    {FIELD(Cluster, account, TYPE_TEXT), .flags = FIELD_LATE, .example = "111122223333",
+     .doc = "The only account that an apply may run against."},
+    {FIELD(Cluster, tier, TYPE_WORD), .to = {"aws_eks_cluster", "control_plane_scaling_config.tier"},
+     .words = "standard tier-xl tier-2xl tier-4xl tier-8xl", .example = "\"tier-xl\"",
+     .doc = "The provisioned size of the control plane (`\"standard\"`, which scales by itself)."},
+    {FIELD(Cluster, encryption, TYPE_BOOL_OR_TEXT), .flags = FIELD_LATE, .fallback = "true",
+     .example = "false",
+     .doc = "Encrypts secrets with a rotating key that kc makes, or with the key of this ARN."},
+    {FIELD(Cluster, logs, TYPE_BOOL_OR_WORDS),
+     .to = {"aws_eks_cluster", "enabled_cluster_log_types", .omits_empty = true},
+     .words = "api audit authenticator controllerManager scheduler", .fallback = "api audit authenticator",
+     .example = "true", .doc = "The control plane's logs to keep: all, none, or these."},
+    {FIELD(Cluster, log_retention, TYPE_DAYS), .to = {"aws_cloudwatch_log_group", "retention_in_days"},
+     .example = "365", .doc = "How many days to keep logs, or 0 for ever (90)."},
+    {FIELD(Cluster, oidc, TYPE_BOOL), .example = "true",
+     .doc = "Creates the IAM OIDC provider (when something uses IRSA or `cluster.oidc_provider`)."},
+    {FIELD(Cluster, spot_role, TYPE_BOOL), .fallback = "false", .example = "true",
+     .doc =
+         "Creates the service-linked role for Spot. An account has only one, so this fails where it exists."},
+    {FIELD(Cluster, assume_role, TYPE_TEXT), .to = {PROVIDER_ROLE, "role_arn"}, .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/platform\"",
+     .doc = "The ARN of a role that the apply assumes, for AWS and for the Kubernetes API."},
+    {FIELD(Cluster, cluster_role, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/eks\"",
+     .doc = "The ARN of an existing role for the control plane (kc makes one)."},
+    {FIELD(Cluster, cluster_policies, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE | FIELD_MAY_BE_EMPTY,
+     .example = "\"arn:aws:iam::aws:policy/AmazonEKSVPCResourceController\"",
+     .doc = "More policy ARNs for the control plane's role."},
+    {"aws_auth", TYPE_BOOL,
+     .to = {"aws_eks_cluster", "access_config.authentication_mode", "true=API_AND_CONFIG_MAP false=API"},
+     .fallback = "false", .example = "true",
+     .doc = "Also lets in whoever the aws-auth ConfigMap names. Once off, it cannot be turned on again."},
+    {FIELD(Cluster, node_role, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:role/auto-nodes\"",
+     .doc = "The ARN of an existing role for Auto Mode's nodes (kc makes one)."},
+    {FIELD(Cluster, boundary, TYPE_TEXT), .flags = FIELD_LATE,
+     .example = "\"arn:aws:iam::111122223333:policy/boundary\"",
+     .doc =
+         "The ARN of the permissions boundary of every role that kc makes and that names none of its own."},
+    {FIELD(Cluster, builtin_pools, TYPE_WORD),
+     .to = {"aws_eks_cluster", "compute_config.node_pools", .omits_empty = true},
+     .flags = FIELD_LIST | FIELD_MAY_BE_EMPTY, .words = "general-purpose system",
+     .example = "\"general-purpose\"", .doc = "Which of Auto Mode's own NodePools to run (both)."},
+    {"zonal_shift", TYPE_BOOL, .to = {"aws_eks_cluster", "zonal_shift_config.enabled"}, .example = "true",
+     .doc = "Lets Application Recovery Controller move traffic away from an impaired zone."},
+    {"region", .to = {"provider.aws", "region"}},
+    {"name", .to = {"aws_eks_cluster", "name"}},
+    {"version", .to = {"aws_eks_cluster", "version"}},
+    {"protect", .to = {"aws_eks_cluster", "deletion_protection"}},
+    {"support",
+     .to = {"aws_eks_cluster", "upgrade_policy.support_type", "standard=STANDARD extended=EXTENDED"}},
+    {0},
+};
+
+static const ChildSchema cluster_children[] = {
+    {CHILD(Cluster, identity_providers, identity_provider_schema)},
+    {CHILD(Cluster, capabilities, capability_schema)},
+    {0},
+};
+
+static const BlockExtension extensions[] = {
+    {"cluster", cluster_fields, cluster_children},
+    {"access", access_fields},
+    {"addon", addon_fields},
+    {"address.dns", address_dns_fields},
+    {"api", api_fields},
+    {"firewall", firewall_fields},
+    {"identity", identity_fields, identity_children},
+    {"network", network_fields, network_children},
+    {"network.nat", nat_fields},
+    {"network.private_apis", private_apis_fields},
+    {"network.route", route_fields},
+    {"network.subnet", subnet_fields},
+    {"pool", aws_pool_fields, aws_pool_children},
+    {"pool.disk", aws_disk_fields},
+    {"pool.gpu", aws_gpu_fields},
+    {"pool.ssh", aws_ssh_fields},
+    {"pool.node_class", aws_node_class_fields},
+    {"storage", storage_fields},
+    {0},
+};
+
+static bool says_windows(Arena *arena, const Block *pool, const char *name) {
+    const Field *field = map_get(&pool->fields, name);
+    return field && value_is_text(field->value) &&
+           text_starts_with(text_lower(arena, field->value->text), "windows");
+}
+
+static bool kubelet_takes_flags(Arena *arena, const Pool *pool) {
+    return pool->is != POOL_KARPENTER &&
+           (says_windows(arena, pool->head.block, "os") || says_windows(arena, pool->head.block, "image"));
+}
+
+const CloudModel aws_model = {extensions, aws_conflicts, aws_derive, kubelet_takes_flags};

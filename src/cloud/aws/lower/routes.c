@@ -1,0 +1,189 @@
+// Gateways and routes. Private route tables and NAT gateways are keyed by zone, so that going from a single
+// gateway to one in each zone keeps the first, and changes routes in place.
+#include "cloud/aws/lower/lower.h"
+
+typedef struct {
+    Aws *aws;
+    Node *internet;
+    Node *ipv6_exit; // the private subnets' way out over IPv6, or NULL
+    Node *public_table;
+    Map gateways;       // zone to NAT gateway; the first serves the zones that have none
+    Map private_tables; // by zone
+} Routing;
+
+static Node *add_route(Aws *aws, Node *table, const char *key, const char *destination) {
+    Node *route = graph_resource(aws->graph, "aws_route", "%s%s", table->name, key);
+    set(route, "route_table_id", node_ref(table, "id"));
+    set_text(route, "destination_cidr_block", destination);
+    list_add(aws->arena, &aws->node_networking, route);
+    return route;
+}
+
+static void add_ipv6_route(Aws *aws, Node *table, const char *attribute, Node *gateway) {
+    if (!gateway || !aws->cluster->network.ipv6_ranges.flag)
+        return;
+    Node *route = add_route(aws, table, "_ipv6", NULL);
+    set_text(route, "destination_ipv6_cidr_block", "::/0");
+    set(route, attribute, node_ref(gateway, "id"));
+}
+
+static Node *add_table(Aws *aws, const char *key) {
+    Node *table = graph_resource(aws->graph, "aws_route_table", "%s", key);
+    set(table, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, table, aws_name_tag(aws, aws_name(aws, key, 255)));
+    list_add(aws->arena, &aws->route_tables, table);
+    return table;
+}
+
+static void lower_public_side(Routing *routing) {
+    Aws *aws = routing->aws;
+    routing->internet = graph_resource(aws->graph, "aws_internet_gateway", "this");
+    set(routing->internet, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, routing->internet, aws_name_tag(aws, aws->name));
+    routing->public_table = add_table(aws, "public");
+    Node *route = add_route(aws, routing->public_table, "", "0.0.0.0/0");
+    set(route, "gateway_id", node_ref(routing->internet, "id"));
+    add_ipv6_route(aws, routing->public_table, "gateway_id", routing->internet);
+}
+
+static Node *nat_address(const Routing *routing, const char *zone, int64_t number) {
+    const Aws *aws = routing->aws;
+    const char *key = number == 1 ? text_format(aws->arena, "nat-%s", zone)
+                                  : text_format(aws->arena, "nat-%s-%d", zone, (int)number);
+    Node *address = graph_resource(aws->graph, "aws_eip", "%s", key);
+    set_text(address, "domain", "vpc");
+    aws_tag(aws, address, aws_name_tag(aws, aws_name(aws, key, 255)));
+    node_after(address, routing->internet);
+    return address;
+}
+
+static void lower_nat_gateway(Routing *routing, const Subnet *subnet, Term *egress_ips) {
+    Aws *aws = routing->aws;
+    const Setting *addresses = &aws->cluster->network.nat.addresses;
+    const char *zone = subnet->zone.text;
+    Nodes made = {0};
+    for (int64_t number = 1; number <= (setting_known(addresses) ? addresses->number : 1); number++) {
+        Node *address = nat_address(routing, zone, number);
+        list_add(aws->arena, &made, address);
+        term_append(egress_ips, node_ref(address, "public_ip"));
+    }
+    Node *gateway = graph_resource(aws->graph, "aws_nat_gateway", "%s", zone);
+    set(gateway, "subnet_id", aws_subnet_id(aws, subnet));
+    EACH (Node, address, made) {
+        if (address_index == 0)
+            set(gateway, "allocation_id", node_ref(address, "id"));
+        else
+            term_append(list_at(gateway, "secondary_allocation_ids"), node_ref(address, "id"));
+    }
+    if (held_no_longer_set(aws->cluster, &aws->cluster->network.head, "nat.addresses", made.count > 1))
+        set(gateway, "secondary_allocation_ids", term_list(aws->arena));
+    aws_tag(aws, gateway, aws_name_tag(aws, aws_name(aws, zone, 255)));
+    map_put(aws->arena, &routing->gateways, zone, gateway);
+}
+
+static void lower_nat(Routing *routing) {
+    Aws *aws = routing->aws;
+    const Network *network = &aws->cluster->network;
+    lower_section(aws->lowering, "network", &network->nat.head);
+    Term *egress_ips = term_list(aws->arena);
+    EACH (const Subnet, subnet, network->nat_subnets)
+        lower_nat_gateway(routing, subnet, egress_ips);
+    if (egress_ips->items.count > 0)
+        lower_provide(aws->lowering, egress_ips, "cluster.egress_ips");
+}
+
+static Node *gateway_for(const Routing *routing, const char *zone) {
+    Node *own = map_get(&routing->gateways, zone);
+    return own || routing->gateways.entries.count == 0 ? own : routing->gateways.entries.items[0]->value;
+}
+
+static Node *private_table(Routing *routing, const char *zone) {
+    Aws *aws = routing->aws;
+    Node *table = map_get(&routing->private_tables, zone);
+    if (table)
+        return table;
+    table = add_table(aws, text_format(aws->arena, "private-%s", zone));
+    map_put(aws->arena, &routing->private_tables, zone, table);
+    Node *gateway = gateway_for(routing, zone);
+    if (gateway) {
+        Node *route = add_route(aws, table, "", "0.0.0.0/0");
+        set(route, "nat_gateway_id", node_ref(gateway, "id"));
+    }
+    add_ipv6_route(aws, table, "egress_only_gateway_id", routing->ipv6_exit);
+    return table;
+}
+
+// Without NAT the private subnets are meant to have no way out of their own, over IPv6 either.
+static void lower_ipv6_exit(Routing *routing) {
+    Aws *aws = routing->aws;
+    if (!aws->cluster->network.ipv6_ranges.flag || routing->gateways.entries.count == 0)
+        return;
+    routing->ipv6_exit = graph_resource(aws->graph, "aws_egress_only_internet_gateway", "this");
+    set(routing->ipv6_exit, "vpc_id", aws_vpc_id(aws));
+    aws_tag(aws, routing->ipv6_exit, aws_name_tag(aws, aws->name));
+}
+
+// Without `table_id`, it joins the subnet's `route_table`.
+static void associate(Aws *aws, const Subnet *subnet, Term *table_id) {
+    Node *association = graph_resource(aws->graph, "aws_route_table_association", "%s", subnet->head.label);
+    set(association, "subnet_id", aws_subnet_id(aws, subnet));
+    set(association, "route_table_id", table_id);
+    list_add(aws->arena, &aws->node_networking, association);
+}
+
+static void join_existing_tables(Aws *aws) {
+    EACH (const Subnet, subnet, aws->cluster->network.subnets) {
+        lower_section(aws->lowering, "network", &subnet->head);
+        if (setting_present(&subnet->route_table))
+            associate(aws, subnet, NULL);
+    }
+}
+
+// `internet` is this table's own way there, or NULL.
+static void add_written_route(Aws *aws, const Route *route, Node *table, const char *attribute,
+                              Node *internet) {
+    const char *target = aws_route_target(route);
+    if (!target && !internet)
+        return;
+    // A default route has one address, however it is written, so that a change of gateway is made in place.
+    const char *key = aws_is_default_route(route) ? "" : text_format(aws->arena, "_to_%s", route->head.label);
+    Node *node = add_route(aws, table, key, NULL);
+    binding_set(aws->lowering, node, &route->head, NULL);
+    if (target)
+        set(node, target, lower_setting(aws->lowering, &route->via));
+    else
+        set(node, attribute, node_ref(internet, "id"));
+}
+
+static void lower_route(const Routing *routing, const Route *route) {
+    Aws *aws = routing->aws;
+    bool everything = aws_is_default_route(route);
+    if (everything && !aws_route_target(route))
+        return; // every table that has a way to the internet has this route already
+    lower_section(aws->lowering, "network", &route->head);
+    if (routing->public_table && !everything)
+        add_written_route(aws, route, routing->public_table, "gateway_id", routing->internet);
+    EACH_ENTRY (table, routing->private_tables)
+        add_written_route(aws, route, table->value, "nat_gateway_id", gateway_for(routing, table->key));
+}
+
+void aws_lower_routes(Aws *aws) {
+    const Network *network = &aws->cluster->network;
+    if (network->existing) {
+        join_existing_tables(aws);
+        return;
+    }
+    lower_section(aws->lowering, "network", &network->head);
+    Routing routing = {.aws = aws};
+    if (aws_has_subnet(network, true, NULL))
+        lower_public_side(&routing);
+    lower_nat(&routing);
+    lower_ipv6_exit(&routing);
+    EACH (const Subnet, subnet, network->subnets) {
+        lower_section(aws->lowering, "network", &subnet->head);
+        Node *table = subnet->public.flag ? routing.public_table : private_table(&routing, subnet->zone.text);
+        associate(aws, subnet, node_ref(table, "id"));
+    }
+    EACH (const Route, route, network->routes)
+        lower_route(&routing, route);
+}

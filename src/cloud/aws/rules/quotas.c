@@ -1,0 +1,214 @@
+// Rules for AWS's quotas, measured on the lowered resources.
+#include "check/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { INLINE_LIMIT = 10240, TRUST_QUOTA = 2048, ATTACHMENT_QUOTA = 10 };
+
+static size_t visible_length(const char *text) {
+    size_t length = 0;
+    for (; *text; text++)
+        length += (*text > ' ' || !strchr(" \t\r\n", *text)) && ((unsigned char)*text & 0xC0) != 0x80;
+    return length;
+}
+
+static size_t json_size(const Term *term);
+
+// What is known only at deploy time counts as nothing, so this is the least that it can be.
+static size_t text_size(const Term *term) {
+    size_t size = 0;
+    if (term->kind == TERM_STRING || term->kind == TERM_NUMBER)
+        return visible_length(term->text);
+    if (term->kind == TERM_CALL && term->function == CALL_JSON)
+        return json_size(term->items.items[0]);
+    if (term->kind == TERM_CALL && term->function == CALL_CONCAT)
+        EACH (const Term, part, term->items)
+            size += text_size(part);
+    return size;
+}
+
+static size_t json_size(const Term *term) {
+    size_t size = 1; // an opening bracket; each item brings a comma or the closing one
+    switch (term->kind) {
+    case TERM_MAP:
+        EACH_TERM_ENTRY (member, term) {
+            size += (member->computed_key ? text_size(member->computed_key) : visible_length(member->key)) +
+                    strlen("\"\":,") + json_size(member->value);
+        }
+        return size;
+    case TERM_LIST:
+        EACH (const Term, item, term->items)
+            size += json_size(item) + 1;
+        return size;
+    case TERM_NUMBER:
+        return text_size(term);
+    case TERM_NULL:
+    case TERM_BOOL:
+        return strlen("true");
+    default:
+        if (term->kind != TERM_CALL || term->function != CALL_CONCAT_LISTS)
+            return text_size(term) + strlen("\"\"");
+        EACH (const Term, part, term->items)
+            size += part->kind == TERM_LIST ? json_size(part) - 1 : 0;
+        return size;
+    }
+}
+
+static size_t size_of(const Node *node, const char *argument) {
+    const Term *document = term_get(deployment_arguments(node, TARGET_TERRAFORM), argument);
+    return document ? text_size(document) : 0;
+}
+
+typedef struct {
+    const Node *role;
+    size_t count, size; // of its policies
+} Tally;
+
+// For each role, the resources of that type that belong to it.
+static Map tally_by_role(const Check *check, const char *type) {
+    Map tallies = {0};
+    EACH (const Node, node, check->deployment->graph->nodes) {
+        const Term *role = text_equal(node->type, type) ? term_get(node->arguments, "role") : NULL;
+        if (!role || role->kind != TERM_REFERENCE)
+            continue;
+        Tally *tally = map_get_or_new(check->arena, &tallies, role->node->name, Tally);
+        *tally = (Tally){role->node, tally->count + 1, tally->size + size_of(node, "policy")};
+    }
+    return tallies;
+}
+
+static void iam_policy_size(Check *check) {
+    Map tallies = tally_by_role(check, "aws_iam_role_policy");
+    EACH_ENTRY (entry, tallies) {
+        const Tally *tally = entry->value;
+        if (tally->size > INLINE_LIMIT)
+            diagnostic_help(
+                check_refuse_at(check, tally->role->origin.span,
+                                "the inline policies of this role come to %zu characters; the limit is %d",
+                                tally->size, INLINE_LIMIT),
+                "save %zu: use wildcards in long lists, move statements to a policy in `policies`, or "
+                "split the identity",
+                tally->size - INLINE_LIMIT);
+    }
+    EACH (const Node, node, check->deployment->graph->nodes)
+        if (text_equal(node->type, "aws_iam_role") && size_of(node, "assume_role_policy") > TRUST_QUOTA)
+            diagnostic_help(check_warn_at(check, node->origin.span,
+                                          "the trust policy of this role has %zu characters; the quota is %d",
+                                          size_of(node, "assume_role_policy"), TRUST_QUOTA),
+                            "shorten it, or have the quota \"Role trust policy length\" raised first");
+}
+
+static void iam_attachment_count(Check *check) {
+    Map tallies = tally_by_role(check, "aws_iam_role_policy_attachment");
+    EACH_ENTRY (entry, tallies) {
+        const Tally *tally = entry->value;
+        if (tally->count > ATTACHMENT_QUOTA)
+            diagnostic_help(
+                check_warn_at(
+                    check, tally->role->origin.span,
+                    "this role gets %zu managed policies, kc's own included; the default quota is %d",
+                    tally->count, ATTACHMENT_QUOTA),
+                "remove %zu, or have the quota \"Managed policies per role\" raised first",
+                tally->count - ATTACHMENT_QUOTA);
+    }
+}
+
+typedef struct {
+    const char *what, *quota;
+    size_t limit;
+} Quota;
+
+// Warns as `total` passes the limit.
+static void spend(Check *check, Quota quota, size_t *total, size_t amount, Span span) {
+    if (*total <= quota.limit && *total + amount > quota.limit)
+        diagnostic_help(check_warn_at(check, span, "this makes %zu %s; the default quota is %zu",
+                                      *total + amount, quota.what, quota.limit),
+                        "use fewer, or have the quota \"%s\" raised first and waive this", quota.quota);
+    *total += amount;
+}
+
+// Each range of a rule counts as a rule.
+static void spend_firewall_rules(Check *check, Map *groups, const Node *rule) {
+    const Term *group = term_get(rule->arguments, "security_group_id");
+    const Term *direction = term_get(rule->arguments, "type");
+    const Term *ranges = term_get(rule->arguments, "cidr_blocks");
+    if (!group || group->kind != TERM_REFERENCE || !direction)
+        return;
+    const char *key = text_format(check->arena, "%s %s", group->node->name, direction->text);
+    size_t *total = map_get_or_new(check->arena, groups, key, size_t);
+    spend(check, (Quota){"rules in one security group", "Inbound or outbound rules per security group", 60},
+          total, ranges && ranges->kind == TERM_LIST ? ranges->items.count : 1, rule->origin.span);
+}
+
+static void default_quota(Check *check) {
+    const Setting *per_gateway = &check->cluster->network.nat.addresses;
+    size_t groups = 0;
+    EACH (const Pool, pool, check->cluster->pools) {
+        if (pool->is != POOL_MANAGED)
+            continue;
+        spend(check, (Quota){"managed node groups", "Managed node groups per cluster", 30}, &groups, 1,
+              pool->head.span);
+        spend(check, (Quota){"nodes in one group", "Nodes per managed node group", 450}, &(size_t){0},
+              (size_t)pool->size.max, pool->size.span);
+    }
+    size_t addresses = 0;
+    Map firewalls = {0};
+    EACH (const Node, node, check->deployment->graph->nodes) {
+        if (node->kind == NODE_RESOURCE && text_equal(node->type, "aws_eip"))
+            spend(check, (Quota){"public addresses", "EC2-VPC Elastic IPs", 5}, &addresses, 1,
+                  text_starts_with(node->name, "nat_") ? check_written_or(per_gateway, node->origin.span)
+                                                       : node->origin.span);
+        if (text_equal(node->type, "aws_security_group_rule"))
+            spend_firewall_rules(check, &firewalls, node);
+    }
+    if (setting_known(per_gateway) && addresses <= 5)
+        spend(check,
+              (Quota){"addresses on one NAT gateway", "Elastic IP addresses per public NAT gateway", 2},
+              &(size_t){0}, (size_t)per_gateway->number, per_gateway->span);
+}
+
+static void log_retention(Check *check) {
+    static const char periods[] =
+        "0 1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1096 1827 2192 2557 2922 3288 3653";
+    const Setting *days = &check->cluster->log_retention;
+    if (setting_known(days) && !text_among(text_format(check->arena, "%" PRId64, days->number), periods))
+        diagnostic_help(check_refuse(check, days, "CloudWatch has no such retention period"),
+                        "use one of these numbers of days: %s",
+                        text_replace(check->arena, periods, " ", ", "));
+}
+
+#define BUCKETS(count)                                                                                       \
+    "identity app {\n  service_account = \"shop/app\"\n  allow read {\n    actions = \"s3:GetObject\"\n"     \
+    "    resources = [for n in 1.." count " : \"arn:aws:s3:::reports-${n}/*\"]\n  }\n}"
+#define POLICIES(count)                                                                                      \
+    "pool general { policies = [for n in 1.." count " : \"arn:aws:iam::111122223333:policy/p${n}\"] }"
+
+static const Rule rules[] = {
+    {"log-retention", LEVEL_ERROR, .firm = true, .check = log_retention,
+     .summary = "CloudWatch has no such retention period",
+     .explanation = "It keeps logs for one of a fixed list of periods, from a day to ten years, or for ever "
+                    "with 0. The error lists them.",
+     .example = {"log_retention = 45", "log_retention = 60"}},
+    {"iam-policy-size", LEVEL_EITHER, .check_finished = iam_policy_size,
+     .summary = "A role's policies are too large",
+     .explanation = "A role's presets and statements are inline policies, which may have 10,240 characters "
+                    "together, not counting white space. Values known only at deploy time count as empty. A "
+                    "trust policy over 2,048 is a warning, since that quota can be raised.",
+     .source = "IAM User Guide, IAM and AWS STS quotas", .example = {BUCKETS("400"), BUCKETS("300")}},
+    {"iam-attachment-count", LEVEL_WARNING, .check_finished = iam_attachment_count,
+     .summary = "A role has more than 10 managed policies",
+     .explanation = "That is the default quota. A node role has two before any of the pool's.",
+     .source = "IAM User Guide, IAM and AWS STS quotas", .example = {POLICIES("9"), POLICIES("8")}},
+    {"default-quota", LEVEL_WARNING, .check_finished = default_quota,
+     .summary = "The cluster alone passes one of an account's default quotas",
+     .explanation = "By default a cluster has 30 managed node groups of 450 nodes, a security group 60 rules "
+                    "each way (each range of each port is one), a region 5 public addresses, and a NAT "
+                    "gateway 2. All can be raised.",
+     .source = "AWS General Reference, service quotas of Amazon EKS and Amazon VPC",
+     .example = {"pool general { size = 2..451, machine = \"t3.small\" }",
+                 "pool general { size = 2..450, machine = \"t3.small\" }"}},
+    {0},
+};
+
+const Subject aws_quota_rules = {"Quotas on AWS", rules, .after = &capacity_rules};

@@ -1,0 +1,17 @@
+// The parts of the row of Azure, which facts.c puts together.
+#ifndef KC_CLOUD_AZURE_CLOUD_H
+#define KC_CLOUD_AZURE_CLOUD_H
+
+#include "model/conflicts.h"
+
+extern const Cloud azure_cloud;
+extern const struct CloudCatalog azure_catalog;
+extern const Conflict azure_conflicts[];
+extern const struct CloudModel azure_model;
+extern const struct CloudCapacity azure_capacity;
+extern const struct CloudMigration azure_migration;
+extern const struct CloudLowering azure_lowering;
+
+void azure_derive(Derivation *derivation);
+
+#endif

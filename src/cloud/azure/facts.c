@@ -1,0 +1,98 @@
+// The row of Azure, and the facts that the shared rules ask it for.
+#include "check/rule.h"
+#include "cloud/azure/cloud.h"
+#include "cloud/azure/held.h"
+#include "diff/effects.h"
+
+// From the definition of Karpenter 1.10 for Azure.
+static const KarpenterShape class_shapes[] = {
+    {"spec",
+     "artifactStreaming fipsMode gpu imageFamily kubelet linuxOSConfig localDNS maxPods osDiskSizeGB "
+     "security tags vnetSubnetID",
+     offsetof(NodeClass, object.spec)},
+    {0},
+};
+
+static const KarpenterChecks karpenter = {
+    // From its NodePool definition.
+    .reserved_domain = "kubernetes.azure.com",
+    .reserved_labels = "agentpool storageprofile storagetier accelerator",
+    .node_class = {"AKSNodeClass", "karpenter.azure.com/v1beta1", class_shapes},
+};
+
+extern const Subject azure_region_rules, azure_range_rules, azure_layout_rules, azure_name_rules,
+    azure_id_rules, azure_node_rules, azure_feature_rules, azure_storage_rules, azure_reach_rules,
+    azure_karpenter_rules, azure_access_rules, azure_held_rules;
+
+// Those that follow one shared subject run in this order.
+static const Subject *const subjects[] = {&azure_region_rules,
+                                          &azure_range_rules,
+                                          &azure_layout_rules,
+                                          &azure_name_rules,
+                                          &azure_id_rules,
+                                          &azure_node_rules,
+                                          &azure_feature_rules,
+                                          &azure_storage_rules,
+                                          &azure_reach_rules,
+                                          &azure_karpenter_rules,
+                                          &azure_access_rules,
+                                          &azure_held_rules,
+                                          NULL};
+
+static const CloudChecks checks = {
+    .subjects = subjects,
+    .smallest_cluster =
+        "  cloud   = \"azure\"\n"
+        "  region  = \"eastus2\"\n"
+        "  version = 1.35\n"
+        "  access admins { principal = \"11111111-2222-3333-4444-555555555555\", level = \"admin\" }\n"
+        "  pool general { machine = \"Standard_D4s_v5\", size = 2..4, system = true }\n",
+
+    .subnets_span_zones = true,
+    .subnets_lie_in = RANGES_NETWORK,
+    .services_avoid = RANGES_PODS | RANGES_SUBNETS, // AKS, address planning
+    .services_over_peer = SEVERITY_ERROR,
+    .reserves_max_pods = true,
+
+    .kubelet_skew = 3, // Kubernetes, Version Skew Policy
+    .machine_prefix = "Standard_",
+    .reserved_domains = "kubernetes.azure.com",
+    .unreserved_labels = "kubernetes.azure.com/scalesetpriority",
+    .own_label_marks = "azure agentpool",
+    .karpenter = &karpenter,
+
+    // AKS, Storage options. AKS restores them.
+    .builtin_storage = "default managed managed-csi managed-csi-premium managed-premium azurefile "
+                       "azurefile-csi azurefile-csi-premium azurefile-premium",
+    .builtin_storage_clash = SEVERITY_ERROR,
+    .addon_charts = &(const AddonCharts){0}, // NVIDIA's, which is like most
+};
+
+static const CloudDiff diff = {
+    .account_field = "subscription",
+    .scope_field = "resource_group",
+    .identity_arguments = "name location resource_group_name virtual_network_name route_table_name "
+                          "network_security_group_name kubernetes_cluster_id zone_name",
+};
+
+static bool keeps_wider_grant(Arena *arena, const Map *choices, const char *name) {
+    (void)arena;
+    (void)choices;
+    return text_equal(name, AZURE_WIDE_ROLES);
+}
+
+const Cloud azure_cloud = {
+    .name = "azure",
+    .title = "Azure",
+    .aliases = "aks",
+    .lacking_attributes = "arn email oidc_provider node_role node_security_group",
+    .numbers_zones = true,
+    .keeps_wider_grant = keeps_wider_grant,
+    .catalog = &azure_catalog,
+    .model = &azure_model,
+    .capacity = &azure_capacity,
+    .migration = &azure_migration,
+    .checks = &checks,
+    .lowering = &azure_lowering,
+    .diff = &diff,
+};

@@ -1,0 +1,164 @@
+// Logs and add-ons. Those that AKS manages are switches on the cluster, and NVIDIA's device plugin is a
+// chart.
+#include "cloud/azure/lower/lower.h"
+
+enum { DEFAULT_RETENTION_DAYS = 90, LONGEST_WORKSPACE_NAME = 63, ACCOUNT_SUFFIX_LENGTH = 12 };
+enum { IMAGE_CLEANER_HOURS = 168, LONGEST_RULE_NAME = 64 };
+
+// ---- The control plane's logs, and the network's flow logs ----
+
+static void set_retention(const Azure *azure, Node *node, const char *attribute) {
+    if (setting_absent(&azure->cluster->log_retention))
+        set_int(node, attribute, DEFAULT_RETENTION_DAYS);
+    binding_set(azure->lowering, node, &azure->cluster->head, attribute);
+}
+
+static Node *create_workspace(const Azure *azure, bool in_use) {
+    Node *workspace = graph_resource(azure->graph, "azurerm_log_analytics_workspace", "this");
+    workspace->subject = "cluster";
+    azure_place(azure, workspace,
+                text_replace(azure->arena, azure_name(azure, "logs", LONGEST_WORKSPACE_NAME), "_", "-"));
+    set_text(workspace, "sku", "PerGB2018");
+    set_retention(azure, workspace, "retention_in_days");
+    azure_tag(azure, workspace);
+    workspace->create_first = true;
+    workspace->name_recurs = true;
+    return lower_data_store(azure->lowering, workspace, in_use);
+}
+
+static Node *shared_workspace(Azure *azure) {
+    if (!azure->workspace)
+        azure->workspace = create_workspace(azure, true);
+    return azure->workspace;
+}
+
+static void lower_control_plane_logs(Azure *azure) {
+    lower_section(azure->lowering, "cluster", &azure->cluster->head);
+    Term *workspace = node_ref(shared_workspace(azure), "id");
+    Node *setting = graph_resource(azure->graph, "azurerm_monitor_diagnostic_setting", "cluster");
+    set_text(setting, "name", "control-plane");
+    set(setting, "target_resource_id", node_ref(azure->aks, "id"));
+    set(setting, "log_analytics_workspace_id", workspace);
+    set_text(setting, "log_analytics_destination_type", "Dedicated");
+    EACH (const Setting, category, azure->cluster->logs.items)
+        set_text(add_block(setting, "enabled_log"), "category", category->text);
+}
+
+// An account's name is unique in all of Azure.
+static Node *lower_flow_log_account(const Azure *azure, bool in_use) {
+    Node *suffix = lower_random_string(azure->lowering, "flow_logs", ACCOUNT_SUFFIX_LENGTH);
+    suffix->forgotten = !in_use;
+    Node *account = graph_resource(azure->graph, "azurerm_storage_account", "flow_logs");
+    set(account, "name", term_concat(azure->arena, "flowlogs{}", node_ref(suffix, "result")));
+    azure_place(azure, account, NULL);
+    set_text(account, "account_tier", "Standard");
+    set_text(account, "account_replication_type", "LRS");
+    set_text(account, "min_tls_version", "TLS1_2");
+    set_bool(account, "allow_nested_items_to_be_public", false);
+    set_bool(account, "infrastructure_encryption_enabled", true);
+    set_text(account, "network_rules.default_action", "Deny");
+    set(account, "network_rules.bypass", term_words(azure->arena, "AzureServices"));
+    azure_tag(azure, account);
+    return lower_data_store(azure->lowering, account, in_use);
+}
+
+static void lower_flow_logs(Azure *azure) {
+    Node *account = lower_flow_log_account(azure, true);
+    Node *log = graph_resource(azure->graph, "azurerm_network_watcher_flow_log", "this");
+    log->comment = "A region has one Network Watcher, which Azure makes with the first network there.";
+    set(log, "name", node_ref(account, "name"));
+    set_text(log, "resource_group_name", "NetworkWatcherRG");
+    set(log, "network_watcher_name", term_format(azure->arena, "NetworkWatcher_%s", azure->region));
+    set(log, "target_resource_id", azure_network_id(azure));
+    set(log, "storage_account_id", node_ref(account, "id"));
+    set_bool(log, "enabled", true);
+    set_int(log, "version", 2);
+    set_bool(log, "retention_policy.enabled", true);
+    set_retention(azure, log, "retention_policy.days");
+    azure_tag(azure, log);
+}
+
+void azure_lower_logs(Azure *azure) {
+    if (azure->cluster->logs.items.count > 0)
+        lower_control_plane_logs(azure);
+    lower_section(azure->lowering, "cluster", &azure->cluster->head);
+    if (!azure->workspace && !cluster_addon(azure->cluster, "monitoring") &&
+        lower_had_store(azure->lowering, "azurerm_log_analytics_workspace.this"))
+        create_workspace(azure, false);
+    lower_section(azure->lowering, "network", &azure->cluster->network.head);
+    if (azure->cluster->network.flow_logs.flag)
+        lower_flow_logs(azure);
+    else if (lower_had_store(azure->lowering, "azurerm_storage_account.flow_logs"))
+        lower_flow_log_account(azure, false);
+}
+
+// ---- Add-ons ----
+
+// Without this the agent writes to the table ContainerLog, whose support ended on 2026-09-30.
+static Term *collection_settings(Arena *arena) {
+    Term *extension = term_map(arena);
+    set_bool(extension, "dataCollectionSettings.enableContainerLogV2", true);
+    return term_call(CALL_JSON, extension);
+}
+
+// With a managed identity, the agent collects nothing until a rule says what and where to.
+static void enable_monitoring(Azure *azure) {
+    static const char stream[] = "Microsoft-ContainerInsights-Group-Default";
+    Arena *arena = azure->arena;
+    Term *workspace = node_ref(shared_workspace(azure), "id");
+    set(azure->aks, "oms_agent.log_analytics_workspace_id", workspace);
+
+    Node *rule = graph_resource(azure->graph, "azurerm_monitor_data_collection_rule", "monitoring");
+    azure_place(azure, rule, azure_name(azure, "monitoring", LONGEST_RULE_NAME));
+    Term *source = add_block(rule, "data_sources.extension");
+    set_text(source, "name", "ContainerInsightsExtension");
+    set_text(source, "extension_name", "ContainerInsights");
+    set(source, "extension_json", collection_settings(arena));
+    set(source, "streams", term_words(arena, stream));
+    Term *destination = add_block(rule, "destinations.log_analytics");
+    set_text(destination, "name", "workspace");
+    set(destination, "workspace_resource_id", workspace);
+    Term *flow = add_block(rule, "data_flow");
+    set(flow, "streams", term_words(arena, stream));
+    set(flow, "destinations", term_words(arena, "workspace"));
+    azure_tag(azure, rule);
+
+    Node *link =
+        graph_resource(azure->graph, "azurerm_monitor_data_collection_rule_association", "monitoring");
+    set_text(link, "name", "ContainerInsightsExtension");
+    set(link, "target_resource_id", node_ref(azure->aks, "id"));
+    set(link, "data_collection_rule_id", node_ref(rule, "id"));
+}
+
+// Left out, the blob driver stays on, and the cleaner is sent an interval of 0.
+static void set_lasting_addons(const Cluster *cluster, Node *aks) {
+    bool blob = cluster_addon(cluster, "blob-csi");
+    if (azure_was_ever_set(cluster, &cluster->head, "addon.blob-csi", blob) ||
+        cluster_block(aks->graph->arena, cluster, "addon", "blob-csi"))
+        set_bool(aks, "storage_profile.blob_driver_enabled", blob);
+    bool cleaner = cluster_addon(cluster, "image-cleaner");
+    if (azure_was_ever_set(cluster, &cluster->head, "addon.image-cleaner", cleaner)) {
+        set_bool(aks, "image_cleaner_enabled", cleaner);
+        set_int(aks, "image_cleaner_interval_hours", IMAGE_CLEANER_HOURS);
+    }
+}
+
+void azure_lower_addons(Azure *azure) {
+    Lowering *lowering = azure->lowering;
+    set_lasting_addons(azure->cluster, azure->aks);
+    EACH (const Addon, addon, azure->cluster->addons) {
+        if (!addon->enabled.flag)
+            continue;
+        lower_section(lowering, "addons", &addon->head);
+        if (azure_addon_switch(addon->facts))
+            set_bool(azure->aks, azure_addon_switch(addon->facts), true);
+        if (addon_is(addon, "app-routing")) {
+            list_at(azure->aks, "web_app_routing.dns_zone_ids");
+        } else if (addon_is(addon, "monitoring")) {
+            enable_monitoring(azure);
+        } else if (!azure_manages_addon(addon->facts)) {
+            Term *values = kube_nvidia_values(lowering, "karpenter.azure.com/sku-gpu-manufacturer");
+            list_add(azure->arena, &azure->running, kube_addon_chart(lowering, addon, values));
+        }
+    }
+}

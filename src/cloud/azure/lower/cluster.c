@@ -1,0 +1,272 @@
+// The control plane, with its identity and its maintenance windows.
+#include "base/quantity.h"
+#include "cloud/azure/lower/lower.h"
+
+#include <inttypes.h>
+
+enum { HOUR = 3600, DAY_HOURS = 24, WEEK_DAYS = 7 };
+enum { SUFFIX_LENGTH = 6, LONGEST_IDENTITY_NAME = 128 };
+
+// ---- When AKS may upgrade by itself ----
+
+static const char *const week[WEEK_DAYS] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                            "Friday", "Saturday", "Sunday"};
+
+static int64_t start_of(const Setting *start) {
+    return (int64_t)quantity_minute_of_day(start->text) * 60;
+}
+
+static bool opens_on(const Azure *azure, int day) {
+    const Setting *days = &azure->cluster->maintenance.days;
+    return setting_absent(days) || setting_is(days, text_lower(azure->arena, week[day]));
+}
+
+// `day` is NULL for every day.
+static void set_schedule(const Azure *azure, const char *block, const char *day) {
+    const Maintenance *window = &azure->cluster->maintenance;
+    int start = (int)start_of(&window->start);
+    Term *schedule = map_at(azure->aks, block);
+    set_text(schedule, "frequency", day ? "Weekly" : "Daily");
+    set_int(schedule, "interval", 1);
+    set_text(schedule, "day_of_week", day);
+    set(schedule, "start_time", term_format(azure->arena, "%02d:%02d", start / HOUR, start % HOUR / 60));
+    set_text(schedule, "utc_offset", "+00:00");
+    set_int(schedule, "duration", window->duration.number / HOUR);
+}
+
+// The whole hours that lie inside a window, which may have opened the day before.
+static void set_release_hours(const Azure *azure) {
+    const Maintenance *window = &azure->cluster->maintenance;
+    int64_t start = start_of(&window->start);
+    int64_t first = DIVIDE_UP(start, HOUR);
+    int64_t end = (start + window->duration.number) / HOUR;
+    for (int day = 0; day < WEEK_DAYS; day++) {
+        Term *hours = term_list(azure->arena);
+        for (int hour = 0; hour < DAY_HOURS; hour++)
+            if ((opens_on(azure, day) && hour >= first && hour < end) ||
+                (opens_on(azure, (day + WEEK_DAYS - 1) % WEEK_DAYS) && hour + DAY_HOURS < end))
+                term_append(hours, term_int(azure->arena, hour));
+        if (hours->items.count == 0)
+            continue;
+        Term *allowed = add_block(azure->aks, "maintenance_window.allowed");
+        set_text(allowed, "day", week[day]);
+        set(allowed, "hours", hours);
+    }
+}
+
+// AKS has three schedules: for Kubernetes, for node images, and for its own weekly releases. The first two
+// take one day of the week or all of them.
+static void set_maintenance(const Azure *azure) {
+    if (!azure->cluster->maintenance.head.written)
+        return;
+    Strings days = {0};
+    for (int day = 0; day < WEEK_DAYS; day++)
+        if (opens_on(azure, day))
+            list_add(azure->arena, &days, week[day]);
+    bool daily = days.count == WEEK_DAYS;
+    set_release_hours(azure);
+    set_schedule(azure, "maintenance_window_auto_upgrade", daily ? NULL : days.items[0]);
+    set_schedule(azure, "maintenance_window_node_os", daily ? NULL : days.items[days.count - 1]);
+}
+
+// ---- The cluster ----
+
+static void set_fields(const Azure *azure, const char *attributes) {
+    binding_set(azure->lowering, azure->aks, &azure->cluster->head, attributes);
+}
+
+static void set_with_suffix(const Azure *azure, const char *attribute, const Setting *name, Node *suffix) {
+    if (suffix)
+        set(azure->aks, attribute,
+            term_concat(azure->arena, "{}-{}", lower_setting(azure->lowering, name),
+                        node_ref(suffix, "result")));
+    set_fields(azure, attribute);
+}
+
+static void set_version(const Azure *azure, Node *aks) {
+    const Cluster *cluster = azure->cluster;
+    set_fields(azure, "kubernetes_version sku_tier");
+    if (setting_absent(&cluster->support))
+        set_text(aks, "support_plan", "KubernetesOfficial");
+    set_fields(azure, "support_plan automatic_upgrade_channel");
+    set_text(aks, "node_os_upgrade_channel", "NodeImage");
+    if (azure_channel_moves_minor(cluster)) {
+        aks->comment = "The channel moves the version on, so the one here is only where it starts.";
+        node_ignore_changes(aks, "kubernetes_version");
+        node_ignore_changes(aks, "default_node_pool.orchestrator_version");
+    }
+}
+
+static void set_network(const Azure *azure, Node *aks) {
+    const Network *network = &azure->cluster->network;
+    Term *profile = map_at(aks, "network_profile");
+    set_text(profile, "network_plugin", "azure");
+    set_fields(azure, "network_profile.network_plugin_mode");
+    if (setting_is(&network->network_policy, "cilium"))
+        set_text(profile, "network_data_plane", "cilium");
+    set_fields(azure, "network_profile.network_policy");
+    if (azure->has_ipv6)
+        set(profile, "ip_versions",
+            term_words(azure->arena, setting_is(&network->ip_family, "dual") ? "IPv4 IPv6" : "IPv4"));
+    set_fields(azure, "network_profile.pod_cidr network_profile.service_cidr");
+    set_text(profile, "dns_service_ip", cidr_address_text(azure->arena, network->dns_ip.cidr.address));
+    azure_set_egress(azure, profile);
+}
+
+static void set_api(const Azure *azure, Node *aks) {
+    const Api *api = &azure->cluster->api;
+    set(aks, "api_server_access_profile.authorized_ip_ranges", azure_allowed_ranges(azure));
+    const Subnet *subnet = azure_api_subnet(&azure->cluster->network);
+    if (subnet) {
+        set_bool(aks, "api_server_access_profile.virtual_network_integration_enabled", true);
+        set(aks, "api_server_access_profile.subnet_id", azure_subnet_id(azure, subnet));
+    }
+    set_fields(azure, "private_cluster_enabled private_dns_zone_id");
+    if (setting_is(&api->private_dns, "none"))
+        set_bool(aks, "private_cluster_public_fqdn_enabled", true);
+}
+
+static void set_sign_in(Azure *azure, Node *aks) {
+    set_bool(aks, "role_based_access_control_enabled", true);
+    set_fields(azure, "local_account_disabled");
+    set_bool(aks, "oidc_issuer_enabled", true);
+    set_bool(aks, "workload_identity_enabled", true);
+    if (azure_uses_entra(azure->cluster)) {
+        Term *entra = map_at(aks, "azure_active_directory_role_based_access_control");
+        set_bool(entra, "azure_rbac_enabled", true);
+        set(entra, "tenant_id", node_ref(azure_caller(azure), "tenant_id"));
+    }
+    set_text(aks, "identity.type", azure->identity ? "UserAssigned" : "SystemAssigned");
+    if (azure->identity)
+        term_append(list_at(aks, "identity.identity_ids"), node_ref(azure->identity, "id"));
+}
+
+// "balanced" is AKS's defaults, spelt out because the provider keeps the last profile when it goes away.
+static void set_autoscaler(const Azure *azure, Node *aks) {
+    const Cluster *cluster = azure->cluster;
+    bool optimizes = setting_is(&cluster->autoscaler_profile, "optimize-utilization");
+    if (!azure_was_ever_set(cluster, &cluster->head, "autoscaler_profile", optimizes) &&
+        setting_absent(&cluster->autoscaler_profile))
+        return;
+    Term *profile = map_at(aks, "auto_scaler_profile");
+    set_text(profile, "expander", optimizes ? "least-waste" : "random");
+    set_text(profile, "scale_down_delay_after_add", optimizes ? "2m" : "10m");
+    set_text(profile, "scale_down_unneeded", optimizes ? "2m" : "10m");
+    set_text(profile, "scale_down_utilization_threshold", optimizes ? "0.7" : "0.5");
+}
+
+static void set_auto_provisioning(const Cluster *cluster, Node *aks) {
+    bool karpenter = cluster_addon(cluster, "karpenter");
+    set_text(aks, "node_provisioning_profile.mode", karpenter ? "Auto" : "Manual");
+    if (karpenter)
+        set_text(aks, "node_provisioning_profile.default_node_pools", "None");
+}
+
+// AKS reports this block from the day that either is first on, and never before.
+static void set_pod_autoscalers(const Cluster *cluster, Node *aks) {
+    bool keda = cluster_addon(cluster, "keda");
+    bool vertical = cluster->vertical_autoscaling.flag;
+    if (!azure_was_ever_set(cluster, &cluster->head, "pod_autoscalers", keda || vertical))
+        return;
+    set_bool(aks, "workload_autoscaler_profile.vertical_pod_autoscaler_enabled", vertical);
+    set_bool(aks, "workload_autoscaler_profile.keda_enabled", keda);
+}
+
+static void publish(const Azure *azure) {
+    Lowering *lowering = azure->lowering;
+    const Api *api = &azure->cluster->api;
+    Node *aks = azure->aks;
+    // The host in kube_config is the same, but marked as a secret.
+    bool public_name = api->public.flag || setting_is(&api->private_dns, "none");
+    Term *endpoint =
+        term_concat(azure->arena, "https://{}:443", node_ref(aks, public_name ? "fqdn" : "private_fqdn"));
+    lower_provide(lowering, node_ref(aks, "name"), "cluster.name");
+    lower_provide(lowering, node_ref(aks, "id"), "cluster.id");
+    lower_provide(lowering, endpoint, "cluster.endpoint");
+    lower_provide(lowering, node_ref(aks, "kube_config[0].cluster_ca_certificate"), "cluster.ca");
+    lower_provide(lowering, node_ref(aks, "oidc_issuer_url"), "cluster.oidc_issuer");
+
+    Term *group = lower_shell_term(lower_setting(lowering, &azure->cluster->resource_group));
+    bool only_admin = azure_uses_entra(azure->cluster) && !azure_has_principal(azure->cluster);
+    lower_cluster_outputs(lowering, node_ref(aks, "name"), endpoint,
+                          term_concat(azure->arena, "az aks get-credentials --resource-group {} --name {}{}",
+                                      group, node_ref(aks, "name"),
+                                      term_string(azure->arena, only_admin ? " --admin" : "")));
+}
+
+// How often the control plane has gone from an identity of its own to one that AKS assigns.
+static int64_t identity_moves(const Azure *azure) {
+    const Cluster *cluster = azure->cluster;
+    Strings held = held_get_words(cluster, &cluster->head, AZURE_IDENTITY);
+    int64_t moves = 0;
+    if (held.count == 2 && text_to_integer(held.items[1], &moves) && moves >= 0 && moves < INT32_MAX)
+        moves += !azure->identity && text_equal(held.items[0], "own");
+    else
+        moves = 0;
+    if (azure->identity || moves > 0)
+        held_put(cluster, &cluster->head, AZURE_IDENTITY,
+                 text_format(azure->arena, "%s %" PRId64, azure->identity ? "own" : "assigned", moves));
+    return moves;
+}
+
+// In the plan of such a move the provider gives the principal as empty, and then fails the roles that were
+// planned with that. So the cluster is looked up after something that each move makes anew: a lookup that
+// rested on the cluster itself would be put off, and the roles replaced, at every update. That thing stays in
+// a move back, in which its deletion would close a cycle.
+static Term *principal_of(const Azure *azure, Term *name) {
+    int64_t moves = identity_moves(azure);
+    Node *moved = moves > 0 ? lower_random_string(azure->lowering, "assigned_identity", SUFFIX_LENGTH) : NULL;
+    if (moved) {
+        moved->comment = "Has the cluster looked up only once it has the identity that AKS assigns.";
+        set(moved, "keepers.cluster", node_ref(azure->aks, "id"));
+        set(moved, "keepers.move", term_format(azure->arena, "%" PRId64, moves));
+    }
+    if (azure->identity)
+        return node_ref(azure->identity, "principal_id");
+    if (!moved)
+        return node_ref(azure->aks, "identity[0].principal_id");
+    Node *found = graph_lookup(azure->graph, "azurerm_kubernetes_cluster", "assigned_identity");
+    set(found, "name", name);
+    set_text(found, "resource_group_name", azure->cluster->resource_group.text);
+    node_after(found, moved);
+    return node_ref(found, "identity[0].principal_id");
+}
+
+void azure_lower_cluster(Azure *azure) {
+    const Cluster *cluster = azure->cluster;
+    lower_section(azure->lowering, "iam", &cluster->head);
+    if (!setting_is(&cluster->cluster_identity, "system"))
+        azure->identity = azure_identity(azure, "cluster", &cluster->head, &cluster->cluster_identity,
+                                         azure_name(azure, "control-plane", LONGEST_IDENTITY_NAME));
+    if (azure->identity && setting_absent(&cluster->cluster_identity))
+        azure->identity->create_first = true;
+
+    lower_section(azure->lowering, "cluster", &cluster->head);
+    Node *suffix =
+        cluster->unique_suffix.flag ? lower_random_string(azure->lowering, "suffix", SUFFIX_LENGTH) : NULL;
+    Node *aks = azure->aks = graph_resource(azure->graph, "azurerm_kubernetes_cluster", "this");
+    set_with_suffix(azure, "name", &cluster->head.name, suffix);
+    Term *name = term_get(aks->arguments, "name");
+    azure_place(azure, aks, NULL);
+    set_with_suffix(azure, "dns_prefix", &cluster->dns_prefix, cluster->dns_prefix.written ? NULL : suffix);
+    set_fields(azure, "node_resource_group");
+    set_version(azure, aks);
+    set_sign_in(azure, aks);
+    azure_set_default_pool(azure);
+    set_auto_provisioning(cluster, aks);
+    set_pod_autoscalers(cluster, aks);
+    set_autoscaler(azure, aks);
+    set_network(azure, aks);
+    set_api(azure, aks);
+    azure_tag(azure, aks);
+    set_maintenance(azure);
+    aks->protect = cluster->protect.flag;
+    node_after_all(aks, &azure->way_out);
+
+    azure->principal = principal_of(azure, name);
+
+    Node *found = node_finder(aks);
+    set(found, "name", name);
+    set(found, "resource_group_name", term_get(aks->arguments, "resource_group_name"));
+    publish(azure);
+}

@@ -1,0 +1,114 @@
+// The order in which an AKS cluster is lowered, and what its steps share. All that the cluster rests on is
+// marked `create_first`, unless it can be replaced under the same identity. Terraform would else delete it
+// before the cluster's update, which closes a cycle if the same edit also uninstalls a Helm release.
+#include "cloud/azure/lower/lower.h"
+#include "cloud/azure/cloud.h"
+
+const char *azure_name(const Azure *azure, const char *suffix, size_t limit) {
+    return text_shorten(azure->arena, text_format(azure->arena, "%s-%s", azure->name, suffix), limit);
+}
+
+void azure_place(const Azure *azure, Node *node, const char *name) {
+    set_text(node, "name", name);
+    set(node, "resource_group_name", node_ref(azure->group, "name"));
+    set(node, "location", node_ref(azure->group, "location"));
+}
+
+void azure_tag(const Azure *azure, Node *node) {
+    set(node, "tags", lower_cloud_tags(azure->lowering, NULL));
+}
+
+Node *azure_caller(Azure *azure) {
+    if (!azure->caller) {
+        azure->caller = graph_lookup(azure->graph, "azurerm_client_config", "this");
+        azure->caller->subject = "cluster";
+    }
+    return azure->caller;
+}
+
+Term *azure_id_part(const Azure *azure, const Setting *id, size_t first, size_t last) {
+    Arena *arena = azure->arena;
+    Term *whole = lower_setting(azure->lowering, id);
+    const Term *parts = whole->kind == TERM_CALL ? whole : term_list_of(arena, whole);
+    Term *kept = term_list(arena);
+    size_t step = 0;
+    EACH (Term, part, parts->items) {
+        if (part->kind != TERM_STRING) {
+            term_append(kept, step >= first && step <= last ? part : NULL);
+            continue;
+        }
+        Strings pieces = text_split(arena, part->text, "/");
+        EACH (const char, piece, pieces) {
+            step += piece_index > 0;
+            if (step >= first && step <= last)
+                term_append(kept,
+                            term_format(arena, "%s%s", piece_index > 0 && step > first ? "/" : "", piece));
+        }
+    }
+    return term_join(arena, kept);
+}
+
+static void lower_provider_and_group(Azure *azure) {
+    const Cluster *cluster = azure->cluster;
+    lower_section(azure->lowering, "cluster", &cluster->head);
+    Node *node = graph_provider(azure->graph, "azurerm");
+    binding_set(azure->lowering, node, &cluster->head, NULL);
+    Term *features = map_at(node, "features");
+    // The flow logs' account refuses connections from outside Azure's own services.
+    if (cluster->network.flow_logs.flag ||
+        lower_had_store(azure->lowering, "azurerm_storage_account.flow_logs"))
+        set_bool(features, "storage.data_plane_available", false);
+    lower_tags(azure->lowering);
+    list_add(azure->arena, &azure->graph->needs,
+             "Azure credentials that may manage these resources and assign roles, as Owner does.");
+    azure->group = graph_resource(azure->graph, "azurerm_resource_group", "this");
+    binding_set(azure->lowering, azure->group, &cluster->head, NULL);
+    azure_tag(azure, azure->group);
+}
+
+// A resource group in another region has the same name, so the old one must go first. Terraform finds that
+// clash only after it has deleted the cluster, so the first region is held until the user lets go of it.
+static void hold_region(const Azure *azure) {
+    const Cluster *cluster = azure->cluster;
+    const char *home = held_get(cluster, &cluster->head, AZURE_REGION);
+    held_put(cluster, &cluster->head, AZURE_REGION, home ? home : azure->region);
+    azure->graph->rebuilds |= home && !text_equal(home, azure->region);
+}
+
+static void lower_azure(Lowering *lowering) {
+    const Cluster *cluster = lowering->cluster;
+    Azure azure = {
+        .lowering = lowering,
+        .arena = lowering->arena,
+        .graph = lowering->graph,
+        .cluster = cluster,
+        .name = cluster->head.name.text,
+        .region = cluster->place->name,
+    };
+    hold_region(&azure);
+    lower_provider_and_group(&azure);
+    azure_lower_network(&azure);
+    azure_lower_egress(&azure);
+    azure_lower_firewalls(&azure);
+
+    azure_lower_cluster(&azure);
+    azure_lower_roles(&azure);
+    azure_lower_addresses(&azure);
+    azure_lower_grants(&azure);
+    EACH (const Identity, identity, cluster->identities)
+        azure_lower_identity(&azure, identity);
+    azure_lower_logs(&azure);
+
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->is == POOL_MANAGED && pool != cluster->default_pool)
+            azure_lower_pool(&azure, pool);
+    azure_lower_access(&azure);
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->is == POOL_KARPENTER)
+            azure_lower_karpenter_pool(&azure, pool);
+    azure_lower_addons(&azure);
+    azure_lower_storage(&azure);
+    lowering->ready = azure.running;
+}
+
+const CloudLowering azure_lowering = {.lower = lower_azure};

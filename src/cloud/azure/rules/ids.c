@@ -1,0 +1,246 @@
+// Rules for the existing resources that a cluster on Azure names.
+#include "check/report.h"
+#include "cloud/azure/aks.h"
+#include "model/convert.h"
+
+#include <string.h>
+
+#define GROUP_ID "/subscriptions/ID/resourceGroups/GROUP"
+
+// Whether the steps are those of `pattern`, whose words in capitals stand for anything.
+static bool has_form(Arena *arena, const char *id, const char *pattern) {
+    Strings steps = text_split(arena, id, "/");
+    Strings wanted = text_split(arena, pattern, "/");
+    if (steps.count != wanted.count)
+        return false;
+    EACH (const char, word, wanted) {
+        const char *step = steps.items[word_index];
+        bool is_free = *word && text_equal(word, text_upper(arena, word));
+        if (is_free ? !*step || (text_equal(word, "ID") && !azure_is_guid(step)) : !text_equal(step, word))
+            return false;
+    }
+    return true;
+}
+
+static void require_id(Check *check, const Setting *id, const char *what, const char *pattern) {
+    if (check_sound(check, id) && !has_form(check->arena, id->text, pattern))
+        diagnostic_help(check_refuse(check, id, "this is not the id of %s", what),
+                        "write it like \"%s\", in that letter case", pattern);
+}
+
+static void resource_id(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Network *network = &cluster->network;
+    if (check_sound(check, &cluster->subscription) && !azure_is_guid(cluster->subscription.text))
+        diagnostic_help(check_refuse(check, &cluster->subscription, "a subscription's id is a GUID"),
+                        "`az account show --query id` prints it");
+    require_id(check, &network->id, "a virtual network",
+               GROUP_ID "/providers/Microsoft.Network/virtualNetworks/NAME");
+    EACH (const Subnet, subnet, network->subnets)
+        require_id(check, &subnet->id, "a subnet",
+                   GROUP_ID "/providers/Microsoft.Network/virtualNetworks/NETWORK/subnets/NAME");
+    if (azure_names_private_zone(cluster))
+        require_id(check, &cluster->api.private_dns, "a private DNS zone, nor \"system\" or \"none\"",
+                   GROUP_ID "/providers/Microsoft.Network/privateDnsZones/NAME");
+}
+
+static void require_identity_id(Check *check, const Setting *id) {
+    if (setting_present(id) && !azure_id_is_of(check->arena, id, "userAssignedIdentities"))
+        diagnostic_help(
+            check_refuse(check, id, "kc cannot read a managed identity's group and name from this"),
+            "write its id, with inputs for whole parts if need be: \"" GROUP_ID
+            "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/NAME\"");
+}
+
+static void identity_id(Check *check) {
+    if (!setting_is(&check->cluster->cluster_identity, "system"))
+        require_identity_id(check, &check->cluster->cluster_identity);
+    EACH (const Identity, identity, check->cluster->identities)
+        require_identity_id(check, &identity->id);
+}
+
+// The default of the input that is the whole of this setting, or NULL.
+static const char *input_default(const Cluster *cluster, const Setting *setting) {
+    const Reference *use = setting_reference(setting);
+    if (!use || !text_equal(use->kind, "input"))
+        return NULL;
+    EACH (const Input, input, *cluster->inputs)
+        if (text_equal(input->head.label, use->label) && setting_known(&input->fallback) &&
+            input->fallback.value->kind == VALUE_STRING)
+            return input->fallback.value->text;
+    return NULL;
+}
+
+static void refuse_late_word(Check *check, const Setting *setting, const char *words) {
+    const char *text = input_default(check->cluster, setting);
+    if (text && convert_match_word(check->arena, words, text))
+        diagnostic_help(
+            check_refuse(
+                check, setting,
+                "the input's default, \"%s\", decides what kc makes, so it must be known when kc runs", text),
+            "write it here, or fix the input with --set NAME=VALUE");
+}
+
+// These fields take an id, which may come at deploy time, or a word of kc's own, which may not.
+static void late_words(Check *check) {
+    const Cluster *cluster = check->cluster;
+    refuse_late_word(check, &cluster->cluster_identity, IDENTITY_WORDS);
+    refuse_late_word(check, &cluster->api.private_dns, PRIVATE_DNS_WORDS);
+    EACH (const Route, route, cluster->network.routes)
+        refuse_late_word(check, &route->via, NEXT_HOP_WORDS);
+    EACH (const Grant, grant, cluster->grants)
+        refuse_late_word(check, &grant->to, GRANTEE_WORDS);
+}
+
+static const char *network_of(Check *check, const Subnet *subnet) {
+    bool mistake = check_doubted(check, &subnet->id) || check_doubted(check, &subnet->network) ||
+                   check_doubted(check, &subnet->resource_group);
+    return mistake ? NULL : azure_network_of(check->arena, subnet);
+}
+
+static void require_in(Check *check, const Subnet *subnet, const char **home) {
+    const char *own = subnet && !check_doubted(check, subnet) ? network_of(check, subnet) : NULL;
+    *home = *home ? *home : own;
+    if (!own || text_equal_ignoring_case(own, *home))
+        return;
+    diagnostic_help(check_refuse_at(check, check_written_or(&subnet->id, subnet->network.span),
+                                    "subnet \"%s\" is in the virtual network %s, and the cluster is in %s",
+                                    subnet->head.label, own, *home),
+                    "keep all of a cluster's subnets in one virtual network");
+    check_doubt(check, subnet);
+}
+
+static void one_network(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const char *home = check_doubted(check, &cluster->network.id)
+                           ? NULL
+                           : azure_network_in(check->arena, &cluster->network.id);
+    EACH (const Pool, pool, cluster->pools) {
+        EACH (const Subnet, subnet, pool->node_subnets)
+            require_in(check, subnet, &home);
+        require_in(check, pool->pod_subnet, &home);
+    }
+    EACH (const Subnet, subnet, cluster->network.subnets)
+        if (subnet->purposes & FOR_API)
+            require_in(check, subnet, &home);
+}
+
+static bool refuse_elsewhere(Check *check, const Setting *id) {
+    const Setting *subscription = &check->cluster->subscription;
+    Strings steps = check_sound(check, id) ? azure_id_steps(check->arena, id) : (Strings){0};
+    if (steps.count <= ID_NAME || text_equal_ignoring_case(steps.items[ID_SUBSCRIPTION], subscription->text))
+        return false;
+    Diagnostic *error = check_refuse(check, id, "this is in the subscription %s, and the cluster in %s",
+                                     steps.items[ID_SUBSCRIPTION], subscription->text);
+    diagnostic_related(error, subscription->span, "the cluster's");
+    diagnostic_help(error, "use one in the cluster's subscription");
+    return true;
+}
+
+static void one_subscription(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (!check_sound(check, &cluster->subscription))
+        return;
+    bool reported = refuse_elsewhere(check, &cluster->network.id);
+    EACH (const Pool, pool, cluster->pools)
+        EACH (const Subnet, subnet, pool->node_subnets)
+            reported = reported || refuse_elsewhere(check, &subnet->id);
+    refuse_elsewhere(check, &cluster->cluster_identity);
+    EACH (const Identity, identity, cluster->identities)
+        refuse_elsewhere(check, &identity->id);
+}
+
+static void private_zone(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *zone = &cluster->api.private_dns;
+    Strings steps = check_sound(check, zone) ? azure_id_steps(check->arena, zone) : (Strings){0};
+    if (steps.count <= ID_NAME || !check_sound(check, &cluster->region))
+        return;
+    bool in_network = azure_api_subnet(&cluster->network) && strstr(steps.items[ID_NAME], "private.");
+    const char *wanted =
+        text_format(check->arena, "%s.%s.", in_network ? "private" : "privatelink", cluster->region.text);
+    const char *name = text_format(check->arena, ".%s", text_lower(check->arena, steps.items[ID_NAME]));
+    // Sovereign clouds have other endings.
+    if (!strstr(name, text_format(check->arena, ".%s", wanted)))
+        diagnostic_help(check_refuse(check, zone,
+                                     "AKS cannot put this API's name in the private DNS zone \"%s\"",
+                                     steps.items[ID_NAME]),
+                        "use a zone named \"%sazmk8s.io\" or \"NAME.%sazmk8s.io\"", wanted, wanted);
+}
+
+static void system_identity(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (!setting_is(&cluster->cluster_identity, "system"))
+        return;
+    const char *need = azure_names_private_zone(cluster)     ? "private DNS zone"
+                       : azure_api_subnet(&cluster->network) ? "subnet for the API"
+                                                             : NULL;
+    if (need)
+        diagnostic_help(
+            check_refuse(
+                check, &cluster->cluster_identity,
+                "the control plane needs a role on the %s before it is made, and a system-assigned identity "
+                "exists only after",
+                need),
+            "remove `cluster_identity`, and kc makes a user-assigned one");
+}
+
+#define SUBSCRIPTION(digit) "\"" digit "1111111-2222-3333-4444-555555555555"
+#define NETWORK_PART "/resourceGroups/hub/providers/Microsoft.Network/"
+#define IN_SUBSCRIPTION(digit) "\"/subscriptions/" digit "1111111-2222-3333-4444-555555555555" NETWORK_PART
+#define SUBNET_ID(digit)                                                                                     \
+    "network {\n  subnet a { id = " IN_SUBSCRIPTION(digit) "virtualNetworks/hub/subnets/a\" }\n}"
+#define PRIVATE_ZONE(name)                                                                                   \
+    "api {\n  public = false\n  private_dns = " IN_SUBSCRIPTION("1") "privateDnsZones/" name "\"\n}"
+#define TWO_SUBNETS(network)                                                                                 \
+    "network {\n  subnet a { network = \"hub\", resource_group = \"net\" }\n"                                \
+    "  subnet b { network = \"" network "\", resource_group = \"net\" }\n}\n"                                \
+    "pool apps { machine = \"Standard_D4ds_v5\", size = 1, subnets = \"b\" }"
+
+static const Rule rules[] = {
+    {"deploy-time-value", LEVEL_ERROR, .firm = true, .check_written = late_words},
+    {"azure-identity-id", LEVEL_ERROR, .firm = true, .check = identity_id,
+     .summary = "This is not the id of a managed identity",
+     .explanation = "The provider looks an identity up by its group and name, which kc reads from the id. An "
+                    "input may stand for a whole part of the id, but not for all of it.",
+     .source = "terraform-provider-azurerm, user_assigned_identity",
+     .example =
+         {"cluster_identity = \"control-plane\"",
+          "cluster_identity = \"/subscriptions/11111111-2222-3333-4444-555555555555/resourceGroups/shop/"
+          "providers/Microsoft.ManagedIdentity/userAssignedIdentities/control-plane\""}},
+    {"azure-resource-id", LEVEL_ERROR, .check = resource_id,
+     .summary = "This is not the id of such a resource",
+     .explanation =
+         "An id is the whole path from `/subscriptions/` on, and the provider minds its letter case. For a "
+         "subnet, `network` and `resource_group` find one by name.",
+     .source = "terraform-provider-azurerm",
+     .example = {"network { subnet a { id = \"subnet-0a1b2c3d\" } }", SUBNET_ID("1")}},
+    {"aks-one-network", LEVEL_ERROR, .check = one_network,
+     .summary = "The cluster's subnets are in different networks",
+     .explanation = "All of its pools, and its API, must be in one virtual network.",
+     .source = "AKS, Create node pools", .example = {TWO_SUBNETS("spoke"), TWO_SUBNETS("hub")}},
+    {"aks-one-subscription", LEVEL_ERROR, .check = one_subscription,
+     .summary = "A network or an identity is in another subscription",
+     .explanation = "Nodes join only a network of their own subscription, and the provider looks identities "
+                    "up only there.",
+     .source = "Azure Virtual Network FAQ; terraform-provider-azurerm, user_assigned_identity",
+     .example = {"subscription = " SUBSCRIPTION("1") "\"\n" SUBNET_ID("9"),
+                 "subscription = " SUBSCRIPTION("1") "\"\n" SUBNET_ID("1")}},
+    {"aks-private-zone", LEVEL_ERROR, .check = private_zone,
+     .summary = "AKS refuses a private DNS zone of this name",
+     .explanation = "It is `privatelink.REGION.azmk8s.io` or a zone just below; for an API with a subnet, "
+                    "also `private.REGION.azmk8s.io`.",
+     .source = "AKS, Create a private cluster; AKS, API Server VNet Integration",
+     .example = {PRIVATE_ZONE("privatelink.westus.azmk8s.io"),
+                 PRIVATE_ZONE("privatelink.eastus2.azmk8s.io")}},
+    {"aks-system-identity", LEVEL_ERROR, .check = system_identity,
+     .summary = "A system-assigned identity gets its roles too late",
+     .explanation = "A private DNS zone or a subnet for the API needs an identity that has its role before "
+                    "the cluster is made.",
+     .source = "AKS, Create a private cluster; AKS, API Server VNet Integration",
+     .example = {"cluster_identity = \"system\"\n" PRIVATE_ZONE("privatelink.eastus2.azmk8s.io"),
+                 PRIVATE_ZONE("privatelink.eastus2.azmk8s.io")}},
+    {0},
+};
+
+const Subject azure_id_rules = {"Existing resources on Azure", rules, .after = &name_rules};

@@ -1,0 +1,248 @@
+// Rules for names and tags on Azure.
+#include "base/unicode.h"
+#include "check/report.h"
+#include "check/spelling.h"
+#include "cloud/azure/aks.h"
+
+#include <string.h>
+
+enum { LONGEST_CLUSTER = 63, LONGEST_TAG_KEY = 512, LONGEST_TAG_VALUE = 256, MOST_TAGS = 50 };
+
+typedef struct {
+    Spelling spelling;
+    const char *remedy;
+} Form;
+
+static const Form network_form = {
+    {80, ALPHANUMERICS "._-", ALPHANUMERICS, ALPHANUMERICS "_"},
+    "use up to 80 letters, digits and ._-, from a letter or digit to one of those or _"};
+
+static void require_form(Check *check, const Setting *name, const char *what, Form form) {
+    const char *problem =
+        check_sound(check, name) ? spelling_problem(check->arena, name->text, form.spelling) : NULL;
+    if (problem)
+        diagnostic_help(check_refuse(check, name, "the %s \"%s\" %s", what, name->text, problem), "%s",
+                        form.remedy);
+}
+
+static void require_written(Check *check, const Setting *name, const char *what, Form form) {
+    if (name->written)
+        require_form(check, name, what, form);
+}
+
+static Form group_form(size_t limit) {
+    return (Form){{limit, ALPHANUMERICS "._-()", NULL, ALPHANUMERICS "_-()"},
+                  "use letters, digits and ._-(), with no full stop at the end"};
+}
+
+static void judge_cluster_names(Check *check) {
+    const Cluster *cluster = check->cluster;
+    size_t limit = LONGEST_CLUSTER - (cluster->unique_suffix.flag ? AZURE_SUFFIX_ROOM : 0);
+    require_form(check, &cluster->head.name, "cluster's name",
+                 (Form){{limit, ALPHANUMERICS "_-", ALPHANUMERICS, ALPHANUMERICS},
+                        "give it a `name` of letters, digits, - and _, with a letter or digit at each end"});
+    require_written(check, &cluster->dns_prefix, "DNS prefix",
+                    (Form){{54, ALPHANUMERICS "-", ALPHANUMERICS, ALPHANUMERICS},
+                           "use up to 54 letters, digits and -, with a letter or digit at each end"});
+    require_written(check, &cluster->resource_group, "resource group", group_form(90));
+    const Setting *nodes = &cluster->node_resource_group;
+    require_written(check, nodes, "nodes' resource group", group_form(80));
+    if (check_sound(check, nodes) && text_equal_ignoring_case(nodes->text, cluster->resource_group.text))
+        diagnostic_help(
+            check_refuse(check, nodes,
+                         "the nodes' resource group must be a new one, and this is the cluster's own"),
+            "choose another name, or remove it");
+}
+
+static void require_unique(Check *check, Map *seen, const Head *block) {
+    if (!check_sound(check, &block->name))
+        return;
+    const char *key =
+        text_format(check->arena, "%s %s", block->schema->kind, text_lower(check->arena, block->name.text));
+    const Head *first = check_seen_before(check, seen, key, block);
+    if (first)
+        diagnostic_help(
+            check_refuse_at(
+                check, check_written_or(&block->name, check_written_or(&first->name, block->span)),
+                "%s and %s have one name in Azure, \"%s\"", check_block_title(check->arena, first),
+                check_block_title(check->arena, block), block->name.text),
+            "give one of them another `name`");
+}
+
+static void judge_block_name(Check *check, Map *seen, const Head *block, Form form) {
+    require_written(check, &block->name, text_format(check->arena, "%s's name", block->schema->kind), form);
+    require_unique(check, seen, block);
+}
+
+static void azure_name(Check *check) {
+    static const Form identity_form = {
+        {128, ALPHANUMERICS "_-", ALPHANUMERICS, NULL},
+        "use 3 to 128 letters, digits, - and _, starting with a letter or digit"};
+    const Cluster *cluster = check->cluster;
+    Map seen = {0};
+    judge_cluster_names(check);
+    EACH (const Subnet, subnet, cluster->network.subnets)
+        if (setting_absent(&subnet->id))
+            judge_block_name(check, &seen, &subnet->head, network_form);
+    EACH (const Route, route, cluster->network.routes)
+        judge_block_name(check, &seen, &route->head, network_form);
+    EACH (const Address, address, cluster->addresses)
+        if (setting_absent(&address->resource_group))
+            judge_block_name(check, &seen, &address->head, network_form);
+        else
+            require_written(check, &address->head.name, "address's name", network_form);
+    EACH (const Firewall, firewall, cluster->firewalls) {
+        judge_block_name(check, &seen, &firewall->head, network_form);
+        require_written(check, &firewall->description, "description", (Form){{.limit = 140}, "shorten it"});
+    }
+    EACH (const Identity, identity, cluster->identities) {
+        const Setting *name = &identity->head.name;
+        if (setting_absent(&identity->id))
+            judge_block_name(check, &seen, &identity->head, identity_form);
+        if (check_sound(check, name) && strlen(name->text) < 3)
+            diagnostic_help(check_refuse(check, name, "an identity's name has at least 3 characters"), "%s",
+                            identity_form.remedy);
+    }
+}
+
+static void pool_name(Check *check, const Pool *pool) {
+    size_t limit = azure_longest_pool_name(pool);
+    if (pool->is == POOL_MANAGED)
+        require_written(
+            check, &pool->head.name, pool->windows ? "Windows pool's name" : "pool's name",
+            (Form){{limit, LOWER_CASE DIGITS, LOWER_CASE, NULL},
+                   text_format(check->arena,
+                               "use up to %zu lower-case letters and digits, starting with a letter; "
+                               "or remove `name`, and kc derives one",
+                               limit)});
+}
+
+static void judge_node_subnet(Check *check, const Subnet *subnet) {
+    enum { LONGEST_IN_OVERLAY = 63 };
+    const Setting *name = &subnet->head.name;
+    if (check_sound(check, name) &&
+        text_among(text_lower(check->arena, name->text),
+                   "gatewaysubnet azurefirewallsubnet azurefirewallmanagementsubnet "
+                   "azurebastionsubnet routeserversubnet")) {
+        diagnostic_help(
+            check_refuse_at(check, check_written_or(name, subnet->head.span),
+                            "Azure keeps the subnet \"%s\" for one of its services, so it can hold no nodes",
+                            name->text),
+            "put the nodes in another subnet");
+        check_doubt(check, name);
+    }
+    const Setting *names[] = {name, &subnet->network, &subnet->resource_group};
+    for (size_t i = 0; i < COUNT_OF(names) && setting_is(&check->cluster->network.plugin, "overlay"); i++)
+        require_form(
+            check, names[i], "name",
+            (Form){
+                {.limit = LONGEST_IN_OVERLAY},
+                "the overlay plugin puts it in a node's label: use a shorter one, or `plugin = \"flat\"`"});
+}
+
+static void subnet_name(Check *check, const Pool *pool) {
+    EACH (const Subnet, subnet, pool->node_subnets)
+        judge_node_subnet(check, subnet);
+}
+
+static void judge_tag(Check *check, const Setting *tag, Map *seen, const char *forbidden) {
+    const char *odd = strpbrk(tag->key, forbidden);
+    const char *key = text_lower(check->arena, tag->key);
+    const Setting *first = map_get(seen, key);
+    if (odd)
+        diagnostic_help(check_refuse_at(check, tag->key_span,
+                                        "the tag \"%s\" has a \"%c\", which Azure refuses in a key", tag->key,
+                                        *odd),
+                        "use none of < > %% & \\ ? /");
+    else if (!*key || utf8_character_count(key) > LONGEST_TAG_KEY)
+        diagnostic_help(
+            check_refuse_at(check, tag->key_span, "a tag's key has 1 to %d characters", LONGEST_TAG_KEY),
+            "choose another key");
+    else if (first && !text_equal(first->key, tag->key))
+        diagnostic_help(check_refuse_at(check, tag->key_span, "to Azure, the tags \"%s\" and \"%s\" are one",
+                                        first->key, tag->key),
+                        "spell them alike, or keep one of them");
+    if (setting_known(tag) && utf8_character_count(tag->text) > LONGEST_TAG_VALUE)
+        diagnostic_help(
+            check_refuse(check, tag, "a tag's value has at most %d characters", LONGEST_TAG_VALUE),
+            "shorten it");
+    map_put(check->arena, seen, key, tag);
+}
+
+// `own` lies over the cluster's tags. Karpenter writes a "/" in a key as "_".
+static void judge_tags(Check *check, const Setting *own, bool for_karpenter) {
+    const Setting *shared = &check->cluster->tags;
+    Map seen = {0};
+    if (own->items.count == 0 || (own != shared && check_doubted(check, shared)))
+        return;
+    if (own != shared)
+        EACH (const Setting, tag, shared->items)
+            map_put(check->arena, &seen, text_lower(check->arena, tag->key), tag);
+    EACH (const Setting, tag, own->items)
+        judge_tag(check, tag, &seen, for_karpenter ? "<>%&\\?" : "<>%&\\?/");
+    if (seen.entries.count > MOST_TAGS)
+        diagnostic_help(check_refuse(check, own, "this makes %zu tags; an Azure resource takes %d",
+                                     seen.entries.count, MOST_TAGS),
+                        "remove some, and leave room for those that AKS adds to nodes");
+}
+
+static void azure_tag(Check *check) {
+    judge_tags(check, &check->cluster->tags, false);
+    EACH (const Pool, pool, check->cluster->pools)
+        judge_tags(check, &pool->tags, pool->is == POOL_KARPENTER);
+}
+
+static void region_form(Check *check) {
+    const Setting *region = &check->cluster->region;
+    if (!check_sound(check, region) || check->cluster->place->listed ||
+        text_is_all_of(region->text, LOWER_CASE DIGITS))
+        return;
+    Diagnostic *error =
+        check_refuse(check, region, "\"%s\" is not the name of a region of Azure", region->text);
+    Strings names = catalog_region_names(check->arena, check->catalog, check->cluster->on);
+    if (!diagnostic_suggest(error, region->text, &names))
+        diagnostic_help(error, "write it like \"eastus2\"");
+}
+
+static const Rule region_rules[] = {
+    {"azure-region-form", LEVEL_ERROR, .check = region_form,
+     .summary = "The region is spelt as none of Azure's is",
+     .explanation =
+         "Their names have only letters and digits. A display name, such as \"East US 2\", is taken too.",
+     .source = "Azure's list of regions", .example = {"region = \"east-us-2\"", "region = \"eastus2\""}},
+    {0},
+};
+
+#define WINDOWS_POOL(name)                                                                                   \
+    "pool win { name = \"" name "\", os = \"windows\", machine = \"Standard_D4ds_v5\", size = 1 }"
+
+static const Rule rules[] = {
+    {"azure-name", LEVEL_ERROR, .check = azure_name, .summary = "Azure refuses this name",
+     .explanation =
+         "Each kind of resource has its own alphabet and length, and letter case tells no two apart. A "
+         "cluster's name has up to 63 characters, `unique_suffix` included.",
+     .source = "Azure, Naming rules and restrictions for resources",
+     .example = {"name = \"shop.prod\"", "name = \"shop-prod\""}},
+    {"aks-pool-name", LEVEL_ERROR, .check_pool = pool_name, .summary = "AKS refuses this name for a pool",
+     .explanation =
+         "It has up to 12 lower-case letters and digits, or 6 on Windows, and starts with a letter.",
+     .source = "AKS, Create node pools", .example = {WINDOWS_POOL("windows"), WINDOWS_POOL("win22")}},
+    {"aks-subnet-name", LEVEL_ERROR, .check_pool = subnet_name,
+     .summary = "Nodes cannot run in a subnet of this name",
+     .explanation =
+         "Azure keeps some names for gateways, firewalls and bastions. With the overlay plugin, the names "
+         "of the subnet, its network and its group have up to 63 characters.",
+     .source = "AKS, Azure CNI Overlay",
+     .example = {"network { subnet GatewaySubnet { cidr = 10.0.0.0/24 } }",
+                 "network { subnet nodes { cidr = 10.0.0.0/24 } }"}},
+    {"azure-tag", LEVEL_ERROR, .check = azure_tag, .summary = "Azure refuses these tags",
+     .explanation =
+         "A resource takes 50. A key has up to 512 characters and none of `<>%&\\?/`, and letter case tells "
+         "no two apart. A value has up to 256.",
+     .source = "Azure, Use tags to organize your resources",
+     .example = {"tags = { \"example.org/team\" = \"shop\" }", "tags = { team = \"shop\" }"}},
+    {0},
+};
+
+const Subject azure_region_rules = {"Regions of Azure", region_rules, .after = &cidr_rules};
+const Subject azure_name_rules = {"Names and tags on Azure", rules, .after = &name_rules};

@@ -1,0 +1,185 @@
+// Rules for address ranges on Azure.
+#include "check/ranges.h"
+
+enum { SMALLEST_RANGE = 29, SMALLEST_API_SUBNET = 28, WIDEST_NETWORK = 2, WIDEST_SERVICES = 12 };
+
+static void refuse_smaller(Check *check, const Setting *range, const char *title, int smallest) {
+    if (check_sound(check, range) && range->cidr.prefix > smallest)
+        diagnostic_help(check_refuse(check, range,
+                                     "%s is a /%d; Azure takes nothing smaller than a /%d there", title,
+                                     range->cidr.prefix, smallest),
+                        "use a /%d or larger", smallest);
+}
+
+static void range_size(Check *check) {
+    const Network *network = &check->cluster->network;
+    EACH (const Setting, range, network->cidr.items) {
+        refuse_smaller(check, range, "the network's range", SMALLEST_RANGE);
+        if (check_sound(check, range) && range->cidr.prefix < WIDEST_NETWORK)
+            diagnostic_help(
+                check_refuse(check, range, "Azure takes no range larger than a /%d", WIDEST_NETWORK),
+                "use a private range, such as 10.0.0.0/16");
+    }
+    EACH (const Subnet, subnet, network->subnets)
+        if (subnet->cidr.written)
+            refuse_smaller(check, &subnet->cidr, check_block_title(check->arena, &subnet->head),
+                           subnet->purposes & FOR_API ? SMALLEST_API_SUBNET : SMALLEST_RANGE);
+}
+
+static void service_range_size(Check *check) {
+    const Setting *services = &check->cluster->network.services;
+    refuse_smaller(check, services, "the service range", SMALLEST_RANGE);
+    if (!check_sound(check, services) || services->cidr.prefix > WIDEST_SERVICES)
+        return;
+    Severity severity = services->cidr.prefix < WIDEST_SERVICES ? SEVERITY_ERROR : SEVERITY_WARNING;
+    diagnostic_help(check_report(check, severity, services->span,
+                                 "the service range is a /%d; AKS wants one smaller than /12",
+                                 services->cidr.prefix),
+                    "use a /13 or smaller; a /16 holds 65,000 services");
+    if (severity == SEVERITY_ERROR)
+        check_doubt(check, services);
+}
+
+static void refuse_reserved(Check *check, const Ranges *ranges) {
+    const struct {
+        Cidr cidr;
+        const char *keeper;
+    } reserved[] = {{CIDR(169, 254, 0, 0, 16), "AKS"},     {CIDR(172, 30, 0, 0, 16), "AKS"},
+                    {CIDR(172, 31, 0, 0, 16), "AKS"},      {CIDR(192, 0, 2, 0, 24), "AKS"},
+                    {CIDR(127, 0, 0, 0, 8), "Azure"},      {CIDR(224, 0, 0, 0, 4), "Azure"},
+                    {CIDR(168, 63, 129, 16, 32), "Azure"}, {CIDR(255, 255, 255, 255, 32), "Azure"}};
+    EACH (const Range, range, *ranges) {
+        for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+            if (!check_sound(check, range->setting) || !cidr_overlaps(reserved[i].cidr, range->setting->cidr))
+                continue;
+            Diagnostic *error = check_refuse(
+                check, range->setting, "%s (%s) overlaps %s, which is reserved by %s", range->title,
+                range->setting->text, cidr_text(check->arena, reserved[i].cidr), reserved[i].keeper);
+            const char *unused = ranges_unused_private(check, range->setting->cidr.prefix);
+            diagnostic_help(error, "choose a range that lies apart from it%s%s", unused ? ", such as " : "",
+                            unused ? unused : "");
+        }
+    }
+}
+
+static void range_reserved(Check *check) {
+    const Network *network = &check->cluster->network;
+    Ranges ranges = {0};
+    ranges_add(check, &ranges, &network->cidr, "the network");
+    if (setting_absent(&network->cidr))
+        ranges_add_subnets(check, &ranges);
+    ranges_add(check, &ranges, &network->pods, "the pod range");
+    ranges_add(check, &ranges, &network->services, "the service range");
+    refuse_reserved(check, &ranges);
+    EACH (const Subnet, subnet, network->subnets)
+        if (!subnet->head.written && check_mistaken(check, &network->cidr))
+            check_doubt(check, &subnet->cidr);
+}
+
+static void keep_out_of_network(Check *check, const Setting *range, const char *title) {
+    const Network *network = &check->cluster->network;
+    Ranges blocks = {0};
+    ranges_add(check, &blocks, &network->cidr, "the network");
+    Ranges outermost = ranges_outermost(check->arena, &blocks);
+    const Range *block = check_sound(check, range) ? ranges_find_overlap(&outermost, range->cidr) : NULL;
+    if (!block)
+        return;
+    bool carved = network->subnets.count > 0 && !network->subnets.items[0]->head.written;
+    Diagnostic *diagnostic = ranges_report_overlap(check, carved ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                                   &(Range){range, title, 0}, block);
+    const char *unused = ranges_unused_private(check, range->cidr.prefix);
+    if (unused)
+        diagnostic_help(diagnostic, "`%s = %s` overlaps nothing here", range->field->name, unused);
+    else
+        diagnostic_help(diagnostic, "choose a smaller `%s` outside the network", range->field->name);
+}
+
+static void range_in_network(Check *check) {
+    keep_out_of_network(check, &check->cluster->network.pods, "the pod range");
+    keep_out_of_network(check, &check->cluster->network.services, "the service range");
+}
+
+static void pod_range_public(Check *check) {
+    const Setting *pods = &check->cluster->network.pods;
+    if (check_sound(check, pods) && ranges_private_space(pods->cidr) < 0 &&
+        !cidr_contains(CIDR(100, 64, 0, 0, 10), pods->cidr))
+        diagnostic_help(check_warn_at(check, pods->span,
+                                      "the pod range %s is not private, so pods cannot reach its real owners",
+                                      pods->text),
+                        "use a range in 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16 or 100.64.0.0/10");
+}
+
+static void dns_ip(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *address = &network->dns_ip;
+    const Setting *services = &network->services;
+    if (!address->written || !check_sound(check, address) || !check_sound(check, services))
+        return;
+    uint32_t first = services->cidr.address;
+    const char *fault = !cidr_contains(services->cidr, address->cidr) ? "is outside the service range"
+                        : address->cidr.address == first + 1
+                            ? "belongs to the `kubernetes` Service, as the first of the service range"
+                        : address->cidr.address == first || address->cidr.address == cidr_last(services->cidr)
+                            ? "is no usable address of the service range"
+                            : NULL;
+    if (!fault)
+        return;
+    Diagnostic *error =
+        check_refuse(check, address, "the DNS address %s %s, %s",
+                     cidr_address_text(check->arena, address->cidr.address), fault, services->text);
+    if (services->written)
+        diagnostic_related(error, services->span, "the service range");
+    diagnostic_help(error, "write `dns_ip = %s` or remove it%s",
+                    cidr_address_text(check->arena, first + (cidr_size(services->cidr) > 10 ? 10 : 2)),
+                    services->written ? "" : "; or write the `services` range that holds it");
+}
+
+static const Rule form_rules[] = {
+    {"azure-range-size", LEVEL_ERROR, .check = range_size,
+     .summary = "A network's or subnet's range is too small or too large for Azure",
+     .explanation = "Ranges run from /2 to /29. A subnet for the API is at least a /28.",
+     .source = "Azure Virtual Network FAQ; AKS, API Server VNet Integration",
+     .example = {"network {\n  subnet nodes { cidr = 10.0.0.0/24 }\n  subnet api { cidr = 10.0.1.0/29, "
+                 "purpose = \"api\" }\n}",
+                 "network {\n  subnet nodes { cidr = 10.0.0.0/24 }\n  subnet api { cidr = 10.0.1.0/28, "
+                 "purpose = \"api\" }\n}"}},
+    {"aks-service-range-size", LEVEL_EITHER, .check = service_range_size,
+     .summary = "The service range is too large or too small for AKS",
+     .explanation =
+         "It must be smaller than a /12, and hold at least eight addresses. That AKS refuses exactly a "
+         "/12 is not confirmed, so that warns.",
+     .source = "AKS, IP address planning",
+     .example = {"network { services = 10.128.0.0/11 }", "network { services = 10.128.0.0/13 }"}},
+    {"aks-range-reserved", LEVEL_ERROR, .check = range_reserved,
+     .summary = "A range overlaps one that AKS or Azure keeps",
+     .explanation = "AKS keeps 169.254.0.0/16, 172.30.0.0/16, 172.31.0.0/16 and 192.0.2.0/24, so all of "
+                    "172.16.0.0/12 is refused too. Azure keeps loopback, multicast and its DNS address.",
+     .source = "AKS, CNI networking overview; Azure Virtual Network FAQ",
+     .example = {"network { cidr = 172.16.0.0/12 }", "network { cidr = 172.16.0.0/14 }"}},
+    {0},
+};
+
+static const Rule layout_rules[] = {
+    {"aks-range-in-network", LEVEL_EITHER, .check = range_in_network,
+     .summary = "The pod or service range overlaps the network",
+     .explanation =
+         "The cluster cannot reach whatever is put there later, and neither range can be changed. It is "
+         "an error where kc carves the subnets, since the rest of the range is kept for more of them.",
+     .source = "AKS, IP address planning",
+     .example = {"network { services = 10.0.200.0/24 }", "network { services = 10.1.0.0/24 }"}},
+    {"aks-pod-range-public", LEVEL_WARNING, .check = pod_range_public,
+     .summary = "The overlay's pod range is not private",
+     .explanation = "AKS supports only the ranges of RFC 1918 and RFC 6598 for it.",
+     .source = "AKS, Azure CNI Overlay",
+     .example = {"network { pods = 11.0.0.0/16 }", "network { pods = 100.64.0.0/16 }"}},
+    {"aks-dns-ip", LEVEL_ERROR, .check = dns_ip, .summary = "The DNS address does not suit the service range",
+     .explanation =
+         "It lies inside `services`, and is not the first address there, which the `kubernetes` Service has.",
+     .source = "AKS, IP address planning",
+     .example = {"network { services = 10.2.0.0/16, dns_ip = 10.2.0.1 }",
+                 "network { services = 10.2.0.0/16, dns_ip = 10.2.0.2 }"}},
+    {0},
+};
+
+const Subject azure_range_rules = {"Ranges on Azure", form_rules, .after = &zone_rules};
+const Subject azure_layout_rules = {"Network layout on Azure", layout_rules, .after = &network_rules};

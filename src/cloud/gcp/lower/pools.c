@@ -1,0 +1,300 @@
+// Node pools.
+#include "cloud/gcp/lower/lower.h"
+
+// ---- The kubelet's settings, under GKE's own names ----
+
+static Term *lower_signals(Arena *arena, const Value *map) {
+    Term *block = term_map(arena);
+    EACH_ENTRY (entry, map->fields) {
+        const char *name = text_replace(arena, text_replace(arena, entry->key, ".", "_"), "Free", "_free");
+        set_text(block, name, ((const Field *)entry->value)->value->text);
+    }
+    return block;
+}
+
+// The provider keeps these one by one, even in a block that lacks them.
+static void undo_kept_settings(const Gcp *gcp, Term *config, const Pool *pool) {
+    static const struct {
+        const char *path, *hold, *usual;
+    } words[] = {
+        {"memory_manager.policy", "kubelet_memory_policy", "None"},
+        {"topology_manager.policy", "kubelet_topology_policy", "none"},
+        {"topology_manager.scope", "kubelet_topology_scope", "container"},
+    };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (gcp_undoes(gcp, &pool->head, words[i].hold, term_at(config, words[i].path)))
+            set_text(config, words[i].path, words[i].usual);
+    bool on_ssd = !setting_is(&pool->disk.type, "pd-standard") || pool->local_disks.number > 0;
+    if (gcp_undoes(gcp, &pool->head, "kubelet_image_pulls", term_get(config, "max_parallel_image_pulls")))
+        set_int(config, "max_parallel_image_pulls", on_ssd ? 3 : 2);
+}
+
+static Term *kubelet_config(const Gcp *gcp, const Pool *pool) {
+    Arena *arena = gcp->arena;
+    bool written = setting_known(&pool->kubelet);
+    if (!gcp_undoes(gcp, &pool->head, "kubelet", written) && !written)
+        return NULL;
+    Term *config = term_map(arena);
+    // The provider sends false for it, against the kubelet's default, unless it is spelt out.
+    set_bool(config, "cpu_cfs_quota", true);
+    EACH_ENTRY (entry, *pool_kubelet_fields(pool)) {
+        const Value *value = ((const Field *)entry->value)->value;
+        if (value->kind == VALUE_NULL)
+            continue;
+        set(config, gke_kubelet_setting(entry->key)->path,
+            value->kind == VALUE_MAP ? lower_signals(arena, value)
+            : value_is_text(value)   ? term_string(arena, value->text)
+                                     : lower_value(gcp->lowering, value));
+    }
+    undo_kept_settings(gcp, config, pool);
+    return config;
+}
+
+// ---- The cluster as it runs, for what its resource does not tell a plan ----
+
+// Terraform reads a lookup during the apply if what it waits for is to change, and otherwise during the plan.
+// Waiting for the cluster itself would leave the answer unknown in every plan that touches the cluster.
+static Node *new_trigger(Graph *graph, Node *gke) {
+    Node *trigger = graph_resource(graph, "random_id", "control_plane");
+    trigger->comment =
+        "This is new when the control plane is made or upgraded, which is then looked up again.";
+    set_int(trigger, "byte_length", 1);
+    term_put(map_at(trigger, "keepers"), "cluster", node_ref(gke, "id"));
+    term_put(map_at(trigger, "keepers"), "version", node_ref(gke, "min_master_version"));
+    return trigger;
+}
+
+static Node *running_cluster(Gcp *gcp) {
+    if (gcp->running)
+        return gcp->running;
+    Node *gke = gcp->gke;
+    Node *trigger = new_trigger(gcp->graph, gke);
+    Node *running = gcp->running = graph_lookup(gcp->graph, GKE_CLUSTER, "running");
+    running->origin = trigger->origin = gke->origin;
+    set(running, "name", term_get(gke->arguments, "name"));
+    set(running, "location", term_get(gke->arguments, "location"));
+    node_after(running, trigger);
+    return running;
+}
+
+// ---- The pool ----
+
+Term *gcp_node_tags(const Gcp *gcp) {
+    Strings tags = {0};
+    list_add(gcp->arena, &tags, gke_own_tag(gcp->arena, gcp->cluster));
+    EACH (const Setting, tag, gcp->cluster->network_tags.items)
+        strings_add_once(gcp->arena, &tags, tag->text);
+    return term_strings(gcp->arena, &tags);
+}
+
+void gcp_set_node_basics(const Gcp *gcp, Term *config, bool shielded) {
+    if (!term_get(config, "service_account"))
+        set(config, "service_account", gcp->node_account);
+    set(config, "oauth_scopes", term_words(gcp->arena, GCP_SCOPE));
+    set(config, "tags", gcp_node_tags(gcp));
+    term_put(map_at(config, "metadata"), "disable-legacy-endpoints", term_string(gcp->arena, "true"));
+    set_text(config, "workload_metadata_config.mode", "GKE_METADATA");
+    if (shielded) {
+        set_bool(config, "shielded_instance_config.enable_secure_boot", true);
+        set_bool(config, "shielded_instance_config.enable_integrity_monitoring", true);
+    }
+}
+
+// GKE counts nodes by zone, except in the autoscaler's totals.
+static void set_size(Node *node, const Pool *pool) {
+    int64_t per_zone = gke_starting_nodes(pool) / (int64_t)pool->zones.items.count;
+    // A change to it would replace the pool, and resizing by hand changes it.
+    node_ignore_changes(node, "initial_node_count");
+    if (!pool->autoscale.flag && gke_starting_nodes(pool) == pool->desired.number) {
+        set_int(node, "node_count", per_zone);
+        return;
+    }
+    set_int(node, "initial_node_count", per_zone);
+    set_int(node, "autoscaling.total_min_node_count",
+            pool->autoscale.flag ? pool->size.min : pool->desired.number);
+    set_int(node, "autoscaling.total_max_node_count",
+            pool->autoscale.flag ? pool->size.max : pool->desired.number);
+    set_text(node, "autoscaling.location_policy", setting_is(&pool->capacity, "spot") ? "ANY" : "BALANCED");
+}
+
+// A plan takes the cluster's own attribute to stay as it is, so an upgrade that used it would fail half-way.
+// A folder that has it keeps it until then, since the lookup's first plan cannot show that no node is
+// touched.
+static Term *control_plane_version(Gcp *gcp) {
+    const Cluster *cluster = gcp->cluster;
+    if (!setting_is(&cluster->version, held_get(cluster, &cluster->head, "direct_version")))
+        return node_ref(running_cluster(gcp), "master_version");
+    held_put(cluster, &cluster->head, "direct_version", cluster->version.text);
+    return node_ref(gcp->gke, "master_version");
+}
+
+// A pool reports its whole version, so "1.35" here would differ in every plan.
+static Term *held_version(Gcp *gcp, const Pool *pool) {
+    if (text_equal(pool->version.text, gcp->cluster->version.text))
+        return control_plane_version(gcp);
+    Node *offered = graph_lookup(gcp->graph, "google_container_engine_versions", "%s", pool->head.label);
+    set(offered, "location", term_get(gcp->gke->arguments, "location"));
+    set(offered, "version_prefix", term_format(gcp->arena, "%s.", pool->version.text));
+    node_after(offered, map_get(&gcp->services, "container"));
+    return node_ref(offered, "latest_node_version");
+}
+
+static void set_upgrades(Gcp *gcp, Node *node, const Pool *pool) {
+    bool held = pool->version.written;
+    if (held)
+        set(node, "version", held_version(gcp, pool));
+    binding_set(gcp->lowering, node, &pool->head, "management");
+    set_bool(node, "management.auto_upgrade", !held);
+    set_text(node, "upgrade_settings.strategy", "SURGE");
+    set_int(node, "upgrade_settings.max_surge", gke_nodes_of(pool, &pool->surge));
+    set_int(node, "upgrade_settings.max_unavailable", gke_nodes_of(pool, &pool->unavailable));
+}
+
+// GKE waits an hour for the budgets, and that is also the provider's own limit.
+static void set_drain(const Gcp *gcp, Node *node, const Pool *pool) {
+    binding_set_at(gcp->lowering, add_block(node, "node_drain_config"), GKE_POOL ".node_drain_config",
+                   &pool->head, NULL);
+    if (pool->drain.flag)
+        set_text(node, "timeouts.delete", "3h");
+}
+
+static void set_placement(const Gcp *gcp, Node *node, const Pool *pool) {
+    const Subnet *subnet = pool->node_subnets.items[0];
+    set(node, "node_locations", lower_setting(gcp->lowering, &pool->zones));
+    binding_set(gcp->lowering, node, &pool->head, "max_pods_per_node network_config");
+    // Among several, GKE would choose by itself.
+    bool chooses = network_subnets_for(gcp->arena, &gcp->cluster->network, FOR_NODES).count > 1;
+    bool spelt_out = held_no_longer_set(gcp->cluster, &pool->head, "subnets", chooses) || chooses;
+    Term *arguments = spelt_out ? node->arguments : (node->implied = term_map(gcp->arena));
+    set(arguments, "network_config.subnetwork", gcp_subnet_id(gcp, subnet));
+    set(arguments, "network_config.pod_range", gcp_pod_range(gcp, subnet));
+}
+
+static void set_image(Term *config, const Pool *pool) {
+    if (!pool->windows) {
+        set_text(config, "image_type",
+                 setting_is(&pool->image, "ubuntu") ? "UBUNTU_CONTAINERD" : "COS_CONTAINERD");
+        return;
+    }
+    set_text(config, "image_type", "WINDOWS_LTSC_CONTAINERD");
+    set_text(config, "windows_node_config.osversion",
+             setting_is(&pool->image, "windows2019") ? "OS_VERSION_LTSC2019" : "OS_VERSION_LTSC2022");
+}
+
+// What Compute Engine gives a Hyperdisk Balanced of this size by default.
+static void set_usual_speed(const Gcp *gcp, Term *config, const Pool *pool) {
+    const Disk *disk = &pool->disk;
+    bool provisioned = setting_is(&disk->type, "hyperdisk-balanced");
+    // The provider would send a Hyperdisk's speed, written or not, with a type that has none.
+    bool retyped = gcp_undoes(gcp, &pool->head, "hyperdisk", provisioned);
+    int64_t gib = MIN(disk->size.number, INT32_MAX);
+    if (gcp_undoes(gcp, &pool->head, "disk_iops", setting_present(&disk->iops)) || retyped)
+        set_int(config, "boot_disk.provisioned_iops", provisioned ? MIN(3000 + 6 * gib, 160000) : 0);
+    if (gcp_undoes(gcp, &pool->head, "disk_throughput", setting_present(&disk->throughput)) || retyped)
+        set_int(config, "boot_disk.provisioned_throughput", provisioned ? MIN(140 + 3 * gib / 2, 2400) : 0);
+}
+
+static void set_gpus(const Gcp *gcp, Term *config, const Pool *pool) {
+    const Gpu *gpu = &pool->gpu;
+    if (gcp_undoes(gcp, &pool->head, "gpu", setting_known(&gpu->type))) {
+        Term *none = add_block(config, "guest_accelerator");
+        set_text(none, "type", "");
+        set_int(none, "count", 0);
+    }
+    if (!setting_known(&gpu->type))
+        return;
+    Term *cards = add_block(config, "guest_accelerator");
+    const char *place = GKE_POOL ".node_config.guest_accelerator";
+    binding_set_at(gcp->lowering, cards, place, &pool->head, "type count gpu_driver_installation_config");
+    set_text(cards, "gpu_sharing_config.gpu_sharing_strategy",
+             setting_known(&gpu->sharing) ? "TIME_SHARING" : NULL);
+    binding_set_at(gcp->lowering, cards, place, &pool->head, NULL);
+}
+
+static void set_taints(Term *config, const Pool *pool) {
+    EACH (const Taint, taint, pool->node_taints) {
+        if (taint->automatic)
+            continue;
+        Term *term = add_block(config, "taint");
+        set_text(term, "key", taint->key);
+        set_text(term, "value", taint->value);
+        set_text(term, "effect", lower_taint_effect(taint));
+    }
+}
+
+static void set_nodes(const Gcp *gcp, Node *node, const Pool *pool) {
+    Term *config = map_at(node, "node_config");
+    set_text(config, "machine_type", pool->machines.items[0]->name);
+    set_image(config, pool);
+    if (setting_is(&pool->capacity, "spot"))
+        set_bool(config, "spot", true);
+    set(config, "labels", lower_setting(gcp->lowering, &pool->node_labels));
+    set(config, "resource_labels",
+        lower_cloud_tags(gcp->lowering, lower_setting(gcp->lowering, &pool->tags)));
+    binding_set(gcp->lowering, node, &pool->head, "node_config.service_account");
+    // Secure Boot refuses Ubuntu's GPU driver, which is not signed.
+    bool shielded = !pool->windows && !(pool->accelerator && setting_is(&pool->image, "ubuntu"));
+    gcp_set_node_basics(gcp, config, shielded);
+    if (gcp_undoes(gcp, &pool->head, "secure_boot", shielded))
+        set_bool(config, "shielded_instance_config.enable_secure_boot", false);
+    binding_set(gcp->lowering, node, &pool->disk.head, NULL);
+    set_usual_speed(gcp, config, pool);
+    binding_set(gcp->lowering, node, &pool->head, "node_config.ephemeral_storage_local_ssd_config");
+    set_gpus(gcp, config, pool);
+    set_taints(config, pool);
+    set(config, "kubelet_config", kubelet_config(gcp, pool));
+}
+
+static Node *lower_pool(Gcp *gcp, const Pool *pool) {
+    Node *key_use = setting_present(&pool->disk.key) ? gcp_permit_disk_key(gcp, &pool->disk.key) : NULL;
+    lower_section(gcp->lowering, "pools", &pool->head);
+    Node *node = graph_resource(gcp->graph, GKE_POOL, "%s", pool->head.label);
+    binding_set(gcp->lowering, node, &pool->head, "name");
+    // By id, which is new when the cluster is: a replaced cluster of the same name needs its pools again.
+    set(node, "cluster", node_ref(gcp->gke, "id"));
+    set_placement(gcp, node, pool);
+    set_size(node, pool);
+    set_upgrades(gcp, node, pool);
+    set_nodes(gcp, node, pool);
+    set_drain(gcp, node, pool);
+    // GKE fills this in for such a machine, and a difference would replace the pool.
+    if (gke_has_own_ssds(pool->machines.items[0]))
+        node_ignore_changes(node, "node_config.ephemeral_storage_local_ssd_config");
+    node_after(node, key_use);
+    return node;
+}
+
+// GKE taints a GPU pool only if there is another by then, and refuses Windows before Linux.
+static bool comes_first(const Pool *pool) {
+    return !pool->accelerator && !pool->windows;
+}
+
+// An organization that requires its own keys refuses the pool that GKE makes first, and so the cluster.
+static void encrypt_first_pool(Gcp *gcp) {
+    const Cluster *cluster = gcp->cluster;
+    EACH (const Pool, pool, cluster->pools)
+        if (!setting_present(&pool->disk.key))
+            return;
+    if (cluster->pools.count == 0)
+        return;
+    const Setting *key = &cluster->pools.items[0]->disk.key;
+    Node *grant = gcp_permit_disk_key(gcp, key);
+    // Else its removal would come before the cluster's update and after the old pool's, which is a cycle.
+    grant->create_first = true;
+    node_after(gcp->gke, grant);
+    binding_set_at(gcp->lowering, gcp->gke->arguments, GKE_POOL, &cluster->pools.items[0]->head,
+                   "node_config.boot_disk_kms_key");
+}
+
+void gcp_lower_pools(Gcp *gcp) {
+    encrypt_first_pool(gcp);
+    Nodes first = {0};
+    Nodes later = {0};
+    EACH (const Pool, pool, gcp->cluster->pools) {
+        Node *node = lower_pool(gcp, pool);
+        list_add(gcp->arena, comes_first(pool) ? &first : &later, node);
+        list_add(gcp->arena, &gcp->lowering->ready, node);
+    }
+    EACH (Node, node, later)
+        node_after(node, first.count > 0 ? first.items[0] : NULL);
+}

@@ -1,0 +1,342 @@
+// Rules for an edit of a cluster that may be running. They read what kc.lock holds, and what the lowering
+// made of that. kc cannot see whether an earlier output was applied, so each tells what to do if it was not.
+#include "check/report.h"
+#include "cloud/gcp/access.h"
+#include "cloud/gcp/gke.h"
+#include "cloud/gcp/shape.h"
+#include "model/held.h"
+
+#include <string.h>
+
+// ---- What no output can take from a cluster: the provider would take its removal for no change ----
+
+static void refuse_loss(Check *check, const char *what, Span span, const char *loss, const char *remedy) {
+    const char *held = held_name(check->cluster, &check->cluster->network.head, what);
+    diagnostic_help(
+        check_refuse_at(check, span, "kc.lock holds `%s`, and GKE cannot take %s from a cluster that has it",
+                        held, loss),
+        "if the edit that brought it was never applied, or you are replacing the cluster, compile with "
+        "`--unset %s`. Only if the running cluster has it, %s",
+        held, remedy);
+}
+
+static void judge_range_kept(Check *check, const char *field, bool is_absent) {
+    const Head *block = &check->cluster->network.head;
+    const char *held = text_format(check->arena, "%s" WAS_SET, field);
+    if (is_absent && held_get(check->cluster, block, held))
+        refuse_loss(check, held, block->span, text_format(check->arena, "the range of `%s`", field),
+                    text_format(check->arena, "put `%s` back in the network", field));
+}
+
+static void network_features_kept(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Network *network = &cluster->network;
+    const Setting *policy = &network->network_policy;
+    if (network->head.incomplete)
+        return;
+    judge_range_kept(check, "control_plane", setting_absent(&network->control_plane));
+    judge_range_kept(check, "services",
+                     setting_absent(&network->services) && setting_absent(&network->service_range));
+    if (network->own_subnet && network->own_subnet->existing)
+        judge_range_kept(check, "pods",
+                         setting_absent(&network->pods) && setting_absent(&network->pod_range));
+    if (!gke_is_autopilot(cluster) && held_get(cluster, &network->head, "dataplane_v2") &&
+        !setting_is(policy, "cilium") && !setting_broken(policy) && !setting_broken(&network->ip_family))
+        refuse_loss(check, "dataplane_v2", policy->span,
+                    "Dataplane V2, which comes with \"cilium\" or \"dual\",",
+                    "write `network_policy = \"cilium\"` in the network");
+}
+
+// An empty group switches it off in an update, and crashes the provider when that makes a cluster.
+static void rbac_group_kept(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (setting_absent(&cluster->rbac_group) && held_get(cluster, &cluster->head, "rbac_group" WAS_SET) &&
+        !cluster->head.incomplete)
+        diagnostic_help(
+            check_refuse_at(
+                check, cluster->head.span,
+                "without `rbac_group`, the provider leaves Google Groups on in a cluster that has them"),
+            "compile with `--unset rbac_group.was_set`. Only if the field was applied, also patch "
+            "google_container_cluster.this with `authenticator_groups_config = { security_group = \"\" }` "
+            "for one apply, which switches them off");
+}
+
+// The cluster is updated before a pool's successor comes, and GKE refuses to let go of a subnet that is in
+// use. Terraform deletes a removed pool in time, unless that has ever come first.
+static void pool_subnets_kept(Check *check) {
+    Arena *arena = check->arena;
+    const Cluster *cluster = check->cluster;
+    const Network *network = &cluster->network;
+    const Map *before = &cluster->memory->choices.before;
+    Map moving = {0};
+    if (network->subnets_unsure)
+        return;
+    EACH (const Pool, pool, cluster->pools)
+        if (held_get(cluster, &pool->head, "subnet"))
+            map_put_by_address(arena, &moving, held_get(cluster, &pool->head, "subnet"), pool);
+    EACH_ENTRY (held, *before) {
+        if (!text_starts_with(held->key, "pool.") || !text_ends_with(held->key, ".subnet"))
+            continue;
+        const Subnet *subnet = held_subnet(arena, &network->subnets, held->value);
+        const Pool *pool = map_get_by_address(&moving, held->value);
+        const char *order =
+            text_format(arena, "%.*sorder", (int)(strlen(held->key) - strlen("subnet")), held->key);
+        if (!(subnet && subnet->purposes & FOR_NODES) && (pool || map_get(before, order)))
+            diagnostic_help(
+                check_refuse_at(
+                    check, pool ? pool->head.span : network->head.span,
+                    "a pool runs in subnet \"%s\", and the apply would take that from the cluster first",
+                    (const char *)held->value),
+                "if the edit that put a pool there was never applied, compile with `--unset %s`. "
+                "Otherwise put the "
+                "subnet back as it was, and remove it once you have applied the pool's move or removal",
+                held->key);
+    }
+}
+
+// ---- What this output undoes, or leaves for a second apply ----
+
+// The pool that a hold belongs to, or else the cluster.
+static const Head *holder_of(const Cluster *cluster, const char *held) {
+    EACH (const Pool, pool, cluster->pools)
+        if (text_starts_with(held, held_name(cluster, &pool->head, "")))
+            return &pool->head;
+    return &cluster->head;
+}
+
+static void gke_undone_field(Check *check) {
+    const Cluster *cluster = check->cluster;
+    Strings names = {0};
+    EACH_ENTRY (held, cluster->memory->choices.now) {
+        if (!text_ends_with(held->key, WAS_SET) || !text_equal(held->value, GKE_UNDONE))
+            continue;
+        const Head *block = holder_of(cluster, held->key);
+        if (!text_equal(held_get(cluster, block, held->key + strlen(held_name(cluster, block, ""))),
+                        GKE_UNDONE))
+            list_add(check->arena, &names, held->key);
+    }
+    if (names.count > 0)
+        diagnostic_help(
+            check_warn_at(check, holder_of(cluster, names.items[0])->span,
+                          "kc.lock holds `%s`, so this output undoes what is no longer written, which can "
+                          "disturb the nodes",
+                          text_join(check->arena, &names, "`, `")),
+            "if the edit that set it was never applied, compile with `--unset %s`",
+            text_join(check->arena, &names, " --unset "));
+}
+
+// `what` is off, and the lowering may still hold `rest`, the part of it that stays on.
+static void ask_second_step(Check *check, const Head *block, const char *what, const char *rest,
+                            const char *message) {
+    const char *held = held_name(check->cluster, block, rest);
+    if (held_now(check->cluster, block, rest))
+        diagnostic_help(
+            check_warn_at(check, block->span, "%s", message),
+            "apply this output, and let GKE finish any recreation of nodes. Then compile with `--unset %s`, "
+            "and apply again. If the edit that switched it on was never applied, compile now with "
+            "`--unset %s --unset %s.was_set`",
+            held, held, held_name(check->cluster, block, what));
+}
+
+static void gke_second_step(Check *check) {
+    const Network *network = &check->cluster->network;
+    if (!setting_is(&network->ip_family, "dual"))
+        ask_second_step(check, &network->head, "ipv6", "subnet_ipv6",
+                        "the subnets keep IPv6 until the cluster no longer uses it");
+    EACH (const Subnet, subnet, network->subnets)
+        if (!setting_known(&subnet->pods))
+            ask_second_step(check, &subnet->head, "pods", "pod_range",
+                            "the subnet keeps the range of its pods until the cluster no longer lists it");
+    if (!setting_is(&network->network_policy, "calico"))
+        ask_second_step(check, &network->head, "calico", "calico_addon",
+                        "Calico's add-on stays until the nodes no longer enforce network policies");
+    EACH (const Node, node, check->graph->nodes)
+        if (node->obstacle == OBSTACLE_CLUSTER_MOVES)
+            diagnostic_help(
+                check_warn_at(check, node->obstacle_node->origin.span,
+                              "further subnets do not come first while the cluster is being replaced"),
+                "apply this output. Before you remove a subnet, compile with `--unset %s`, and apply again",
+                shape_pending_name(node));
+}
+
+static void gke_former_grant(Check *check) {
+    const Cluster *cluster = check->cluster;
+    Diagnostic *warning = NULL;
+    Buffer flags = {.arena = check->arena};
+    EACH (const Access, access, cluster->access) {
+        GkeGrant former = gke_grants(check->arena, cluster, access).former;
+        if (!former.place)
+            continue;
+        const char *fact =
+            text_format(check->arena, "access \"%s\" still has %s %s", access->head.block->label, former.role,
+                        former.whole_project ? "on every cluster of the project" : "from IAM");
+        if (warning)
+            diagnostic_related(warning, access->head.span, "%s", fact);
+        else
+            warning = check_warn_at(check, access->head.span, "%s", fact);
+        buffer_format(&flags, " --unset %s", held_name(cluster, &access->head, former.place->field));
+    }
+    if (warning)
+        diagnostic_help(
+            warning,
+            "apply this output first, with its Kubernetes objects, and that of every other cluster in the "
+            "project with the same principals. Then compile with `%s`, and apply again. If the edit "
+            "that brought the wider grant was never applied, use those flags now, or this output makes it",
+            buffer_text(&flags) + 1);
+}
+
+// ---- The obstacles that lower/succession.c found to a successor's coming first ----
+
+static const Pool *pool_of(const Check *check, const Node *node) {
+    return map_get(&check->cluster->blocks, node->origin.path);
+}
+
+static void subnet_successor(Check *check) {
+    EACH (const Node, node, check->graph->nodes)
+        if (node->obstacle == OBSTACLE_STILL_LISTED)
+            diagnostic_help(
+                check_refuse_at(check, node->origin.span,
+                                "this range or name takes a new subnet, and Google deletes none that the "
+                                "cluster still lists"),
+                "if the subnet was never applied as it was last compiled, compile with `--unset %s`. "
+                "Otherwise remove it in one apply, and add it again in the next",
+                shape_lock_name(check->cluster->memory, node));
+}
+
+static void gke_pool_name(Check *check) {
+    EACH (const Node, node, check->graph->nodes) {
+        if (node->obstacle != OBSTACLE_SELECTOR)
+            continue;
+        const Pool *pool = pool_of(check, node);
+        Diagnostic *error = check_refuse_at(check, node->obstacle_node->origin.span,
+                                            "this selects nodes by " GKE_POOL_LABEL
+                                            ", and pool \"%s\" gets a new name when it is replaced",
+                                            pool->head.label);
+        diagnostic_related(error, pool->head.span, "its successor comes first, under another name");
+        EACH (const Patch, patch, check->graph->patches)
+            if (text_equal(patch->address, node_address(node->obstacle_node)))
+                diagnostic_related(error, patch->span, "the selector may be in this patch");
+        diagnostic_help(
+            error,
+            "select `\"%s\" = \"%s\"`, which its nodes have already. Or write `name = \"%s\"` in the "
+            "pool, which is then deleted before its successor exists",
+            pool->selector_key, pool->selector_value, pool->head.name.text);
+    }
+}
+
+static void refuse_order(Check *check, const Node *node) {
+    const Cluster *cluster = check->cluster;
+    const Head *block = &pool_of(check, node)->head;
+    const Node *below = node->obstacle_node;
+    const char *shape = shape_lock_name(cluster->memory, node);
+    Diagnostic *error = NULL;
+    if (node->obstacle == OBSTACLE_FIXED_NAME) {
+        diagnostic_help(
+            check_refuse_at(check, block->span,
+                            "the successor of pool \"%s\" cannot come first, since an input can replace the "
+                            "pool under its written name",
+                            block->label),
+            "remove `name`, so that each successor gets its own, or write the input's value out. To "
+            "have the pool deleted first, compile with `--unset %s`",
+            shape);
+    } else if (node->obstacle == OBSTACLE_FORMER_NAME) {
+        const char *order = text_format(check->arena, " --unset %s", held_name(cluster, block, "order"));
+        diagnostic_help(
+            check_refuse_at(check, block->span,
+                            "pool \"%s\" had this name before, and a successor cannot come first under the "
+                            "name of the running pool",
+                            block->label),
+            "if the change of name was never applied, compile with `--unset %s%s`. If it was, compile "
+            "with `--unset %s`",
+            shape, held_get(cluster, block, "order") ? order : "", held_name(cluster, block, "former_names"));
+    } else if (node->obstacle == OBSTACLE_BOTH_REPLACED) {
+        error = check_refuse_at(
+            check, block->span,
+            "this edit replaces pool \"%s\" and %s, which it rests on, so its successor cannot come first",
+            block->label, node_address(below));
+        diagnostic_help(
+            error,
+            "compile and apply one of the two changes first. To have the pool deleted first, compile "
+            "with `--unset %s`",
+            shape);
+    } else if (node->obstacle == OBSTACLE_PENDING) {
+        error =
+            check_refuse_at(check, block->span,
+                            "an earlier edit replaces %s, and the successor of pool \"%s\" cannot come first "
+                            "in the same apply",
+                            node_address(below), block->label);
+        diagnostic_help(error,
+                        "apply that edit alone, if you have not yet. Then compile this one with `--unset %s`",
+                        shape_pending_name(below));
+    }
+    if (error)
+        diagnostic_related(error, below->origin.span, "this must be deleted before it is made anew");
+}
+
+static void pool_order_refused(Check *check) {
+    EACH (const Node, node, check->graph->nodes)
+        if (node->obstacle != OBSTACLE_NONE && text_equal(node->type, GKE_POOL))
+            refuse_order(check, node);
+}
+
+static void warn_of_gap(Check *check, const Node *node, const char *message, const char *remedy) {
+    const Head *block = &pool_of(check, node)->head;
+    diagnostic_help(check_warn_at(check, block->span, "pool \"%s\" %s", block->label, message), "%s", remedy);
+}
+
+static void pool_order_lost(Check *check) {
+    EACH (const Node, node, check->graph->nodes) {
+        if (node->obstacle == OBSTACLE_BASE_REPLACED)
+            warn_of_gap(
+                check, node, "no longer gets its successor first, since this edit replaces what it rests on",
+                "if an earlier edit replaces the pool and is not applied yet, apply that one alone first");
+        else if (node->obstacle == OBSTACLE_SAME_NAME)
+            warn_of_gap(check, node,
+                        "is deleted before its successor exists, since both have the written name",
+                        "give it another `name` in the same edit");
+    }
+}
+
+static const Rule rules[] = {
+    {"gke-pool-order", LEVEL_EITHER, .summary = "A pool would be deleted before its successor exists",
+     .explanation = "A successor comes first only under a new name, and only if the apply replaces nothing "
+                    "that the pool rests on, such as a route. An edit that replaces both is an error, and so "
+                    "is one that follows such an edit, until kc is told that it was applied. So is a `name` "
+                    "that the pool had before, or a new `name` for a pool that an input can replace. A pool "
+                    "that keeps its written `name` gets a warning, which does not fail `--strict`."},
+    {"gke-pool-name", LEVEL_ERROR, .summary = "Pods select a pool by a name that changes",
+     .explanation = "A pool's successor has a new name, so pods that select `cloud.google.com/gke-nodepool` "
+                    "would find no node. The label `kc/pool` stays the same."},
+    {"gke-undone-field", LEVEL_WARNING, .summary = "Undoing a removed field can disturb the nodes",
+     .explanation = "The provider keeps some settings when they go, so kc writes the value that undoes one "
+                    "that `kc.lock` has seen. If the field was compiled and never applied, that changes a "
+                    "cluster for nothing: use the `--unset` that the warning gives. Only the compile that "
+                    "first lacks the field gives this warning, and it does not fail `--strict`."},
+    {"gke-second-step", LEVEL_WARNING, .summary = "A feature is half switched off",
+     .explanation = "Calico's add-on, and a subnet's IPv6 or pod range, can go only once the cluster no "
+                    "longer uses them, and kc cannot see when that is. Apply, and then end the rest with the "
+                    "`--unset` that the warning gives. A further subnet likewise regains its order only "
+                    "after the apply that moves the cluster. This warning does not fail `--strict`.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/network-policy"},
+    {"gke-former-grant", LEVEL_WARNING, .summary = "A principal still has an earlier, wider grant",
+     .explanation =
+         "When a binding or a narrower grant takes the place of a role in IAM, `kc.lock` keeps the old role, "
+         "since kc cannot see when its successor has been applied. Apply, and then end the old role with the "
+         "`--unset` that the warning gives. This warning does not fail `--strict`."},
+
+    // No short program shows these: each needs the lock of an earlier one.
+    {"held-value", LEVEL_ERROR, .firm = true, .check = rbac_group_kept},
+    {"held-value", LEVEL_ERROR, .firm = true, .check = network_features_kept},
+    {"held-value", LEVEL_ERROR, .firm = true, .check = pool_subnets_kept, .check_finished = subnet_successor},
+    {"gke-pool-name", LEVEL_ERROR, .firm = true, .check_finished = gke_pool_name},
+    {"gke-pool-order", LEVEL_ERROR, .firm = true, .check_finished = pool_order_refused},
+    // Only the compile of this edit gives these, so --check could not repeat a failure.
+    {"gke-pool-order", LEVEL_WARNING, .dated = true, .firm = true, .check_graph = pool_order_lost},
+    {"gke-undone-field", LEVEL_WARNING, .dated = true, .firm = true, .check_graph = gke_undone_field},
+    // These last until an apply, which --strict must not prevent.
+    {"gke-second-step", LEVEL_WARNING, .dated = true, .firm = true, .check_graph = gke_second_step},
+    {"gke-former-grant", LEVEL_WARNING, .dated = true, .firm = true, .check_graph = gke_former_grant},
+    {0},
+};
+
+const Subject gcp_change_rules = {"Changing a running cluster on Google Cloud", rules, .after = &graph_rules};

@@ -1,0 +1,253 @@
+// Rules for GKE's pools and their upgrades.
+#include "check/report.h"
+#include "cloud/gcp/gke.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_NODES_IN_ZONE = 1000, LEAST_PODS = 8, MOST_PODS = 512, MOST_AT_ONCE = 100 };
+
+static void refuse_second(Check *check, const Setting *list, const char *message) {
+    if (list->items.count < 2)
+        return;
+    diagnostic_help(check_refuse_at(check, list->items.items[1]->span, "%s", message),
+                    "make a pool for each");
+    check_reject(check, list);
+}
+
+static void gke_pool_mixed(Check *check, const Pool *pool) {
+    refuse_second(check, &pool->machine, "a GKE pool has one machine type");
+    refuse_second(check, &pool->subnets, "a GKE pool has one subnet, which spans the region");
+    if (setting_is(&pool->capacity, "spot") && setting_is(&pool->capacity, "on-demand"))
+        refuse_second(check, &pool->capacity, "a GKE pool is all Spot or all on-demand");
+}
+
+static void gke_pool_size(Check *check, const Pool *pool) {
+    int64_t zones = (int64_t)pool->zones.items.count;
+    if (!check_sound(check, &pool->size) || !check_wholly_sound(check, &pool->zones) || zones == 0 ||
+        pool->size.max <= zones * MOST_NODES_IN_ZONE)
+        return;
+    diagnostic_help(check_refuse(check, &pool->size,
+                                 "a pool has up to 1000 nodes in a zone, which makes %" PRId64
+                                 " in its %" PRId64 " zone%s",
+                                 zones * MOST_NODES_IN_ZONE, zones, text_plural(zones)),
+                    "split it into several pools, or give it more zones");
+}
+
+static void gke_max_pods(Check *check, const Pool *pool) {
+    const Setting *pods = &pool->max_pods;
+    int64_t most = pool->windows ? GKE_DEFAULT_PODS : MOST_PODS;
+    if (check_sound(check, pods) && (pods->number < LEAST_PODS || pods->number > most))
+        diagnostic_help(check_refuse(check, pods, "a %snode of GKE takes 8 to %" PRId64 " pods",
+                                     pool->windows ? "Windows " : "", most),
+                        "write `max_pods = %" PRId64 "`", pods->number < LEAST_PODS ? 16 : most);
+}
+
+static void gke_surge(Check *check, const Pool *pool) {
+    if (!check_sound(check, &pool->surge) || !check_sound(check, &pool->unavailable) ||
+        !check_sound(check, &pool->size))
+        return;
+    int64_t at_once = gke_nodes_of(pool, &pool->surge) + gke_nodes_of(pool, &pool->unavailable);
+    const Setting *written = pool->surge.written ? &pool->surge : &pool->unavailable;
+    if (at_once == 0)
+        diagnostic_help(
+            check_refuse(check, written, "with no surge and no node unavailable, an upgrade can never start"),
+            "write `surge = 1`, or `unavailable = 1`");
+    else if (at_once > MOST_AT_ONCE)
+        diagnostic_help(check_warn_at(check, written->span,
+                                      "this upgrades %" PRId64 " nodes at once, and GKE does at most 100",
+                                      at_once),
+                        "lower `surge` or `unavailable`");
+}
+
+static bool is_too_new_for_windows(const Machine *machine) {
+    const char *generation = machine->family ? strpbrk(machine->family, "0123456789") : NULL;
+    return generation && (*generation > '3' || text_equal(machine->family, "z3"));
+}
+
+static void judge_windows_machine(Check *check, const Pool *pool) {
+    const Machine *machine = pool->machines.count > 0 ? pool->machines.items[0] : NULL;
+    if (!machine || check_mistaken(check, &pool->machine))
+        return;
+    if (pool->accelerator)
+        diagnostic_help(check_refuse_at(check,
+                                        pool->gpu.head.written ? pool->gpu.head.span : pool->machine.span,
+                                        "GKE's Windows nodes take no GPUs or TPUs"),
+                        "use Linux for this pool");
+    else if (text_among(machine->name, "f1-micro g1-small") || is_too_new_for_windows(machine))
+        diagnostic_help(check_refuse(check, &pool->machine, "GKE does not run Windows on %s", machine->name),
+                        "use a series up to the third generation, such as \"n2-standard-4\"");
+    if (check_sound(check, &pool->local_disks))
+        diagnostic_help(
+            check_refuse(check, &pool->local_disks, "Windows nodes cannot keep pods' files on local SSDs"),
+            "remove it");
+}
+
+static void judge_windows_range(Check *check, const Setting *range) {
+    if (check_sound(check, range) &&
+        (!gke_is_reserved(range->cidr) || cidr_contains(CIDR(240, 0, 0, 0, 4), range->cidr)))
+        diagnostic_help(
+            check_warn_at(check, range->span,
+                          "Windows nodes support neither public nor Class E addresses in private use"),
+            "use a range of 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16");
+}
+
+static void gke_windows(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *family = &cluster->network.ip_family;
+    if (cluster_has_windows_pool(cluster)) {
+        judge_windows_range(check, &cluster->network.pods);
+        judge_windows_range(check, &cluster->network.services);
+    }
+    EACH (const Pool, pool, cluster->pools) {
+        if (!pool->windows)
+            continue;
+        judge_windows_machine(check, pool);
+        if (check_sound(check, family) && setting_is(family, "dual"))
+            diagnostic_help(check_refuse(check, family, "a cluster with Windows nodes cannot have IPv6"),
+                            "remove `ip_family`, or the Windows pools");
+        if (!setting_is(&pool->image, "windows2019") || !check_sound(check, &pool->version))
+            continue;
+        bool gone = pool->version.version.minor >= 37;
+        diagnostic_help(
+            check_report(check, gone ? SEVERITY_ERROR : SEVERITY_WARNING, pool->image.span,
+                         "Windows Server 2019 %s",
+                         gone ? "is gone from GKE 1.37" : "gets no more updates on GKE, and ends with 1.36"),
+            "write `image = \"windows2022\"`");
+    }
+}
+
+// What keeps GKE's own Deployments, such as kube-dns, off the pool; or NULL.
+static const char *system_obstacle(Arena *arena, const Pool *pool, Span *span) {
+    *span = check_written_or(&pool->os, check_written_or(&pool->image, pool->head.span));
+    if (pool->windows)
+        return "is Windows";
+    *span = pool->size.span;
+    if (setting_known(&pool->size) && (pool->autoscale.flag ? pool->size.max : pool->desired.number) == 0)
+        return "has no nodes";
+    EACH (const Taint, taint, pool->node_taints) {
+        *span = taint->span;
+        if (!text_equal(taint->effect, "PreferNoSchedule") &&
+            !text_among(taint->key,
+                        "CriticalAddonsOnly components.gke.io/gke-managed-components kubernetes.io/arch"))
+            return text_format(arena, "has the taint \"%s\"", taint->key);
+    }
+    return NULL;
+}
+
+static bool pools_are_sound(Check *check) {
+    const Cluster *cluster = check->cluster;
+    EACH (const Pool, pool, cluster->pools)
+        if (pool->head.incomplete || check_mistaken(check, &pool->taints) ||
+            check_mistaken(check, &pool->size) || check_mistaken(check, &pool->desired) ||
+            check_mistaken(check, &pool->os) || check_mistaken(check, &pool->image) ||
+            check_mistaken(check, &pool->machine) || check_mistaken(check, &pool->capacity) ||
+            setting_broken(&pool->autoscale))
+            return false;
+    return setting_is(&cluster->mode, "standard") && !head_may_have_lost(&cluster->head, "pool");
+}
+
+static void report_no_home(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Pool *pool = cluster->system            ? cluster->system
+                       : cluster->pools.count > 0 ? cluster->pools.items[0]
+                                                  : NULL;
+    Span span = cluster->head.span;
+    const char *why = pool ? text_format(check->arena, "%s %s", check_block_title(check->arena, &pool->head),
+                                         system_obstacle(check->arena, pool, &span))
+                           : "the cluster has no pool";
+    diagnostic_help(check_refuse_at(check, span, "kube-dns and GKE's other pods can run nowhere: %s", why),
+                    "add a Linux pool with no taint, or with only "
+                    "\"components.gke.io/gke-managed-components=true:NoSchedule\"%s",
+                    pool ? "" : "; or write mode = \"auto\"");
+    check_doubt(check, &cluster->pools);
+}
+
+static void gke_system_pool(Check *check) {
+    const Cluster *cluster = check->cluster;
+    if (!pools_are_sound(check))
+        return;
+    const Pool *home = NULL;
+    bool steady = false;
+    Span span;
+    EACH (const Pool, pool, cluster->pools) {
+        if (system_obstacle(check->arena, pool, &span))
+            continue;
+        home = pool;
+        steady |= !setting_is(&pool->capacity, "spot") && !pool->accelerator;
+    }
+    const char *obstacle = cluster->system ? system_obstacle(check->arena, cluster->system, &span) : NULL;
+    if (!home)
+        report_no_home(check);
+    else if (obstacle)
+        diagnostic_help(
+            check_warn_at(check, span, "the system pool %s, so GKE's own pods run elsewhere", obstacle),
+            "mark another pool; the taint that they tolerate is "
+            "\"components.gke.io/gke-managed-components=true:NoSchedule\"");
+    else if (!steady)
+        diagnostic_help(check_warn_at(check, check_written_or(&home->capacity, home->machine.span),
+                                      "kube-dns and GKE's other pods have only Spot or GPU nodes to run on"),
+                        "add a small pool of on-demand machines");
+}
+
+static void gke_label_reserved(Check *check, const Pool *pool) {
+    EACH (const Setting, label, pool->labels.items)
+        if (check_sound(check, label) &&
+            text_among(label->key, "cloud.google.com/gke-nodepool cloud.google.com/gke-spot "
+                                   "cloud.google.com/gke-preemptible "
+                                   "cloud.google.com/gke-accelerator cloud.google.com/gke-os-distribution "
+                                   "cloud.google.com/machine-family iam.gke.io/gke-metadata-server-enabled"))
+            diagnostic_help(
+                check_warn_at(check, label->key_span, "GKE sets the label \"%s\" itself", label->key),
+                "remove it, and set the pool's field that it follows from");
+}
+
+#define WINDOWS(machine) "pool win { os = \"windows\", machine = \"" machine "\", size = 3 }"
+#define POOLS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/"
+
+static const Rule rules[] = {
+    {"gke-pool-mixed", LEVEL_ERROR, .firm = true, .check_pool = gke_pool_mixed,
+     .summary = "A pool's nodes are not all alike",
+     .explanation = "A GKE pool has one machine type and one subnet, and its nodes are all Spot or all "
+                    "on-demand. Make a pool for each kind of node.",
+     .example = {"pool general { machine = [\"e2-standard-4\", \"n2-standard-4\"] }",
+                 "pool general { machine = \"n2-standard-4\" }"}},
+    {"gke-pool-size", LEVEL_ERROR, .check_pool = gke_pool_size, .summary = "A pool is larger than GKE allows",
+     .explanation = "A pool has at most 1000 nodes in each of its zones.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/quotas",
+     .example = {"pool general { size = 3..1001, zones = 1, max_pods = 32 }",
+                 "pool general { size = 3..1000, zones = 1, max_pods = 32 }"}},
+    {"gke-max-pods", LEVEL_ERROR, .check_pool = gke_max_pods, .summary = "A node cannot have this many pods",
+     .explanation = "`max_pods` is 8 to 512, and at most 110 on Windows.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/flexible-pod-cidr",
+     .example = {"pool general { max_pods = 600 }", "pool general { max_pods = 256 }"}},
+    {"gke-surge", LEVEL_EITHER, .check_pool = gke_surge,
+     .summary = "An upgrade has no node to start with, or too many",
+     .explanation = "`surge` and `unavailable` together are the nodes that are upgraded at once. None is an "
+                    "error, and more than 100 a warning.",
+     .source = POOLS "node-pool-upgrade-strategies",
+     .example = {"pool general { surge = 0 }", "pool general { surge = 0, unavailable = 1 }"}},
+    {"gke-windows", LEVEL_EITHER, .check = gke_windows, .summary = "GKE's Windows nodes cannot have this",
+     .explanation = "They take no accelerators, local SSDs, IPv6, or machines past the third generation. "
+                    "Server 2019 is a warning, and an error from 1.37.",
+     .source = POOLS "windows-server-gke", .example = {WINDOWS("n4-standard-4"), WINDOWS("n2-standard-4")}},
+    {"gke-system-pool", LEVEL_EITHER, .check = gke_system_pool,
+     .summary = "GKE's own pods have no good place to run",
+     .explanation = "GKE places kube-dns and its other pods itself, and kc cannot give them tolerations. It "
+                    "is an error if no Linux pool admits them, and a warning if only Spot or GPU nodes do, "
+                    "or if the `system` pool does not.",
+     .source =
+         "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/isolate-workloads-dedicated-nodes",
+     .example = {"pool general { taints = \"dedicated=shop:NoSchedule\" }",
+                 "pool general { taints = \"dedicated=shop:PreferNoSchedule\" }"}},
+    {"gke-label-reserved", LEVEL_WARNING, .check_pool = gke_label_reserved,
+     .summary = "A node label is one of GKE's own",
+     .explanation =
+         "GKE and its autoscaler read these labels as facts about the node. Writing one does not make it so.",
+     .source = POOLS "spot-vms",
+     .example = {"pool general { labels = { \"cloud.google.com/gke-spot\" = \"true\" } }",
+                 "pool general { labels = { spot = \"true\" } }"}},
+    {0},
+};
+
+const Subject gcp_pool_rules = {"Pools on Google Cloud", rules, .after = &name_rules};

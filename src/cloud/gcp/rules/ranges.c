@@ -1,0 +1,417 @@
+// Rules for the ranges of a GKE cluster's network.
+#include "check/ranges.h"
+
+#include "capacity/addresses.h"
+#include "cloud/gcp/gke.h"
+
+enum { CONTROL_PLANE_PREFIX = 28 };
+
+// The primary and secondary ranges. A subnet that kc carves is the network's `cidr`.
+static Ranges subnet_ranges(Check *check) {
+    const Network *network = &check->cluster->network;
+    Ranges ranges = {0};
+    EACH (const Subnet, subnet, network->subnets) {
+        if (subnet->head.written)
+            ranges_add(check, &ranges, &subnet->cidr, check_block_title(check->arena, &subnet->head));
+        else
+            ranges_add(check, &ranges, network->cidr.items.items[subnet_index], "the network's range");
+        ranges_add(check, &ranges, &subnet->pods,
+                   text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
+    }
+    ranges_add(check, &ranges, &network->pods, "the pod range");
+    ranges_add(check, &ranges, &network->services, "the service range");
+    return ranges;
+}
+
+static const char *range_problem(Arena *arena, Cidr cidr) {
+    const Cidr prohibited[] = {CIDR(0, 0, 0, 0, 8),         CIDR(127, 0, 0, 0, 8),
+                               CIDR(169, 254, 0, 0, 16),    CIDR(224, 0, 0, 0, 4),
+                               CIDR(199, 36, 153, 4, 30),   CIDR(199, 36, 153, 8, 30),
+                               CIDR(255, 255, 255, 255, 32)};
+    const Cidr private[] = {CIDR(10, 0, 0, 0, 8), CIDR(172, 16, 0, 0, 12), CIDR(192, 168, 0, 0, 16),
+                            CIDR(100, 64, 0, 0, 10)};
+    if (cidr.prefix > 29 || cidr.prefix < 4)
+        return "is outside the sizes of a subnet's range, /4 to /29";
+    for (size_t i = 0; i < COUNT_OF(prohibited); i++)
+        if (cidr_overlaps(cidr, prohibited[i]))
+            return text_format(arena, "touches %s, which Google Cloud keeps",
+                               cidr_text(arena, prohibited[i]));
+    for (size_t i = 0; i < COUNT_OF(private); i++)
+        if (cidr_overlaps(cidr, private[i]) && !cidr_contains(private[i], cidr))
+            return text_format(arena, "holds both the private %s and public addresses",
+                               cidr_text(arena, private[i]));
+    return NULL;
+}
+
+static void offer_range(Check *check, Diagnostic *diagnostic, const Setting *range, int prefix) {
+    const char *unused = ranges_unused_private(check, prefix);
+    if (unused)
+        diagnostic_help(diagnostic, "`%s = %s` overlaps nothing here", range->field->name, unused);
+    else
+        diagnostic_help(diagnostic, "choose a private range that overlaps nothing here");
+}
+
+static void gke_range_invalid(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    const Setting *control_plane = &check->cluster->network.control_plane;
+    if (control_plane->cidr.prefix == CONTROL_PLANE_PREFIX)
+        ranges_add(check, &ranges, control_plane, "the control plane's range");
+    EACH (const Range, range, ranges) {
+        const Setting *setting = range->setting;
+        const char *problem = range_problem(check->arena, setting->cidr);
+        int prefix = setting->cidr.prefix;
+        if (problem)
+            offer_range(check,
+                        check_refuse(check, setting, "%s (%s) %s", range->title, setting->text, problem),
+                        setting,
+                        setting == control_plane ? prefix
+                        : prefix < 16            ? 16
+                        : prefix > 20            ? 20
+                                                 : prefix);
+    }
+}
+
+static void gke_range_risky(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    ranges_add(check, &ranges, &check->cluster->network.control_plane, "the control plane's range");
+    EACH (const Range, range, ranges) {
+        const Setting *setting = range->setting;
+        bool docker = cidr_overlaps(setting->cidr, CIDR(172, 17, 0, 0, 16));
+        bool auto_mode =
+            !check->cluster->network.existing && cidr_overlaps(setting->cidr, CIDR(10, 128, 0, 0, 9));
+        if (docker || auto_mode)
+            offer_range(
+                check,
+                check_warn_at(check, setting->span, "%s (%s) overlaps %s", range->title, setting->text,
+                              docker
+                                  ? "172.17.0.0/16, which Docker's bridge uses"
+                                  : "10.128.0.0/9, so the network can never be peered with an auto-mode one"),
+                setting, setting->cidr.prefix);
+    }
+}
+
+static void judge_service_range(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *range = &network->services;
+    const Subnet *main = network->own_subnet;
+    int smallest = main && main->existing ? 27 : 28;
+    if (check_sound(check, range) && (range->cidr.prefix < 16 || range->cidr.prefix > smallest))
+        offer_range(check,
+                    check_refuse(check, range, "the service range is a /%d, and GKE takes /16 to /%d",
+                                 range->cidr.prefix, smallest),
+                    range, 20);
+}
+
+static bool is_exhausted(Check *check, const Setting *range) {
+    AddressBudgets supplies = addresses_budgets(&check->capacity_cache);
+    EACH (const AddressBudget, supply, supplies)
+        if (supply->setting == range)
+            return supply->most > supply->usable;
+    return false;
+}
+
+// The first pool has a node in each of the control plane's zones, with GKE's default number of pods.
+static void gke_pod_range_small(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Setting *range = &cluster->network.pods;
+    if (!check_sound(check, range) || range->cidr.prefix <= 21)
+        return;
+    size_t nodes = gke_zone(cluster) ? 1 : cluster->zones.items.count;
+    size_t needed = nodes * (size_t)gke_pod_block(GKE_DEFAULT_PODS);
+    if (!gke_is_autopilot(cluster) && needed > cidr_size(range->cidr)) {
+        offer_range(
+            check,
+            check_refuse(check, range,
+                         "the pod range is too small for the first pool, which GKE makes with every cluster: "
+                         "%zu node%s x 256 = %zu addresses, and a /%d has %zu",
+                         nodes, text_plural((int64_t)nodes), needed, range->cidr.prefix,
+                         (size_t)cidr_size(range->cidr)),
+            range, 16);
+    } else if (!is_exhausted(check, range)) {
+        offer_range(
+            check,
+            check_warn_at(check, range->span,
+                          "the pod range is a /%d, and GKE advises a /21 at the least: it cannot grow",
+                          range->cidr.prefix),
+            range, 16);
+    }
+}
+
+static void gke_range_size(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Setting *control_plane = &network->control_plane;
+    if (check_sound(check, control_plane) && control_plane->cidr.prefix != CONTROL_PLANE_PREFIX)
+        diagnostic_help(
+            check_refuse(check, control_plane, "the control plane's range is a /%d, and must be a /28",
+                         control_plane->cidr.prefix),
+            "write %s, or remove it: the endpoint then lies in the nodes' subnet",
+            cidr_text(check->arena, cidr_network((Cidr){control_plane->cidr.address, CONTROL_PLANE_PREFIX})));
+    judge_service_range(check);
+    EACH (const Subnet, subnet, network->subnets)
+        if (check_sound(check, &subnet->pods) && subnet->pods.cidr.prefix > 24)
+            offer_range(check,
+                        check_refuse(check, &subnet->pods,
+                                     "this pod range is a /%d, and GKE needs a /24 at the least",
+                                     subnet->pods.cidr.prefix),
+                        &subnet->pods, 16);
+}
+
+// Overlaps among the subnets, the pods and the services are the shared rules' to report.
+static void keep_apart(Check *check, Ranges *taken, const Setting *setting, const char *title) {
+    if (!check_sound(check, setting))
+        return;
+    Range range = {setting, title, 0};
+    EACH (const Range, other, *taken) {
+        if (other->setting == setting || !check_sound(check, other->setting) ||
+            !cidr_overlaps(other->setting->cidr, setting->cidr))
+            continue;
+        Diagnostic *diagnostic = ranges_report_overlap(check, SEVERITY_ERROR, &range, other);
+        if (setting->field->type == TYPE_ADDRESS)
+            diagnostic_help(diagnostic, "give `private_apis` an `address` that lies outside every range");
+        else
+            offer_range(check, diagnostic, setting, setting->cidr.prefix);
+        return;
+    }
+    ranges_add(check, taken, setting, title);
+}
+
+static void gke_range_overlap(Check *check) {
+    const Network *network = &check->cluster->network;
+    Ranges taken = subnet_ranges(check);
+    keep_apart(check, &taken, &network->control_plane, "the control plane's range");
+    ranges_add(check, &taken, &network->peers, "a peered network");
+    EACH (const Subnet, subnet, network->subnets)
+        if (subnet_index <= 2 * (size_t)GKE_MOST_MORE_SUBNETS)
+            keep_apart(check, &taken, &subnet->pods,
+                       text_format(check->arena, "the pod range of subnet \"%s\"", subnet->head.label));
+    keep_apart(check, &taken, &network->private_apis.address, "the Private Service Connect address");
+}
+
+static void gke_secondary_range(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Subnet *main = network->own_subnet;
+    if (check_sound(check, &network->pod_range) &&
+        setting_is(&network->service_range, network->pod_range.text))
+        diagnostic_help(
+            check_refuse(check, &network->service_range, "pods and services name the same secondary range"),
+            "name another, or remove `services`: GKE then uses a range of its own");
+    if (!main || !main->existing || !gke_shares_network(check->cluster) ||
+        !setting_absent(&network->pod_range) || network->subnets_unsure ||
+        check_mistaken(check, &network->pods) || !setting_known(&network->project) ||
+        !setting_known(&check->cluster->project))
+        return;
+    diagnostic_help(check_refuse_at(check, check_written_or(&network->pods, network->head.span),
+                                    "in a Shared VPC, GKE cannot make a secondary range for the pods"),
+                    "have one added to the subnet, and name it: pods = \"NAME\"");
+    check_doubt(check, &network->pods);
+}
+
+static void gke_subnet(Check *check) {
+    const Cluster *cluster = check->cluster;
+    const Subnet *main = cluster->network.own_subnet;
+    size_t more = 0;
+    EACH (const Subnet, subnet, cluster->network.subnets) {
+        const char *region =
+            check_sound(check, &subnet->id) ? gke_path_part(check->arena, subnet->id.text, "regions") : NULL;
+        if (region && check_sound(check, &cluster->region) && !setting_is(&cluster->region, region))
+            diagnostic_help(check_refuse(check, &subnet->id, "subnet \"%s\" is in %s, and the cluster in %s",
+                                         subnet->head.label, region, cluster->region.text),
+                            "name a subnet of %s", cluster->region.text);
+        if (subnet == main || !(subnet->purposes & FOR_NODES) || cluster->network.subnets_unsure)
+            continue;
+        if (++more == GKE_MOST_MORE_SUBNETS + 1)
+            diagnostic_help(check_refuse_at(check, subnet->head.span,
+                                            "a cluster takes 8 subnets for nodes beside its own"),
+                            "use fewer and larger ones");
+        else if (more == 1 && setting_is(&cluster->network.ip_family, "dual"))
+            diagnostic_help(check_refuse_at(check, subnet->head.span,
+                                            "a further subnet gives its nodes no IPv6 addresses"),
+                            "keep to one subnet for nodes, or remove `ip_family`");
+    }
+}
+
+static void judge_id(Check *check, const Setting *id, const char *form) {
+    if (!setting_known(id) || !strchr(id->text, '/'))
+        return;
+    const Setting *host = &check->cluster->network.project;
+    const char *project = gke_path_part(check->arena, id->text, "projects");
+    if (!project || !gke_matches_form(strstr(id->text, "projects/"), form))
+        diagnostic_help(check_refuse(check, id, "this is neither a name nor a whole id"),
+                        "write the name alone, or \"%s\"", form);
+    else if (setting_known(host) && !setting_is(host, project))
+        diagnostic_help(check_refuse(check, id, "this is in the project %s, and the network is in %s",
+                                     project, host->text),
+                        "name a network and subnets of one project");
+}
+
+static void gke_network_id(Check *check) {
+    const Network *network = &check->cluster->network;
+    judge_id(check, &network->id, "projects/*/global/networks/*");
+    EACH (const Subnet, subnet, network->subnets)
+        judge_id(check, &subnet->id, GKE_SUBNET_FORM);
+}
+
+static void refuse_range_name(Check *check, const Setting *name, const Setting *range) {
+    if (!setting_known(name))
+        return;
+    diagnostic_help(check_refuse(check, name, "only an existing subnet has ranges to name"),
+                    "write a CIDR, such as %s, or give the subnet's id", range->field->example);
+    check_reject(check, range);
+}
+
+static void gke_range_name(Check *check) {
+    const Network *network = &check->cluster->network;
+    EACH (const Subnet, subnet, network->subnets)
+        if (!subnet->existing)
+            refuse_range_name(check, &subnet->pod_range, &subnet->pods);
+    if (network->subnets_unsure)
+        return;
+    if (!network->own_subnet->existing) {
+        refuse_range_name(check, &network->pod_range, &network->pods);
+        refuse_range_name(check, &network->service_range, &network->services);
+    } else if (setting_known(&network->service_range) && !setting_known(&network->pod_range) &&
+               !setting_broken(&network->pods)) {
+        diagnostic_help(check_refuse(check, &network->service_range,
+                                     "services names a secondary range, and pods does not"),
+                        "give pods the name of another");
+    }
+}
+
+static void gke_next_hop_form(Check *check) {
+    EACH (const Route, route, check->cluster->network.routes)
+        if (setting_present(&route->via) && !gke_next_hop(check->arena, &route->via))
+            diagnostic_help(check_refuse(check, &route->via, "kc cannot tell what kind of next hop this is"),
+                            "use \"internet\", an address, or the whole id of an instance, a VPN tunnel or a "
+                            "forwarding rule, such as \"projects/PROJECT/regions/REGION/vpnTunnels/NAME\"");
+}
+
+static void gke_subnet_choice(Check *check) {
+    const Network *network = &check->cluster->network;
+    const Subnet *own = network->own_subnet;
+    if (!own || !own->head.written || network->subnets_unsure)
+        return;
+    bool after_own = false;
+    EACH (const Subnet, subnet, network->subnets) {
+        after_own |= subnet == own;
+        bool rival =
+            after_own && subnet != own && !subnet->pods.written && !setting_broken(&subnet->pods) &&
+            setting_absent(&subnet->pod_range) && !check_mistaken(check, &subnet->cidr) &&
+            !check_mistaken(check, &own->cidr) &&
+            (own->purpose.written ? setting_is(&subnet->purpose, "nodes") : !subnet->purpose.written);
+        if (!rival)
+            continue;
+        Diagnostic *warning = check_warn_at(
+            check, subnet->head.span,
+            "the cluster is in subnet \"%s\" only because that is written before this one", own->head.label);
+        diagnostic_help(warning,
+                        "a subnet spans the region: give this one `purpose = \"load-balancers\"`, or "
+                        "for nodes a `pods` range of its own");
+        return;
+    }
+}
+
+static void gke_route(Check *check) {
+    Ranges ranges = subnet_ranges(check);
+    Ranges outermost = ranges_outermost(check->arena, &ranges);
+    EACH (const Route, route, check->cluster->network.routes) {
+        const Range *range =
+            check_sound(check, &route->to) ? ranges_find_overlap(&outermost, route->to.cidr) : NULL;
+        if (range && cidr_contains(range->setting->cidr, route->to.cidr))
+            diagnostic_help(
+                check_refuse(check, &route->to, "the route's destination lies inside %s (%s)", range->title,
+                             range->setting->text),
+                "remove the route: the network reaches its own ranges, and no route may override that");
+    }
+}
+
+#define SUBNETS "https://docs.cloud.google.com/vpc/docs/subnets"
+#define ALIAS_IPS "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/alias-ips"
+#define SHARED "network {\n  project = \"demo-host\"\n  id      = \"shared\"\n"
+#define VIA(hop) "network {\n  route office { to = 10.1.8.0/24, via = \"" hop "\" }\n}"
+#define TWO_SUBNETS(more)                                                                                    \
+    "network {\n  subnet a { cidr = 10.0.0.0/20 }\n  subnet b { cidr = 10.0.16.0/20" more " }\n}"
+#define IN_REGION(region)                                                                                    \
+    "network {\n  subnet main { id = \"projects/demo-project/regions/" region "/subnetworks/nodes\" }\n}"
+
+static const Rule form_rules[] = {
+    {"gke-network-id", LEVEL_ERROR, .firm = true, .check = gke_network_id,
+     .summary = "This is not the id of the network or of one of its subnets",
+     .explanation = "An `id` is a name alone, or the whole path from `projects/` on. The network and all its "
+                    "subnets are in one project.",
+     .example = {"network {\n  subnet main { id = \"subnetworks/nodes\" }\n}", IN_REGION("us-central1")}},
+    {"gke-range-name", LEVEL_ERROR, .firm = true, .check = gke_range_name,
+     .summary = "A secondary range cannot be named here",
+     .explanation = "`pods` and `services` can name the secondary ranges of an existing subnet. A subnet "
+                    "that kc creates needs CIDRs. The provider takes two names or two CIDRs, so `services` "
+                    "can be a name only if `pods` is one.",
+     .example = {"network { pods = \"pods\" }", "network { pods = 10.4.0.0/14 }"}},
+    {"gke-next-hop", LEVEL_ERROR, .firm = true, .check = gke_next_hop_form,
+     .summary = "A route's next hop is of no kind that kc knows",
+     .explanation =
+         "Each kind of next hop has its own argument, so kc must tell the kind from the form of `via`: "
+         "`\"internet\"`, an address, or the whole id of an instance, a VPN tunnel or a forwarding rule.",
+     .example = {VIA("office-tunnel"), VIA("10.0.0.9")}},
+    {"gke-range-invalid", LEVEL_ERROR, .check = gke_range_invalid,
+     .summary = "Google Cloud refuses the range in a subnet",
+     .explanation =
+         "Primary and secondary ranges run from /4 to /29, are wholly private or wholly public, and keep "
+         "clear of loopback, link-local and multicast space and of the addresses of Google's APIs.",
+     .source = SUBNETS, .example = {"network { pods = 172.0.0.0/10 }", "network { pods = 172.20.0.0/14 }"}},
+    {"gke-range-size", LEVEL_ERROR, .check = gke_range_size,
+     .summary = "A range is not of a size that GKE takes",
+     .explanation = "The control plane's range is a /28. Services take a /16 to a /28, or to a /27 where GKE "
+                    "makes the range. A further subnet's pods take a /24 or more.",
+     .source = ALIAS_IPS,
+     .example = {"network { control_plane = 172.16.0.0/24 }", "network { control_plane = 172.16.0.0/28 }"}},
+    {"gke-secondary-range", LEVEL_ERROR, .check = gke_secondary_range,
+     .summary = "Pods have no secondary range of their own",
+     .explanation = "Pods and services each need their own secondary range. GKE can add one to a subnet of "
+                    "the cluster's project, but not to that of a Shared VPC.",
+     .source = ALIAS_IPS,
+     .example = {SHARED "  subnet main { id = \"nodes\" }\n}",
+                 SHARED "  pods    = \"pods\"\n  subnet main { id = \"nodes\" }\n}"}},
+    {"gke-subnet", LEVEL_ERROR, .check = gke_subnet, .summary = "The cluster cannot use a subnet",
+     .explanation = "Subnets are in the cluster's region. Beside its own, a cluster takes up to 8 for nodes, "
+                    "and those have no IPv6.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/multi-subnet-cluster",
+     .example = {IN_REGION("us-east1"), IN_REGION("us-central1")}},
+    {0},
+};
+
+static const Rule layout_rules[] = {
+    {"gke-range-overlap", LEVEL_ERROR, .check = gke_range_overlap,
+     .summary = "One of GKE's own ranges overlaps another",
+     .explanation = "The control plane's range, a further subnet's pod range and the Private Service Connect "
+                    "address must each lie apart from every other range of the network and its peers.",
+     .source = SUBNETS,
+     .example = {"network { control_plane = 10.0.0.0/28 }", "network { control_plane = 172.16.0.0/28 }"}},
+    {"gke-pod-range-small", LEVEL_EITHER, .check = gke_pod_range_small,
+     .summary = "The pod range is smaller than a /21",
+     .explanation = "A node takes twice its `max_pods`, rounded up to a power of two: a /24 by default. It "
+                    "is an error if the pool that GKE makes with every Standard cluster, one node in each "
+                    "zone, does not fit. kc removes that pool, but only once it exists.",
+     .source = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/flexible-pod-cidr",
+     .example = {"network { pods = 10.4.0.0/24 }", "network { pods = 10.4.0.0/20 }"}},
+    {"gke-range-risky", LEVEL_WARNING, .check = gke_range_risky, .summary = "A range is one that others use",
+     .explanation = "Docker's bridge takes 172.17.0.0/16 on machines that then cannot reach the cluster. "
+                    "Auto-mode networks, such as every project's `default`, take 10.128.0.0/9, and cannot be "
+                    "peered with a network that overlaps it.",
+     .source = SUBNETS, .example = {"network { pods = 172.17.0.0/16 }", "network { pods = 172.18.0.0/16 }"}},
+    {"gke-subnet-choice", LEVEL_WARNING, .check = gke_subnet_choice,
+     .summary = "The order of the subnets decides which one the cluster is in",
+     .explanation = "A cluster is in one subnet, and moving it replaces it. kc takes the first that is for "
+                    "nodes and has no `pods` of its own, and `kc.lock` then holds that choice. The other "
+                    "subnet gets no nodes, which may not be what you meant.",
+     .example = {TWO_SUBNETS(""), TWO_SUBNETS(", purpose = \"load-balancers\"")}},
+    {"gke-route", LEVEL_ERROR, .check = gke_route,
+     .summary = "A route leads into one of the network's own ranges",
+     .explanation =
+         "Google Cloud refuses a static route whose destination is a subnet's range, or a part of one.",
+     .source = "https://docs.cloud.google.com/vpc/docs/routes",
+     .example = {"network {\n  route office { to = 10.0.8.0/24, via = \"10.0.0.9\" }\n}",
+                 "network {\n  route office { to = 10.1.8.0/24, via = \"10.0.0.9\" }\n}"}},
+    {0},
+};
+
+const Subject gcp_range_rules = {"Ranges on Google Cloud", form_rules, .after = &zone_rules};
+const Subject gcp_layout_rules = {"Network layout on Google Cloud", layout_rules, .after = &network_rules};

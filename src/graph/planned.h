@@ -1,0 +1,25 @@
+// Planned terms: a node's arguments as a plan sees them, so that those of two graphs can be compared. They
+// hold no reference, call or null. What a plan knows is put in its place, and the rest becomes text that
+// names it. Every part of a secret is marked `secret`.
+#ifndef KC_GRAPH_PLANNED_H
+#define KC_GRAPH_PLANNED_H
+
+#include "graph/graph.h"
+
+typedef struct {
+    Arena *arena;
+    Target target; // whose patches hold
+
+    // The text for an attribute that only the cloud can tell. Equal texts mean equal values.
+    const char *(*name_attribute)(void *context, const Node *node, const char *path);
+    void *context;
+
+    Map planned; // by node
+} PlanView;
+
+const Term *planned_arguments(PlanView *view, const Node *node);
+
+// Equal for equal terms; text is as it is, and anything else is JSON. NULL for NULL.
+const char *planned_text(Arena *arena, const Term *term);
+
+#endif
