@@ -48,9 +48,8 @@ static void emit_targets(Pipeline *pipeline, const Deployment *deployment) {
                          .source_name = text_last_step(path),
                          .pins = &result->pins,
                          .diagnostics = &pipeline->diagnostics};
-    const Setting *targets = &result->cluster->targets;
     for (Target target = 0; target < TARGET_COUNT; target++)
-        if (setting_absent(targets) || setting_is(targets, backend_for(target)->name))
+        if (!deployment->graph->left_out[target])
             result->wanted |= 1U << target;
     result->emitted = result->wanted & pipeline->request->targets;
     for (Target target = 0; target < TARGET_COUNT; target++) {

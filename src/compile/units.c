@@ -36,8 +36,7 @@ static FixedInputs values_for(Arena *arena, const CompileRequest *request, const
     EACH (const FixedInput, value, request->fixed)
         map_put(arena, &by_name, value->name, value);
 
-    Strings names = map_keys(arena, &by_name);
-    strings_sort(&names);
+    Strings names = map_sorted_keys(arena, &by_name);
     FixedInputs values = {0};
     EACH (const char, name, names)
         list_add(arena, &values, map_get(&by_name, name));

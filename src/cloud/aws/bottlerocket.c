@@ -169,31 +169,21 @@ static void put_kubelet_setting(Term *tables, const char *name, const Value *val
     }
 }
 
-static Strings sorted_keys(Arena *arena, const Map *map) {
-    Strings keys = {0};
-    EACH_ENTRY (entry, *map)
-        list_add(arena, &keys, entry->key);
-    strings_sort(&keys);
-    return keys;
-}
-
 // Any change to user data rolls the nodes, so the order of the source must not show.
 static void put_registration(Term *tables, const Pool *pool) {
     Arena *arena = tables->arena;
     Map labels = {0};
     EACH (const Setting, label, pool->node_labels.items)
         map_put(arena, &labels, label->key, label->text);
-    Strings keys = sorted_keys(arena, &labels);
+    Strings keys = map_sorted_keys(arena, &labels);
     EACH (const char, key, keys)
         put_text(tables, "node-labels", key, map_get(&labels, key));
     Map effects = {0};
     EACH (const Taint, taint, pool->node_taints) {
-        if (!map_get(&effects, taint->key))
-            map_put(arena, &effects, taint->key, NEW(arena, Strings));
-        Strings *of_key = map_get(&effects, taint->key);
+        Strings *of_key = map_get_or_new(arena, &effects, taint->key, Strings);
         list_add(arena, of_key, text_format(arena, "%s:%s", taint->value, taint->effect));
     }
-    keys = sorted_keys(arena, &effects);
+    keys = map_sorted_keys(arena, &effects);
     EACH (const char, key, keys) {
         strings_sort(map_get(&effects, key));
         put(tables, "node-taints", key, text_list(arena, map_get(&effects, key)));
