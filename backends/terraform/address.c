@@ -64,3 +64,7 @@ const char *address_of_reference(const Term *reference) {
         return text_format(reference->arena, "%s.data[\"%s\"]", address, path + strlen("data."));
     return path && *path ? text_format(reference->arena, "%s.%s", address, path) : address;
 }
+
+bool address_moves_to_secret(const char *from) {
+    return text_starts_with(from, "kubernetes_secret_v1.") || strstr(from, ".kubernetes_secret_v1.");
+}

@@ -21,4 +21,7 @@ const char *address_secret_name(const Node *secret);
 const char *address_of(const Node *node);
 const char *address_of_reference(const Term *reference);
 
+// Whether a `moved` block can lead from that address to a Secret's own resource, which takes the same type.
+bool address_moves_to_secret(const char *from);
+
 #endif

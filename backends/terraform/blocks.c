@@ -2,6 +2,7 @@
 #include "backends/terraform/address.h"
 #include "backends/terraform/hcl.h"
 #include "backends/terraform/module.h"
+#include "base/state_names.h"
 #include "graph/provider_table.h"
 
 typedef enum { PART_LINE, PART_SPREAD, PART_BLOCK, PART_COUNT } Part;
@@ -256,13 +257,13 @@ void module_write_backend(const Module *module, Hcl *hcl) {
     hcl_close_block(hcl);
 }
 
-void module_write_adoption(Hcl *hcl, const Node *node, const char *prefix) {
+static void write_adoption(Hcl *hcl, const Node *node, const char *prefix) {
     Arena *arena = hcl->out.arena;
     const Adoption *adoption = node->adoption;
-    if (!adoption->from) {
+    if (!adoption->from || (node->kind == NODE_OBJECT && !address_moves_to_secret(adoption->from))) {
         hcl_open_block(hcl, NULL, "import");
         hcl_assign(hcl, "to", text_format(arena, "%s%s", prefix, address_of(node)));
-        hcl_assign(hcl, "id", hcl_one_line(term_string(arena, adoption->id)));
+        hcl_assign(hcl, "id", hcl_one_line(term_string(arena, adoption->id ? adoption->id : node->name)));
         hcl_close_block(hcl);
         return;
     }
@@ -286,6 +287,25 @@ void module_write_removal(Hcl *hcl, const char *address) {
     hcl_assign(hcl, "destroy", "false");
     hcl_close_block(hcl);
     hcl_close_block(hcl);
+}
+
+// Helm takes an object over by itself, so only the resource that had it is to be forgotten.
+void module_write_adoptions(const Module *module, Hcl *hcl, const char *prefix) {
+    const Graph *graph = module->emission->deployment->graph;
+    Strings forgotten = {0};
+    if (!*module->root->suffix)
+        list_add_all(module->arena, &forgotten, graph->left_to_others);
+    EACH (const Node, node, module->nodes) {
+        const Install *install = node->adoption ? install_of(&module->installs, node) : NULL;
+        bool by_helm = install && install->bundle;
+        const char *from = node->adoption ? node->adoption->from : NULL;
+        if (node->adoption && !by_helm)
+            write_adoption(hcl, node, prefix);
+        if (from && node->kind == NODE_OBJECT && (by_helm || !address_moves_to_secret(from)))
+            strings_add_once(module->arena, &forgotten, state_address_without_keys(module->arena, from));
+    }
+    EACH (const char, address, forgotten)
+        module_write_removal(hcl, address);
 }
 
 void module_write_destroy_guard(Hcl *hcl) {

@@ -55,9 +55,7 @@ static void add_call(const Module *module, Buffer *readme) {
         if (module_is_required_variable(node))
             hcl_assign(&hcl, address_variable_name(node), address_of(node));
     hcl_close_block(&hcl);
-    EACH (const Node, node, module->nodes)
-        if (node->adoption)
-            module_write_adoption(&hcl, node, text_format(arena, "module.%s.", call_name(module)));
+    module_write_adoptions(module, &hcl, text_format(arena, "module.%s.", call_name(module)));
     add_code(readme, &hcl);
 }
 

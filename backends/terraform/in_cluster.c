@@ -128,7 +128,7 @@ static Term *encoded_object(const Node *object) {
 // Labels and the like must reach a namespace, so Helm may pass over only one that has nothing but its name.
 static bool is_made_if_missing(const Node *object) {
     const Term *arguments = module_arguments(object);
-    return object->may_exist && !object->taken_over && !term_get(arguments, "spec") &&
+    return object->may_exist && !object->taken_over && !object->adoption && !term_get(arguments, "spec") &&
            term_get(arguments, "metadata")->entries.entries.count == 1;
 }
 
@@ -145,10 +145,11 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     Arena *arena = module->arena;
     Term *values = term_map(arena);
     Map said = {0};
-    bool awaits_job = false;
+    bool awaits_job = false, takes_over = false;
     int pause = 0;
     EACH (const Node, object, install->nodes) {
         awaits_job |= object->ready_when && text_equal(object->type, "Job");
+        takes_over |= object->taken_over || object->adoption;
         pause = MAX(object->pause_seconds, pause);
         if (is_made_if_missing(object))
             set_text(values, "unlessNamespaceExists", object->name);
@@ -166,7 +167,7 @@ static void write_bundle(const Module *module, Hcl *hcl, const Install *install)
     hcl_attribute(hcl, "namespace", term_string(arena, module_records_namespace(module)));
     if (first->graph->own_namespace)
         hcl_assign(hcl, "create_namespace", "true");
-    if (first->taken_over)
+    if (takes_over)
         hcl_assign(hcl, "take_ownership", "true");
     hcl_assign(hcl, "chart", "\"${path.module}/" CHART_FOLDER "\"");
     hcl_assign(hcl, "wait", "true");

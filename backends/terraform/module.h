@@ -53,8 +53,8 @@ void module_write_output(const Module *module, Hcl *hcl, Node *output);
 // The value, in sensitive() if it is secret and Terraform would not know.
 Term *module_concealed(Term *value);
 void module_write_backend(const Module *module, Hcl *hcl);
-// `prefix` is the path from the root to the node's module: "" or "module.NAME.".
-void module_write_adoption(Hcl *hcl, const Node *node, const char *prefix);
+// `prefix` is the path from the root to this module: "" or "module.NAME.".
+void module_write_adoptions(const Module *module, Hcl *hcl, const char *prefix);
 void module_write_removal(Hcl *hcl, const char *address);
 void module_write_destroy_guard(Hcl *hcl); // for the second root
 

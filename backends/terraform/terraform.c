@@ -201,11 +201,13 @@ static void emit_module(Module *module) {
     if (module->emission->deployment->graph->backend.type)
         module_write_backend(module, file_named(module, "backend"));
     write_locals(module);
+    bool adopts = !*module->root->suffix && module->emission->deployment->graph->left_to_others.count > 0;
     EACH (Node, node, module->nodes) {
         write_node(module, node);
-        if (node->adoption && !module->is_child)
-            module_write_adoption(file_named(module, "adopted"), node, "");
+        adopts |= node->adoption && (node->adoption->from || !node->bundle || node->stands_alone);
     }
+    if (adopts && !module->is_child)
+        module_write_adoptions(module, file_named(module, "adopted"), "");
     if (module->connection && module->installs.all.count > 0)
         module_write_probe(module, file_named(module, module->is_child ? "outputs" : "providers"));
     EACH (const char, address, module->forgotten)

@@ -23,6 +23,13 @@ static FileContent refusal(const char *problem, const char *remedy) {
     return (FileContent){.problem = problem, .remedy = remedy};
 }
 
+FileContent files_too_large(Arena *arena, size_t limit) {
+    return refusal(text_format(arena, "it is larger than the limit of %zu MiB", limit >> 20),
+                   limit == MAX_STATE_BYTES
+                       ? "give kc a copy of the state, from which `terraform state rm -state=COPY` has taken other things"
+                       : "split it into smaller files");
+}
+
 static FileContent system_refusal(Arena *arena, int error) {
     if (error == ENOENT || error == ENOTDIR)
         return refusal("no such file", "check the spelling of the path");
@@ -44,7 +51,7 @@ static FileContent read_open_file(Arena *arena, int descriptor, size_t size) {
 }
 
 // The kind is checked before opening, because opening a device or a FIFO can block or have effects.
-static FileContent read_regular_file(Arena *arena, const char *path) {
+static FileContent read_regular_file(Arena *arena, const char *path, size_t limit) {
     struct stat status;
     if (stat(path, &status) != 0)
         return system_refusal(arena, errno);
@@ -53,8 +60,8 @@ static FileContent read_regular_file(Arena *arena, const char *path) {
     if (!S_ISREG(status.st_mode))
         return refusal("it is not a regular file",
                        "kc reads no devices, pipes or sockets; save it as a file");
-    if (status.st_size > MAX_FILE_BYTES)
-        return refusal("it is larger than the limit of 16 MiB", "split it into smaller files");
+    if ((size_t)status.st_size > limit)
+        return files_too_large(arena, limit);
 
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
@@ -83,7 +90,7 @@ static FileContent read_from_disk(const Files *files, Arena *arena, const char *
     FileContent place = locate(files, arena, path);
     if (!place.identity)
         return place;
-    FileContent content = read_regular_file(arena, place.identity);
+    FileContent content = read_regular_file(arena, place.identity, files->limit ? files->limit : MAX_FILE_BYTES);
     content.identity = place.identity;
     return content;
 }

@@ -26,9 +26,11 @@ typedef struct Files {
     void *context;
     FolderContent (*list)(const struct Files *files, Arena *arena,
                           const char *path); // NULL if it has no folders
+    size_t limit; // of a file on the disk, in bytes; 0 is MAX_FILE_BYTES
 } Files;
 
 FolderContent files_list(const Files *files, Arena *arena, const char *path);
+FileContent files_too_large(Arena *arena, size_t limit);
 
 // Reads only regular files of at most MAX_FILE_BYTES whose real path lies under `root`.
 Files files_on_disk(Arena *arena, const char *root);

@@ -4,6 +4,7 @@
 
 enum {
     MAX_FILE_BYTES = 16 * 1024 * 1024,
+    MAX_STATE_BYTES = 128 * 1024 * 1024,
     MAX_NESTING = 64,           // brackets, blocks, imports, YAML, resources that read each other
     MAX_RESOURCE_BLOCKS = 2000, // of one cluster
     MAX_EVALUATION_STEPS = 20 * 1000 * 1000,

@@ -24,3 +24,19 @@ const StateName *state_name_of(const char *backend_type) {
             return &STATE_NAMES[i];
     return NULL;
 }
+
+const char *state_address_without_keys(Arena *arena, const char *address) {
+    Buffer out = {.arena = arena};
+    bool in_key = false, in_quotes = false;
+    for (const char *at = address; *at; at++) {
+        if (in_quotes && *at == '\\' && at[1])
+            at++;
+        else if (in_key && *at == '"')
+            in_quotes = !in_quotes;
+        else if (!in_quotes && strchr("[]", *at))
+            in_key = *at == '[';
+        else if (!in_key)
+            buffer_add_char(&out, *at);
+    }
+    return buffer_text(&out);
+}

@@ -303,3 +303,21 @@ const char *text_counted(Arena *arena, size_t count, const char *noun) {
 bool text_is_all_of(const char *text, const char *alphabet) {
     return *text && text[strspn(text, alphabet)] == '\0';
 }
+
+const char *text_from_base64(Arena *arena, const char *code) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Buffer out = {.arena = arena};
+    uint32_t bits = 0;
+    for (int count = 0; *code && *code != '='; code++) {
+        const char *digit = strchr(digits, *code);
+        if (!digit)
+            return NULL;
+        bits = (bits & 0xffff) << 6 | (uint32_t)(digit - digits);
+        count += 6;
+        if (count >= 8) {
+            count -= 8;
+            buffer_add_char(&out, (char)(bits >> count & 0xff));
+        }
+    }
+    return text_is_binary(out.bytes, out.length) ? NULL : buffer_text(&out);
+}

@@ -21,6 +21,7 @@ typedef struct {
     const struct CloudChecks *checks;       // check/rule.h
     const struct CloudLowering *lowering;   // lower/lowering.h
     const struct CloudDiff *diff;           // diff/effects.h
+    const struct CloudState *state;         // state/state.h
 } Cloud;
 
 enum { CLOUD_COUNT = 3 };

@@ -8,6 +8,7 @@
 
 static const Flag FLAGS[] = {
     {"base", "REV", .help = "compare the sources with those of this git revision"},
+    {"state", "STATE", .help = "compare the source with this Terraform state; - is standard input"},
     {"format", "FORMAT", .choices = DIFF_FORMATS, .help = "how to print the changes"},
     {"fail-on", "IMPACT", .choices = IMPACT_NAMES,
      .help = "exit 1 if a change has this impact or a worse one, or if something could not be compared"},
@@ -327,7 +328,10 @@ static Status conclude(Diff *diff) {
     run_check_names(&diff->run);
     if (diff->run.troubled)
         return STATUS_TROUBLE;
-    Diagnostics warnings = diff_report_new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
+    // A state has no warnings to compare with, and `kc check` gives them all.
+    Diagnostics warnings = cli_has(invocation, "state")
+                               ? (Diagnostics){0}
+                               : diff_report_new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
     diff_report_print(stdout, cli_value(invocation, "format"), cli_colours(invocation, stdout),
                       &diff->differences, &warnings);
     (void)fflush(stdout);
@@ -336,11 +340,32 @@ static Status conclude(Diff *diff) {
     return limit ? judge(diff, limit) : STATUS_FINE;
 }
 
+static void compare_with_state(Diff *diff, const char *operand) {
+    Arena *arena = diff->arena;
+    EACH (const char, given, diff->run.invocation->operands) {
+        Strings paths = sources_of(diff, given);
+        EACH (const char, path, paths)
+            add_source(diff, NEW, path, ".", disk_locks(diff, path));
+    }
+    const char *path = text_equal(operand, "-") ? STANDARD_INPUT : operand;
+    FileContent content = sources_read_state(arena, operand);
+    if (!content.bytes)
+        run_complain(&diff->run, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
+    State *state = diff->run.troubled ? NULL : state_read(arena, &diff->old_diagnostics, path, content.bytes, content.length);
+    if (!state)
+        return;
+    if (!diff_against_state(&diff->differences, &diff->sides[NEW], state) && diagnostic_error_count(&diff->run.diagnostics) == 0)
+        run_complain(&diff->run, text_format(arena, "%s holds no cluster of these sources under its present name", path),
+                     "name the source that describes the cluster; if it has several, choose one with --cluster");
+    state_close(state);
+}
+
 static Status run_diff(const Invocation *invocation) {
     Arena *arena = invocation->arena;
     const char *base = cli_value(invocation, "base");
-    if (!base && invocation->operands.count != 2)
-        return cli_complain(invocation, "usage: kc diff OLD NEW, or kc diff --base REV FILE...",
+    const char *state = cli_value(invocation, "state");
+    if (base ? state != NULL : !state && invocation->operands.count != 2)
+        return cli_complain(invocation, "usage: kc diff OLD NEW, kc diff --base REV FILE..., or kc diff --state STATE FILE",
                             "see `kc diff --help`");
     Diff diff = {.arena = arena,
                  .old_diagnostics = {.arena = arena},
@@ -353,11 +378,13 @@ static Status run_diff(const Invocation *invocation) {
     if (diff.run.failed)
         return conclude(&diff);
 
-    if (base)
+    if (state)
+        compare_with_state(&diff, state);
+    else if (base)
         read_revision(&diff, base);
     else
         read_operands(&diff);
-    if (!diff.run.troubled)
+    if (!diff.run.troubled && !state)
         diff_clusters(&diff.differences, diff.sides, base);
     if (diff.revision)
         revision_close(diff.revision);
@@ -369,7 +396,8 @@ const Command diff_command = {
     .operands = "FILE...",
     .summary = "tell what a change does to live clusters",
     .details = "`kc diff OLD NEW` compares two sources, or two folders of them. `kc diff --base REV FILE...` "
-               "compares sources with what they were at a git revision. Each change is told with its impact: "
+               "compares sources with what they were at a git revision. `kc diff --state STATE FILE` compares a source with a "
+               "Terraform state. Each change is told with its impact: "
                "whether nodes roll, a pool or the cluster is replaced, or the cloud will refuse. It needs no "
                "credentials, and writes nothing.",
     .flags = {FLAGS, SOURCE_FLAGS},

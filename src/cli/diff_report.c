@@ -37,6 +37,10 @@ static const char *edit_text(Arena *arena, const Difference *difference) {
     const char *const *values = difference->values;
     if (difference->uncompared)
         return "not compared";
+    if (difference->from_state)
+        return difference->kind == EDIT_ADDED     ? "not in the state"
+               : difference->kind == EDIT_REMOVED ? "only in the state"
+                                                  : "differs from the state";
     if (difference->kind == EDIT_RENAMED)
         return text_format(arena, "renamed from %s", values[OLD]);
     if (difference->kind == EDIT_ADDED || difference->kind == EDIT_REMOVED)
@@ -82,7 +86,7 @@ static Strings resource_lines(Arena *arena, const Difference *difference) {
     Map seen = {0};
     Strings lines = {0};
     EACH (const Effect, effect, difference->effects) {
-        if (!map_put_new(arena, &seen, effect->address, effect))
+        if (!difference->from_state && !map_put_new(arena, &seen, effect->address, effect))
             continue;
         bool valued = (difference->kind == EDIT_DERIVED || difference->hidden) &&
                       (effect->values[OLD] || effect->values[NEW]);
@@ -91,7 +95,7 @@ static Strings resource_lines(Arena *arena, const Difference *difference) {
         list_add(arena, &lines,
                  text_format(arena, "%s %s%s", ACTIONS[effect->action], effect->address, path));
     }
-    if (lines.count > MOST_EFFECTS_SHOWN) {
+    if (lines.count > MOST_EFFECTS_SHOWN && (!difference->from_state || difference->verdict.impact == IMPACT_NONE)) {
         lines.items[MOST_EFFECTS_SHOWN - 1] =
             text_format(arena, "and %zu more", lines.count - MOST_EFFECTS_SHOWN + 1);
         lines.count = MOST_EFFECTS_SHOWN;

@@ -1,4 +1,4 @@
-// kc import: prints eksctl's and Karpenter's YAML as kc source.
+// kc import: prints a Terraform state, or eksctl's and Karpenter's YAML, as kc source.
 #include "import/import.h"
 #include "base/unicode.h"
 #include "cli/run.h"
@@ -29,26 +29,53 @@ static Status read_flags(const Invocation *invocation, ImportRequest *request) {
     return STATUS_FINE;
 }
 
-static Status read_sources(const Invocation *invocation, ImportRequest *request) {
+static Status refuse_flags(const Invocation *invocation, const char *flags, const char *other_input) {
+    Strings names = text_split(invocation->arena, flags, " ");
+    EACH (const char, name, names)
+        if (cli_has(invocation, name))
+            return cli_complain(invocation, text_format(invocation->arena, "--%s is only for %s", name, other_input),
+                                "leave it out");
+    return STATUS_FINE;
+}
+
+static void summarise_takeover(const Invocation *invocation, const ImportTally *tally) {
     Arena *arena = invocation->arena;
-    Files anywhere = files_on_disk(arena, NULL);
-    Status status = STATUS_FINE;
-    EACH (const char, operand, invocation->operands) {
-        bool piped = text_equal(operand, "-");
-        const char *path = piped ? STANDARD_INPUT : operand;
-        FileContent content = piped ? sources_read_stdin(arena) : anywhere.read(&anywhere, arena, path);
-        const Source *source =
-            content.bytes ? files_decode(arena, request->diagnostics, path, content.bytes, content.length)
-                          : NULL;
-        if (source)
-            list_add(arena, &request->sources, source);
-        else if (!content.bytes)
-            status = cli_complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem),
-                                  content.remedy);
-        else if (status == STATUS_FINE)
-            status = STATUS_PROBLEM;
-    }
-    return status;
+    cli_say(invocation,
+            "Imported %s: %s taken over, %zu of them with an update in place; %zu left to you; %s to be deleted. "
+            "Read the program, compile it, and read the plan.",
+            text_counted(arena, tally->clusters, "cluster"), text_counted(arena, tally->taken, "resource"),
+            tally->updated, tally->left, text_counted(arena, tally->helpers, "helper"));
+}
+
+static Status take_over(const Invocation *invocation, ImportRequest *request, const char *path, FileContent content) {
+    if (invocation->operands.count > 1)
+        return cli_complain(invocation, text_format(invocation->arena, "%s is a state, which kc imports by itself", path),
+                            "give it as the only file");
+    if (refuse_flags(invocation, "region kubernetes-version set", "YAML") != STATUS_FINE)
+        return STATUS_TROUBLE;
+    ImportTally tally = {0};
+    State *state = state_read(request->arena, request->diagnostics, path, content.bytes, content.length);
+    const char *program = state ? import_state(request, state, &tally) : NULL;
+    if (state)
+        state_close(state);
+    report_diagnostics(invocation, request->diagnostics, FORMAT_TEXT);
+    if (!program)
+        return STATUS_PROBLEM;
+    (void)fputs(program, stdout);
+    summarise_takeover(invocation, &tally);
+    return report_fails(invocation, request->diagnostics) ? STATUS_PROBLEM : STATUS_FINE;
+}
+
+static Status add_source(const Invocation *invocation, ImportRequest *request, const char *path, FileContent content) {
+    Arena *arena = invocation->arena;
+    if (content.length > MAX_FILE_BYTES)
+        content = files_too_large(arena, MAX_FILE_BYTES);
+    if (!content.bytes)
+        return cli_complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
+    const Source *source = files_decode(arena, request->diagnostics, path, content.bytes, content.length);
+    if (source)
+        list_add(arena, &request->sources, source);
+    return source ? STATUS_FINE : STATUS_PROBLEM;
 }
 
 static void summarise(const Invocation *invocation, const Diagnostics *diagnostics) {
@@ -74,10 +101,23 @@ static Status import(const Invocation *invocation) {
                              .catalog = catalog_builtin(arena),
                              .today = run_today(invocation),
                              .region = cli_value(invocation, "region"),
-                             .version = cli_value(invocation, "kubernetes-version")};
+                             .version = cli_value(invocation, "kubernetes-version"),
+                             .clusters = cli_values(invocation, "cluster"),
+                             .left = cli_values(invocation, "leave"),
+                             .as_module = cli_has(invocation, "module")};
     Status status = read_flags(invocation, &request);
+    if (status != STATUS_FINE)
+        return status;
+    EACH (const char, operand, invocation->operands) {
+        const char *path = text_equal(operand, "-") ? STANDARD_INPUT : operand;
+        FileContent content = sources_read_state(arena, operand);
+        if (content.bytes && (state_is_meant(arena, content.bytes, content.length) || strstr(path, ".tfstate")))
+            return take_over(invocation, &request, path, content);
+        Status read = add_source(invocation, &request, path, content);
+        status = MAX(status, read);
+    }
     if (status == STATUS_FINE)
-        status = read_sources(invocation, &request);
+        status = refuse_flags(invocation, "cluster leave module", "a Terraform state");
     const char *program = status == STATUS_FINE ? import_yaml(&request) : NULL;
     report_diagnostics(invocation, &diagnostics, FORMAT_TEXT);
     if (!program)
@@ -88,6 +128,9 @@ static Status import(const Invocation *invocation) {
 }
 
 static const Flag IMPORT_FLAGS[] = {
+    {"cluster", "NAME", .repeats = true, .help = "of a state: take over only the cluster of this name"},
+    {"leave", "ADDRESS", .repeats = true, .help = "of a state: leave this resource or module to your own code"},
+    {"module", .help = "of a state: write a child module, for a root that goes on managing the rest"},
     {"region", "REGION", .help = "the region, for files that name none"},
     {"kubernetes-version", "VERSION", .help = "the version, for files that name none or a retired one"},
     {"set", "NAME=VALUE", .repeats = true, .help = "put VALUE in place of ${NAME}, as envsubst would"},
@@ -98,11 +141,12 @@ static const Flag IMPORT_FLAGS[] = {
 const Command import_command = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "turn eksctl and Karpenter YAML into kc source",
+    .summary = "turn a Terraform state, or eksctl and Karpenter YAML, into kc source",
     .details =
-        "Reads eksctl's ClusterConfig and Karpenter's NodePools and node classes, and prints one program on "
-        "standard output. Whatever it cannot carry over becomes a comment there, and a warning. - reads "
-        "standard input.",
+        "Prints one program on standard output. From a Terraform state, or the output of `terraform show -json`, "
+        "that program takes over each EKS, AKS or GKE cluster as it runs. From YAML, it describes eksctl's "
+        "ClusterConfig and Karpenter's NodePools and node classes. Whatever it cannot carry over gets a warning. "
+        "- reads standard input.",
     .flags = {IMPORT_FLAGS},
     .run = import,
 };

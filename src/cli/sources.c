@@ -83,18 +83,22 @@ bool sources_exist(const Invocation *invocation, const char *operand) {
 
 const char STANDARD_INPUT[] = "<stdin>";
 
-FileContent sources_read_stdin(Arena *arena) {
+FileContent sources_read_stdin(Arena *arena, size_t limit) {
     Buffer bytes = {.arena = arena};
     char piece[BUFSIZ];
-    for (size_t count = 0;
-         bytes.length <= MAX_FILE_BYTES && (count = fread(piece, 1, sizeof piece, stdin)) > 0;)
+    for (size_t count = 0; bytes.length <= limit && (count = fread(piece, 1, sizeof piece, stdin)) > 0;)
         buffer_add_bytes(&bytes, piece, count);
     if (ferror(stdin))
         return (FileContent){.problem = "it is closed, or is not a stream"};
-    if (bytes.length > MAX_FILE_BYTES)
-        return (FileContent){.problem = "it is larger than the limit of 16 MiB",
-                             .remedy = "split it into smaller files"};
+    if (bytes.length > limit)
+        return files_too_large(arena, limit);
     return (FileContent){.bytes = buffer_text(&bytes), .length = bytes.length};
+}
+
+FileContent sources_read_state(Arena *arena, const char *operand) {
+    Files anywhere = files_on_disk(arena, NULL);
+    anywhere.limit = MAX_STATE_BYTES;
+    return text_equal(operand, "-") ? sources_read_stdin(arena, MAX_STATE_BYTES) : anywhere.read(&anywhere, arena, operand);
 }
 
 typedef struct {

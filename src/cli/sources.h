@@ -3,6 +3,7 @@
 #define KC_CLI_SOURCES_H
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "cli/cli.h"
 
 // The operands, with each folder replaced by the .kc files below it, and each file once. False after
@@ -13,7 +14,10 @@ bool sources_find(const Invocation *invocation, Strings *paths);
 bool sources_exist(const Invocation *invocation, const char *operand);
 
 extern const char STANDARD_INPUT[]; // its path, in messages
-FileContent sources_read_stdin(Arena *arena);
+FileContent sources_read_stdin(Arena *arena, size_t limit);
+
+// A file that may be a state, and so larger than a source. "-" is standard input.
+FileContent sources_read_state(Arena *arena, const char *operand);
 
 // For --tracked: reads as `disk` does, and reports each file that git's `index` lacks, since a clone could
 // not compile without it.

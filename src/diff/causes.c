@@ -165,7 +165,7 @@ static void fold_removals_into_replacement(Difference *difference) {
         difference->verdict = replacement->verdict;
 }
 
-static void add_kept_effect(Arena *arena, Difference *difference, const Effect *effect) {
+void diff_add_effect(Arena *arena, Difference *difference, const Effect *effect) {
     Effect *copy = NEW(arena, Effect);
     *copy = (Effect){text_duplicate(arena, effect->address),
                      text_duplicate(arena, effect->path),
@@ -191,7 +191,7 @@ static void report_cause(Differences *differences, const char *cluster, const Ca
     for (int impact = IMPACT_COUNT - 1; impact >= 0; impact--)
         EACH (const Effect, effect, cause->effects)
             if (effect->verdict.impact == (Impact)impact)
-                add_kept_effect(differences->arena, difference, effect);
+                diff_add_effect(differences->arena, difference, effect);
     fold_removals_into_replacement(difference);
 }
 

@@ -5,6 +5,7 @@
 #include "diff/edits.h"
 #include "diff/secrets.h"
 #include "model/renames.h"
+#include "state/state.h"
 
 // One edit, with all that follows from it. It refers to nothing outside the arena of its Differences.
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     LIST(Effect) effects; // the worst first, and without their origins
     bool hidden;          // its values are secret, and stand-ins are in their place
     bool uncompared;      // it stands for a part of the old side that could not be compiled or read
+    bool from_state;      // its old side is a state, so no edit stands behind it
 } Difference;
 
 typedef struct {
@@ -53,6 +55,13 @@ void diff_clusters(Differences *differences, const Candidates sides[SIDE_COUNT],
 void diff_find_causes(Differences *differences, Arena *arena, ImpactTables *tables,
                       const Candidate *const candidates[SIDE_COUNT],
                       const CompiledCluster *const clusters[SIDE_COUNT]);
+
+// Adds what applying each cluster does to `state`. Of several, that is only those which the state holds.
+// False if that leaves none.
+bool diff_against_state(Differences *differences, const Candidates *candidates, State *state);
+
+// Gives the difference a lasting copy of the effect. The first speaks for it.
+void diff_add_effect(Arena *arena, Difference *difference, const Effect *effect);
 
 // Copies the edit's text. Its `block` is not used.
 Difference *diff_add(Differences *differences, const char *cluster, const Edit *edit, Verdict verdict);

@@ -1,5 +1,6 @@
 #include "diff/secrets.h"
 
+#include "base/credential.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -10,37 +11,17 @@
 // is not distinctive counts only as a whole word. A message that abridges a value keeps more than its start.
 enum { SHORTEST_SECRET = 4, DISTINCTIVE = 8, QUOTED_START = 16 };
 
-// Without "_" and "-", so that they fit the spellings of Terraform, Pulumi, Helm and the environment. They
-// cover the credentials of Terraform's backends, and what data/providers.tsv marks as writable and sensitive.
-static const char CREDENTIAL_ENDINGS[] =
-    "password passwd passphrase token credentials authorization cookie httpauth secretid secretkey accesskey "
-    "apikey privatekey privatekeypem clientkey customerkey providedkey encryptionkey clientsecret "
-    "clientcertificate connstr connectionstring trustedca";
-
-static bool names_credential(Arena *arena, const char *key) {
-    const char *bare = text_squeezed(arena, key);
-    return text_ends_with_any(arena, bare, CREDENTIAL_ENDINGS) || strstr(bare, "setsensitive");
-}
-
-// What is below such a key may be only a name, so it is hidden there, and not wherever else it turns up.
-static bool may_hold_secret(Arena *arena, const char *key) {
-    const char *bare = text_squeezed(arena, key);
-    return names_credential(arena, key) ||
-           (text_ends_with_any(arena, bare, "secret secrets") &&
-            !text_ends_with_any(arena, bare, "existingsecret pullsecret pullsecrets"));
-}
-
 bool secrets_at_path(Arena *arena, const char *path) {
     Strings steps = text_split(arena, path, ".");
     EACH (const char, step, steps)
-        if (may_hold_secret(arena, step))
+        if (credential_may_lie_below(arena, step))
             return true;
     return false;
 }
 
 bool secrets_is_named(Arena *arena, const Term *term) {
     const char *name = term_text(term_get(term, "name"));
-    return name && term_get(term, "value") && may_hold_secret(arena, name);
+    return name && term_get(term, "value") && credential_may_lie_below(arena, name);
 }
 
 bool secrets_holds_named(Arena *arena, const Term *term) {
@@ -50,22 +31,7 @@ bool secrets_holds_named(Arena *arena, const Term *term) {
             found = found || secrets_holds_named(arena, item);
     else if (term && term->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, term)
-            found = found || may_hold_secret(arena, entry->key) || secrets_holds_named(arena, entry->value);
-    return found;
-}
-
-// As in "postgres://user:password@host", "https://token@host" and "https://host/state?sig=abc".
-static bool is_url_with_credential(const char *text) {
-    static const char *const PARAMETERS[] = {"password=", "token=", "key=", "sig=", "Signature="};
-    const char *authority = strstr(text, "://");
-    if (!authority)
-        return false;
-    authority += strlen("://");
-    size_t user = strcspn(authority, "@/ \n");
-    bool found = authority[user] == '@' && (memchr(authority, ':', user) || text_starts_with(text, "http"));
-    const char *query = authority + strcspn(authority, "? \n");
-    for (size_t i = 0; i < COUNT_OF(PARAMETERS); i++)
-        found |= *query == '?' && strstr(query, PARAMETERS[i]);
+            found = found || credential_may_lie_below(arena, entry->key) || secrets_holds_named(arena, entry->value);
     return found;
 }
 
@@ -90,8 +56,8 @@ static void search_map(Search *search, const Value *map, bool secret, bool is_se
             text_equal(entry->key, "value") ? value_member(map, "name") : NULL; // as in a pod's env
         const char *called = name && value_is_text(name) ? name->text : entry->key;
         bool is_credential =
-            value->kind != VALUE_MAP && value->kind != VALUE_BOOL && names_credential(search->arena, called);
-        search->found |= value->kind != VALUE_BOOL && may_hold_secret(search->arena, called);
+            value->kind != VALUE_MAP && value->kind != VALUE_BOOL && credential_is_named_by(search->arena, called);
+        search->found |= value->kind != VALUE_BOOL && credential_may_lie_below(search->arena, called);
         search_value(search, value, secret || is_data || is_credential);
     }
 }
@@ -109,7 +75,7 @@ static void search_value(Search *search, const Value *value, bool secret) {
     if (!value)
         return;
     secret |=
-        value_spells_secret_object(value) || (value_is_text(value) && is_url_with_credential(value->text));
+        value_spells_secret_object(value) || (value_is_text(value) && credential_is_in_url(value->text));
     search->found |= secret || value->secret;
     if (value->kind == VALUE_MAP)
         search_map(search, value, secret, false);

@@ -24,19 +24,11 @@ void finish_report_unknown_address(Diagnostics *diagnostics, const char *rule, c
 }
 
 static bool can_be_adopted(const Node *node, const Adoption *adoption, Diagnostics *diagnostics) {
-    bool left_to_gitops = node->kind == NODE_CHART && node->graph->in_cluster == IN_CLUSTER_GITOPS;
-    if (node->kind != NODE_OBJECT && !left_to_gitops)
+    if (!node_is_in_cluster(node) || node->graph->in_cluster != IN_CLUSTER_GITOPS)
         return true;
-    Diagnostic *error =
-        diagnostic_error(diagnostics, "adopt", adoption->span, "%s cannot be adopted", adoption->address);
-    if (left_to_gitops)
-        diagnostic_help(
-            error, "remove this: with in_cluster = \"gitops\", neither Terraform nor Pulumi holds a chart");
-    else
-        diagnostic_help(
-            error,
-            "remove this: Terraform installs objects through Helm, which takes one over once it has the "
-            "release's annotations and label");
+    diagnostic_help(
+        diagnostic_error(diagnostics, "adopt", adoption->span, "%s cannot be adopted", adoption->address),
+        "remove this: with in_cluster = \"gitops\", neither Terraform nor Pulumi holds a chart or an object");
     return false;
 }
 

@@ -183,6 +183,7 @@ struct Graph {
     bool protect;                           // a destroy of any root is refused
     bool rebuilds;   // the cloud's own holds tell that an apply may replace the cluster: see ledger.c
     Strings dropped; // addresses for Terraform to forget, of resources whose deletion does nothing in Pulumi
+    Strings left_to_others; // likewise, of what other code made. In a child module they are the caller's
     // Where a backend keeps its own records in the cluster, making it if need be. NULL for kube-system.
     const char *own_namespace;
     bool child_module; // the Terraform output is one

@@ -215,3 +215,10 @@ void draft_copy(Draft *block, Key *map, const Copy *rows) {
     for (const Copy *row = rows; row->from; row++)
         draft_set(block, row->to, copied(key_at(map, row->from), row->shape));
 }
+
+Draft *draft_at(Draft *block, size_t offset) {
+    EACH (Draft, item, block->items)
+        if (item->start <= offset && offset < item->end)
+            return draft_at(item, offset);
+    return block;
+}

@@ -11,6 +11,7 @@ typedef enum {
     PHRASE_TEXT,  // a string, with its placeholders
     PHRASE_BARE,  // the same, but unquoted where that makes a literal
     PHRASE_RANGE, // of its two parts
+    PHRASE_JOINED, // a string of its parts: text, and code to interpolate
     PHRASE_LIST,
     PHRASE_MAP,
 } PhraseKind;
@@ -22,6 +23,7 @@ typedef struct Phrase {
     const char *name; // in a map
     LIST(struct Phrase) parts;
     Keys keys;
+    size_t start, end; // of a part, in the last text printed
     const char *refused, *refusal; // the text that an input has replaced, and kc's objection to it
 } Phrase;
 
@@ -41,7 +43,8 @@ Phrase *phrase_list(Key *key, PhraseKind kind); // a single value is a list of o
 Phrase *phrase_text_map(Key *key);
 Phrase *phrase_data(Key *key); // of any shape, with YAML's types
 
-typedef enum { DRAFT_BLOCK, DRAFT_FIELD, DRAFT_USE } DraftKind;
+// A loop has the `name` of the one block in it, its variables as `label`, and its collection as `value`.
+typedef enum { DRAFT_BLOCK, DRAFT_FIELD, DRAFT_USE, DRAFT_LOOP } DraftKind;
 
 typedef struct Draft {
     Arena *arena;
@@ -49,19 +52,22 @@ typedef struct Draft {
     struct Draft *parent;
     const char *name;  // of the field, of the block's kind, or of the template in use
     const char *label; // as it is printed; or NULL
-    Phrase *value;     // of a field; the argument of a use
+    Phrase *value;     // of a field; the argument of a use; the label of a block in a loop
     Key *origin;       // all that a block stands for, or NULL
     LIST(struct Draft) items;
     Map labels;       // of those items
     size_t namesakes; // how many later blocks have wanted its label
     Strings comments; // above it
     Strings remarks;  // at the end of a block, on the keys that were left behind
+    bool is_dense;    // of the file: it has long ids, and so long lines
 
-    // For repair.c.
+    // For the steps that compile the draft and mend it.
     bool withdrawn;
     bool stuck;
     size_t start, end; // in the last text printed
 } Draft;
+
+typedef LIST(Draft) Drafts;
 
 Draft *draft_file(Arena *arena);
 
@@ -83,6 +89,9 @@ Draft *draft_find(const Draft *block, const char *name); // or NULL
 void draft_use(Draft *block, const char *template, Phrase *argument);
 void draft_comment(Draft *draft, const char *text);
 
+// The innermost item at that offset of the last text printed.
+Draft *draft_at(Draft *block, size_t offset);
+
 // A key whose value goes into a field as it is.
 typedef enum { COPY_TEXT, COPY_BARE, COPY_FLAG, COPY_LIST, COPY_MAP, COPY_DATA } CopyShape;
 
@@ -92,6 +101,9 @@ typedef struct {
 } Copy;
 
 void draft_copy(Draft *block, Key *map, const Copy *rows); // `rows` ends with a zeroed one
+
+// Whether the item is printed: it is not withdrawn, nor an unlabelled block with nothing in it.
+bool draft_is_shown(const Draft *draft);
 
 // As kc source, which the formatter then lays out.
 // A trial has the lets' values in place and the inputs at its end, so that each mistake lies in the item that

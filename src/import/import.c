@@ -128,3 +128,14 @@ const char *import_yaml(const ImportRequest *request) {
     report_stand_ins(&importer);
     return format_source(arena, request->diagnostics, source_new(arena, "imported.kc", text, strlen(text)));
 }
+
+static FileContent read_nothing(const Files *files, Arena *arena, const char *path) {
+    (void)files;
+    (void)arena;
+    (void)path;
+    return (FileContent){.problem = "an import reads no other file"};
+}
+
+Files import_no_files(void) {
+    return (Files){.read = read_nothing};
+}

@@ -9,12 +9,15 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { WIDEST_COLLECTION = 80, LONGEST_INTEGER = 18 };
+enum { WIDEST_COLLECTION = 80, WIDEST_DENSE_COLLECTION = 150, LONGEST_INTEGER = 18 };
+
+enum { WIDEST_LINE = 116, WIDEST_DENSE_LINE = 180, WIDEST_ROW = 240 };
 
 typedef struct {
     Buffer out;
     Placeholders *placeholders; // NULL leaves them as text
     bool trial;
+    size_t widest; // collection on one line
     int depth;
 } Printer;
 
@@ -131,22 +134,62 @@ static void print_entry_name(Printer *printer, const char *name) {
     buffer_add(&printer->out, " = ");
 }
 
+static bool has_only_scalars(const Phrase *list) {
+    EACH (const Phrase, part, list->parts)
+        if (!part->text || strchr(part->text, '\n'))
+            return false;
+    return true;
+}
+
+// As lists that are joined, each a line long, since the formatter gives each item of a longer one a line.
+static void print_in_rows(Printer *printer, const Phrase *list) {
+    Buffer *out = &printer->out;
+    size_t width = 0;
+    buffer_add(out, "[");
+    EACH (Phrase, part, list->parts) {
+        width += phrase_width(part, WIDEST_LINE);
+        if (part_index > 0)
+            buffer_add(out, width > WIDEST_LINE ? "] +\n[" : ", ");
+        width = width > WIDEST_LINE ? phrase_width(part, WIDEST_LINE) : width;
+        print_phrase(printer, part, true);
+    }
+    buffer_add(out, "]");
+}
+
 static void print_collection(Printer *printer, const Phrase *phrase, bool one_line) {
     Buffer *out = &printer->out;
     bool map = phrase->kind == PHRASE_MAP;
-    one_line =
-        one_line || phrase->parts.count == 0 || phrase_width(phrase, WIDEST_COLLECTION) <= WIDEST_COLLECTION;
+    one_line = one_line || phrase->parts.count == 0 || phrase_width(phrase, printer->widest) <= printer->widest;
+    if (!one_line && !map && printer->widest > WIDEST_COLLECTION && has_only_scalars(phrase) && printer->depth > 2) {
+        print_in_rows(printer, phrase);
+        return;
+    }
     buffer_add(out, map ? "{" : "[");
     printer->depth++;
-    EACH (const Phrase, part, phrase->parts) {
+    EACH (Phrase, part, phrase->parts) {
         buffer_add(out, !one_line ? "\n" : part_index > 0 ? ", " : "");
+        part->start = out->length;
         if (map)
             print_entry_name(printer, part->name);
-        print_phrase(printer, part, one_line);
+        // The maps of a list, such as a policy's statements, read best as the rows of a table. So does a short policy.
+        bool is_row = (!map || text_ends_with(part->name, "policy")) && printer->widest > WIDEST_COLLECTION && phrase_width(part, WIDEST_ROW) <= WIDEST_ROW;
+        print_phrase(printer, part, one_line || is_row);
+        part->end = out->length;
         buffer_add(out, one_line || map ? "" : ",");
     }
     printer->depth--;
     buffer_format(out, "%s%s", one_line ? "" : "\n", map ? "}" : "]");
+}
+
+static void print_joined(Printer *printer, const Phrase *phrase) {
+    buffer_add_char(&printer->out, '"');
+    EACH (const Phrase, part, phrase->parts) {
+        if (part->kind == PHRASE_CODE)
+            buffer_format(&printer->out, "${%s}", part->text);
+        else
+            print_characters(printer, part->text, false);
+    }
+    buffer_add_char(&printer->out, '"');
 }
 
 // On several lines if it is long, unless `one_line`.
@@ -155,6 +198,8 @@ static void print_phrase(Printer *printer, const Phrase *phrase, bool one_line) 
         return; // repair.c refuses it
     if (phrase->kind == PHRASE_CODE) {
         buffer_add(&printer->out, phrase->text);
+    } else if (phrase->kind == PHRASE_JOINED) {
+        print_joined(printer, phrase);
     } else if (phrase->kind == PHRASE_RANGE) {
         print_phrase(printer, phrase->parts.items[0], true);
         buffer_add(&printer->out, "..");
@@ -166,7 +211,7 @@ static void print_phrase(Printer *printer, const Phrase *phrase, bool one_line) 
     }
 }
 
-enum { WIDEST_LINE = 116, WIDEST_COMMENT = 100, LAST_RANK = 11 };
+enum { WIDEST_COMMENT = 100, USUAL_RANK = 11, LAST_RANK = 15 };
 
 // Only a line that starts with a space is kept whole. Wrapping never starts a line with a waiver.
 static void print_comment(Printer *printer, const char *text) {
@@ -189,12 +234,12 @@ static void print_comment(Printer *printer, const char *text) {
     buffer_add(out, "\n");
 }
 
-static bool is_shown(const Draft *draft) {
+bool draft_is_shown(const Draft *draft) {
     if (draft->withdrawn)
         return false;
     bool shown = draft->kind != DRAFT_BLOCK || draft->label || draft->remarks.count > 0;
     EACH (const Draft, item, draft->items)
-        shown = shown || is_shown(item);
+        shown = shown || draft_is_shown(item);
     return shown;
 }
 
@@ -202,46 +247,58 @@ static bool fits_one_line(const Printer *printer, const Draft *block) {
     size_t width =
         2 * (size_t)printer->depth + strlen(block->name) + (block->label ? strlen(block->label) : 0);
     EACH (const Draft, item, block->items) {
-        if (!is_shown(item))
+        if (!draft_is_shown(item))
             continue;
         if (item->kind != DRAFT_FIELD || item->comments.count > 0)
             return false;
-        width += strlen(item->name) + 2 + phrase_width(item->value, WIDEST_LINE);
+        width += strlen(item->name) + 2 + phrase_width(item->value, WIDEST_DENSE_LINE);
     }
-    return block->remarks.count == 0 && width <= WIDEST_LINE &&
+    size_t widest = printer->widest > WIDEST_COLLECTION ? WIDEST_DENSE_LINE : WIDEST_LINE;
+    return block->remarks.count == 0 && (width <= widest || text_equal(block->name, "adopt")) &&
            !text_among(block->name, "cluster pool template");
 }
 
 static void print_item(Printer *printer, Draft *item, bool one_line);
 
 static bool stands_apart(const Printer *printer, const Draft *item) {
-    return item->kind == DRAFT_BLOCK && (item->comments.count > 0 || !fits_one_line(printer, item));
+    return item->kind == DRAFT_LOOP ||
+           (item->kind == DRAFT_BLOCK && (item->comments.count > 0 || !fits_one_line(printer, item)));
 }
 
 static bool needs_gap(const Printer *printer, const Draft *before, const Draft *item) {
-    if (!before || item->kind != DRAFT_BLOCK)
+    if (!before || item->kind == DRAFT_FIELD || item->kind == DRAFT_USE)
         return false;
+    bool is_sequel = text_equal(before->name, item->name) && !text_among(item->name, "cluster pool template");
+    if (printer->widest > WIDEST_COLLECTION)
+        return printer->depth < 2 && !is_sequel &&
+               (before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) || text_equal(item->name, "adopt"));
     return before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) ||
            (!text_equal(before->name, item->name) && (before->label || item->label));
 }
 
-// As the manual has them. Blocks of other kinds come last.
+// As the manual has them.
 static size_t rank_of(const Draft *item) {
     static const char *const order[] = {"network",  "api",  "firewall", "access", "identity_provider",
                                         "template", "pool", "identity", "addon"};
-    if (item->kind != DRAFT_BLOCK)
+    static const char *const last[] = {"resource", "patch", "terraform", "adopt"};
+    if (item->kind == DRAFT_FIELD || item->kind == DRAFT_USE)
         return item->kind == DRAFT_USE ? 0 : 1;
+    if (text_equal(item->name, "input"))
+        return 1;
+    for (size_t i = 0; i < COUNT_OF(last); i++)
+        if (text_equal(item->name, last[i]))
+            return USUAL_RANK + 1 + i;
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (text_equal(item->name, order[i]))
             return 2 + i;
-    return LAST_RANK;
+    return USUAL_RANK;
 }
 
 static void print_items(Printer *printer, Draft *block) {
     const Draft *before = NULL;
     for (size_t rank = 0; rank <= LAST_RANK; rank++) {
         EACH (Draft, item, block->items) {
-            if (rank_of(item) != rank || !is_shown(item))
+            if (rank_of(item) != rank || !draft_is_shown(item))
                 continue;
             buffer_add(&printer->out, needs_gap(printer, before, item) ? "\n" : "");
             print_item(printer, item, false);
@@ -258,7 +315,9 @@ static void print_block(Printer *printer, Draft *block) {
     Buffer *out = &printer->out;
     const char *label = block->label;
     buffer_format(out, "%s ", block->name);
-    if (label && (text_equal(block->name, "template") ||
+    if (block->value)
+        print_phrase(printer, block->value, true);
+    else if (label && (text_equal(block->name, "template") ||
                   (isalpha((unsigned char)*label) && text_is_alphanumeric_or(label, "_-"))))
         buffer_add(out, label);
     else if (label)
@@ -267,7 +326,7 @@ static void print_block(Printer *printer, Draft *block) {
         const char *separator = "";
         buffer_add(out, " {");
         EACH (Draft, item, block->items) {
-            if (is_shown(item)) {
+            if (draft_is_shown(item)) {
                 buffer_add(out, separator);
                 print_item(printer, item, true);
                 separator = ", ";
@@ -289,6 +348,14 @@ static void print_item(Printer *printer, Draft *item, bool one_line) {
     item->start = out->length;
     if (item->kind == DRAFT_BLOCK) {
         print_block(printer, item);
+    } else if (item->kind == DRAFT_LOOP) {
+        buffer_format(out, "for %s in ", item->label);
+        print_phrase(printer, item->value, false);
+        buffer_add(out, " {\n");
+        printer->depth++;
+        print_items(printer, item);
+        printer->depth--;
+        buffer_add(out, "}");
     } else if (item->kind == DRAFT_FIELD) {
         buffer_format(out, "%s = ", item->name);
         print_phrase(printer, item->value, one_line);
@@ -332,10 +399,18 @@ static const char *declarations(const Placeholders *placeholders) {
     return buffer_text(&printer.out);
 }
 
+static void forget_places(Draft *draft) {
+    draft->start = draft->end = 0;
+    EACH (Draft, item, draft->items)
+        forget_places(item);
+}
+
 static const char *print_body(Placeholders *placeholders, Draft *file, bool trial) {
-    Printer printer = {.out = {.arena = placeholders->arena}, .placeholders = placeholders, .trial = trial};
+    Printer printer = {.out = {.arena = placeholders->arena}, .placeholders = placeholders, .trial = trial,
+ .widest = file->is_dense ? WIDEST_DENSE_COLLECTION : WIDEST_COLLECTION};
     EACH_ENTRY (entry, placeholders->all)
         ((Placeholder *)entry->value)->printed = false;
+    forget_places(file);
     print_items(&printer, file);
     return buffer_text(&printer.out);
 }

@@ -50,15 +50,8 @@ static const struct {
     {"expire_after", "720h"},
 };
 
-static FileContent read_nothing(const Files *files, Arena *arena, const char *path) {
-    (void)files;
-    (void)arena;
-    (void)path;
-    return (FileContent){.problem = "an import reads no other file"};
-}
-
 static void compile_trial(const Importer *importer, const char *text, Diagnostics *found) {
-    const Files files = {.read = read_nothing};
+    const Files files = import_no_files();
     const CompileRequest request = {.diagnostics = found,
                                     .files = &files,
                                     .catalog = importer->request->catalog,
@@ -70,19 +63,6 @@ static void compile_trial(const Importer *importer, const char *text, Diagnostic
         compile_cluster(compilation, own, unit);
         arena_free(own);
     }
-}
-
-static Draft *item_at(Draft *block, size_t offset) {
-    EACH (Draft, item, block->items)
-        if (item->start <= offset && offset < item->end)
-            return item_at(item, offset);
-    return block;
-}
-
-static void forget_places(Draft *draft) {
-    draft->start = draft->end = 0;
-    EACH (Draft, item, draft->items)
-        forget_places(item);
 }
 
 static void gather_keys(const Phrase *phrase, Keys *keys) {
@@ -244,7 +224,7 @@ static bool answer(Importer *importer, Draft *item, const Diagnostic *error) {
 static bool answer_all(Importer *importer, const Diagnostics *found, Arena *scratch) {
     bool changed = false;
     EACH (const Diagnostic, error, found->all) {
-        Draft *item = item_at(importer->file, error->span.start);
+        Draft *item = draft_at(importer->file, error->span.start);
         if (item->parent && text_equal(error->rule, "deploy-time-value"))
             changed |= make_lets(importer, item);
     }
@@ -252,7 +232,7 @@ static bool answer_all(Importer *importer, const Diagnostics *found, Arena *scra
         return true;
     Map answered = {0};
     EACH (const Diagnostic, error, found->all) {
-        Draft *item = item_at(importer->file, error->span.start);
+        Draft *item = draft_at(importer->file, error->span.start);
         const char *place = text_format(scratch, "%zu", item->start);
         if (error->severity == SEVERITY_ERROR && map_get(&answered, place) && has_refused(item->value))
             ask_instead(importer, item, item->value,
@@ -268,7 +248,6 @@ static bool answer_all(Importer *importer, const Diagnostics *found, Arena *scra
 
 bool import_repair_draft(Importer *importer) {
     for (int round = 1, done = false; !done; round++) {
-        forget_places(importer->file);
         const char *text = draft_print_trial(&importer->placeholders, importer->file);
         if (strlen(text) > MAX_FILE_BYTES) {
             diagnostic_help(diagnostic_error(importer->request->diagnostics, "limit",
@@ -282,7 +261,7 @@ bool import_repair_draft(Importer *importer) {
         done = round == MOST_ROUNDS || !answer_all(importer, &found, found.arena);
         EACH (const Diagnostic, error, found.all)
             if (done && error->severity == SEVERITY_ERROR)
-                report_stuck(importer, item_at(importer->file, error->span.start), error);
+                report_stuck(importer, draft_at(importer->file, error->span.start), error);
         arena_free(found.arena);
     }
     return true;

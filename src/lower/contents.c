@@ -136,6 +136,8 @@ static void lower_manifests(Lowering *lowering, const Nodes *charts) {
                 continue;
             Node *node = kube_object(lowering, &manifest->head, written->api_version, written->kind,
                                      written->namespace, written->name);
+            if (setting_known(&manifest->release))
+                node->bundle = node->first_bundle = manifest->release.text;
             fill(lowering, node, written);
             node_after_all(node, &lowering->ready);
             node_after_all(node, charts);

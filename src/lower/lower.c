@@ -142,6 +142,8 @@ static void lower_adoption(Lowering *lowering) {
     lowering->graph->child_module = cluster->terraform.module.flag;
     if (cluster->terraform.backend_type)
         lower_backend(lowering, &cluster->terraform);
+    EACH (const Setting, address, cluster->terraform.forget.items)
+        list_add(lowering->arena, &lowering->graph->left_to_others, address->text);
     EACH (const AdoptBlock, block, cluster->adoptions) {
         Adoption *adoption = NEW(lowering->arena, Adoption);
         *adoption = (Adoption){block->head.label, block->from.text, block->id.text,

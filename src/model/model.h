@@ -359,7 +359,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting object, file; // the `value` of `file` is the list of its documents
+    Setting object, file, release; // the `value` of `file` is the list of its documents
     // derived
     LIST(const ManifestObject) objects;
 } Manifest;
@@ -457,7 +457,7 @@ typedef struct {
 
 typedef struct {
     Head head;
-    Setting module, backend, providers;
+    Setting module, backend, providers, forget;
     // derived
     const char *backend_type;      // or NULL
     const Value *backend_settings; // a map, or NULL

@@ -107,6 +107,9 @@ static const FieldSchema terraform_fields[] = {
      .example = "{ s3 = { bucket = \"state\", key = \"demo.tfstate\", region = \"us-east-2\" } }",
      .doc = "Where the state is kept: `{ TYPE = { settings } }`, or `\"TYPE\"` to leave the settings to "
             "`terraform init -backend-config`."},
+    {FIELD(TerraformBlock, forget, TYPE_TEXT), .flags = FIELD_LIST, .example = "\"module.database\"",
+     .doc = "Resources and modules that Terraform is to take out of the state and leave as they are, through "
+            "`removed` blocks. An entry covers all instances but those that `adopt` moves."},
     {FIELD(TerraformBlock, providers, TYPE_TEXT), .flags = FIELD_MAP,
      .example = "{ kubernetes = \"~> 3.1.0\" }",
      .doc = "Version constraints for `required_providers`, by provider (`~>` the version that kc is tested "

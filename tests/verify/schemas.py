@@ -42,3 +42,7 @@ def type_at(name, steps):
     for step in steps:
         kind = kind[1][step] if kind[0] == "object" else kind[1]
     return kind
+
+
+def block_of(name):
+    return _schemas()[name]

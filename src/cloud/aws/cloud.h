@@ -14,6 +14,7 @@ extern const struct CloudCapacity aws_capacity;
 extern const struct CloudMigration aws_migration;
 extern const struct CloudLowering aws_lowering;
 extern const struct CloudDiff aws_diff;
+extern const struct CloudState aws_state;
 
 void aws_derive(Derivation *derivation);
 

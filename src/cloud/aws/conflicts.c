@@ -147,9 +147,18 @@ static bool is_public_with_several_cards(const ConflictSite *at) {
     return aws_network_cards(at->pool) > 1 && aws_pool_is_public(at->pool);
 }
 
+static bool links_no_groups(const ConflictSite *at) {
+    return !aws_uses_eks_firewall(at->cluster) || setting_is(&at->network->security_group.id, EKS_GROUP);
+}
+
 static bool eks_comes_after_user_data(const ConflictSite *at) {
     return !aws_joins_by_itself(at->pool) &&
-           (setting_is(&at->pool->user_data_mode, "replace") || at->pool->windows);
+           (setting_is(&at->pool->user_data_mode, "replace") ||
+            (at->pool->windows && setting_is(&at->pool->user_data_mode, "after")));
+}
+
+static bool joins_by_itself(const ConflictSite *at) {
+    return aws_joins_by_itself(at->pool);
 }
 
 static bool user_data_is_no_script(const ConflictSite *at) {
@@ -435,8 +444,8 @@ const Conflict aws_conflicts[] = {
     {"network", "hostnames", NULL, "on existing subnets", "remove it", creates_no_subnet},
     {"network.subnet", "route_table", NULL, "on an existing subnet, whose routes kc leaves alone",
      "remove it", conflicts_subnet_exists},
-    {"network.subnet", "route_table", NULL, "in a network that kc creates, with its own tables",
-     "remove it, and write route blocks", conflicts_network_is_new},
+    {"network.subnet", "route_table", "isolated=true", "on an isolated subnet, whose table kc makes",
+     "remove one of them"},
     {"network.subnet", "route_table", "public=true cidr",
      "so that it is public: one that routes to the internet gateway", NULL, joins_existing_network, NEEDED},
     {"network.nat", "addresses", NULL, OWN_ROUTES, "remove it", exists_without_gateways},
@@ -504,6 +513,8 @@ const Conflict aws_conflicts[] = {
     {"network", "default_ingress=false", NULL,
      "beside Fargate and Auto Mode's built-in pools, which share a security group with the control plane",
      "remove it, or do without those", shares_eks_firewall},
+    {"network", "security_group.open_to_eks", NULL, "without Fargate or built-in pools beside a group of the nodes' own",
+     "remove it", links_no_groups},
     {"firewall", "on=pool-nodes", NULL, "on nodes that carry only EKS's own security group",
      "use on = \"nodes\"", has_pool_on_eks_firewall},
     {"firewall", "on=endpoints peers=endpoints", NULL, "the network has no interface endpoint",
@@ -616,8 +627,20 @@ const Conflict aws_conflicts[] = {
      "image_id root_device user_data kubelet max_pods security_groups local_disks metadata_hops metadata_v1 "
      "cpu_credits efa=true placement_group reservation kc_tags=true gpu.sharing volume.device disk.type "
      "disk.iops disk.throughput disk.encrypted=true disk.key launch_template.holds_machine "
-     "launch_template.tags launch_template.tagged licenses capacity_block=true",
+     "launch_template.tags launch_template.tagged launch_template.leave_out licenses capacity_block=true",
      "launch_template.create=false", NO_TEMPLATE, MAKE_TEMPLATE, .early = true},
+    {"pool", "disk.size disk.type disk.iops disk.throughput disk.encrypted disk.key disk.keep root_device volume.*",
+     "launch_template.leave_out=disks", "in a launch template that leaves out the disks",
+     "remove it, or \"disks\" from leave_out", .early = true},
+    {"pool", "launch_template.leave_out=security-groups", "cluster.network.security_group.id!=eks",
+     "the nodes would get only EKS's own security group, and not the one that the program has rules for",
+     "write security_group { id = \"eks\" } in the network, or remove it from leave_out", WRONG},
+    {"pool", "launch_template.leave_out=security-groups", "kind=self-managed",
+     "only EKS gives nodes a security group by itself", "remove it from leave_out", WRONG},
+    {"pool", "security_groups ssh.from efa=true public=true", "launch_template.leave_out=security-groups",
+     "in a launch template that leaves out the security groups", "remove it, or \"security-groups\" from leave_out"},
+    {"pool", "metadata_hops metadata_v1 metadata_ipv6", "launch_template.leave_out=metadata",
+     "in a launch template that leaves out the metadata", "remove it, or \"metadata\" from leave_out", .early = true},
     {"pool", "image=ubuntu", "launch_template.create=false", "EKS starts Ubuntu only from a launch template",
      MAKE_TEMPLATE, WRONG, .early = true},
     {"pool", "ssh.from", "launch_template.create=false", "without a key or a launch template",
@@ -703,6 +726,12 @@ const Conflict aws_conflicts[] = {
     {"pool", "kubelet max_pods local_disks", "image user_data_mode=replace",
      "when user_data replaces kc's own", "set it in user_data"},
     {"pool", "gpu.sharing", "image=bottlerocket user_data_mode=replace", "when user_data replaces kc's own",
+     "set it in user_data"},
+    {"pool", "user_data_mode=verbatim", "image", "where EKS adds nothing that would join the node", "use \"replace\"",
+     joins_by_itself},
+    {"pool", "kubelet max_pods local_disks", "image user_data_mode=verbatim", "when kc adds nothing to user_data",
+     "set it in user_data"},
+    {"pool", "gpu.sharing", "image=bottlerocket user_data_mode=verbatim", "when kc adds nothing to user_data",
      "set it in user_data"},
     {"pool", "kubelet max_pods", "image",
      "on a managed pool of this image, where EKS alone starts the kubelet", JOIN_BY_ITSELF,

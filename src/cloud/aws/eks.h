@@ -16,6 +16,7 @@
 #define DISCOVERY_EVERYWHERE "everywhere" // held: an earlier release put it on all that the cluster has
 
 #define INTERRUPTIONS "health spot rebalance state-change reservation" // the keys of `event_rules`
+#define MAIN_ROUTE_TABLE "main"
 #define GROUP_WORDS "nodes api endpoints" // what a firewall calls the security groups of a cluster
 #define EKS_GROUP "eks"                   // as an `id`, the security group that EKS makes for the cluster
 

@@ -113,5 +113,6 @@ const Cloud aws_cloud = {
     .migration = &aws_migration,
     .checks = &checks,
     .lowering = &aws_lowering,
+    .state = &aws_state,
     .diff = &aws_diff,
 };

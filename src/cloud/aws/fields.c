@@ -332,6 +332,12 @@ static const FieldSchema cluster_fields[] = {
      .doc = "Upgrades the control plane even where EKS's readiness checks fail."},
     {FIELD(Cluster, oidc, TYPE_BOOL), .example = "true",
      .doc = "Creates the IAM OIDC provider (when something uses IRSA or `cluster.oidc_provider`)."},
+    {"provider_tags", TYPE_TEXT, .to = {"provider.aws", "default_tags.tags"}, .flags = FIELD_MAP,
+     .example = "{ owner = \"platform\" }",
+     .doc = "The provider's `default_tags`. Unlike `tags`, they reach no machine, volume or load balancer."},
+    {"node_entries", TYPE_BOOL, .fallback = "true", .example = "false",
+     .doc = "Gives each role of nodes an access entry. Without it, EKS makes those of managed pools and Fargate "
+            "when it creates them, and other nodes need an `access` block with `node_type`, or aws-auth."},
     {FIELD(Cluster, spot_role, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc =
          "Creates the service-linked role for Spot. An account has only one, so this fails where it exists."},

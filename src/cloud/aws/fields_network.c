@@ -13,9 +13,9 @@ const FieldSchema aws_subnet_fields[] = {
      .doc = "Its zone. Optional for an existing subnet."},
     {FIELD(Subnet, public, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Whether it routes straight to the internet."},
-    {FIELD(Subnet, route_table, TYPE_TEXT), .to = {"aws_route_table_association", "route_table_id"},
-     .flags = FIELD_LATE, .example = "\"rtb-0a1b2c3d4e5f60009\"",
-     .doc = "The route table of a new subnet in an existing network (the VPC's main one)."},
+    {FIELD(Subnet, route_table, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"rtb-0a1b2c3d4e5f60009\"",
+     .doc = "The route table of a new subnet, or `\"main\"` for the VPC's main one (that in an existing network, "
+            "else one of kc's). `route` blocks pass it over."},
     {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .most = 255, .example = "200",
      .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
             "starts)."},
@@ -170,6 +170,8 @@ const FieldSchema aws_network_fields[] = {
 static const FieldSchema node_group_fields[] = {
     GROUP_ID_FIELD,
     GROUP_FIELDS,
+    {"open_to_eks", TYPE_BOOL, .fallback = "true", .example = "false",
+     .doc = "Opens the nodes' group and EKS's own to each other, where Fargate or the built-in pools use that."},
     {FIELD_AS("with_eks", SecurityGroup, with_builtin, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Gives nodes the group that EKS makes for the cluster as well."},
     {FIELD_AS("eks_tags", SecurityGroup, builtin_tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
@@ -245,7 +247,7 @@ const FieldSchema aws_firewall_fields[] = {
      .example = "192.168.7.0/24", .doc = "The other end. Required without `peers`."},
     {FIELD(Firewall, peers, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE,
      .example = "\"sg-0a1b2c3d4e5f60009\"",
-     .doc = "Other ends that are no IPv4 ranges: `\"nodes\"`, `\"api\"`, `\"endpoints\"`, security groups, "
+     .doc = "Other ends that are no IPv4 ranges: `\"nodes\"`, `\"api\"`, `\"endpoints\"`, `\"self\"`, security groups, "
             "prefix lists and IPv6 ranges. A deploy-time value is a security group unless it starts with "
             "`pl-`."},
     {0},

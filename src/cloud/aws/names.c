@@ -57,6 +57,7 @@ const Naming aws_namings[] = {
     TAGGED("aws_vpc_dhcp_options"),
     TAGGED("aws_flow_log"),
     TAGGED("aws_kms_key"),
+    TAGGED("aws_iam_openid_connect_provider"),
     {"aws_security_group.", "name", &security_group},
 
     {"aws_iam_role.identity_", "name", &role, "identity"},

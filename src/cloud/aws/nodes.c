@@ -294,3 +294,7 @@ const char *aws_dns_address(Arena *arena, const Cluster *cluster) {
     const Setting *services = &cluster->network.services;
     return setting_known(services) ? cidr_address_text(arena, services->cidr.address + DNS_OFFSET) : NULL;
 }
+
+bool aws_has_whole_user_data(const Pool *pool) {
+    return setting_is(&pool->user_data_mode, "replace") || setting_is(&pool->user_data_mode, "verbatim");
+}

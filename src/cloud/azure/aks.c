@@ -365,7 +365,7 @@ const char *azure_ultra_obstacle(Arena *arena, const Cluster *cluster, const Poo
 
 enum { KERNEL_PID_LIMIT = 1 << 22 };
 
-static const KubeletKey keys[] = {
+const KubeletKey azure_kubelet_keys[] = {
     {"allowedUnsafeSysctls", "allowed_unsafe_sysctls", .takes = TAKES_LIST},
     {"containerLogMaxFiles", "container_log_max_files", TAKES_INTEGER, true, .least = 2, .most = INT32_MAX},
     {"containerLogMaxSize", "container_log_max_size_mb", TAKES_SIZE, .windows = true},
@@ -377,12 +377,13 @@ static const KubeletKey keys[] = {
     {"podPidsLimit", "pod_max_pid", TAKES_INTEGER, .least = -1, .most = KERNEL_PID_LIMIT},
     {"topologyManagerPolicy", "topology_manager_policy", TAKES_WORD,
      .words = "none best-effort restricted single-numa-node"},
+    {0},
 };
 
 const KubeletKey *azure_kubelet_key(const Pool *pool, const char *name) {
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (text_equal(keys[i].key, name) && (keys[i].windows || !pool->windows))
-            return &keys[i];
+    for (size_t i = 0; azure_kubelet_keys[i].key; i++)
+        if (text_equal(azure_kubelet_keys[i].key, name) && (azure_kubelet_keys[i].windows || !pool->windows))
+            return &azure_kubelet_keys[i];
     return NULL;
 }
 
@@ -397,8 +398,8 @@ int64_t azure_kubelet_mebibytes(const Value *value) {
 
 Strings azure_kubelet_key_names(Arena *arena, const Pool *pool) {
     Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (azure_kubelet_key(pool, keys[i].key))
-            list_add(arena, &names, keys[i].key);
+    for (size_t i = 0; azure_kubelet_keys[i].key; i++)
+        if (azure_kubelet_key(pool, azure_kubelet_keys[i].key))
+            list_add(arena, &names, azure_kubelet_keys[i].key);
     return names;
 }

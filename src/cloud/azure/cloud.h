@@ -13,6 +13,7 @@ extern const struct CloudModel azure_model;
 extern const struct CloudCapacity azure_capacity;
 extern const struct CloudMigration azure_migration;
 extern const struct CloudLowering azure_lowering;
+extern const struct CloudState azure_state;
 
 void azure_derive(Derivation *derivation);
 

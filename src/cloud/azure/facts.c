@@ -167,5 +167,6 @@ const Cloud azure_cloud = {
     .migration = &azure_migration,
     .checks = &checks,
     .lowering = &azure_lowering,
+    .state = &azure_state,
     .diff = &diff,
 };

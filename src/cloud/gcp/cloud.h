@@ -13,6 +13,7 @@ extern const struct CloudModel gcp_model;
 extern const struct CloudCapacity gcp_capacity;
 extern const struct CloudMigration gcp_migration;
 extern const struct CloudLowering gcp_lowering;
+extern const struct CloudState gcp_state;
 
 void gcp_derive(Derivation *derivation);
 

@@ -346,6 +346,8 @@ const Conflict gcp_conflicts[] = {
      "name a secondary range here too, or remove it and GKE uses a range of its own", names_pod_range},
     {"network", "flow_logs=true", NULL, "on existing subnets, which kc leaves alone",
      "remove it, and switch them on where the subnets are defined", has_only_existing_subnets},
+    {"network", "builtin_route=true", NULL, "in an existing network, whose routes kc leaves alone", REMOVE, conflicts_network_exists},
+    {"network", "builtin_route=true", "default_route=false", "in a network that is to have no default route", "remove one of them"},
     {"network", "default_route=false", NULL, "in an existing network, whose routes kc leaves alone", REMOVE,
      conflicts_network_exists},
     {"network", "project", NULL, "on a network that kc creates in the cluster's project",

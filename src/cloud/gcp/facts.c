@@ -90,5 +90,6 @@ const Cloud gcp_cloud = {
     .migration = &gcp_migration,
     .checks = &checks,
     .lowering = &gcp_lowering,
+    .state = &gcp_state,
     .diff = &diff,
 };

@@ -327,3 +327,7 @@ const GkeKubeletSetting *gke_kubelet_setting(const char *key) {
             return setting;
     return NULL;
 }
+
+bool gke_has_builtin_route(const Network *network) {
+    return schema_setting_at(&network->head, "builtin_route")->flag;
+}

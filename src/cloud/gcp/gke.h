@@ -99,6 +99,7 @@ typedef struct {
 enum { GKE_ADDON_COUNT = 15 };
 extern const GkeAddon gke_addons[GKE_ADDON_COUNT];
 
+bool gke_has_builtin_route(const Network *network);
 const GkeAddon *gke_addon(const Addon *addon); // NULL for an unknown one
 
 // A kubelet setting that GKE takes, and its path in a pool's kubelet_config.

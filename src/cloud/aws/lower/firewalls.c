@@ -252,7 +252,8 @@ static void link_eks_firewall(Aws *aws) {
     first_use(aws, permission_key(aws, opening(aws, EKS_GROUP, "egress", 0)), ANYWHERE);
     if (aws_is_ipv6(aws->cluster))
         first_use(aws, permission_key(aws, opening(aws, EKS_GROUP, "egress", 0)), "::/0");
-    if (aws_uses_eks_firewall(aws->cluster)) {
+    if (aws_uses_eks_firewall(aws->cluster) &&
+        schema_setting_at(&aws->cluster->network.security_group.head, "open_to_eks")->flag) {
         link_groups(aws, opening(aws, "nodes", "ingress", 0), EKS_GROUP, "Fargate and built-in pools");
         link_groups(aws, opening(aws, EKS_GROUP, "ingress", 0), "nodes", "Nodes and pods");
     }
@@ -346,9 +347,15 @@ static Node *open_to_peer(Aws *aws, const Firewall *firewall, Opening open, cons
     const char *description = rule_description(aws, firewall);
     if (setting_known(peer) && text_among(peer->text, GROUP_WORDS))
         return link_groups(aws, open, peer->text, description);
-    Node *rule = peer_rule(aws, open, lower_item_key(aws->lowering, peer), description);
-    if (!rule)
-        return NULL;
+    // To AWS, "self" is the group's own id. So it has that rule's address, where the provider replaces it in turn.
+    bool is_self = setting_is(peer, "self");
+    Node *rule = peer_rule(aws, open, is_self ? open.group : lower_item_key(aws->lowering, peer), description);
+    if (rule && is_self) {
+        set_bool(rule, "self", true);
+        list_add(aws->arena, &aws->node_networking, rule);
+    }
+    if (!rule || is_self)
+        return rule;
     const char *list = text_starts_with(setting_leading_text(peer), "pl-") ? "prefix_list_ids"
                        : aws_ssh_source(peer) == SSH_FROM_IPV6             ? "ipv6_cidr_blocks"
                                                                            : NULL;

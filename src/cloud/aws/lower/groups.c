@@ -21,7 +21,8 @@ static Term *machine_types(const Aws *aws, const Pool *pool) {
     EACH (const Setting, machine, pool->machine.items)
         strings_add_once(aws->arena, &types, machine->text);
     if (!setting_is(&pool->capacity, "on-demand") && !pool->on_demand.head.written &&
-        !setting_is(&pool->spot_strategy, "capacity-optimized-prioritized"))
+        !setting_is(&pool->spot_strategy, "capacity-optimized-prioritized") &&
+        schema_setting_at(&pool->head, "sort_machines")->flag)
         strings_sort(&types);
     return term_strings(aws->arena, &types);
 }

@@ -115,11 +115,15 @@ static void set_disks(const Aws *aws, Node *template, const Pool *pool) {
     clear_former_disks(aws, template, pool);
 }
 
+static bool leaves_out(const Pool *pool, const char *part) {
+    return setting_is(schema_setting_at(&pool->head, "launch_template.leave_out"), part);
+}
+
 static void set_interfaces(Node *template, const Pool *pool, Term *groups) {
     bool public = aws_pool_is_public(pool);
     int64_t cards = pool->efa.flag ? aws_network_cards(pool) : public ? 1 : 0;
     if (cards == 0)
-        set(template, "vpc_security_group_ids", groups);
+        set(template, "vpc_security_group_ids", leaves_out(pool, "security-groups") ? NULL : groups);
     for (int64_t card = 0; card < cards; card++) {
         Term *interface = add_block(template, "network_interfaces");
         if (pool->efa.flag) {
@@ -168,7 +172,7 @@ static void set_tags(const Aws *aws, Node *template, const Pool *pool) {
         set(specification, "tags", tags);
     }
     aws_tag(aws, template,
-            term_merge(lower_setting(aws->lowering, &pool->tags),
+            term_merge(leaves_out(pool, "tags") ? NULL : lower_setting(aws->lowering, &pool->tags),
                        lower_setting(aws->lowering, &pool->launch_template.tags)));
 }
 
@@ -199,6 +203,18 @@ void aws_order_named_templates(Graph *graph, const Cluster *cluster) {
     }
 }
 
+// It comes once the rows of the schema table have set their attributes.
+void aws_leave_out_metadata(Graph *graph, const Cluster *cluster) {
+    EACH (Node, node, graph->nodes) {
+        if (node->kind != NODE_RESOURCE || node->declared || !text_equal(node->type, "aws_launch_template") ||
+            !leaves_out(map_get(&cluster->blocks, node->origin.path), "metadata"))
+            continue;
+        Term *erasure = term_map(graph->arena);
+        term_put(erasure, "metadata_options", term_null(graph->arena));
+        node->arguments = term_merge(node->arguments, erasure);
+    }
+}
+
 Node *aws_launch_template(Aws *aws, const Pool *pool) {
     Term *image = aws_image_id(aws, pool);
     Term *key_pair = key_pair_name(aws, pool);
@@ -218,7 +234,8 @@ Node *aws_launch_template(Aws *aws, const Pool *pool) {
         set(template, "user_data", term_call(CALL_BASE64, user_data));
     if (pool->is == POOL_SELF_MANAGED)
         set(template, "iam_instance_profile.arn", node_ref(aws_instance_profile(aws, pool), "arn"));
-    set_disks(aws, template, pool);
+    if (!leaves_out(pool, "disks"))
+        set_disks(aws, template, pool);
     // One hop keeps the node's role from pods that are not on the host's network.
     set_text(template, "metadata_options.http_endpoint", "enabled");
     binding_set(aws->lowering, template, &pool->head, "metadata_options.http_tokens");

@@ -200,6 +200,7 @@ static void lower_aws(Lowering *lowering) {
 static void finish(Graph *graph, const Cluster *cluster) {
     aws_hold_class_releases(graph, cluster);
     aws_order_named_templates(graph, cluster);
+    aws_leave_out_metadata(graph, cluster);
 }
 
 const CloudLowering aws_lowering = {lower_aws, finish};

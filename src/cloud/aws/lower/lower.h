@@ -152,6 +152,7 @@ void aws_await_access(const Aws *aws);
 
 Node *aws_launch_template(Aws *aws, const Pool *pool);
 void aws_order_named_templates(Graph *graph, const Cluster *cluster); // once the addresses are final
+void aws_leave_out_metadata(Graph *graph, const Cluster *cluster);
 void aws_set_without_template(const Aws *aws, Node *group, const Pool *pool);
 
 // autoscaler.c

@@ -52,6 +52,8 @@ static Role *execution_role(Aws *aws, const char *key, const char *name) {
 
 // EKS would make one for a managed pool, but never deletes it, and it is void once its role is remade.
 static void admit(const Aws *aws, Role *role, const Sort *sort) {
+    if (!schema_setting_at(&aws->cluster->head, "node_entries")->flag)
+        return;
     Node *entry = graph_resource(aws->graph, "aws_eks_access_entry", "%s", role->key);
     set(entry, "cluster_name", node_ref(aws->eks, "name"));
     set(entry, "principal_arn", role->arn);

@@ -55,7 +55,7 @@ static void lower_public_side(Routing *routing) {
     set(routing->internet, "vpc_id", aws_vpc_id(aws));
     aws_tag_named(aws, routing->internet, aws->name, &aws->cluster->network.gateway_tags);
     EACH (const Subnet, subnet, aws->cluster->network.subnets)
-        if (subnet->public.flag)
+        if (subnet->public.flag && !setting_present(&subnet->route_table))
             public_table(routing, subnet->zone.text);
 }
 
@@ -157,8 +157,9 @@ static void lower_ipv6_exit(Routing *routing) {
     aws_tag_named(aws, routing->ipv6_exit, aws->name, &aws->cluster->network.gateway_tags);
 }
 
-// Without `table_id`, it joins the subnet's `route_table`.
 static void associate(Aws *aws, const Subnet *subnet, Term *table_id) {
+    if (setting_is(&subnet->route_table, MAIN_ROUTE_TABLE))
+        return;
     Node *association = graph_resource(aws->graph, "aws_route_table_association", "%s", subnet->head.label);
     set(association, "subnet_id", aws_subnet_id(aws, subnet));
     set(association, "route_table_id", table_id);
@@ -169,7 +170,7 @@ static void join_existing_tables(Aws *aws) {
     EACH (const Subnet, subnet, aws->cluster->network.subnets) {
         lower_section(aws->lowering, "network", &subnet->head);
         if (setting_present(&subnet->route_table))
-            associate(aws, subnet, NULL);
+            associate(aws, subnet, lower_setting(aws->lowering, &subnet->route_table));
     }
 }
 
@@ -216,7 +217,9 @@ void aws_lower_routes(Aws *aws) {
     lower_ipv6_exit(&routing);
     EACH (const Subnet, subnet, network->subnets) {
         lower_section(aws->lowering, "network", &subnet->head);
-        associate(aws, subnet, node_ref(table_of(&routing, subnet), "id"));
+        associate(aws, subnet,
+                  setting_present(&subnet->route_table) ? lower_setting(aws->lowering, &subnet->route_table)
+                                                        : node_ref(table_of(&routing, subnet), "id"));
     }
     EACH (const Route, route, network->routes)
         lower_route(&routing, route);

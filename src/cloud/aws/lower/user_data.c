@@ -209,7 +209,7 @@ Term *aws_bottlerocket_data(const Aws *aws, const Pool *pool) {
 }
 
 Term *aws_user_data(const Aws *aws, const Pool *pool) {
-    if (setting_is(&pool->user_data_mode, "replace"))
+    if (aws_has_whole_user_data(pool))
         return lower_setting(aws->lowering, &pool->user_data);
     if (setting_is(&pool->image, "bottlerocket"))
         return aws_bottlerocket_data(aws, pool);

@@ -94,7 +94,7 @@ static void judge_throughput(Check *check, const Pool *pool, const Term *mapping
 static void judge_disks(Check *check) {
     EACH (const Pool, pool, check->cluster->pools) {
         const Term *template = arguments_of(check, &pool->head, "aws_launch_template");
-        if (template)
+        if (term_get(template, "block_device_mappings"))
             EACH (const Term, mapping, term_get(template, "block_device_mappings")->items)
                 judge_throughput(check, pool, mapping, mapping_index + 1);
     }

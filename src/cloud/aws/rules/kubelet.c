@@ -172,7 +172,7 @@ static void user_data_form(Check *check, const Pool *pool) {
     if (!pool->is || !setting_known(&pool->image) || !setting_present(user_data) ||
         setting_broken(&pool->user_data_mode))
         return;
-    if (!setting_is(&pool->user_data_mode, "replace"))
+    if (!aws_has_whole_user_data(pool))
         judge_script(check, pool);
     else if (setting_known(user_data) && strlen(user_data->text) > LONGEST_USER_DATA)
         diagnostic_help(check_refuse(check, user_data, "user data has room for 16 KiB"),

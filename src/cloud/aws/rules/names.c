@@ -305,7 +305,8 @@ static void resource_id(Check *check) {
     Map seen = {0};
     EACH (const Subnet, subnet, cluster->network.subnets) {
         require_id(check, &subnet->id, "subnet-", "a subnet");
-        require_id(check, &subnet->route_table, "rtb-", "a route table");
+        if (!setting_is(&subnet->route_table, MAIN_ROUTE_TABLE))
+            require_id(check, &subnet->route_table, "rtb-", "a route table");
         if (!check_sound(check, &subnet->id))
             continue;
         const Subnet *first = check_seen_before(check, &seen, subnet->id.text, subnet);

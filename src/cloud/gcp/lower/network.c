@@ -58,7 +58,7 @@ static Term *create_network(Gcp *gcp) {
     network->comment = "The default route is a resource of its own, so that it can come and go later.";
     set_text(network, "name", name);
     set_bool(network, "auto_create_subnetworks", false);
-    set_bool(network, "delete_default_routes_on_create", true);
+    set_bool(network, "delete_default_routes_on_create", !gke_has_builtin_route(&gcp->cluster->network));
     if (gcp->ipv6 != STEP_NEVER_ON &&
         !has_external_ipv6(gcp)) // the range stays, since subnets that are not kc's may use it
         set_bool(network, "enable_ula_internal_ipv6", true);

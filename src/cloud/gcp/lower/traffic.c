@@ -53,7 +53,7 @@ static void lower_route(Gcp *gcp, const Route *route) {
 static void lower_routes(Gcp *gcp) {
     const Network *network = &gcp->cluster->network;
     lower_section(gcp->lowering, "network", &network->head);
-    if (!network->existing && network->default_route.flag) {
+    if (!network->existing && network->default_route.flag && !gke_has_builtin_route(network)) {
         Node *route = new_route(gcp, "internet");
         set_text(route, "name", gke_global_name(gcp->arena, gcp->cluster, NULL, GKE_LONGEST_NAME));
         set(route, "network", gcp->network);

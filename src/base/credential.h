@@ -1,0 +1,17 @@
+// What passwords, tokens and keys are called, and how they look in text.
+#ifndef KC_BASE_CREDENTIAL_H
+#define KC_BASE_CREDENTIAL_H
+
+#include "base/text.h"
+
+bool credential_is_named_by(Arena *arena, const char *key);
+
+// The same, or the key of what may be a secret and may be only the name of one.
+bool credential_may_lie_below(Arena *arena, const char *key);
+
+bool credential_is_in_url(const char *text);
+
+// Whether a script or a document holds such a URL or a private key, or gives a credential a written value.
+bool credential_is_in_text(Arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,202 @@
+// Says what becomes of every resource: all that the first apply does, but for moves in the state.
+#include "import/state/work.h"
+
+enum { MOST_NAMED = 40 };
+
+static Diagnostic *warn(const Import *import, const char *rule, const char *message) {
+    return diagnostic_warning(import->request->diagnostics, rule, import->state->span, "%s", message);
+}
+
+static const char *listed(Arena *arena, Strings names) {
+    if (names.count <= MOST_NAMED)
+        return text_join_with_and(arena, &names);
+    size_t more = names.count - MOST_NAMED;
+    names.count = MOST_NAMED;
+    return text_format(arena, "%s and %zu more", text_join(arena, &names, ", "), more);
+}
+
+static void report_waivers(Takeover *takeover) {
+    EACH_ENTRY (entry, takeover->work->waivers) {
+        const Diagnostic *error = entry->value;
+        diagnostic_help(warn(takeover->work->import, "import-waived",
+                             text_format(takeover->arena, "the program waives %s: %s", error->rule, error->message)),
+                        "%s", error->help ? error->help : "see `kc explain`");
+    }
+}
+
+static void report_unfinished(const Takeover *takeover, const char *message, const char *help) {
+    draft_comment(takeover->block, text_format(takeover->arena, "To mend: %s.", message));
+    diagnostic_help(warn(takeover->work->import, "import-unfinished", message), "%s", help);
+}
+
+// `updates` gains, by reason, each argument that is updated. Whether there is any.
+static bool account_for_gaps(Takeover *takeover, const Outcome *outcome, Map *updates) {
+    Arena *arena = takeover->arena;
+    Strings unexcused = {0};
+    bool any = false;
+    EACH (const Gap, gap, outcome->gaps) {
+        if (gap->kind == GAP_KEPT || gap->kind == GAP_UNSURE || (gap->kind == GAP_UNRECORDED && state_is_blank(gap->new)))
+            continue;
+        const char *why = work_excuse(takeover, outcome, gap);
+        any = true;
+        if (why)
+            strings_add_once(arena, map_get_or_new(arena, updates, why, Strings), text_format(arena, "%s (%s)", outcome->address, gap->whole));
+        else
+            strings_add_once(arena, &unexcused, text_duplicate(arena, gap->whole));
+    }
+    if (unexcused.count > 0)
+        report_unfinished(takeover, text_format(arena, "the first apply changes %s of %s, and kc could not prevent that", listed(arena, unexcused), outcome->resource->address),
+                          "`kc diff --state` tells what that does; mend the program before you apply it");
+    return any;
+}
+
+static void account_for_outcome(Takeover *takeover, const Outcome *outcome, Map *updates, ImportTally *tally) {
+    Arena *arena = takeover->arena;
+    const Draft *adopt = map_get(&takeover->work->adoptions, outcome->address);
+    if (!outcome->resource) {
+        const char *why = work_excuse(takeover, outcome, &(Gap){GAP_CHANGED, SURPLUS});
+        if (why)
+            diagnostic_help(warn(takeover->work->import, "import-updates", text_format(arena, "the first apply creates %s: %s", outcome->address, why)),
+                            "nothing needs doing; a `patch` with `remove = true` prevents it");
+        else if (outcome->node->kind != NODE_OBJECT)
+            report_unfinished(takeover, text_format(arena, "the first apply creates %s, which the state does not have", outcome->address),
+                              "if it exists outside the state, add an `adopt` block with its id");
+        return;
+    }
+    map_put(arena, &takeover->work->import->owners, outcome->resource->address, takeover);
+    tally->updated += account_for_gaps(takeover, outcome, updates);
+    if (adopt && adopt->stuck)
+        report_unfinished(takeover, text_format(arena, "%s cannot be moved to %s, so the first apply would create another", outcome->resource->address, outcome->address),
+                          "move it aside with `terraform state mv`, to a plain address that kc does not generate, and import again");
+    if (outcome->resource->tainted)
+        report_unfinished(takeover, text_format(arena, "%s is tainted, so the next apply replaces it", outcome->resource->address),
+                          "if it is sound, run `terraform untaint` on it");
+}
+
+void work_account_for_cluster(Takeover *takeover, ImportTally *tally) {
+    Arena *arena = takeover->arena;
+    Import *import = takeover->work->import;
+    Map updates = {0};
+    report_waivers(takeover);
+    EACH (const Outcome, outcome, takeover->work->trial->outcomes)
+        account_for_outcome(takeover, outcome, &updates, tally);
+    Strings objects = {0};
+    EACH_ENTRY (entry, takeover->work->contents) {
+        const Draft *block = entry->value;
+        if (block->withdrawn)
+            continue;
+        map_put(arena, &import->owners, entry->key, takeover);
+        if (!state_release_objects(state_at_address(takeover->state, entry->key)) && !text_equal(block->name, "secret") && !takeover->is_own)
+            list_add(arena, &objects, entry->key);
+    }
+    EACH_ENTRY (entry, updates)
+        diagnostic_help(warn(import, "import-updates", text_format(arena, "the first apply updates %s in place: %s", listed(arena, *(Strings *)entry->value), entry->key)),
+                        "nothing needs doing; a `patch` with the present value prevents an update");
+    if (objects.count > 0)
+        diagnostic_help(warn(import, "import-updates", text_format(arena, "the objects of %s stay, and pass to Helm releases of kc's, which add their labels", listed(arena, objects))),
+                        "nothing needs doing; the plan creates those releases, and forgets these resources");
+}
+
+// A module of which nothing is taken over is named as a whole. `touched` has those that are.
+static const char *address_to_forget(Arena *arena, const Stored *resource, const Map *touched) {
+    const char *address = state_address_without_keys(arena, resource->address);
+    Strings steps = text_split(arena, address, ".");
+    const char *module = "";
+    for (size_t i = 0; i + 3 < steps.count; i += 2) {
+        module = text_format(arena, "%s%smodule.%s", module, i ? "." : "", steps.items[i + 1]);
+        if (!map_get(touched, module))
+            return module;
+    }
+    return address;
+}
+
+static Map modules_of(const Import *import, const Takeover *takeover) {
+    Arena *arena = takeover->arena;
+    Map touched = {0};
+    EACH_ENTRY (entry, import->owners) {
+        char *module = text_duplicate(arena, state_address_without_keys(arena, entry->key));
+        for (char *dot = strrchr(module, '.'); dot && entry->value == takeover; dot = strrchr(module, '.')) {
+            *dot = '\0';
+            map_put_new(arena, &touched, text_duplicate(arena, module), takeover);
+        }
+    }
+    return touched;
+}
+
+static bool is_kcs_helper(const Takeover *takeover, const Stored *resource) {
+    return takeover->is_own && text_equal(resource->type, "terraform_data");
+}
+
+// A root forgets all that it does not take over. A caller goes on managing that, but for what lies in the modules
+// that this one takes the place of.
+static void forget_rest(Import *import, Takeover *takeover) {
+    Arena *arena = takeover->arena;
+    Map touched = modules_of(import, takeover), addresses = {0};
+    EACH (const Stored, resource, import->state->resources) {
+        const Takeover *owner = map_get(&import->owners, resource->address);
+        const char *module = state_address_without_keys(arena, resource->module);
+        bool in_replaced_module = *module && map_get(&touched, text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), ".")));
+        if (owner == takeover || resource->deposed || (state_is_helper(resource) && !owner && !map_get(&import->left, resource->address) && (!*module || in_replaced_module)))
+            continue;
+        if (!import->request->as_module || (in_replaced_module && !owner && !map_get(&import->left, resource->address)))
+            map_put(arena, &addresses, address_to_forget(arena, resource, &touched), resource);
+    }
+    Strings forgotten = map_keys(arena, &addresses);
+    if (forgotten.count == 0)
+        return;
+    takeover_words(takeover->block, "terraform.forget", &forgotten);
+    draft_comment(draft_part(takeover->block, "terraform"),
+                  "What `forget` names stays as it is, and leaves the state. Take out each entry that files of your own go on managing.");
+    EACH (const char, address, forgotten)
+        if (!import->request->as_module && map_get(&takeover->work->trial->by_address, address))
+            report_unfinished(takeover, text_format(arena, "%s is left to you, and kc generates that address for something else", address),
+                              "move it aside with `terraform state mv`, and import again");
+}
+
+static void report_inputs(const Import *import) {
+    Arena *arena = import->request->arena;
+    Strings names = {0};
+    EACH_ENTRY (entry, import->printed)
+        if (!((const Draft *)entry->value)->withdrawn)
+            list_add(arena, &names, entry->key);
+    if (names.count > 0)
+        diagnostic_help(warn(import, "import-secret", text_format(arena, "the program takes %s from the state as %s: %s", text_counted(arena, names.count, "secret"), names.count == 1 ? "an input" : "inputs", listed(arena, names))),
+                        "give Terraform the present value of each, as in TF_VAR_%s; its description says where the state has it", names.items[0]);
+}
+
+void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t count, ImportTally *tally) {
+    Arena *arena = import->request->arena;
+    Strings left = {0}, helpers = {0}, deposed = {0};
+    Map touched = {0};
+    for (size_t i = 0; i < count; i++) {
+        forget_rest(import, takeovers[i]);
+        Map own = modules_of(import, takeovers[i]);
+        EACH_ENTRY (entry, own)
+            map_put(arena, &touched, entry->key, entry->value);
+    }
+    EACH (const Stored, resource, import->state->resources) {
+        const char *module = state_address_without_keys(arena, resource->module);
+        bool goes = *module ? map_get(&touched, text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), "."))) != NULL : !import->request->as_module;
+        if (resource->deposed)
+            list_add(arena, &deposed, resource->address);
+        else if (map_get(&import->owners, resource->address) || is_kcs_helper(takeovers[0], resource))
+            tally->taken++;
+        else
+            list_add(arena, state_is_helper(resource) && goes && !map_get(&import->left, resource->address) ? &helpers : &left, resource->address);
+    }
+    tally->left = left.count;
+    tally->helpers = helpers.count;
+    report_inputs(import);
+    if (deposed.count > 0)
+        diagnostic_help(warn(import, "import-unfinished", text_format(arena, "the next apply deletes what is left of an earlier %s", listed(arena, deposed))),
+                        "a replacement has not finished: apply the old configuration, and import again");
+    if (helpers.count > 0)
+        diagnostic_help(warn(import, "import-left-behind", text_format(arena, "the first apply deletes %s, which %s nothing in the cloud", listed(arena, helpers), helpers.count == 1 ? "holds" : "hold")),
+                        "nothing needs doing; to keep one, keep its block in a file of your own");
+    if (left.count > 0)
+        diagnostic_help(warn(import, "import-left-behind", text_format(arena, "%s %s left to you", listed(arena, left), left.count == 1 ? "is" : "are")),
+                        import->request->as_module
+                            ? "your root goes on managing these, but for those that the program's `forget` names"
+                            : "the program's `forget` leaves these running, outside the state; to go on managing one, keep it in a file of "
+                              "your own and take it out of `forget`, or import again with --module");
+}
