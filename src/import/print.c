@@ -246,15 +246,20 @@ bool draft_is_shown(const Draft *draft) {
 static bool fits_one_line(const Printer *printer, const Draft *block) {
     size_t width =
         2 * (size_t)printer->depth + strlen(block->name) + (block->label ? strlen(block->label) : 0);
+    bool all_scalars = true;
+    size_t count = 0;
     EACH (const Draft, item, block->items) {
         if (!draft_is_shown(item))
             continue;
         if (item->kind != DRAFT_FIELD || item->comments.count > 0)
             return false;
+        all_scalars &= item->value->text && !strchr(item->value->text, '\n');
+        count++;
         width += strlen(item->name) + 2 + phrase_width(item->value, WIDEST_DENSE_LINE);
     }
+    bool is_long_anyway = printer->widest > WIDEST_COLLECTION && all_scalars && count <= 2; // for an id or a key
     size_t widest = printer->widest > WIDEST_COLLECTION ? WIDEST_DENSE_LINE : WIDEST_LINE;
-    return block->remarks.count == 0 && (width <= widest || text_equal(block->name, "adopt")) &&
+    return block->remarks.count == 0 && (width <= widest || is_long_anyway) &&
            !text_among(block->name, "cluster pool template");
 }
 

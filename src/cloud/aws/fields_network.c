@@ -16,6 +16,10 @@ const FieldSchema aws_subnet_fields[] = {
     {FIELD(Subnet, route_table, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"rtb-0a1b2c3d4e5f60009\"",
      .doc = "The route table of a new subnet, or `\"main\"` for the VPC's main one (that in an existing network, "
             "else one of kc's). `route` blocks pass it over."},
+    {"dns64", TYPE_BOOL, .to = {"aws_subnet", "enable_dns64"}, .example = "true",
+     .doc = "Amazon's resolver gives IPv6 addresses for hosts that have only IPv4 ones (`false`)."},
+    {"ipv6_records", TYPE_BOOL, .to = {"aws_subnet", "enable_resource_name_dns_aaaa_record_on_launch"}, .example = "true",
+     .doc = "The names of its machines resolve to their IPv6 addresses too (`false`)."},
     {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .most = 255, .example = "200",
      .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
             "starts)."},

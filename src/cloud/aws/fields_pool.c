@@ -156,10 +156,10 @@ static const FieldSchema template_fields[] = {
      .doc = "What gets the pool's tags when a node starts."},
     {"description", TYPE_TEXT, .to = {"aws_launch_template", "description"}, .kinds = GROUPS,
      .example = "\"Nodes for batch jobs\"", .doc = "Its description."},
-    {"leave_out", TYPE_WORD, .flags = FIELD_LIST, .kinds = GROUPS, .words = "disks metadata security-groups tags", .example = "\"metadata\"",
+    {"leave_out", TYPE_WORD, .flags = FIELD_LIST, .kinds = GROUPS, .words = "disks interfaces metadata security-groups tags", .example = "\"metadata\"",
      .doc = "What the template says nothing about, so that the image and EKS decide. The disks are then not "
             "encrypted unless the account does that, and pods may reach the node's role. `\"tags\"` keeps the "
-            "pool's tags off the template itself."},
+            "pool's tags off the template itself, and `\"interfaces\"` leaves public addresses to the subnet."},
     {"update_default", TYPE_BOOL, .to = {"aws_launch_template", "update_default_version"}, .kinds = GROUPS,
      .fallback = "true", .example = "false",
      .doc = "Makes each new version the default one. The pool uses the newest either way."},
@@ -403,6 +403,8 @@ const FieldSchema aws_pool_fields[] = {
      .example = "\"arn:aws:license-manager:us-east-2:111122223333:license-configuration:lic-"
                 "0123456789abcdef0123456789abcdef\"",
      .doc = "The ARNs of License Manager's configurations that count its machines."},
+    {"node_group_tags", TYPE_TEXT, .flags = FIELD_MAP, .kinds = POOL_MANAGED, .example = "{ backup = \"none\" }",
+     .doc = "Further tags on the node group alone, which reach no machine and roll none."},
     {"sort_machines", TYPE_BOOL, .kinds = GROUPS, .fallback = "true", .example = "false",
      .doc = "Sorts `machine` where its order means nothing, as for Spot, so that another order replaces no pool."},
     {FIELD(Pool, capacity_block, TYPE_BOOL), .kinds = POOL_MANAGED, .fallback = "false", .example = "true",

@@ -26,6 +26,9 @@ static bool overlooks(Stored *resource, const char *path, const Term *old, const
     for (size_t i = 0; text_ends_with(path, "protocol") && i < COUNT_OF(protocols); i++)
         if (is_protocol(old, protocols[i]) && is_protocol(new, protocols[i]))
             return true;
+    // It is deprecated, and reports what `state` says.
+    if (text_equal(path, "is_enabled") && text_equal(resource->type, "aws_cloudwatch_event_rule"))
+        return !new;
     // A rule for all protocols has no ports.
     return text_equal(resource->type, "aws_security_group_rule") && text_equal(path, "to_port") &&
            is_protocol(state_value(resource, "protocol"), protocols[0]);

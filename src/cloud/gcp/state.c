@@ -12,6 +12,8 @@ static const FormerAttribute FORMER[] = {
 
 static const char *canonical_id(Arena *arena, const char *text) {
     (void)arena;
+    if (text_starts_with(text, "b/")) // a bucket, in its grants
+        return text + strlen("b/");
     const char *path = text_starts_with(text, "https://") && strstr(text, "googleapis.com/") ? strstr(text, "/projects/") : NULL;
     return path ? path + 1 : text;
 }

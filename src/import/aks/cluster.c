@@ -139,7 +139,7 @@ const Service aks_service = {
     .inline_parts = "azurerm_route_table.route=azurerm_route.route_table_name "
                     "azurerm_network_security_group.security_rule=azurerm_network_security_rule.network_security_group_name "
                     "azurerm_virtual_network.subnet=azurerm_subnet.virtual_network_name",
-    .usual = "node_resource_group=MC_* pool.max_pods=250 pool.disk.size=128 pool.image=ubuntu pool.kubelet_disk=os network.nat.managed_addresses=1",
+    .usual = "node_resource_group=MC_* pool.image=ubuntu pool.kubelet_disk=os network.nat.managed_addresses=1",
     .pool_type = AKS_POOL,
     .inner_pool = AKS_DEFAULT_POOL,
 };

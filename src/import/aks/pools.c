@@ -90,9 +90,14 @@ static void sketch_pool(const PoolSketch *pool, const Map *subnets) {
 
 void aks_sketch_pools(Takeover *takeover, const Map *subnets) {
     Stored *cluster = takeover->cluster;
+    const char *plugin = state_text(cluster, "network_profile.network_plugin");
+    int most_pods = text_equal(plugin, "kubenet") ? 110 : text_equal(plugin, "azure") && !state_has(cluster, "network_profile.network_plugin_mode") ? 30 : 250;
+    takeover->usual = text_format(takeover->arena, "%s pool.max_pods=%d", takeover->usual, most_pods);
+    Draft *zones = draft_set(takeover->block, "zones", phrase_new(takeover->arena, PHRASE_LIST, NULL));
     takeover->inner_pool = takeover_block(takeover, takeover->block, "pool", state_text(cluster, AKS_DEFAULT_POOL ".name"), NULL);
     takeover_keep(takeover, takeover_flag(takeover->inner_pool, "system", true));
     sketch_pool(&(PoolSketch){takeover, takeover->inner_pool, cluster, AKS_DEFAULT_POOL "."}, subnets);
+    zones->value = draft_find(takeover->inner_pool, "zones")->value;
     StoredList pools = takeover_naming(takeover, cluster, AKS_POOL, "kubernetes_cluster_id");
     EACH (Stored, pool, pools) {
         Draft *block = takeover_block(takeover, takeover->block, "pool", takeover_label_for(takeover, pool, "", state_text(pool, "name")), pool);

@@ -6,16 +6,8 @@
 #define SCALING_GROUP "aws_autoscaling_group"
 #define TEMPLATE "aws_launch_template"
 
-enum { ARN_REGION = 3, ARN_ACCOUNT };
-
-static const char *arn_part(Stored *resource, size_t place) {
-    const char *arn = state_text(resource, "arn");
-    Strings parts = arn ? text_split(resource->state->arena, arn, ":") : (Strings){0};
-    return place < parts.count ? parts.items[place] : NULL;
-}
-
 static const char *region_of(Stored *cluster) {
-    return arn_part(cluster, ARN_REGION);
+    return state_cloud_of(cluster->type)->state->place_of(cluster, "region");
 }
 
 static void sketch_roles(Takeover *takeover, bool is_auto) {
@@ -98,7 +90,6 @@ static void sketch(Takeover *takeover) {
     Stored *cluster = takeover->cluster;
     Draft *block = takeover->block;
     takeover_bare(block, "version", "%s", state_text(cluster, "version") ? state_text(cluster, "version") : "");
-    takeover_keep(takeover, takeover_text(block, "account", takeover->is_own ? NULL : arn_part(cluster, ARN_ACCOUNT)));
     bool is_auto = state_has(cluster, "compute_config.enabled");
     takeover_text(block, "mode", is_auto ? "auto" : NULL);
     if (is_auto)
@@ -197,7 +188,8 @@ static const Reading READINGS[] = {
     {"network.security_group.tags", "aws_security_group", "tags", .only = "nodes"},
     {"api.security_group.tags", "aws_security_group", "tags", .only = "api"},
 
-    {"pool.tags", NODE_GROUP, "tags"},
+    {"pool.tags", TEMPLATE, "tag_specifications.tags"},
+    {"pool.node_group_tags", NODE_GROUP, "tags"},
     {"pool.tags", "aws_eks_fargate_profile", "tags"},
     {"pool.launch_template.tags", TEMPLATE, "tags"},
     {"pool.launch_template.description", TEMPLATE, "description"},
@@ -271,5 +263,6 @@ const Service eks_service = {
                     "aws_network_acl.ingress=aws_network_acl_rule.network_acl_id aws_network_acl.egress=aws_network_acl_rule.network_acl_id "
                     "aws_iam_role.inline_policy=aws_iam_role_policy.role aws_iam_role.managed_policy_arns=aws_iam_role_policy_attachment.role",
     .usual = "tier=standard support=extended oidc_thumbprints=* log_class=standard network.hostnames=ip-name pool.update_strategy=default",
+    .selected_types = "aws_vpc aws_subnet aws_security_group " NODE_GROUP,
     .working_tags = "kubernetes.io/ karpenter.sh/ k8s.io/ eks: elbv2.k8s.aws/",
 };

@@ -89,6 +89,8 @@ static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *gro
         list_add(arena, &left_out, "disks");
     if (!state_has(template, "metadata_options"))
         list_add(arena, &left_out, "metadata");
+    if (draft_find(pool, "public") && !state_has(template, "network_interfaces"))
+        list_add(arena, &left_out, "interfaces");
     if (group->security_groups.count == 0)
         list_add(arena, &left_out, "security-groups");
     // The pool's tags are those of its machines.

@@ -255,7 +255,7 @@ const Service gke_service = {
         "google_container_node_pool.cluster google_gke_backup_backup_plan.cluster google_compute_subnetwork.network "
         "google_compute_router.network google_compute_router_nat.router google_compute_route.network "
         "google_compute_firewall.network google_compute_network_peering.network",
-    .telling = "region location address_type purpose google_compute_firewall.direction google_compute_firewall.destination_ranges "
+    .telling = "region zone location google_compute_disk.size address_type purpose google_compute_firewall.direction google_compute_firewall.destination_ranges "
                "google_compute_router_nat.nat_ips google_compute_subnetwork.ip_cidr_range google_compute_subnetwork.secondary_ip_range "
                "google_compute_subnetwork.private_ip_google_access google_compute_global_address.address "
                "google_compute_global_address.prefix_length google_compute_global_forwarding_rule.ip_address "

@@ -9,11 +9,11 @@ static bool is_tags(const Gap *gap) {
 
 // Whether the resource loses a tag; with `working`, one that a controller goes by.
 static bool loses_tag(const Takeover *takeover, const Gap *gap, bool working) {
-    Strings starts = text_split(takeover->arena, takeover->service->working_tags ? takeover->service->working_tags : "\n", " ");
+    Strings starts = text_split(takeover->arena, working ? takeover->service->working_tags : "", " ");
     if (gap->old && gap->old->kind == TERM_MAP)
         EACH_TERM_ENTRY (tag, gap->old)
             EACH (const char, start, starts)
-                if (!term_equal(tag->value, term_get(gap->new, tag->key)) && (!working || text_starts_with(tag->key, start)))
+                if (!term_equal(tag->value, term_get(gap->new, tag->key)) && text_starts_with(tag->key, start))
                     return true;
     return false;
 }
@@ -29,7 +29,10 @@ const char *work_excuse(const Takeover *takeover, const Outcome *outcome, const 
         return "kc writes the same values as one document, so Helm upgrades the release and changes no object";
     if (takeover->is_own || outcome->node->declared)
         return NULL;
-    if (is_tags(gap) && !text_equal(outcome->block->name, "pool") && !loses_tag(takeover, gap, true) && !gains_working_tag(takeover, gap))
+    bool is_selected = takeover->service->selected_types && text_among(outcome->node->type, takeover->service->selected_types);
+    bool is_working = is_selected && (loses_tag(takeover, gap, true) || gains_working_tag(takeover, gap));
+    // A pool's tags may be those of its machines.
+    if (is_tags(gap) && !is_working && (!text_equal(outcome->block->name, "pool") || is_selected))
         return loses_tag(takeover, gap, false) ? "kc has no field for all of their tags, so they lose some" : "they gain tags";
     for (const Harmless *row = takeover->service->harmless; row->types; row++) {
         Strings paths = text_split(takeover->arena, row->paths, " ");

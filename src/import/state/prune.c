@@ -96,8 +96,10 @@ void work_prune(Takeover *takeover) {
     prune_blocks(takeover);
     Map groups = {0};
     gather_fields(takeover, takeover->block, "", &groups);
-    // A later field may be refused without an earlier one.
-    for (size_t i = groups.entries.count; i-- > 0;)
-        prune_group(takeover, groups.entries.items[i]->value);
+    // A block's field may repeat the cluster's, and a later field may be refused without an earlier one.
+    for (int of_cluster = 0; of_cluster <= 1; of_cluster++)
+        for (size_t i = groups.entries.count; i-- > 0;)
+            if (!strchr(groups.entries.items[i]->key + 1, '.') == of_cluster)
+                prune_group(takeover, groups.entries.items[i]->value);
     work_settle(takeover, NULL);
 }

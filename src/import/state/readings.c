@@ -176,9 +176,9 @@ static Draft *field_at(Draft *block, const char *path) {
 // A value that the provider would keep is worth a field only if it is not the cloud's default.
 static bool says_nothing(const Takeover *takeover, const Row *row, const Term *value, const Phrase *phrase) {
     const char *written = text_format(phrase->arena, "%s=%s", row->reading.field, phrase->text ? phrase->text : "");
-    Strings usual = text_split(phrase->arena, takeover->service->usual, " ");
+    Strings usual = text_split(phrase->arena, takeover->usual, " ");
     EACH (const char, pattern, usual)
-        if (fnmatch(pattern, written, 0) == 0 || text_equal(text_format(phrase->arena, "%sGi", pattern), written))
+        if (fnmatch(pattern, written, 0) == 0)
             return true;
     const char *fallback = row->schema->fallback ? text_replace(phrase->arena, row->schema->fallback, "\"", "") : NULL;
     return text_equal(phrase->text, fallback) ||

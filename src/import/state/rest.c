@@ -38,6 +38,8 @@ static Phrase *members_of(Writing writing, const PathFacts *facts, const char *p
         const char *inner = path_join(takeover->arena, path, name);
         if (!member->writable || member->pulumi_only || (!*path && text_among(name, "id tags_all timeouts")))
             continue;
+        if (takeover->work->cloud->state->overlooks(writing.resource, inner, state_inside(block, name), NULL) && !member->required)
+            continue;
         if (!plan_facts_of(takeover->arena, writing.resource->type, inner).kept || writing.all || is_told(takeover, writing.resource, inner))
             phrase_put(map, name, argument_of(writing, member, inner, state_inside(block, name)));
     }

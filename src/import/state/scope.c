@@ -20,12 +20,14 @@ static void reach(Search *search, Stored *resource) {
     list_add(takeover->arena, &search->queue, resource);
 }
 
-// A policy names what a role may use, which is not thereby the cluster's. Its queue of interruptions is.
+// A policy names what a role may use, which is not thereby the cluster's. A queue of interruptions is,
+// and so is a role that a controller gives its nodes.
 static void reach_from_document(Search *search, Stored *from, const char *text) {
     Strings pieces = text_split(search->takeover->arena, text, "\"");
     EACH (const char, piece, pieces) {
         Stored *named = state_link(from, "", piece).resource;
-        if (named && text_ends_with(named->type, "_queue") && state_naming(named, "aws_cloudwatch_event_target", "arn").count > 0)
+        if (named && (text_equal(named->type, "aws_iam_role") ? strstr(text, "iam:PassRole") != NULL
+                                                              : state_naming(named, "aws_cloudwatch_event_target", "arn").count > 0))
             reach(search, named);
     }
 }
@@ -53,6 +55,37 @@ static void reach_parts(Search *search, Stored *whole, const Strings *parts) {
     }
 }
 
+static void follow(Search *search, const Strings *parts) {
+    EACH (Stored, resource, search->queue) {
+        if (!state_cloud_of(resource->type) || !provider_resource(resource->type))
+            continue;
+        reach_from(search, resource, "", state_attributes(resource));
+        reach_parts(search, resource, parts);
+    }
+    search->queue.count = 0;
+}
+
+// The code that made the cluster gives way to kc's, and so would leave behind whatever else it made. That does not
+// hold for a root that stays, nor for code that has another cluster, or much else.
+static void reach_neighbours(Search *search) {
+    enum { MOST_NEIGHBOURS = 60 };
+    Takeover *takeover = search->takeover;
+    const char *module = takeover->cluster->module;
+    StoredList neighbours = {0};
+    EACH (Stored, resource, takeover->state->resources) {
+        const Cloud *cloud = state_cloud_of(resource->type);
+        if (!text_starts_with(resource->module, module) || (!*module && *resource->module) || map_get(&takeover->work->scope, resource->address))
+            continue;
+        if (cloud && text_equal(resource->type, cloud->state->cluster_type))
+            return;
+        if (provider_resource(resource->type) && (takeover->is_own || cloud == takeover->work->cloud))
+            list_add(takeover->arena, &neighbours, resource);
+    }
+    if (takeover->is_own || (neighbours.count <= MOST_NEIGHBOURS && (*module || !takeover->work->import->request->as_module)))
+        EACH (Stored, resource, neighbours)
+            reach(search, resource);
+}
+
 void work_find_scope(Takeover *takeover) {
     Search search = {takeover};
     Strings all = text_split(takeover->arena, takeover->service->parts, " "), parts = {0};
@@ -64,15 +97,7 @@ void work_find_scope(Takeover *takeover) {
         reach(&search, resource);
     EACH_ENTRY (entry, takeover->work->blocks)
         reach(&search, state_at_address(takeover->state, entry->key));
-    // In kc's own output, all that has a plain address beside the cluster is the cluster's.
-    EACH (Stored, resource, takeover->state->resources)
-        if (takeover->is_own && text_equal(resource->module, takeover->cluster->module) && !resource->has_key &&
-            provider_resource(resource->type))
-            reach(&search, resource);
-    EACH (Stored, resource, search.queue) {
-        if (!state_cloud_of(resource->type) || !provider_resource(resource->type))
-            continue;
-        reach_from(&search, resource, "", state_attributes(resource));
-        reach_parts(&search, resource, &parts);
-    }
+    follow(&search, &parts);
+    reach_neighbours(&search);
+    follow(&search, &parts);
 }

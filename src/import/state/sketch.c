@@ -50,6 +50,10 @@ const char *takeover_label(const Takeover *takeover, const char *name) {
     const char *own = text_replace(takeover->arena, text_lower(takeover->arena, takeover->name), "_", "-");
     const char *within = text_format(takeover->arena, "-%s-", label);
     const char *rest = text_replace(takeover->arena, within, text_format(takeover->arena, "-%s-", own), "-");
+    // Names often share only the start of the cluster's, as "shop-prod-nodes" does with "shop-prod-cluster".
+    const char *dash = strrchr(own, '-');
+    const char *start = dash ? text_format(takeover->arena, "-%.*s-", (int)(dash - own), own) : NULL;
+    rest += start && text_starts_with(rest, start) ? strlen(start) - 1 : 0;
     rest = text_replace(takeover->arena, rest, text_format(takeover->arena, "-%s-", takeover->region), "-");
     rest = rest[strspn(rest, "-")] ? rest : within;
     label = text_copy(takeover->arena, rest + strspn(rest, "-"), MIN(strlen(rest + strspn(rest, "-")), LONGEST));

@@ -43,6 +43,7 @@ static Takeover *open_takeover(Import *import, const Service *service, Stored *c
     const ImportRequest *request = import->request;
     Arena *arena = request->arena;
     Takeover *takeover = COPY(arena, Takeover, {arena, import->state, service, cluster, state_text(cluster, "name"), service->region_of(cluster)});
+    takeover->usual = service->usual;
     takeover->is_own = is_own_output(import->state, cluster);
     takeover->work = COPY(arena, Work, {import, cloud_named(service->cloud), schema_child(schema_assemble(arena), "cluster")});
     return takeover;

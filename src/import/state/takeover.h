@@ -50,7 +50,7 @@ typedef struct {
     const char *parts;   // "TYPE.PATH" for each type that belongs with whatever it names there
     const char *telling; // "ATTRIBUTE" or "TYPE.ATTRIBUTE": a `resource` block has it, though the provider would keep it
     const char *inline_parts; // "TYPE.ATTRIBUTE=PART.PATH": the same, unless such parts stand for it
-    const char *working_tags; // the starts of the keys that controllers go by; or NULL
+    const char *selected_types, *working_tags; // what controllers find by tags, and the starts of those; or NULL
     const char *usual; // "FIELD=VALUE" or "FIELD=START*": the cloud's defaults, where the schema table lacks them
     const char *pool_type, *inner_pool; // if the cluster holds a pool: that of the others, and the path of this one
 } Service;
@@ -65,6 +65,7 @@ struct Takeover {
     const char *name, *region; // of the cluster
     Draft *block;
     bool is_own;       // kc's own output made the state, so its addresses tell the labels
+    const char *usual; // the service's, to which a sketch may add
     Draft *inner_pool; // the block of the pool that the cluster holds; or NULL
     struct Work *work; // see work.h
 };

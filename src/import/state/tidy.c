@@ -3,7 +3,7 @@
 
 static size_t place_of(const BlockSchema *schema, const Draft *item) {
     // What names and places a cluster comes first, and its long maps last.
-    static const char FIRST[] = "cloud account subscription project region version name kind machine size cidr zone";
+    static const char FIRST[] = "cloud account subscription project region name kind machine size version cidr zone";
     static const char LAST[] = "labels taints tags provider_tags names";
     const char *list = text_among(item->name, FIRST) ? FIRST : text_among(item->name, LAST) ? LAST : NULL;
     Strings words = text_split(item->arena, list ? list : "", " ");

@@ -120,7 +120,7 @@ static bool leaves_out(const Pool *pool, const char *part) {
 }
 
 static void set_interfaces(Node *template, const Pool *pool, Term *groups) {
-    bool public = aws_pool_is_public(pool);
+    bool public = aws_pool_is_public(pool) && !leaves_out(pool, "interfaces");
     int64_t cards = pool->efa.flag ? aws_network_cards(pool) : public ? 1 : 0;
     if (cards == 0)
         set(template, "vpc_security_group_ids", leaves_out(pool, "security-groups") ? NULL : groups);
