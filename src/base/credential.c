@@ -72,3 +72,16 @@ bool credential_is_in_text(Arena *arena, const char *text) {
     }
     return false;
 }
+
+// What comes from a variable or a command is fetched by the machine, and is not in the script.
+bool credential_may_be_in_script(Arena *arena, const char *script) {
+    static const char *const WORDS[] = {"secret", "token", "passw", "apikey", "privatekey", "licensekey", "bearer"};
+    Strings lines = text_split(arena, script, "\n");
+    EACH (const char, line, lines) {
+        const char *bare = text_squeezed(arena, line);
+        for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+            if (strstr(bare, WORDS[i]) && !strpbrk(line, "$`"))
+                return true;
+    }
+    return credential_is_in_text(arena, script);
+}

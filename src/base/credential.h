@@ -14,4 +14,7 @@ bool credential_is_in_url(const char *text);
 // Whether a script or a document holds such a URL or a private key, or gives a credential a written value.
 bool credential_is_in_text(Arena *arena, const char *text);
 
+// A script can hand one on in any way, so a line that so much as speaks of one counts.
+bool credential_may_be_in_script(Arena *arena, const char *script);
+
 #endif

@@ -60,6 +60,18 @@ static void check_claims(Map *claims, const Map *by_address, const Node *node, D
                    adoption->id_span, diagnostics);
 }
 
+// Such a release is the object's own at another address, so it moves with all that it holds.
+static bool move_release(Graph *graph, const Node *object, const Adoption *adoption) {
+    static const char RELEASE[] = "helm_release.objects_";
+    if (!object->bundle || !text_starts_with(adoption->from, RELEASE))
+        return false;
+    const char *former = text_replace(graph->arena, adoption->from + strlen(RELEASE), "_", "-");
+    EACH (Node, node, graph->nodes)
+        if (text_equal(node->bundle, object->bundle) && !text_equal(node->bundle, former))
+            strings_add_once(graph->arena, &node->former_bundles, former);
+    return true;
+}
+
 void finish_apply_adoptions(Graph *graph, Diagnostics *diagnostics) {
     if (graph->adoptions.count == 0)
         return;
@@ -73,7 +85,7 @@ void finish_apply_adoptions(Graph *graph, Diagnostics *diagnostics) {
         if (!node) {
             finish_report_unknown_address(diagnostics, "adopt", adoption->address, adoption->span,
                                           &by_address);
-        } else if (can_be_adopted(node, adoption, diagnostics)) {
+        } else if (can_be_adopted(node, adoption, diagnostics) && !move_release(graph, node, adoption)) {
             node->adoption = adoption;
             check_claims(&claims, &by_address, node, diagnostics);
         }

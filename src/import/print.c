@@ -9,7 +9,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { WIDEST_COLLECTION = 80, WIDEST_DENSE_COLLECTION = 150, LONGEST_INTEGER = 18 };
+enum { WIDEST_COLLECTION = 80, WIDEST_DENSE_COLLECTION = 165, LONGEST_INTEGER = 18 };
 
 enum { WIDEST_LINE = 116, WIDEST_DENSE_LINE = 180, WIDEST_ROW = 240 };
 
@@ -19,6 +19,7 @@ typedef struct {
     bool trial;
     size_t widest; // collection on one line
     int depth;
+    bool in_table; // of a loop
 } Printer;
 
 static void print_phrase(Printer *printer, const Phrase *phrase, bool one_line);
@@ -172,7 +173,7 @@ static void print_collection(Printer *printer, const Phrase *phrase, bool one_li
         if (map)
             print_entry_name(printer, part->name);
         // The maps of a list, such as a policy's statements, read best as the rows of a table. So does a short policy.
-        bool is_row = (!map || text_ends_with(part->name, "policy")) && printer->widest > WIDEST_COLLECTION && phrase_width(part, WIDEST_ROW) <= WIDEST_ROW;
+        bool is_row = (!map || printer->in_table || text_ends_with(part->name, "policy")) && printer->widest > WIDEST_COLLECTION && phrase_width(part, WIDEST_ROW) <= WIDEST_ROW;
         print_phrase(printer, part, one_line || is_row);
         part->end = out->length;
         buffer_add(out, one_line || map ? "" : ",");
@@ -355,7 +356,9 @@ static void print_item(Printer *printer, Draft *item, bool one_line) {
         print_block(printer, item);
     } else if (item->kind == DRAFT_LOOP) {
         buffer_format(out, "for %s in ", item->label);
+        printer->in_table = true;
         print_phrase(printer, item->value, false);
+        printer->in_table = false;
         buffer_add(out, " {\n");
         printer->depth++;
         print_items(printer, item);

@@ -38,7 +38,7 @@ static bool is_secret_text(const Stored *resource, const json_t *value, Place pl
     if (text_equal(place.key, "user_data")) {
         const char *script = text_from_base64(state->arena, text);
         return !script || !text_equal(script, utf8_mended(state->arena, script)) ||
-               state_hides_secret(state->arena, state, NULL, script);
+               state_hides_secret(state->arena, state, place.key, script);
     }
     if (place.depth <= 2 && text_among(place.key, DOCUMENTS) && !state_cloud_of(resource->type))
         return false;

@@ -226,7 +226,8 @@ static void compare_all_tags(Comparison *comparison, const Node *node, const Ter
     const CloudState *cloud = forecast->cloud;
     Pair pair = {provider_member(node->facts, cloud->all_tags), cloud->all_tags};
     pair.old = pair.facts ? state_value(comparison->resource, cloud->all_tags) : NULL;
-    if (!pair.old || strings_contain(&comparison->ignored, cloud->own_tags))
+    const char *own_tags = state_own_tags(comparison->arena, node->type);
+    if (!pair.old || !own_tags || strings_contain(&comparison->ignored, own_tags))
         return;
     const Term *defaults = NULL;
     EACH (const Node, provider, forecast->graph->nodes) {
@@ -236,11 +237,11 @@ static void compare_all_tags(Comparison *comparison, const Node *node, const Ter
         }
     }
     EACH (const Gap, gap, comparison->gaps)
-        if (text_equal(gap->path, cloud->own_tags))
+        if (text_equal(gap->path, own_tags))
             return;
     // In a child module, the root's provider gives them.
     pair.new = forecast->graph->child_module ? pair.old
-                                             : term_merge((Term *)defaults, term_get(arguments, cloud->own_tags));
+                                             : term_merge((Term *)defaults, term_get(arguments, own_tags));
     if (!cloud->overlooks(comparison->resource, pair.path, pair.old, pair.new))
         compare_values(comparison, &pair);
 }

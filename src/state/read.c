@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "provider/provider.h"
 
 #include <jansson.h>
 
@@ -244,6 +245,15 @@ const Cloud *state_cloud_of(const char *type) {
     EACH_CLOUD (cloud)
         if (text_starts_with(type, cloud->state->provider) && type[strlen(cloud->state->provider)] == '_')
             return cloud;
+    return NULL;
+}
+
+const char *state_own_tags(Arena *arena, const char *type) {
+    const Cloud *cloud = state_cloud_of(type);
+    Strings names = text_split(arena, cloud && cloud->state->own_tags ? cloud->state->own_tags : "", " ");
+    EACH (const char, name, names)
+        if (provider_member(provider_resource(type), name))
+            return name;
     return NULL;
 }
 

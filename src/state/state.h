@@ -58,7 +58,7 @@ typedef struct CloudState {
     const char *cluster_type;
     const FormerAttribute *former_attributes; // ends with a zeroed row
     const char *public_prefixes; // of ids that are no secrets, though a lookup marks them so; or NULL
-    // The provider's argument that lies under every resource's `own_tags`, and the attribute that has both.
+    // The provider's argument that lies under a resource's own tags, the names of those, and what has both.
     const char *default_tags, *own_tags, *all_tags;
     // One spelling for all that name the same resource.
     const char *(*canonical_id)(Arena *arena, const char *text);
@@ -81,6 +81,7 @@ void state_close(State *state);
 Stored *state_at_address(const State *state, const char *address); // or NULL
 StoredList state_of_type(const State *state, const char *type);
 const Cloud *state_cloud_of(const char *type); // or NULL
+const char *state_own_tags(Arena *arena, const char *type); // that type's attribute among `own_tags`; or NULL
 
 // Whether it holds nothing outside the state, as `time_sleep` does not.
 bool state_is_helper(const Stored *resource);

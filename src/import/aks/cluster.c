@@ -135,7 +135,8 @@ const Service aks_service = {
     .telling = "role_definition_name sku retention_in_days user_assigned_identity_id address_space "
                "azurerm_monitor_diagnostic_setting.log_analytics_destination_type azurerm_monitor_diagnostic_setting.enabled_metric "
                "azurerm_network_watcher_flow_log.target_resource_id azurerm_storage_account.network_rules "
-               "azurerm_kubernetes_cluster_node_pool.vm_size azurerm_kubernetes_cluster_node_pool.node_labels",
+               "azurerm_subscription_template_deployment.template_content azurerm_subscription_template_deployment.parameters_content "
+ "azurerm_kubernetes_cluster_node_pool.vm_size azurerm_kubernetes_cluster_node_pool.node_labels",
     .inline_parts = "azurerm_route_table.route=azurerm_route.route_table_name "
                     "azurerm_network_security_group.security_rule=azurerm_network_security_rule.network_security_group_name "
                     "azurerm_virtual_network.subnet=azurerm_subnet.virtual_network_name",

@@ -155,5 +155,7 @@ Map aks_sketch_network(Takeover *takeover) {
         copy_ipv6(takeover, layout.network, "services_ipv6", PROFILE "service_cidrs");
     }
     sketch_egress(&layout);
+    if (takeover->is_own && state_at_address(takeover->state, "random_string.flow_logs"))
+        takeover_flag(layout.network, "flow_logs", true);
     return layout.blocks;
 }

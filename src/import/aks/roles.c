@@ -79,12 +79,12 @@ static void sketch_identities(Takeover *takeover) {
     }
 }
 
-static bool may_fetch_kubeconfig(const StoredList *assignments, const char *principal) {
+static Stored *kubeconfig_grant(const StoredList *assignments, const char *principal) {
     EACH (Stored, assignment, *assignments)
         if (text_equal(state_text(assignment, "principal_id"), principal) &&
             text_equal(state_text(assignment, "role_definition_name"), CLUSTER_ROLE "Cluster User Role"))
-            return true;
-    return false;
+            return assignment;
+    return NULL;
 }
 
 // An `access` block makes two assignments. Any other on the cluster is a grant.
@@ -98,8 +98,9 @@ static void sketch_access(Takeover *takeover) {
                                 : text_equal(role, CLUSTER_ROLE "RBAC Reader") ? "view" : NULL;
             if (!principal || takeover_block_of(takeover, assignment))
                 continue;
-            if (!grants && level && may_fetch_kubeconfig(&assignments, principal) && map_put_new(takeover->arena, &admitted, principal, principal)) {
-                Draft *block = takeover_block(takeover, takeover->block, "access", takeover_label_for(takeover, assignment, "access_", level), assignment);
+            if (!grants && level && kubeconfig_grant(&assignments, principal) && map_put_new(takeover->arena, &admitted, principal, principal)) {
+                Draft *block = takeover_block(takeover, takeover->block, "access", takeover_label_for(takeover, assignment, "access_", level), kubeconfig_grant(&assignments, principal));
+                takeover_stands_for(takeover, block, assignment);
                 takeover_text(block, "principal", principal);
                 takeover_text(block, "level", level);
             } else if (grants && !(map_get(&admitted, principal) && text_equal(role, CLUSTER_ROLE "Cluster User Role"))) {

@@ -81,6 +81,9 @@ static void take_own_objects(Takeover *takeover, Stored *release, const Term *ob
             Draft *block = take_object(takeover, release, entry->value, is_usual ? strchr(bundle, '-') + 1 : bundle);
             if (!is_usual || !text_equal(block->label, strchr(bundle, '-') + 1))
                 takeover_text(block, "release", bundle);
+            // A block that was renamed has left its release at the address of its later label.
+            if (entry_index == 0 && !text_equal(text_replace(takeover->arena, release->name, "_", "-"), text_format(takeover->arena, "objects-%s", bundle)))
+                add_adoption(takeover, release, kind, state_text_inside(entry->value, "metadata.namespace"), state_text_inside(entry->value, "metadata.name"));
         }
     }
 }
@@ -232,10 +235,31 @@ static bool is_only_cluster(const Takeover *takeover) {
     return count == 1;
 }
 
+// kc installs some charts unasked. Its own output has them as add-ons; any other code's release of such a chart
+// becomes a `chart` block, with which the add-on would clash.
+static void settle_unasked_charts(Takeover *takeover) {
+    EACH (const Outcome, outcome, takeover->work->trial->outcomes) {
+        if (outcome->node->kind != NODE_CHART || !text_starts_with(outcome->node->origin.path, "addon."))
+            continue;
+        const char *name = text_duplicate(takeover->arena, outcome->node->origin.path + strlen("addon."));
+        Stored *release = takeover->is_own ? state_at_address(takeover->state, outcome->address) : NULL;
+        const Term *values = takeover_is_free(takeover, release) ? state_release_values(takeover->arena, release) : NULL;
+        Draft *block = takeover_block(takeover, takeover->block, "addon", name, values ? release : NULL);
+        if (!values) {
+            takeover_flag(block, "enabled", false);
+            continue;
+        }
+        takeover_copy_all(takeover, block, release, "", "version namespace", false);
+        takeover_text(block, "pool", term_text(term_get(term_get(values, "nodeSelector"), "kc/pool")));
+        draft_set(block, "values", phrase_if_any(takeover_phrase(takeover, release, "values", values)));
+    }
+}
+
 void work_take_contents(Takeover *takeover) {
+    settle_unasked_charts(takeover);
     EACH (Stored, resource, takeover->state->resources) {
         bool is_near = is_only_cluster(takeover) || (takeover->is_own && text_equal(resource->module, takeover->cluster->module));
-        if (!is_near || !takeover_is_free(takeover, resource) || state_cloud_of(resource->type))
+        if (!is_near || !takeover_is_free(takeover, resource) || state_cloud_of(resource->type) || takeover_block_of(takeover, resource))
             continue;
         const Term *objects = state_release_objects(resource);
         if (objects && text_equal(resource->module, "") && !takeover->work->import->request->as_module)

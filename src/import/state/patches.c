@@ -27,6 +27,8 @@ const char *work_excuse(const Takeover *takeover, const Outcome *outcome, const 
         return "the provider that wrote the state did not record it, so only a plan tells whether it changes";
     if (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values") && gap->kind == GAP_RESPELT)
         return "kc writes the same values as one document, so Helm upgrades the release and changes no object";
+    if (text_equal(gap->path, "configuration_values") && gap->kind == GAP_RESPELT && !takeover->is_own)
+        return "kc spells the same values otherwise";
     if (takeover->is_own || outcome->node->declared)
         return NULL;
     bool is_selected = takeover->service->selected_types && text_among(outcome->node->type, takeover->service->selected_types);
@@ -72,7 +74,7 @@ static void close_gap(Takeover *takeover, Draft *patch, const Outcome *outcome, 
     Arena *arena = takeover->arena;
     const CloudState *cloud = takeover->work->cloud->state;
     bool is_all_tags = text_equal(gap->path, cloud->all_tags);
-    const char *path = text_duplicate(arena, is_all_tags ? cloud->own_tags : gap->whole);
+    const char *path = text_duplicate(arena, is_all_tags ? state_own_tags(arena, outcome->node->type) : gap->whole);
     Draft *set = draft_find(patch, "set");
     Phrase *map = (set ? set : draft_set(patch, "set", phrase_new(arena, PHRASE_MAP, NULL)))->value;
     Strings steps = text_split(arena, path, ".");

@@ -8,7 +8,7 @@ static void gather_fields(Takeover *takeover, Draft *block, const char *path, Ma
     Arena *arena = takeover->arena;
     EACH (Draft, item, block->items) {
         const char *own = text_format(arena, "%s.%s", path, item->name);
-        if (item->withdrawn || (item->kind == DRAFT_BLOCK && text_among(item->name, "adopt resource patch")))
+        if (item->withdrawn || (item->kind == DRAFT_BLOCK && text_among(item->name, "adopt resource patch manifest namespace secret chart")))
             continue;
         if (item->kind == DRAFT_BLOCK)
             gather_fields(takeover, item, own, groups);
@@ -99,7 +99,7 @@ void work_prune(Takeover *takeover) {
     // A block's field may repeat the cluster's, and a later field may be refused without an earlier one.
     for (int of_cluster = 0; of_cluster <= 1; of_cluster++)
         for (size_t i = groups.entries.count; i-- > 0;)
-            if (!strchr(groups.entries.items[i]->key + 1, '.') == of_cluster)
+            if ((strchr(groups.entries.items[i]->key + 1, '.') == NULL) == of_cluster)
                 prune_group(takeover, groups.entries.items[i]->value);
     work_settle(takeover, NULL);
 }

@@ -35,11 +35,22 @@ Stored *takeover_first_naming(const Takeover *takeover, Stored *target, const ch
     return found.count > 0 ? found.items[0] : NULL;
 }
 
+// "karpenter-node" of "KarpenterNode".
+static char *in_words(Arena *arena, const char *name) {
+    Buffer words = {.arena = arena};
+    for (const char *at = name; *at; at++) {
+        if (at > name && islower((unsigned char)at[-1]) && isupper((unsigned char)*at))
+            buffer_add_char(&words, '-');
+        buffer_add_char(&words, *at);
+    }
+    return text_lower(arena, buffer_text(&words));
+}
+
 const char *takeover_label(const Takeover *takeover, const char *name) {
     enum { STAMP = 26, LONGEST = 48 }; // what a provider adds to a prefix: a time, and a counter
     if (!name)
         return NULL;
-    char *label = text_lower(takeover->arena, strchr(name, ' ') ? name : text_last_step(name));
+    char *label = in_words(takeover->arena, strchr(name, ' ') ? name : text_last_step(name));
     size_t length = strlen(label);
     if (length > STAMP && text_starts_with(label + length - STAMP, "20") &&
         text_is_all_of(label + length - STAMP, "0123456789abcdef"))
@@ -47,7 +58,7 @@ const char *takeover_label(const Takeover *takeover, const char *name) {
     label = text_replace(takeover->arena, text_underscored(takeover->arena, label, "-"), "_", "-");
     while (strstr(label, "--"))
         label = text_replace(takeover->arena, label, "--", "-");
-    const char *own = text_replace(takeover->arena, text_lower(takeover->arena, takeover->name), "_", "-");
+    const char *own = text_replace(takeover->arena, in_words(takeover->arena, takeover->name), "_", "-");
     const char *within = text_format(takeover->arena, "-%s-", label);
     const char *rest = text_replace(takeover->arena, within, text_format(takeover->arena, "-%s-", own), "-");
     // Names often share only the start of the cluster's, as "shop-prod-nodes" does with "shop-prod-cluster".

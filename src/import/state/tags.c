@@ -1,8 +1,6 @@
 // The tags that the cluster's resources share, and those that the provider gives to all.
 #include "import/state/work.h"
 
-#include "provider/provider.h"
-
 static const char PROBE[] = "kc-probe";
 
 // A resource that lacks one of the shared tags gains it. That is harmless but for machines, which it would roll.
@@ -27,8 +25,7 @@ static bool is_shared(const Takeover *takeover, const Trial *trial, const Entry 
 
 static void keep_default_tags(Takeover *takeover) {
     const CloudState *cloud = takeover->work->cloud->state;
-    const char *own_path = provider_member(provider_resource(cloud->cluster_type), cloud->own_tags ? cloud->own_tags : "")
-                               ? cloud->own_tags : "resource_labels";
+    const char *own_path = state_own_tags(takeover->arena, cloud->cluster_type);
     const Term *all = cloud->all_tags ? state_value(takeover->cluster, cloud->all_tags) : NULL;
     if (!all || all->kind != TERM_MAP || takeover->work->import->request->as_module)
         return;

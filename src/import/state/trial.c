@@ -154,8 +154,10 @@ static bool withdraw_entry(Draft *field, size_t offset) {
     return false;
 }
 
-static bool relabel(Draft *block) {
-    if (block->stuck || !text_equal(block->name, "resource"))
+// What has the address already is the very resource that kc has come to generate, and needs no block.
+static bool relabel(const Takeover *takeover, Draft *block) {
+    if (block->stuck || !text_equal(block->name, "resource") ||
+        takeover_block_of(takeover, state_at_address(takeover->state, block->label)) == block)
         return false;
     block->label = text_format(block->arena, "%s_imported", block->label);
     return block->stuck = true;
@@ -194,7 +196,7 @@ static bool answer(Takeover *takeover, const Diagnostic *error) {
         return break_cycle(takeover, error);
     if (rule && rule_can_be_waived(rule) && !takeover->work->waives_nothing && waive(takeover, error))
         return true;
-    if (text_equal(error->rule, "address-clash") && relabel(owner))
+    if (text_equal(error->rule, "address-clash") && relabel(takeover, owner))
         return true;
     if (item == takeover->block || (owner == takeover->block && text_among(item->name, "cloud region version")))
         return false;

@@ -132,6 +132,16 @@ class Site:
                 self._run(self.root_of(module), outcome, "apply", "-auto-approve")
         return outcome
 
+    def load(self, cluster, value_of):
+        """Puts its first root in the place of the applied one. `value_of` gives an input's value by its description."""
+        self.modules = modules_of([cluster])[:1]
+        (module,) = self.modules
+        for variable in module.written.each("variable"):
+            if variable.labels[0] in module.inputs:
+                value = value_of(json.loads(variable.attributes["description"]))
+                module.inputs[variable.labels[0]] = value or module.inputs[variable.labels[0]]
+        self._write(module)
+
     def plan(self):
         outcome = Outcome()
         for module in self.modules:
