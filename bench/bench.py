@@ -21,11 +21,14 @@ CLOUDS = {"aws": "AWS", "azure": "Azure", "gcp": "Google Cloud"}
 FLEET = 1000
 FEW, MANY = 100, 1000
 ROUNDS = 5
+SMALL_STATE = 5  # MB
 
 MOST_EMPTY_PROCESSES = 9
 LEAST_LEAD_OVER_CUE = 4
 MOST_FLEET_MEGABYTES = 96
 MOST_GROWTH = 12
+MOST_STATE_GROWTH = 15
+LEAST_LEAD_OVER_PLAN = 100
 
 Command = Sequence[str | Path]
 Rows = Iterator[list[str]]
@@ -195,6 +198,39 @@ def growth(bench: Bench) -> Rows:
         yield [title, *cells]
 
 
+def plans(bench: Bench) -> Rows:
+    yield ["State", "`kc import`", "`kc diff --state`", "The provider's plan", "Runs of `kc diff`"]
+    shared = Path(os.environ.get("KC_SHARED") or programs.EXAMPLES.parents[1] / "shared")
+    leads: list[float] = []
+    for state in sorted((shared / "states").glob("*.tfstate")):
+        importing: Command = [bench.build / "kc", "import", state]
+        source = bench.write(output_of(importing))
+        output_of(bench.compile(source))
+        cloud = state.name.partition("-")[0]
+        replan: Command = [shared / "stand-ins/replan-aws"] if cloud == "aws" else [shared / "stand-ins/replan", cloud]
+        plan = 1000 * cost_of(bench, [*replan, state, *source.parent.glob("generated/*/terraform")])[0]
+        times = median_ms(bench, [importing, [bench.build / "kc", "diff", "--state", state, source]], "--runs=3")
+        leads.append(plan / times[1])
+        yield [f"`{state.stem}`", *(f"{time:,.0f} ms" for time in (*times, plan)), f"{leads[-1]:,.0f}"]
+    if not leads:
+        sys.exit(f"{shared}/states has no state: docs/verification.md says what goes there")
+    bench.limits.append(Limit("A plan, in runs of `kc diff --state`", min(leads), least=LEAST_LEAD_OVER_PLAN))
+
+
+def states(bench: Bench) -> Rows:
+    yield ["A cluster among other resources", "`kc import`", "`kc diff --state`"]
+    costs: list[tuple[float, float]] = []
+    for megabytes in SMALL_STATE, 10 * SMALL_STATE:
+        state = bench.write(programs.crowded_state(megabytes))
+        importing: Command = [bench.build / "kc", "import", state]
+        source = bench.write(output_of(importing))
+        row = [cost_of(bench, command) for command in (importing, [bench.build / "kc", "diff", "--state", state, source])]
+        costs += row
+        yield [f"{megabytes} MB", *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in row)]
+    worst = max(after / before for small, large in zip(costs[:2], costs[2:], strict=True) for before, after in zip(small, large, strict=True))
+    bench.limits.append(Limit("Growth in time or memory, for ten times the state", worst, most=MOST_STATE_GROWTH))
+
+
 def limits(bench: Bench) -> Rows:
     yield ["Figure", "Limit", "Measured", "Result"]
     for limit in bench.limits:
@@ -220,7 +256,7 @@ def hardware() -> str:
 
 def main() -> None:
     build, peer_folder, *chosen = sys.argv[1:]
-    tables = {table.__name__: table for table in (peers, fleets, growth)}
+    tables = {table.__name__: table for table in (peers, fleets, growth, plans, states)}
     if not set(chosen) <= set(tables):
         sys.exit(f"the tables are {', '.join(tables)}")
     print(hardware())

@@ -1,5 +1,7 @@
 """kc programs of any size, for the figures on growth."""
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -101,3 +103,15 @@ GROWING = {
     "workloads, and a tenth as many pools": (pools_and_workloads, list(MACHINES)),
     "subnets, and a tenth as many pools": (pools_and_subnets, ["aws"]),
 }
+
+
+def crowded_state(megabytes: int) -> str:
+    """The state of a cluster, and of as many roles, groups and subnets in other modules as make it that large."""
+    state = json.loads((EXAMPLES.parent / "tests/states/aws.tfstate").read_text())
+    kinds = "aws_iam_role", "aws_iam_role_policy_attachment", "aws_security_group", "aws_subnet"
+    models = json.dumps([each for each in state["resources"] if each["type"] in kinds])
+    for number in range(megabytes * 1_000_000 // len(models)):
+        text = re.sub(r"\bdemo|(?<=-)0[0-9a-f]{7}", f"{number:08x}", models)
+        text = re.sub(r"\b(sg|subnet|vpc)-", rf"\1-{number:x}", text)
+        state["resources"] += [each | {"module": f"module.team_{number}"} for each in json.loads(text)]
+    return json.dumps(state)

@@ -17,6 +17,8 @@ CONCERNS = {
     "terraform.module": {"terraform"},
     "terraform.backend": {"terraform"},
     "terraform.providers": {"terraform"},
+    "terraform.forget": {"terraform"},
+    "manifest.release": {"terraform"},
     "pulumi.providers": {"pulumi"},
     "adopt.from": {"terraform"},
     "storage.protect": CLOUD_TARGETS,

@@ -363,8 +363,9 @@ bool diff_report_errors(const Invocation *invocation, const Secrets *secrets,
     if (errors.all.count == 0)
         return false;
     report_diagnostics(invocation, &errors, format);
-    cli_say(invocation, "%s: nothing was compared. `kc check` shows the lines.",
-            report_tally(invocation, &errors));
+    bool is_in_source = !text_equal(errors.all.items[0]->rule, "state-unreadable");
+    cli_say(invocation, "%s: nothing was compared.%s", report_tally(invocation, &errors),
+            is_in_source ? " `kc check` shows the lines." : "");
     return true;
 }
 

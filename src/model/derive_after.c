@@ -66,7 +66,7 @@ static const Head *find_block(Derivation *derivation, const Head *waiter, const 
             return found;
         error =
             diagnostic_error(derivation->diagnostics, "dangling-name", name->span, "there is no %s%s \"%s\"",
-                             kind, text_equal(kind, "resource") ? " block" : "", label);
+                             kind, strcmp(kind, "resource") == 0 ? " block" : "", label);
         if (text_equal(kind, "resource"))
             diagnostic_help(error,
                             "name a `resource` block, as \"resource.TYPE.NAME\". To wait for a resource that "

@@ -84,7 +84,7 @@ typedef struct {
     Setting cidr /* a list */, id, project, pods, services, dns_ip, control_plane, peers, plugin,
         network_policy;
     Setting prefix_delegation, flow_logs, default_route;
-    Setting ip_family, ipv6_ranges, default_egress;
+    Setting ip_family, ipv6_ranges, ipv6_egress, default_egress;
     Setting flow_log_key, flow_log_bucket, default_ingress, default_security_group, tags;
     Setting dns_servers, dns_domain, ntp_servers, remote_nodes, remote_pods;
     Setting private_route_tables, public_route_tables;

@@ -258,7 +258,7 @@ static void compare_release_values(Comparison *comparison, const Term *arguments
     const Term *was = state_release_values(comparison->arena, release);
     const Term *now = pair.new ? pair.new : term_map(comparison->arena);
     Terms files = state_items(release, "values");
-    bool is_encoded = !state_has(release, "set") && !state_has(release, "set_sensitive") &&
+    bool is_encoded = !state_has(release, "set") && !state_has(release, "set_list") && !state_has(release, "set_sensitive") &&
                       files.count <= 1U + term_is_secret(now);
     EACH (const Term, file, files)
         is_encoded &= text_starts_with(term_text(file), "\"");
@@ -277,10 +277,10 @@ Gaps forecast_gaps(const Forecast *forecast, const Node *node, Stored *resource)
         compare_release_values(&comparison, arguments);
         Strings apart = text_split(arena, "values set_wo_revision", " ");
         list_add_all(arena, &comparison.ignored, apart);
-        if (!state_inside(arguments, "set") && state_release_values(arena, resource))
-            list_add(arena, &comparison.ignored, "set");
-        if (!state_inside(arguments, "set_sensitive") && state_release_values(arena, resource))
-            list_add(arena, &comparison.ignored, "set_sensitive");
+        Strings merged = text_split(arena, "set set_list set_sensitive", " ");
+        EACH (const char, part, merged)
+            if (!state_inside(arguments, part) && state_release_values(arena, resource))
+                list_add(arena, &comparison.ignored, part);
     }
     compare_members(&comparison, &(Pair){node->facts, "", .old = state_attributes(resource), .new = arguments});
     if (forecast->cloud->all_tags)

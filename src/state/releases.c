@@ -1,6 +1,8 @@
 // The values of a Helm release, which a state has in several parts.
 #include "state/state.h"
 
+#include <stdlib.h>
+
 // As Helm merges two values files. Unlike in a patch, a null stays, since it erases a default of the chart.
 static void merge_into(Term *base, const Term *over) {
     EACH_TERM_ENTRY (entry, over) {
@@ -12,15 +14,22 @@ static void merge_into(Term *base, const Term *over) {
     }
 }
 
-// What `helm --set` makes of a value. NULL where it has a syntax of its own, as for a list.
-static Term *typed_value(Arena *arena, const Term *entry, bool secret) {
-    const Term *given = state_inside(entry, "value");
+// What `helm --set` makes of a value. NULL where it has a syntax of its own, as for several settings in one.
+static Term *typed_value(Arena *arena, const Term *given, const char *type, bool secret) {
+    if (given && given->kind == TERM_LIST) {
+        Term *list = term_list(arena);
+        EACH (const Term, item, given->items)
+            term_append(list, typed_value(arena, item, type, secret));
+        return list->items.count == given->items.count ? list : NULL;
+    }
     const char *text = given && term_scalar_text(given) ? term_scalar_text(given) : "";
-    const char *type = state_text_inside(entry, "type");
     bool is_typed = !type || text_equal(type, "auto");
+    if (!text_equal(type, "literal")) {
+        if (*text == '{' || strpbrk(text_replace(arena, text, "\\,", ""), ",\\"))
+            return NULL;
+        text = text_replace(arena, text, "\\,", ",");
+    }
     int64_t number = 0;
-    if (!text_equal(type, "literal") && (*text == '{' || strpbrk(text, ",\\")))
-        return NULL;
     Term *value = is_typed && text_among(text, "true false") ? term_bool(arena, *text == 't')
                   : is_typed && text_equal(text, "null")     ? term_null(arena)
                   : is_typed && (*text != '0' || !text[1]) && text_to_integer(text, &number)
@@ -30,21 +39,39 @@ static Term *typed_value(Arena *arena, const Term *entry, bool secret) {
     return value;
 }
 
+// `whole`, which may be NULL, with `value` at `path`. NULL for a path that leaves a hole in a list.
+static Term *with_value_at(Arena *arena, Term *whole, const char *path, Term *value) {
+    if (!*path)
+        return value;
+    if (*path != '[') {
+        path += *path == '.';
+        size_t length = strcspn(path, ".[");
+        const char *key = text_replace(arena, text_copy(arena, path, length), "\n", ".");
+        whole = whole && whole->kind == TERM_MAP ? whole : term_map(arena);
+        Term *part = length > 0 ? with_value_at(arena, term_get(whole, key), path + length, value) : NULL;
+        term_put(whole, key, part);
+        return part ? whole : NULL;
+    }
+    char *end = NULL;
+    size_t index = strtoul(path + 1, &end, 10);
+    whole = whole && whole->kind == TERM_LIST ? whole : term_list(arena);
+    if (*end != ']' || index > whole->items.count)
+        return NULL;
+    if (index == whole->items.count)
+        term_append(whole, term_null(arena));
+    Term *item = with_value_at(arena, whole->items.items[index], end + 1, value);
+    whole->items.items[index] = item ? item : term_null(arena);
+    return item ? whole : NULL;
+}
+
 // A name has dots between its steps, and "\." within one.
 static bool apply_setting(Term *values, const Term *entry, bool secret) {
+    enum { LONGEST_NAME = 256 }; // which bounds how deep it leads
     Arena *arena = values->arena;
     const char *name = term_text(state_inside(entry, "name"));
-    Term *value = typed_value(arena, entry, secret);
-    if (!name || !value || strpbrk(name, "[\n"))
-        return false;
-    Strings steps = text_split(arena, text_replace(arena, name, "\\.", "\n"), ".");
-    for (size_t i = steps.count; i-- > 0;) {
-        Term *outer = term_map(arena);
-        term_put(outer, text_replace(arena, steps.items[i], "\n", "."), value);
-        value = outer;
-    }
-    merge_into(values, value);
-    return true;
+    Term *value = typed_value(arena, state_inside(entry, "value"), state_text_inside(entry, "type"), secret);
+    return name && value && !strchr(name, '\n') && strlen(name) <= LONGEST_NAME &&
+           with_value_at(arena, values, text_replace(arena, name, "\\.", "\n"), value) == values;
 }
 
 static Term *merged_files(Arena *arena, Stored *release) {
@@ -61,11 +88,12 @@ static Term *merged_files(Arena *arena, Stored *release) {
 }
 
 Term *state_release_values(Arena *arena, Stored *release) {
-    Term *values = state_has(release, "set_list") ? NULL : merged_files(arena, release);
-    for (int secret = 0; secret <= 1 && values; secret++) {
-        Terms settings = state_items(release, secret ? "set_sensitive" : "set");
+    static const char *const parts[] = {"set", "set_list", "set_sensitive"}; // in the provider's order
+    Term *values = state_has(release, "set_wo_revision") ? NULL : merged_files(arena, release);
+    for (size_t i = 0; i < COUNT_OF(parts) && values; i++) {
+        Terms settings = state_items(release, parts[i]);
         EACH (const Term, setting, settings)
-            if (!apply_setting(values, setting, secret))
+            if (!apply_setting(values, setting, text_ends_with(parts[i], "sensitive")))
                 return NULL;
     }
     return values;

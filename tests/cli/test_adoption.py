@@ -104,7 +104,10 @@ def test_an_id_stays_text(project):
         ('adopt "aws_vpc.this" { from = "aws_vpc.this" }', "adopt"),
         ('targets = "pulumi", adopt "aws_vpc.this" { from = "aws_vpc.main" }', "field-not-applicable"),
         ('adopt "aws_subnet.private_a" { id = "s" }, adopt "aws_subnet.private_b" { id = "s" }', "adopt"),
-        ('secret app { data = { a = "b" } }, adopt "Secret.default/app" { id = "default/app" }', "adopt"),
+        (
+            'in_cluster = "gitops", namespace shop {}, adopt "Namespace.shop" { id = "shop" }',
+            "adopt",
+        ),
     ],
 )
 def test_refusals(project, body, rule):

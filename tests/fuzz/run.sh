@@ -6,7 +6,9 @@ build="$1"
 target="$2"
 corpus="$build/corpus/$target"
 ending=kc
+longest=12000
 [ "$target" = import ] && ending=yaml
+[ "$target" = state ] && ending=tfstate longest=120000
 
 mkdir -p "$corpus"
 find examples data tests -name "*.$ending" ! -path 'tests/golden/expected/*' ! -path '*/generated/*' |
@@ -15,7 +17,7 @@ find examples data tests -name "*.$ending" ! -path 'tests/golden/expected/*' ! -
     done
 
 # Under the sanitizers, reaching one of kc's own limits takes this much time and memory.
-if "$build/tests/fuzz/$target" "$corpus" -max_total_time="$3" -max_len=12000 -timeout=120 -rss_limit_mb=6000 \
+if "$build/tests/fuzz/$target" "$corpus" -max_total_time="$3" -max_len="$longest" -timeout=120 -rss_limit_mb=6000 \
     -artifact_prefix="$build/$target-" >"$build/$target.log" 2>&1; then
     echo "$target: $(tail -n 1 "$build/$target.log")"
 else

@@ -1,13 +1,15 @@
-"""The round trip: apply a program, import the state, compile that, and plan."""
+"""Imports a state, and has the real providers plan the program against it."""
 
 import contextlib
 import json
+import re
 
-from harness import run_kc
+from harness import run, run_kc
+from support.states import value_in
 from verify.lives.site import Site
 from verify.modules import CHART_SOURCE
 from verify.programs import compile_files
-from verify.tools import scratch
+from verify.tools import Rejected, scratch, shared_material
 
 # What random_string has where kc's output does not say.
 RANDOM_DEFAULTS = {"lower": True, "upper": True, "numeric": True, "special": True, "override_special": None}
@@ -45,27 +47,64 @@ def imported(state, *flags):
     return path, result.stdout, result.stderr
 
 
-def value_in(state, description):
-    """The secret that an input of an import stands for, by what its description says."""
-    path, _, address = description.removeprefix("The value of ").rpartition(" in ")
-    (resource,) = (each for each in state["resources"] if f"{each['type']}.{each['name']}" == address)
-    value = resource["instances"][0]["attributes"]
-    steps = ["data", path.removeprefix("data.")] if path.startswith("data.") else path.split(".")
-    for step in steps:
-        value = value[0] if isinstance(value, list) else value
-        value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
 def site_for(cluster):
     text = "".join(path.read_text() for path in cluster.folder.glob("terraform*/*.tf"))
     return contextlib.closing(Site(cluster.cloud, '"helm_release"' in text or '"kubernetes_' in text))
 
 
 def changes_after_import(site, edit=lambda text: text):
-    """Imports what the site has applied, and gives the plan of that program and the state's file."""
+    """Imports what the site has applied, and tells what a plan of that program would change."""
     state = real_state(site)
-    path, program, _ = imported(state)
+    _, program, _ = imported(state)
     (cluster,) = compile_files("imported", {"cluster.kc": edit(program)})
     site.load(cluster, lambda description: value_in(state, description))
-    return site.plan(), path, cluster
+    return real_changes(site, site.plan())
+
+
+def real_changes(site, outcome):
+    """The plan's actions, but for an update that only marks a value as sensitive.
+
+    A state does not hold the folder of a local chart, so the import leaves such a release, and says so.
+    """
+    if outcome.errors or not outcome.actions:
+        return outcome.errors
+    shown = json.loads(site.terraform(site.root_of(site.modules[0]), "show", "-json", "plan"))
+    changes = {each["address"]: each["change"] for each in shown["resource_changes"]}
+    return [
+        f"{address}: {actions}"
+        for address, actions in outcome.actions.items()
+        if (actions != ["update"] or changes[address]["before"] != changes[address]["after"])
+        and (actions != ["forget"] or not changes[address]["before"].get("chart", "").endswith(".tgz"))
+    ]
+
+
+def replanned(cloud, state, root, inputs):
+    """The real provider's plan with no refresh: by address, the action and the paths that change."""
+    scripts = shared_material("stand-ins")
+    command = [scripts / "replan-aws"] if cloud == "aws" else [scripts / "replan", cloud]
+    path = scratch("replan") / "terraform.tfstate"
+    path.write_text(json.dumps(state | {"resources": [each for each in state["resources"] if each["type"] != "null_resource"]}))
+    done = run([*command, path, root], env={f"TF_VAR_{name}": value for name, value in inputs.items()}, timeout=600)
+    if done.returncode:
+        raise Rejected(done.stderr[-3000:])
+    lines = re.findall(r'(?m)^(create|update|replace|delete|forget) ((?:[^\s"]|"[^"]*")+)(.*)', done.stdout)
+    return {address: (action, paths.split()) for action, address, paths in lines}
+
+
+def forecast(path, source):
+    """What `kc diff --state` says: the effects by address, without moves."""
+    changes = json.loads(run_kc("diff", "--format=json", "--state", path, source).stdout)["changes"]
+    effects = {}
+    for effect in (each for change in changes for each in change["resources"]):
+        if effect["action"] != "move":
+            effects.setdefault(effect["address"], []).append(effect)
+    return effects
+
+
+def milder_than(plan, effects):
+    """What the plan does that kc has not foreseen, or has put too mildly."""
+    for address, (action, paths) in plan.items():
+        told = effects.get(address, [])
+        fits = {"replace": ("replace",), "delete": ("delete",)}.get(action)
+        if not any(not fits or each["action"] in fits or each["impact"] == "unknown" for each in told):
+            yield f"kc is milder: the provider would {action} {address} {paths}, and kc says {told}"

@@ -84,6 +84,8 @@ const FieldSchema aws_network_fields[] = {
      .example = "true",
      .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
             "is `\"ipv6\"`)."},
+    {FIELD(Network, ipv6_egress, TYPE_BOOL), .fallback = "true", .example = "false",
+     .doc = "Gives private subnets that have IPv6 ranges and NAT a way out over IPv6, through an egress-only gateway."},
     {"hostnames", TYPE_WORD, .to = {"aws_subnet", "private_dns_hostname_type_on_launch", .off = "ip-name"},
      .words = "ip-name resource-name", .example = "\"resource-name\"",
      .doc = "Whether machines in the subnets that kc creates are named after their address or their id "

@@ -51,7 +51,7 @@ static const char *place_of(Stored *cluster, const char *argument) {
 
 static const char *tenant_of(Stored *cluster) {
     const char *tenant = state_text(cluster, "identity.tenant_id");
-    return tenant ? tenant : state_text(cluster, "azure_active_directory_role_based_access_control.tenant_id");
+    return tenant ? tenant : state_text(state_linked(cluster, "identity.identity_ids"), "tenant_id");
 }
 
 // The id of what a lookup names in the cluster's subscription, or NULL.

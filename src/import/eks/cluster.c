@@ -86,6 +86,16 @@ static void sketch_parts(Takeover *takeover) {
             takeover_bring(takeover, role);
 }
 
+static bool lacks_kcs_tags(const Takeover *takeover) {
+    static const char *const named[] = {"aws_vpc.this", "aws_security_group.api", "aws_kms_key.secrets"};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        Stored *resource = state_at_address(takeover->state, named[i]);
+        if (resource && !state_has(resource, "tags.Name"))
+            return true;
+    }
+    return false;
+}
+
 static void sketch(Takeover *takeover) {
     Stored *cluster = takeover->cluster;
     Draft *block = takeover->block;
@@ -102,9 +112,10 @@ static void sketch(Takeover *takeover) {
         takeover_keep(takeover, takeover_flag(block, "bootstrap_addons", true));
     if (!takeover->is_own) {
         takeover_flag(block, "kc_labels", false);
-        takeover_flag(block, "kc_tags", false);
         takeover_flag(block, "node_entries", false);
     }
+    if (!takeover->is_own || lacks_kcs_tags(takeover))
+        takeover_flag(block, "kc_tags", false);
     sketch_roles(takeover, is_auto);
     sketch_key(takeover);
     sketch_logs(takeover);
@@ -184,6 +195,7 @@ static const Reading READINGS[] = {
     {"network.subnet.tags", "aws_subnet", "tags"},
     {"network.gateway_tags", "aws_internet_gateway", "tags"},
     {"network.nat.tags", "aws_nat_gateway", "tags"},
+    {"network.ipv6_egress", "aws_egress_only_internet_gateway", SURPLUS, .code = "false"},
     {"network.default_security_group", "aws_default_security_group", SURPLUS, .code = "false"},
     {"network.security_group.tags", "aws_security_group", "tags", .only = "nodes"},
     {"api.security_group.tags", "aws_security_group", "tags", .only = "api"},
@@ -195,6 +207,7 @@ static const Reading READINGS[] = {
     {"pool.launch_template.description", TEMPLATE, "description"},
     {"pool.sort_machines", NODE_GROUP, "instance_types", .code = "false"},
     {"pool.sort_machines", SCALING_GROUP, "mixed_instances_policy.launch_template.override", .code = "false"},
+    {"kc_labels", NODE_GROUP, "labels", .code = "false"},
     {"pool.gpu.driver", NODE_GROUP, "ami_type", .code = "\"none\""},
     {"pool.windows_edition", NODE_GROUP, "ami_type"},
     {"pool.version", NODE_GROUP, "version"},

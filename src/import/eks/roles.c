@@ -102,7 +102,8 @@ static const char *trusted_account(const Takeover *takeover, Stored *role) {
 static bool is_addons_own(const Takeover *takeover, const Stored *resource) {
     if (!takeover->is_own || !text_starts_with(resource->name, "addon_"))
         return false;
-    return state_at_address(takeover->state, text_format(takeover->arena, "aws_eks_addon.%s", resource->name + strlen("addon_")));
+    const char *addon = resource->name + strlen("addon_");
+    return state_at_address(takeover->state, text_format(takeover->arena, text_equal(addon, "autoscaler") ? "helm_release.%s" : "aws_eks_addon.%s", addon));
 }
 
 static void sketch_addon_roles(Takeover *takeover) {

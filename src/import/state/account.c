@@ -164,6 +164,21 @@ static void report_inputs(const Import *import) {
                         "give Terraform the present value of each, as in TF_VAR_%s; its description says where the state has it", names.items[0]);
 }
 
+// Another state may read them, and a program has outputs of its own only.
+static void report_outputs(const Import *import, Takeover *const *takeovers) {
+    Strings lost = {0};
+    EACH (const char, name, import->state->outputs) {
+        bool stays = import->request->as_module;
+        EACH (const Node, node, takeovers[0]->work->trial->forecast.graph->nodes)
+            stays |= node->kind == NODE_OUTPUT && text_equal(node->name, name);
+        if (!stays)
+            list_add(import->request->arena, &lost, name);
+    }
+    if (lost.count > 0)
+        diagnostic_help(warn(import, "import-left-behind", text_format(import->request->arena, "the first apply takes %s out of the state's outputs", listed(import->request->arena, lost))),
+                        "if anything reads one, as `terraform_remote_state` does, add an `output` block for it");
+}
+
 void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t count, ImportTally *tally) {
     Arena *arena = import->request->arena;
     Strings left = {0}, helpers = {0}, deposed = {0};
@@ -187,6 +202,7 @@ void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t co
     tally->left = left.count;
     tally->helpers = helpers.count;
     report_inputs(import);
+    report_outputs(import, takeovers);
     if (deposed.count > 0)
         diagnostic_help(warn(import, "import-unfinished", text_format(arena, "the next apply deletes what is left of an earlier %s", listed(arena, deposed))),
                         "a replacement has not finished: apply the old configuration, and import again");

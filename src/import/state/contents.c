@@ -34,6 +34,7 @@ static void take_chart(Takeover *takeover, Stored *release) {
         phrase_add(files, work_secret(takeover, release, text_format(takeover->arena, "values[%zu]", file_index), file));
     phrase_put(set, "values", files);
     phrase_put(set, "set", work_argument(takeover, release, "set", state_value(release, "set")));
+    phrase_put(set, "set_list", work_argument(takeover, release, "set_list", state_value(release, "set_list")));
     phrase_put(set, "set_sensitive", work_argument(takeover, release, "set_sensitive", state_value(release, "set_sensitive")));
     draft_set(patch, "terraform", set);
 }
@@ -70,7 +71,7 @@ static void take_own_objects(Takeover *takeover, Stored *release, const Term *ob
     bundle = text_starts_with(bundle, RECORDS) ? bundle + strlen(RECORDS) : NULL;
     EACH_TERM_ENTRY (entry, objects) {
         const char *kind = state_text_inside(entry->value, "kind");
-        if (!bundle || !strchr(bundle, '-'))
+        if (!bundle)
             return;
         if (text_equal(kind, "Namespace") && state_has(release, "take_ownership")) {
             take_namespace(takeover, release, state_inside(entry->value, "metadata"), true);

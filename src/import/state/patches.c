@@ -31,6 +31,8 @@ const char *work_excuse(const Takeover *takeover, const Outcome *outcome, const 
         return "kc spells the same values otherwise";
     if (takeover->is_own || outcome->node->declared)
         return NULL;
+    if (outcome->node->kind == NODE_CHART && text_among(gap->path, "create_namespace dependency_update upgrade_install"))
+        return "that counts only when a release is first installed, or its chart is a folder";
     bool is_selected = takeover->service->selected_types && text_among(outcome->node->type, takeover->service->selected_types);
     bool is_working = is_selected && (loses_tag(takeover, gap, true) || gains_working_tag(takeover, gap));
     // A pool's tags may be those of its machines.

@@ -94,7 +94,7 @@ static const char *wanted_name(const Takeover *takeover, Stored *resource) {
         return resource->name;
     // A part is called after its owner, and after what tells it from the other parts of that.
     static const char *const owners[] = {"role", "security_group_id", "route_table_id", "rule"};
-    static const char *const names[] = {"policy_arn", "tags.Name", "account_id", "name", "role_definition_name", "role", "key"};
+    static const char *const names[] = {"policy_arn", "tags.Name", "account_id", "name", "role_definition_name", "role", "key", "service"};
     const char *name = NULL, *owner = NULL;
     for (size_t i = 0; i < COUNT_OF(owners) && !owner; i++) {
         const Draft *block = takeover_block_of(takeover, state_linked(resource, owners[i]));

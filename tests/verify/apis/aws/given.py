@@ -116,7 +116,12 @@ class Given:
         for arn in ROLE.findall(self.text):
             if arn.rpartition("/")[2] not in own:
                 iam.give_role(arn)
-        for name in written_values(module, "data", "aws_iam_instance_profile", "name"):
+        profiles = written_values(module, "data", "aws_iam_instance_profile", "name")
+        for lookup in module.tree.each("data"):  # an input may be an ARN, of which the look-up takes the end
+            if lookup.labels[0] == "aws_iam_instance_profile":
+                inputs = re.findall(r"\bvar\.[\w-]+", lookup.attributes["name"])
+                profiles += [module.value_of(each).rpartition("/")[2] for each in inputs]
+        for name in set(profiles):
             iam.give_profile(name, f"of-{name}")
         self.cloud.keys.given |= set(written_values(module, "data", "aws_kms_key", "key_id"))
 
