@@ -147,6 +147,7 @@ format:
 
 provider-table:
 	scripts/provider_table.py
+	scripts/provider-plans.sh
 
 clean:
 	rm -rf $(BUILD)

@@ -187,3 +187,9 @@ def derive():
             rows += rows_of(plugin, name, unanswered)
         plugin.server.stop()
     return HEADER + "".join(sorted(rows)), unanswered
+
+
+if __name__ == "__main__":
+    table, blocks = derive()
+    TABLE.write_text(table)
+    print("No plan for these, of which the table has only what the schema says:", *blocks)
