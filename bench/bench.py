@@ -207,9 +207,13 @@ def plans(bench: Bench) -> Rows:
         source = bench.write(output_of(importing))
         output_of(bench.compile(source))
         cloud = state.name.partition("-")[0]
-        replan: Command = [shared / "stand-ins/replan-aws"] if cloud == "aws" else [shared / "stand-ins/replan", cloud]
+        replan: Command = (
+            [shared / "stand-ins/replan-aws"] if cloud == "aws" else [shared / "stand-ins/replan", cloud]
+        )
         plan = 1000 * cost_of(bench, [*replan, state, *source.parent.glob("generated/*/terraform")])[0]
-        times = median_ms(bench, [importing, [bench.build / "kc", "diff", "--state", state, source]], "--runs=3")
+        times = median_ms(
+            bench, [importing, [bench.build / "kc", "diff", "--state", state, source]], "--runs=3"
+        )
         leads.append(plan / times[1])
         yield [f"`{state.stem}`", *(f"{time:,.0f} ms" for time in (*times, plan)), f"{leads[-1]:,.0f}"]
     if not leads:
@@ -224,11 +228,20 @@ def states(bench: Bench) -> Rows:
         state = bench.write(programs.crowded_state(megabytes))
         importing: Command = [bench.build / "kc", "import", state]
         source = bench.write(output_of(importing))
-        row = [cost_of(bench, command) for command in (importing, [bench.build / "kc", "diff", "--state", state, source])]
+        row = [
+            cost_of(bench, command)
+            for command in (importing, [bench.build / "kc", "diff", "--state", state, source])
+        ]
         costs += row
         yield [f"{megabytes} MB", *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in row)]
-    worst = max(after / before for small, large in zip(costs[:2], costs[2:], strict=True) for before, after in zip(small, large, strict=True))
-    bench.limits.append(Limit("Growth in time or memory, for ten times the state", worst, most=MOST_STATE_GROWTH))
+    worst = max(
+        after / before
+        for small, large in zip(costs[:2], costs[2:], strict=True)
+        for before, after in zip(small, large, strict=True)
+    )
+    bench.limits.append(
+        Limit("Growth in time or memory, for ten times the state", worst, most=MOST_STATE_GROWTH)
+    )
 
 
 def limits(bench: Bench) -> Rows:

@@ -63,7 +63,8 @@ bool credential_is_in_text(Arena *arena, const char *text) {
     if (strstr(text, "PRIVATE KEY-----"))
         return true;
     for (const char *mark = strpbrk(text, "=: "); mark; mark = strpbrk(mark + 1, "=: ")) {
-        const char *url = text_starts_with(mark, "://") ? text_copy(arena, mark, strcspn(mark, " \"'\n")) : NULL;
+        const char *url =
+            text_starts_with(mark, "://") ? text_copy(arena, mark, strcspn(mark, " \"'\n")) : NULL;
         bool is_web = (mark - text >= 4 && text_starts_with(mark - 4, "http")) ||
                       (mark - text >= 5 && text_starts_with(mark - 5, "https"));
         if (url ? credential_is_in_url(text_format(arena, "%s%s", is_web ? "http" : "", url))
@@ -75,7 +76,8 @@ bool credential_is_in_text(Arena *arena, const char *text) {
 
 // What comes from a variable or a command is fetched by the machine, and is not in the script.
 bool credential_may_be_in_script(Arena *arena, const char *script) {
-    static const char *const WORDS[] = {"secret", "token", "passw", "apikey", "privatekey", "licensekey", "bearer"};
+    static const char *const WORDS[] = {"secret",     "token",      "passw", "apikey",
+                                        "privatekey", "licensekey", "bearer"};
     Strings lines = text_split(arena, script, "\n");
     EACH (const char, line, lines) {
         const char *bare = text_squeezed(arena, line);

@@ -25,9 +25,9 @@ static FileContent refusal(const char *problem, const char *remedy) {
 
 FileContent files_too_large(Arena *arena, size_t limit) {
     return refusal(text_format(arena, "it is larger than the limit of %zu MiB", limit >> 20),
-                   limit == MAX_STATE_BYTES
-                       ? "give kc a copy of the state, from which `terraform state rm -state=COPY` has taken other things"
-                       : "split it into smaller files");
+                   limit == MAX_STATE_BYTES ? "give kc a copy of the state, from which `terraform state rm "
+                                              "-state=COPY` has taken other things"
+                                            : "split it into smaller files");
 }
 
 static FileContent system_refusal(Arena *arena, int error) {
@@ -90,7 +90,8 @@ static FileContent read_from_disk(const Files *files, Arena *arena, const char *
     FileContent place = locate(files, arena, path);
     if (!place.identity)
         return place;
-    FileContent content = read_regular_file(arena, place.identity, files->limit ? files->limit : MAX_FILE_BYTES);
+    FileContent content =
+        read_regular_file(arena, place.identity, files->limit ? files->limit : MAX_FILE_BYTES);
     content.identity = place.identity;
     return content;
 }

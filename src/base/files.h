@@ -26,7 +26,7 @@ typedef struct Files {
     void *context;
     FolderContent (*list)(const struct Files *files, Arena *arena,
                           const char *path); // NULL if it has no folders
-    size_t limit; // of a file on the disk, in bytes; 0 is MAX_FILE_BYTES
+    size_t limit;                            // of a file on the disk, in bytes; 0 is MAX_FILE_BYTES
 } Files;
 
 FolderContent files_list(const Files *files, Arena *arena, const char *path);

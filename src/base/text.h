@@ -69,7 +69,7 @@ bool text_to_integer(const char *text, int64_t *number);
 // `name` if it fits in `limit` characters, else its start and a hash of the whole.
 const char *text_shorten(Arena *arena, const char *name, size_t limit);
 
-const char *text_base64(Arena *arena, const char *text); // with padding, as in RFC 4648, section 4
+const char *text_base64(Arena *arena, const char *text);      // with padding, as in RFC 4648, section 4
 const char *text_from_base64(Arena *arena, const char *code); // NULL unless that gives text without a NUL
 
 // Text built piece by piece. Start with `Buffer out = {.arena = arena}`.

@@ -111,27 +111,33 @@ static void forget_address(Check *check) {
         if (setting_known(address) && !is_module_address(address->text) &&
             (strchr(address->text, '[') || !type_in_address(check->arena, address->text) ||
              text_starts_with(address->text, "data.")))
-            diagnostic_help(check_refuse(check, address, "this is not an address that a `removed` block takes"),
-                            "copy it from `terraform state list`, and leave out the keys in brackets, as in "
-                            "\"module.old.TYPE.NAME\" or \"module.old\"");
+            diagnostic_help(
+                check_refuse(check, address, "this is not an address that a `removed` block takes"),
+                "copy it from `terraform state list`, and leave out the keys in brackets, as in "
+                "\"module.old.TYPE.NAME\" or \"module.old\"");
 }
 
 static void forget_generated(Check *check) {
     EACH (const Setting, address, check->cluster->terraform.forget.items)
         EACH (const Node, node, check->graph->nodes)
             if (!check->cluster->terraform.module.flag && text_equal(address->text, node_address(node)))
-                diagnostic_help(check_refuse(check, address, "kc generates %s, so Terraform cannot forget it", address->text),
-                                "remove this, or move the other resource aside with `terraform state mv` and name its new address");
+                diagnostic_help(check_refuse(check, address, "kc generates %s, so Terraform cannot forget it",
+                                             address->text),
+                                "remove this, or move the other resource aside with `terraform state mv` and "
+                                "name its new address");
 }
 
 static void release_name(Check *check) {
     enum { LONGEST = 44 };
     EACH (const Manifest, manifest, check->cluster->manifests) {
         const char *name = manifest->release.text;
-        if (setting_known(&manifest->release) && (!text_is_all_of(name, "abcdefghijklmnopqrstuvwxyz0123456789-") ||
-                                                  text_ends_with(name, "-") || strlen(name) > LONGEST))
-            diagnostic_help(check_refuse(check, &manifest->release, "this cannot end the name of a Helm release"),
-                            "use at most %d lower-case letters, digits and \"-\", and end in a letter or a digit", LONGEST);
+        if (setting_known(&manifest->release) &&
+            (!text_is_all_of(name, "abcdefghijklmnopqrstuvwxyz0123456789-") || text_ends_with(name, "-") ||
+             strlen(name) > LONGEST))
+            diagnostic_help(
+                check_refuse(check, &manifest->release, "this cannot end the name of a Helm release"),
+                "use at most %d lower-case letters, digits and \"-\", and end in a letter or a digit",
+                LONGEST);
     }
 }
 
@@ -177,15 +183,17 @@ static const Rule adoption_rows[] = {
                  "adopt \"aws_vpc.this\" { from = \"aws_vpc.main\" }"}},
     {"forget-address", LEVEL_ERROR, .firm = true, .check = forget_address, .check_graph = forget_generated,
      .summary = "`forget` names what Terraform cannot forget",
-     .explanation = "Each entry becomes a `removed` block. That takes the address of a module or of a resource, "
-                    "without the keys of instances, and none that the configuration still has.",
+     .explanation =
+         "Each entry becomes a `removed` block. That takes the address of a module or of a resource, "
+         "without the keys of instances, and none that the configuration still has.",
      .example = {"terraform { forget = \"module.old[0]\" }", "terraform { forget = \"module.old\" }"}},
     {"manifest-release", LEVEL_ERROR, .firm = true, .check = release_name,
      .summary = "A manifest's `release` is no name for a Helm release",
      .explanation = "Helm takes names of lower-case letters, digits and hyphens, and limits their length.",
      .source = "https://helm.sh/docs/chart_template_guide/getting_started/",
-     .example = {"manifest note { release = \"Notes\", object = { apiVersion = \"v1\", kind = \"ConfigMap\" } }",
-                 "manifest note { release = \"notes\", object = { apiVersion = \"v1\", kind = \"ConfigMap\" } }"}},
+     .example =
+         {"manifest note { release = \"Notes\", object = { apiVersion = \"v1\", kind = \"ConfigMap\" } }",
+          "manifest note { release = \"notes\", object = { apiVersion = \"v1\", kind = \"ConfigMap\" } }"}},
     {"backend-type", LEVEL_ERROR, .check = judge_backend_type,
      .summary = "Terraform has no such state backend",
      .explanation = "Backends are built into Terraform, so `terraform init` refuses any other. `cloud` "

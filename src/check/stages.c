@@ -231,11 +231,13 @@ static const Rule output_rows[] = {
 const Subject output_rules = {"The lock and the output folder", output_rows};
 
 static const Rule import_rows[] = {
-    {"import-left-behind", LEVEL_WARNING, .summary = "A key of the YAML, or a resource of the state, is not in the imported program",
-     .explanation = "kc has no field for it, or refuses its value, so the cluster that the program describes "
-                    "differs in that respect. The key is a comment in the block where it belongs. Decide "
-                    "about each one before the first apply. A resource of a state is left as it is: Terraform "
-                    "forgets it, unless you keep it in files of your own."},
+    {"import-left-behind", LEVEL_WARNING,
+     .summary = "A key of the YAML, or a resource of the state, is not in the imported program",
+     .explanation =
+         "kc has no field for it, or refuses its value, so the cluster that the program describes "
+         "differs in that respect. The key is a comment in the block where it belongs. Decide "
+         "about each one before the first apply. A resource of a state is left as it is: Terraform "
+         "forgets it, unless you keep it in files of your own."},
     {"import-retired", LEVEL_WARNING,
      .summary = "The YAML names a version, an image or a kind that is retired",
      .explanation = "The message names the nearest that works, and the program has that where it can. A live "
@@ -244,23 +246,29 @@ static const Rule import_rows[] = {
      .explanation = "A region, a name or a `${PLACEHOLDER}` that decides what kc generates has a value that "
                     "only stands in. Edit the program, or import again with `--region` or `--set`."},
     {"import-waived", LEVEL_WARNING, .summary = "The imported program waives a rule",
-     .explanation = "The cloud builds what the YAML or the state describes, and kc expects it not to work. It may all the same, "
+     .explanation = "The cloud builds what the YAML or the state describes, and kc expects it not to work. "
+                    "It may all the same, "
                     "thanks to something that the file does not show, so the program keeps it and has a "
                     "`kc:ignore` comment. Mend the cause and remove the comment if you can."},
     {"import-unfinished", LEVEL_WARNING, .summary = "The imported program needs mending",
-     .explanation = "It says what the YAML says, and kc finds a mistake in that. A comment marks the place, "
-                    "and `kc check` shows it in full. For a state, the message tells what the first apply would "
-                    "change that kc could not prevent."},
-    {"import-updates", LEVEL_WARNING, .summary = "The first apply of the imported program updates a resource in place",
-     .explanation = "The message names the resources and the arguments, and says why that does no harm. To keep "
-                    "an argument as it is, give it its present value in a `patch`."},
+     .explanation =
+         "It says what the YAML says, and kc finds a mistake in that. A comment marks the place, "
+         "and `kc check` shows it in full. For a state, the message tells what the first apply would "
+         "change that kc could not prevent."},
+    {"import-updates", LEVEL_WARNING,
+     .summary = "The first apply of the imported program updates a resource in place",
+     .explanation =
+         "The message names the resources and the arguments, and says why that does no harm. To keep "
+         "an argument as it is, give it its present value in a `patch`."},
     {"import-secret", LEVEL_WARNING, .summary = "The imported program needs a secret that the state holds",
-     .explanation = "kc copies no secret. The program has a secret `input` in its place, whose description says "
-                    "where the state has the value. Give Terraform exactly that value, or the apply changes it."},
+     .explanation =
+         "kc copies no secret. The program has a secret `input` in its place, whose description says "
+         "where the state has the value. Give Terraform exactly that value, or the apply changes it."},
     {"state-unreadable", LEVEL_ERROR, .summary = "The file is not a state that kc can read",
-     .explanation = "kc reads a state of version 4, which Terraform has written since 0.12 and OpenTofu always, "
-                    "and the output of `terraform show -json`. `terraform state pull` prints it from any backend, "
-                    "and `tofu state pull` also decrypts it."},
+     .explanation =
+         "kc reads a state of version 4, which Terraform has written since 0.12 and OpenTofu always, "
+         "and the output of `terraform show -json`. `terraform state pull` prints it from any backend, "
+         "and `tofu state pull` also decrypts it."},
     {"import-nothing", LEVEL_ERROR, .summary = "The files hold nothing that kc can import",
      .explanation =
          "`kc import` reads eksctl's `ClusterConfig`, and Karpenter's `NodePool` and `EC2NodeClass` in `v1` "

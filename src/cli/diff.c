@@ -329,9 +329,10 @@ static Status conclude(Diff *diff) {
     if (diff->run.troubled)
         return STATUS_TROUBLE;
     // A state has no warnings to compare with, and `kc check` gives them all.
-    Diagnostics warnings = cli_has(invocation, "state")
-                               ? (Diagnostics){0}
-                               : diff_report_new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
+    Diagnostics warnings =
+        cli_has(invocation, "state")
+            ? (Diagnostics){0}
+            : diff_report_new_warnings(secrets, &diff->old_diagnostics, &diff->run.diagnostics);
     diff_report_print(stdout, cli_value(invocation, "format"), cli_colours(invocation, stdout),
                       &diff->differences, &warnings);
     (void)fflush(stdout);
@@ -350,13 +351,19 @@ static void compare_with_state(Diff *diff, const char *operand) {
     const char *path = text_equal(operand, "-") ? STANDARD_INPUT : operand;
     FileContent content = sources_read_state(arena, operand);
     if (!content.bytes)
-        run_complain(&diff->run, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
-    State *state = diff->run.troubled ? NULL : state_read(arena, &diff->old_diagnostics, path, content.bytes, content.length);
+        run_complain(&diff->run, text_format(arena, "cannot read %s: %s", path, content.problem),
+                     content.remedy);
+    State *state = diff->run.troubled
+                       ? NULL
+                       : state_read(arena, &diff->old_diagnostics, path, content.bytes, content.length);
     if (!state)
         return;
-    if (!diff_against_state(&diff->differences, &diff->sides[NEW], state) && diagnostic_error_count(&diff->run.diagnostics) == 0)
-        run_complain(&diff->run, text_format(arena, "%s holds no cluster of these sources under its present name", path),
-                     "name the source that describes the cluster; if it has several, choose one with --cluster");
+    if (!diff_against_state(&diff->differences, &diff->sides[NEW], state) &&
+        diagnostic_error_count(&diff->run.diagnostics) == 0)
+        run_complain(
+            &diff->run,
+            text_format(arena, "%s holds no cluster of these sources under its present name", path),
+            "name the source that describes the cluster; if it has several, choose one with --cluster");
     state_close(state);
 }
 
@@ -365,8 +372,9 @@ static Status run_diff(const Invocation *invocation) {
     const char *base = cli_value(invocation, "base");
     const char *state = cli_value(invocation, "state");
     if (base ? state != NULL : !state && invocation->operands.count != 2)
-        return cli_complain(invocation, "usage: kc diff OLD NEW, kc diff --base REV FILE..., or kc diff --state STATE FILE",
-                            "see `kc diff --help`");
+        return cli_complain(
+            invocation, "usage: kc diff OLD NEW, kc diff --base REV FILE..., or kc diff --state STATE FILE",
+            "see `kc diff --help`");
     Diff diff = {.arena = arena,
                  .old_diagnostics = {.arena = arena},
                  .differences = {.arena = arena, .secrets = {arena}}};
@@ -396,7 +404,8 @@ const Command diff_command = {
     .operands = "FILE...",
     .summary = "tell what a change does to live clusters",
     .details = "`kc diff OLD NEW` compares two sources, or two folders of them. `kc diff --base REV FILE...` "
-               "compares sources with what they were at a git revision. `kc diff --state STATE FILE` compares a source with a "
+               "compares sources with what they were at a git revision. `kc diff --state STATE FILE` "
+               "compares a source with a "
                "Terraform state. Each change is told with its impact: "
                "whether nodes roll, a pool or the cluster is replaced, or the cloud will refuse. It needs no "
                "credentials, and writes nothing.",

@@ -95,7 +95,8 @@ static Strings resource_lines(Arena *arena, const Difference *difference) {
         list_add(arena, &lines,
                  text_format(arena, "%s %s%s", ACTIONS[effect->action], effect->address, path));
     }
-    if (lines.count > MOST_EFFECTS_SHOWN && (!difference->from_state || difference->verdict.impact == IMPACT_NONE)) {
+    if (lines.count > MOST_EFFECTS_SHOWN &&
+        (!difference->from_state || difference->verdict.impact == IMPACT_NONE)) {
         lines.items[MOST_EFFECTS_SHOWN - 1] =
             text_format(arena, "and %zu more", lines.count - MOST_EFFECTS_SHOWN + 1);
         lines.count = MOST_EFFECTS_SHOWN;

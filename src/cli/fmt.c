@@ -46,8 +46,8 @@ static void deliver(Formatting *formatting, Arena *arena, const char *path, File
 
 static void format_file(Formatting *formatting, Arena *arena, const char *path) {
     Files anywhere = files_on_disk(arena, NULL);
-    FileContent content =
-        path == STANDARD_INPUT ? sources_read_stdin(arena, MAX_FILE_BYTES) : anywhere.read(&anywhere, arena, path);
+    FileContent content = path == STANDARD_INPUT ? sources_read_stdin(arena, MAX_FILE_BYTES)
+                                                 : anywhere.read(&anywhere, arena, path);
     if (!content.bytes) {
         trouble(formatting, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
         return;

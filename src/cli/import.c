@@ -33,23 +33,27 @@ static Status refuse_flags(const Invocation *invocation, const char *flags, cons
     Strings names = text_split(invocation->arena, flags, " ");
     EACH (const char, name, names)
         if (cli_has(invocation, name))
-            return cli_complain(invocation, text_format(invocation->arena, "--%s is only for %s", name, other_input),
+            return cli_complain(invocation,
+                                text_format(invocation->arena, "--%s is only for %s", name, other_input),
                                 "leave it out");
     return STATUS_FINE;
 }
 
 static void summarise_takeover(const Invocation *invocation, const ImportTally *tally) {
     Arena *arena = invocation->arena;
-    cli_say(invocation,
-            "Imported %s: %s taken over, %zu of them with an update in place; %zu left to you; %s to be deleted. "
-            "Read the program, compile it, and read the plan.",
-            text_counted(arena, tally->clusters, "cluster"), text_counted(arena, tally->taken, "resource"),
-            tally->updated, tally->left, text_counted(arena, tally->helpers, "helper"));
+    cli_say(
+        invocation,
+        "Imported %s: %s taken over, %zu of them with an update in place; %zu left to you; %s to be deleted. "
+        "Read the program, compile it, and read the plan.",
+        text_counted(arena, tally->clusters, "cluster"), text_counted(arena, tally->taken, "resource"),
+        tally->updated, tally->left, text_counted(arena, tally->helpers, "helper"));
 }
 
-static Status take_over(const Invocation *invocation, ImportRequest *request, const char *path, FileContent content) {
+static Status take_over(const Invocation *invocation, ImportRequest *request, const char *path,
+                        FileContent content) {
     if (invocation->operands.count > 1)
-        return cli_complain(invocation, text_format(invocation->arena, "%s is a state, which kc imports by itself", path),
+        return cli_complain(invocation,
+                            text_format(invocation->arena, "%s is a state, which kc imports by itself", path),
                             "give it as the only file");
     if (refuse_flags(invocation, "region kubernetes-version set", "YAML") != STATUS_FINE)
         return STATUS_TROUBLE;
@@ -66,12 +70,14 @@ static Status take_over(const Invocation *invocation, ImportRequest *request, co
     return report_fails(invocation, request->diagnostics) ? STATUS_PROBLEM : STATUS_FINE;
 }
 
-static Status add_source(const Invocation *invocation, ImportRequest *request, const char *path, FileContent content) {
+static Status add_source(const Invocation *invocation, ImportRequest *request, const char *path,
+                         FileContent content) {
     Arena *arena = invocation->arena;
     if (content.length > MAX_FILE_BYTES)
         content = files_too_large(arena, MAX_FILE_BYTES);
     if (!content.bytes)
-        return cli_complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem), content.remedy);
+        return cli_complain(invocation, text_format(arena, "cannot read %s: %s", path, content.problem),
+                            content.remedy);
     const Source *source = files_decode(arena, request->diagnostics, path, content.bytes, content.length);
     if (source)
         list_add(arena, &request->sources, source);
@@ -111,7 +117,8 @@ static Status import(const Invocation *invocation) {
     EACH (const char, operand, invocation->operands) {
         const char *path = text_equal(operand, "-") ? STANDARD_INPUT : operand;
         FileContent content = sources_read_state(arena, operand);
-        if (content.bytes && (state_is_meant(arena, content.bytes, content.length) || strstr(path, ".tfstate")))
+        if (content.bytes &&
+            (state_is_meant(arena, content.bytes, content.length) || strstr(path, ".tfstate")))
             return take_over(invocation, &request, path, content);
         Status read = add_source(invocation, &request, path, content);
         status = MAX(status, read);
@@ -129,7 +136,8 @@ static Status import(const Invocation *invocation) {
 
 static const Flag IMPORT_FLAGS[] = {
     {"cluster", "NAME", .repeats = true, .help = "of a state: take over only the cluster of this name"},
-    {"leave", "ADDRESS", .repeats = true, .help = "of a state: leave this resource or module to your own code"},
+    {"leave", "ADDRESS", .repeats = true,
+     .help = "of a state: leave this resource or module to your own code"},
     {"module", .help = "of a state: write a child module, for a root that goes on managing the rest"},
     {"region", "REGION", .help = "the region, for files that name none"},
     {"kubernetes-version", "VERSION", .help = "the version, for files that name none or a retired one"},
@@ -143,9 +151,11 @@ const Command import_command = {
     .operands = "FILE...",
     .summary = "turn a Terraform state, or eksctl and Karpenter YAML, into kc source",
     .details =
-        "Prints one program on standard output. From a Terraform state, or the output of `terraform show -json`, "
+        "Prints one program on standard output. From a Terraform state, or the output of `terraform show "
+        "-json`, "
         "that program takes over each EKS, AKS or GKE cluster as it runs. From YAML, it describes eksctl's "
-        "ClusterConfig and Karpenter's NodePools and node classes. Whatever it cannot carry over gets a warning. "
+        "ClusterConfig and Karpenter's NodePools and node classes. Whatever it cannot carry over gets a "
+        "warning. "
         "- reads standard input.",
     .flags = {IMPORT_FLAGS},
     .run = import,

@@ -98,7 +98,8 @@ FileContent sources_read_stdin(Arena *arena, size_t limit) {
 FileContent sources_read_state(Arena *arena, const char *operand) {
     Files anywhere = files_on_disk(arena, NULL);
     anywhere.limit = MAX_STATE_BYTES;
-    return text_equal(operand, "-") ? sources_read_stdin(arena, MAX_STATE_BYTES) : anywhere.read(&anywhere, arena, operand);
+    return text_equal(operand, "-") ? sources_read_stdin(arena, MAX_STATE_BYTES)
+                                    : anywhere.read(&anywhere, arena, operand);
 }
 
 typedef struct {

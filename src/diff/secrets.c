@@ -31,7 +31,8 @@ bool secrets_holds_named(Arena *arena, const Term *term) {
             found = found || secrets_holds_named(arena, item);
     else if (term && term->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, term)
-            found = found || credential_may_lie_below(arena, entry->key) || secrets_holds_named(arena, entry->value);
+            found = found || credential_may_lie_below(arena, entry->key) ||
+                    secrets_holds_named(arena, entry->value);
     return found;
 }
 
@@ -55,8 +56,8 @@ static void search_map(Search *search, const Value *map, bool secret, bool is_se
         const Value *name =
             text_equal(entry->key, "value") ? value_member(map, "name") : NULL; // as in a pod's env
         const char *called = name && value_is_text(name) ? name->text : entry->key;
-        bool is_credential =
-            value->kind != VALUE_MAP && value->kind != VALUE_BOOL && credential_is_named_by(search->arena, called);
+        bool is_credential = value->kind != VALUE_MAP && value->kind != VALUE_BOOL &&
+                             credential_is_named_by(search->arena, called);
         search->found |= value->kind != VALUE_BOOL && credential_may_lie_below(search->arena, called);
         search_value(search, value, secret || is_data || is_credential);
     }

@@ -28,17 +28,22 @@ static void add_group(Differences *differences, const char *cluster, const char 
             effect->values[OLD] = effect->values[NEW] = NULL;
 }
 
-static void add_effects(Differences *differences, Arena *arena, const CompiledCluster *compiled, StatePairs *pairs) {
+static void add_effects(Differences *differences, Arena *arena, const CompiledCluster *compiled,
+                        StatePairs *pairs) {
     ImpactTables tables = {.arena = arena};
     Effects effects = state_effects_find(arena, &tables, pairs);
     Map groups = {0};
     EACH (const Effect, effect, effects.all)
-        list_add(arena, map_get_or_new(arena, &groups, *effect->origin.path ? effect->origin.path : "cluster", Group), effect);
+        list_add(
+            arena,
+            map_get_or_new(arena, &groups, *effect->origin.path ? effect->origin.path : "cluster", Group),
+            effect);
     size_t first = differences->all.count;
     EACH_ENTRY (group, groups)
         add_group(differences, compiled->cluster->head.label, group->key, group->value);
     for (size_t i = first; i < differences->all.count; i++)
-        differences->all.items[i]->file = text_duplicate(differences->arena, compiled->cluster->head.span.source->path);
+        differences->all.items[i]->file =
+            text_duplicate(differences->arena, compiled->cluster->head.span.source->path);
 }
 
 bool diff_against_state(Differences *differences, const Candidates *candidates, State *state) {
@@ -49,7 +54,8 @@ bool diff_against_state(Differences *differences, const Candidates *candidates, 
         if (compiled->cluster)
             secrets_add_cluster(&differences->secrets, compiled->cluster);
         judged |= compiled->failed;
-        StatePairs pairs = compiled->failed ? (StatePairs){0} : state_pairs_find(arena, state, compiled->deployment);
+        StatePairs pairs =
+            compiled->failed ? (StatePairs){0} : state_pairs_find(arena, state, compiled->deployment);
         if (!compiled->failed && (candidates->count == 1 || state_pairs_hold_cluster(&pairs))) {
             add_effects(differences, arena, compiled, &pairs);
             judged = true;

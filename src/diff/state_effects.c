@@ -45,8 +45,8 @@ static Term *without_blanks(Arena *arena, const Term *term, bool zeros) {
 }
 
 // A row with conditions speaks for all that is below its path; one without gives way to deeper rows.
-static const ImpactRow *row_along(Judge *judge, const char *type, const Gap *gap, Transition whole, bool zeros,
-                                  bool *exact) {
+static const ImpactRow *row_along(Judge *judge, const char *type, const Gap *gap, Transition whole,
+                                  bool zeros, bool *exact) {
     Arena *arena = judge->arena;
     const ImpactRow *row = impact_of_change(judge->tables, type, "*", &whole);
     Strings steps = text_split(arena, gap->path, ".");
@@ -76,7 +76,8 @@ static const ImpactRow *row_for(Judge *judge, const Sides *sides, const Gap *gap
         const char *type = reading & 2 ? impact_table_type(sides->node) : sides->node->type;
         if ((reading & 2) && !sides->node->declared)
             break;
-        const ImpactRow *row = row_along(judge, type, gap, (Transition){old, new, old, new}, old_zeros, &exact);
+        const ImpactRow *row =
+            row_along(judge, type, gap, (Transition){old, new, old, new}, old_zeros, &exact);
         if (!exact && (!row || row->verdict.impact != IMPACT_REFUSED) &&
             plan_facts_of(judge->arena, sides->node->type, gap->path).replaces)
             row = &replaces;
@@ -95,8 +96,12 @@ static Verdict replacement_of(Judge *judge, const Sides *sides) {
 }
 
 static const char *shown(Arena *arena, const Term *value) {
-    const char *text = state_is_blank(value) && (!value || value->kind > TERM_NUMBER) ? NULL : planned_text(arena, value);
-    const char *marks[][2] = {{FORECAST_NEW, "${new}"}, {"\\u0001", "${new}"}, {FORECAST_UNKNOWN, "${unknown}"}, {"\\u0002", "${unknown}"}};
+    const char *text =
+        state_is_blank(value) && (!value || value->kind > TERM_NUMBER) ? NULL : planned_text(arena, value);
+    const char *marks[][2] = {{FORECAST_NEW, "${new}"},
+                              {"\\u0001", "${new}"},
+                              {FORECAST_UNKNOWN, "${unknown}"},
+                              {"\\u0002", "${unknown}"}};
     for (size_t i = 0; text && i < COUNT_OF(marks); i++)
         text = text_replace(arena, text, marks[i][0], marks[i][1]);
     return text;
@@ -106,9 +111,10 @@ static const char *shown(Arena *arena, const Term *value) {
 static void show_values(Judge *judge, Effect *effect, const Node *node, const Gap *gap) {
     Arena *arena = judge->arena;
     const Term *old = without_blanks(arena, gap->old, true), *new = without_blanks(arena, gap->new, true);
-    bool hidden = node->kind == NODE_OBJECT || text_among(gap->path, "values user_data configuration_values") ||
+    bool hidden = node->kind == NODE_OBJECT ||
+                  text_among(gap->path, "values user_data configuration_values") ||
                   text_starts_with(gap->path, "set") || secrets_at_path(arena, gap->path) ||
-                  (gap->old && term_is_secret(gap->old)) || (gap->new && term_is_secret(gap->new)) ||
+                  (gap->old && term_is_secret(gap->old)) || (gap->new &&term_is_secret(gap->new)) ||
                   secrets_holds_named(arena, old) || secrets_holds_named(arena, new);
     effect->values[OLD] = hidden ? NULL : shown(arena, old);
     effect->values[NEW] = hidden ? NULL : shown(arena, new);
@@ -126,13 +132,22 @@ static Effect effect_of_gap(Judge *judge, const Sides *sides, const Gap *gap) {
     if (effect.verdict.impact == IMPACT_NONE) // to the cloud, though not to the plan
         effect.verdict.impact = IMPACT_IN_PLACE;
     if (gap->kind == GAP_UNSURE)
-        effect = (Effect){effect.address, gap->path, {0}, ACTION_UPDATE,
-                          {IMPACT_UNKNOWN, "it rests on an input or a lookup, and changes only if that has another value now"},
-                          node->origin};
+        effect =
+            (Effect){effect.address,
+                     gap->path,
+                     {0},
+                     ACTION_UPDATE,
+                     {IMPACT_UNKNOWN,
+                      "it rests on an input or a lookup, and changes only if that has another value now"},
+                     node->origin};
     else if (gap->kind == GAP_UNRECORDED && effect.verdict.impact > IMPACT_IN_PLACE)
-        effect = (Effect){effect.address, gap->path, {0}, ACTION_UPDATE,
-                          {IMPACT_UNKNOWN, "the provider that wrote the state did not record it: read the plan"},
-                          node->origin};
+        effect =
+            (Effect){effect.address,
+                     gap->path,
+                     {0},
+                     ACTION_UPDATE,
+                     {IMPACT_UNKNOWN, "the provider that wrote the state did not record it: read the plan"},
+                     node->origin};
     else if (gap->kind == GAP_RESPELT && effect.verdict.impact == IMPACT_IN_PLACE)
         effect.verdict.why = "it is written otherwise, and says the same";
     if (!effect.verdict.why)
@@ -161,7 +176,9 @@ static void judge_gaps(Judge *judge, const Sides *sides, const Gaps *gaps) {
     }
     if (sides->stored->tainted || (below && below->replaced)) {
         Verdict verdict = replacement_of(judge, sides);
-        verdict.why = text_format(judge->arena, "%s; %s", sides->stored->tainted ? "it is tainted" : "what it lies in is replaced", verdict.why);
+        verdict.why = text_format(judge->arena, "%s; %s",
+                                  sides->stored->tainted ? "it is tainted" : "what it lies in is replaced",
+                                  verdict.why);
         add_whole(judge, sides->node, ACTION_REPLACE, verdict);
         fate->replaced = true;
     }
@@ -171,11 +188,17 @@ static void judge_gaps(Judge *judge, const Sides *sides, const Gaps *gaps) {
 static void judge_arrival(Judge *judge, const Node *node) {
     const ImpactRow *row = impact_of_event(judge->tables, impact_table_type(node), ".", "added");
     if (node->adoption && (node->adoption->id || node->kind == NODE_OBJECT))
-        add_whole(judge, node, ACTION_UPDATE,
-                  (Verdict){IMPACT_UNKNOWN, "it takes over what is not in this state: read the plan, which may change or replace it"});
+        add_whole(
+            judge, node, ACTION_UPDATE,
+            (Verdict){
+                IMPACT_UNKNOWN,
+                "it takes over what is not in this state: read the plan, which may change or replace it"});
     else if (node->adoption)
-        add_whole(judge, node, ACTION_CREATE,
-                  (Verdict){IMPACT_UNKNOWN, text_format(judge->arena, "the state has no %s to adopt, so the apply creates another", node->adoption->from)});
+        add_whole(
+            judge, node, ACTION_CREATE,
+            (Verdict){IMPACT_UNKNOWN,
+                      text_format(judge->arena, "the state has no %s to adopt, so the apply creates another",
+                                  node->adoption->from)});
     else
         add_whole(judge, node, ACTION_CREATE,
                   row                    ? row->verdict
@@ -184,24 +207,35 @@ static void judge_arrival(Judge *judge, const Node *node) {
 }
 
 static void note_move(Judge *judge, const Node *node, const Stored *stored) {
-    if (!text_equal(stored->address, text_format(judge->arena, "%s%s", judge->pairs->prefix, address_of(node))))
-        effects_add(&judge->effects, (Effect){node_address(node), "address", {stored->address, address_of(node)}, ACTION_MOVE,
-                                              {IMPACT_NONE, "only its address in the state changes"}, {"adopt"}});
+    if (!text_equal(stored->address,
+                    text_format(judge->arena, "%s%s", judge->pairs->prefix, address_of(node))))
+        effects_add(&judge->effects, (Effect){node_address(node),
+                                              "address",
+                                              {stored->address, address_of(node)},
+                                              ACTION_MOVE,
+                                              {IMPACT_NONE, "only its address in the state changes"},
+                                              {"adopt"}});
 }
 
 static void judge_resource(Judge *judge, const Node *node, Stored *stored) {
     const Forecast *forecast = &judge->pairs->forecast;
     Gaps gaps = forecast_gaps(forecast, node, stored);
     note_move(judge, node, stored);
-    judge_gaps(judge, &(Sides){node, stored, state_attributes(stored), forecast_arguments(forecast, node)}, &gaps);
+    judge_gaps(judge, &(Sides){node, stored, state_attributes(stored), forecast_arguments(forecast, node)},
+               &gaps);
 }
 
 // As an object, what a Secret's own resource holds.
 static const Term *secret_in(Arena *arena, Stored *stored, const Term *wanted) {
     Term *object = term_map(arena);
-    const char *paths[][2] = {{"metadata.name", "metadata.name"}, {"metadata.namespace", "metadata.namespace"},
-                              {"metadata.labels", "metadata.labels"}, {"metadata.annotations", "metadata.annotations"},
-                              {"immutable", "immutable"}, {"type", "type"}, {"data", "stringData"}, {"binary_data", "data"}};
+    const char *paths[][2] = {{"metadata.name", "metadata.name"},
+                              {"metadata.namespace", "metadata.namespace"},
+                              {"metadata.labels", "metadata.labels"},
+                              {"metadata.annotations", "metadata.annotations"},
+                              {"immutable", "immutable"},
+                              {"type", "type"},
+                              {"data", "stringData"},
+                              {"binary_data", "data"}};
     bool is_filled_in = text_equal(state_text(stored, "type"), "kubernetes.io/service-account-token");
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (state_has(stored, paths[i][0]) && !(is_filled_in && text_equal(paths[i][0], "data")))
@@ -228,13 +262,16 @@ static void judge_object(Judge *judge, const Node *node) {
         return;
     }
     if (!object && !text_equal(holder->type, "kubernetes_secret_v1")) {
-        add_whole(judge, node, ACTION_UPDATE,
-                  (Verdict){IMPACT_UNKNOWN, "it is taken over from a resource of another type, and kc cannot compare the two"});
+        add_whole(
+            judge, node, ACTION_UPDATE,
+            (Verdict){IMPACT_UNKNOWN,
+                      "it is taken over from a resource of another type, and kc cannot compare the two"});
         return;
     }
     if (object && !stays_in_release(judge->arena, node, holder))
         add_whole(judge, node, ACTION_REPLACE,
-                  (Verdict){IMPACT_REPLACES, "it goes to another Helm release, and the apply may fail and leave it deleted"});
+                  (Verdict){IMPACT_REPLACES,
+                            "it goes to another Helm release, and the apply may fail and leave it deleted"});
     if (!object)
         note_move(judge, node, holder);
     object = object ? object : secret_in(judge->arena, holder, wanted);
@@ -247,8 +284,9 @@ static void judge_object(Judge *judge, const Node *node) {
 
 static Verdict removal_of(Judge *judge, const char *type, const char *address) {
     const ImpactRow *row = impact_of_event(judge->tables, type, ".", "removed");
-    return row && row->verdict.impact > IMPACT_NONE ? row->verdict
-                                                    : (Verdict){IMPACT_REMOVES, text_format(judge->arena, "%s is deleted", address)};
+    return row && row->verdict.impact > IMPACT_NONE
+               ? row->verdict
+               : (Verdict){IMPACT_REMOVES, text_format(judge->arena, "%s is deleted", address)};
 }
 
 static void add_departure(Judge *judge, const char *address, Action action, Verdict verdict) {
@@ -259,7 +297,9 @@ static void judge_departures(Judge *judge, const Map *present) {
     const StatePairs *pairs = judge->pairs;
     EACH_ENTRY (entry, pairs->objects) {
         const char *kind = term_text(term_get(entry->value, "kind"));
-        const char *address = text_format(judge->arena, "%s.%s", kind ? kind : "", entry->key + strcspn(entry->key, "/") + (strchr(entry->key, '/') != NULL));
+        const char *address =
+            text_format(judge->arena, "%s.%s", kind ? kind : "",
+                        entry->key + strcspn(entry->key, "/") + (strchr(entry->key, '/') != NULL));
         bool stays = term_get(state_inside(entry->value, "metadata.annotations"), "helm.sh/resource-policy");
         if (!map_get(present, entry->key))
             add_departure(judge, address, stays ? ACTION_FORGET : ACTION_DELETE,
@@ -267,8 +307,10 @@ static void judge_departures(Judge *judge, const Map *present) {
                                 : removal_of(judge, kind ? kind : "", address));
     }
     EACH (const Stored, stored, pairs->forecast.state->resources) {
-        const char *own = text_starts_with(stored->address, pairs->prefix) ? stored->address + strlen(pairs->prefix) : NULL;
-        const char *address = stored->deposed ? text_format(judge->arena, "%s (deposed)", stored->address) : stored->address;
+        const char *own =
+            text_starts_with(stored->address, pairs->prefix) ? stored->address + strlen(pairs->prefix) : NULL;
+        const char *address =
+            stored->deposed ? text_format(judge->arena, "%s (deposed)", stored->address) : stored->address;
         // The backend adds two helpers of its own, which are no part of the graph.
         if (!stored->deposed && (map_get(&pairs->taken, stored->address) ||
                                  (own && text_among(own, "terraform_data.api_ready terraform_data.protect"))))
@@ -277,7 +319,8 @@ static void judge_departures(Judge *judge, const Map *present) {
             add_departure(judge, address, ACTION_FORGET,
                           (Verdict){IMPACT_IN_PLACE, "it stays as it is, and is no longer managed"});
         else if (own && state_is_helper(stored))
-            add_departure(judge, address, ACTION_DELETE, (Verdict){IMPACT_IN_PLACE, "it holds nothing in the cloud"});
+            add_departure(judge, address, ACTION_DELETE,
+                          (Verdict){IMPACT_IN_PLACE, "it holds nothing in the cloud"});
         else if (own)
             add_departure(judge, address, ACTION_DELETE, removal_of(judge, stored->type, address));
     }
@@ -288,13 +331,19 @@ static void judge_provider(Judge *judge, const Node *provider) {
     const Forecast *forecast = &judge->pairs->forecast;
     const Term *arguments = forecast_arguments(forecast, provider);
     EACH_TERM_ENTRY (entry, arguments) {
-        const char *was = forecast->cloud->place_of(forecast->cluster, entry->key), *now = state_text_inside(entry->value, "");
+        const char *was = forecast->cloud->place_of(forecast->cluster, entry->key),
+                   *now = state_text_inside(entry->value, "");
         if (!was || !now || forecast_text_fits(text_lower(judge->arena, now), text_lower(judge->arena, was)))
             continue;
-        Transition change = {term_string(judge->arena, was), term_string(judge->arena, now), arguments, arguments};
+        Transition change = {term_string(judge->arena, was), term_string(judge->arena, now), arguments,
+                             arguments};
         const ImpactRow *row = impact_of_change(judge->tables, node_address(provider), entry->key, &change);
-        effects_add(&judge->effects, (Effect){node_address(provider), entry->key, {was, now}, ACTION_UPDATE,
-                                              row ? row->verdict : effects_provider_verdict(), provider->origin});
+        effects_add(&judge->effects, (Effect){node_address(provider),
+                                              entry->key,
+                                              {was, now},
+                                              ACTION_UPDATE,
+                                              row ? row->verdict : effects_provider_verdict(),
+                                              provider->origin});
     }
 }
 

@@ -38,7 +38,8 @@ static bool has_name_of(const Forecast *forecast, Stored *stored, const Node *cl
     const char *name = term_text(term_get(forecast_arguments(forecast, cluster), "name"));
     const char *stored_name = state_text(stored, "name");
     return name && stored_name &&
-           forecast_text_fits(text_replace(forecast->arena, name, FORECAST_NEW, FORECAST_UNKNOWN), stored_name);
+           forecast_text_fits(text_replace(forecast->arena, name, FORECAST_NEW, FORECAST_UNKNOWN),
+                              stored_name);
 }
 
 // The root may call a child module by any name, so the cluster tells which.
@@ -59,7 +60,8 @@ static void find_objects(StatePairs *pairs) {
     Arena *arena = pairs->forecast.arena;
     StoredList releases = state_of_type(pairs->forecast.state, "helm_release");
     EACH (Stored, release, releases) {
-        const Term *objects = text_equal(release->module, pairs->prefix) ? state_release_objects(release) : NULL;
+        const Term *objects =
+            text_equal(release->module, pairs->prefix) ? state_release_objects(release) : NULL;
         if (!objects)
             continue;
         map_put(arena, &pairs->taken, release->address, release);
@@ -74,7 +76,8 @@ static void pair_node(StatePairs *pairs, Node *node) {
     Forecast *forecast = &pairs->forecast;
     Arena *arena = forecast->arena;
     bool is_object = node->kind == NODE_OBJECT;
-    Stored *stored = !is_object || text_equal(node->type, "Secret") || node->adoption ? stored_for(pairs, node) : NULL;
+    Stored *stored =
+        !is_object || text_equal(node->type, "Secret") || node->adoption ? stored_for(pairs, node) : NULL;
     list_add(arena, &pairs->nodes, node);
     if (!stored)
         return;
@@ -127,10 +130,13 @@ static int compare_addresses(const void *address, const void *entry) {
 
 // An entry names the resource, or a module that it lies in.
 bool state_pairs_forget(const StatePairs *pairs, const Stored *resource) {
-    char *address = text_duplicate(pairs->forecast.arena, state_address_without_keys(pairs->forecast.arena, resource->address));
-    for (char *end = address + strlen(address); end && pairs->forgotten.count > 0; end = strrchr(address, '.')) {
+    char *address = text_duplicate(pairs->forecast.arena,
+                                   state_address_without_keys(pairs->forecast.arena, resource->address));
+    for (char *end = address + strlen(address); end && pairs->forgotten.count > 0;
+         end = strrchr(address, '.')) {
         *end = '\0';
-        if (bsearch(address, (const void *)pairs->forgotten.items, pairs->forgotten.count, sizeof(char *), compare_addresses))
+        if (bsearch(address, (const void *)pairs->forgotten.items, pairs->forgotten.count, sizeof(char *),
+                    compare_addresses))
             return true;
     }
     return false;

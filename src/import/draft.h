@@ -7,10 +7,10 @@
 #include "import/keys.h"
 
 typedef enum {
-    PHRASE_CODE,  // kc's own text, as it is
-    PHRASE_TEXT,  // a string, with its placeholders
-    PHRASE_BARE,  // the same, but unquoted where that makes a literal
-    PHRASE_RANGE, // of its two parts
+    PHRASE_CODE,   // kc's own text, as it is
+    PHRASE_TEXT,   // a string, with its placeholders
+    PHRASE_BARE,   // the same, but unquoted where that makes a literal
+    PHRASE_RANGE,  // of its two parts
     PHRASE_JOINED, // a string of its parts: text, and code to interpolate
     PHRASE_LIST,
     PHRASE_MAP,
@@ -23,7 +23,7 @@ typedef struct Phrase {
     const char *name; // in a map
     LIST(struct Phrase) parts;
     Keys keys;
-    size_t start, end; // of a part, in the last text printed
+    size_t start, end;             // of a part, in the last text printed
     const char *refused, *refusal; // the text that an input has replaced, and kc's objection to it
 } Phrase;
 

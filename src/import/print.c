@@ -160,8 +160,10 @@ static void print_in_rows(Printer *printer, const Phrase *list) {
 static void print_collection(Printer *printer, const Phrase *phrase, bool one_line) {
     Buffer *out = &printer->out;
     bool map = phrase->kind == PHRASE_MAP;
-    one_line = one_line || phrase->parts.count == 0 || phrase_width(phrase, printer->widest) <= printer->widest;
-    if (!one_line && !map && printer->widest > WIDEST_COLLECTION && has_only_scalars(phrase) && printer->depth > 2) {
+    one_line =
+        one_line || phrase->parts.count == 0 || phrase_width(phrase, printer->widest) <= printer->widest;
+    if (!one_line && !map && printer->widest > WIDEST_COLLECTION && has_only_scalars(phrase) &&
+        printer->depth > 2) {
         print_in_rows(printer, phrase);
         return;
     }
@@ -172,8 +174,10 @@ static void print_collection(Printer *printer, const Phrase *phrase, bool one_li
         part->start = out->length;
         if (map)
             print_entry_name(printer, part->name);
-        // The maps of a list, such as a policy's statements, read best as the rows of a table. So does a short policy.
-        bool is_row = (!map || printer->in_table || text_ends_with(part->name, "policy")) && printer->widest > WIDEST_COLLECTION && phrase_width(part, WIDEST_ROW) <= WIDEST_ROW;
+        // The maps of a list, such as a policy's statements, read best as the rows of a table. So does a
+        // short policy.
+        bool is_row = (!map || printer->in_table || text_ends_with(part->name, "policy")) &&
+                      printer->widest > WIDEST_COLLECTION && phrase_width(part, WIDEST_ROW) <= WIDEST_ROW;
         print_phrase(printer, part, one_line || is_row);
         part->end = out->length;
         buffer_add(out, one_line || map ? "" : ",");
@@ -258,7 +262,8 @@ static bool fits_one_line(const Printer *printer, const Draft *block) {
         count++;
         width += strlen(item->name) + 2 + phrase_width(item->value, WIDEST_DENSE_LINE);
     }
-    bool is_long_anyway = printer->widest > WIDEST_COLLECTION && all_scalars && count <= 2; // for an id or a key
+    bool is_long_anyway =
+        printer->widest > WIDEST_COLLECTION && all_scalars && count <= 2; // for an id or a key
     size_t widest = printer->widest > WIDEST_COLLECTION ? WIDEST_DENSE_LINE : WIDEST_LINE;
     return block->remarks.count == 0 && (width <= widest || is_long_anyway) &&
            !text_among(block->name, "cluster pool template");
@@ -277,7 +282,8 @@ static bool needs_gap(const Printer *printer, const Draft *before, const Draft *
     bool is_sequel = text_equal(before->name, item->name) && !text_among(item->name, "cluster pool template");
     if (printer->widest > WIDEST_COLLECTION)
         return printer->depth < 2 && !is_sequel &&
-               (before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) || text_equal(item->name, "adopt"));
+               (before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) ||
+                text_equal(item->name, "adopt"));
     return before->kind != DRAFT_BLOCK || stands_apart(printer, before) || stands_apart(printer, item) ||
            (!text_equal(before->name, item->name) && (before->label || item->label));
 }
@@ -324,7 +330,7 @@ static void print_block(Printer *printer, Draft *block) {
     if (block->value)
         print_phrase(printer, block->value, true);
     else if (label && (text_equal(block->name, "template") ||
-                  (isalpha((unsigned char)*label) && text_is_alphanumeric_or(label, "_-"))))
+                       (isalpha((unsigned char)*label) && text_is_alphanumeric_or(label, "_-"))))
         buffer_add(out, label);
     else if (label)
         print_quoted(printer, label);
@@ -414,8 +420,10 @@ static void forget_places(Draft *draft) {
 }
 
 static const char *print_body(Placeholders *placeholders, Draft *file, bool trial) {
-    Printer printer = {.out = {.arena = placeholders->arena}, .placeholders = placeholders, .trial = trial,
- .widest = file->is_dense ? WIDEST_DENSE_COLLECTION : WIDEST_COLLECTION};
+    Printer printer = {.out = {.arena = placeholders->arena},
+                       .placeholders = placeholders,
+                       .trial = trial,
+                       .widest = file->is_dense ? WIDEST_DENSE_COLLECTION : WIDEST_COLLECTION};
     EACH_ENTRY (entry, placeholders->all)
         ((Placeholder *)entry->value)->printed = false;
     forget_places(file);

@@ -200,7 +200,8 @@ static const FieldSchema manifest_fields[] = {
     {FIELD(Manifest, file, TYPE_DOCUMENTS), .example = "\"objects.yaml\"",
      .doc = "A YAML file with any number of objects."},
     {FIELD(Manifest, release, TYPE_TEXT), .example = "\"shared\"",
-     .doc = "What follows `kc-` in the name of the Helm release in which Terraform installs it (`manifest-LABEL`). "
+     .doc = "What follows `kc-` in the name of the Helm release in which Terraform installs it "
+            "(`manifest-LABEL`). "
             "Several blocks may share one."},
     {AFTER_FIELD},
     {NAME_FIELD, .doc = "The name of an `object` that has no `metadata.name` (from the label)."},

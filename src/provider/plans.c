@@ -10,6 +10,7 @@ PlanFacts plan_facts_of(Arena *arena, const char *type, const char *path) {
         return (PlanFacts){0};
     const char *absent = row.items[ABSENT];
     return (PlanFacts){.kept = text_equal(absent, "kept"),
-                       .fallback = text_among(absent, "kept -") ? NULL : text_replace(arena, absent, "\"", ""),
+                       .fallback =
+                           text_among(absent, "kept -") ? NULL : text_replace(arena, absent, "\"", ""),
                        .replaces = text_equal(row.items[CHANGED], "replaces")};
 }

@@ -27,7 +27,8 @@ typedef struct {
 static bool is_public_id(const Stored *resource, const char *text) {
     const Cloud *cloud = state_cloud_of(resource->type);
     const char *prefix = cloud ? cloud->state->public_prefixes : NULL;
-    return prefix && text_starts_with(text, prefix) && text_is_all_of(text + strlen(prefix), "0123456789abcdef");
+    return prefix && text_starts_with(text, prefix) &&
+           text_is_all_of(text + strlen(prefix), "0123456789abcdef");
 }
 
 static bool is_secret_text(const Stored *resource, const json_t *value, Place place) {
@@ -128,8 +129,8 @@ static void rename_former(const Stored *resource, const CloudState *cloud) {
 const Term *state_attributes(Stored *resource) {
     if (!resource || resource->attributes)
         return resource ? resource->attributes : NULL;
-    const PathFacts *facts =
-        provider_type(resource->state->arena, resource->is_lookup ? NODE_LOOKUP : NODE_RESOURCE, resource->type);
+    const PathFacts *facts = provider_type(resource->state->arena,
+                                           resource->is_lookup ? NODE_LOOKUP : NODE_RESOURCE, resource->type);
     resource->attributes = map_of(resource, resource->json, (Place){.facts = facts});
     const Cloud *cloud = state_cloud_of(resource->type);
     if (cloud)
@@ -223,14 +224,16 @@ bool state_mentions(const Stored *resource, const char *attribute, const char *p
     return text && part && strstr(text, part);
 }
 
-static Term *term_of_value(Arena *arena, const State *state, const Value *value, const char *key, bool secret);
+static Term *term_of_value(Arena *arena, const State *state, const Value *value, const char *key,
+                           bool secret);
 
 static Term *term_of_fields(Arena *arena, const State *state, const Value *value, bool secret) {
     Term *map = term_map(arena);
     const Value *kind = value_member(value, "kind"), *name = value_member(value, "name");
     bool is_secret_object = kind && text_equal(value_spelling(kind), "Secret");
     EACH_ENTRY (entry, value->fields) {
-        const char *key = name && value_is_text(name) && text_equal(entry->key, "value") ? name->text : entry->key;
+        const char *key =
+            name && value_is_text(name) && text_equal(entry->key, "value") ? name->text : entry->key;
         bool is_data = is_secret_object && text_among(key, "data stringData");
         term_put(map, entry->key,
                  term_of_value(arena, state, ((const Field *)entry->value)->value, key, secret || is_data));
@@ -238,7 +241,8 @@ static Term *term_of_fields(Arena *arena, const State *state, const Value *value
     return map;
 }
 
-static Term *term_of_value(Arena *arena, const State *state, const Value *value, const char *key, bool secret) {
+static Term *term_of_value(Arena *arena, const State *state, const Value *value, const char *key,
+                           bool secret) {
     if (value->kind == VALUE_MAP)
         return term_of_fields(arena, state, value, secret);
     if (value->kind == VALUE_BOOL)

@@ -45,7 +45,8 @@ static bool maps_agree(const Term *foreseen, const Term *stored, bool is_policy)
         unmatched--;
     }
     // IAM stores a statement that has no id with an empty one.
-    return unmatched == (is_policy && !term_get(foreseen, "Sid") && text_equal(term_text(term_get(stored, "Sid")), ""));
+    return unmatched ==
+           (is_policy && !term_get(foreseen, "Sid") && text_equal(term_text(term_get(stored, "Sid")), ""));
 }
 
 static bool lists_agree(const Term *foreseen, const Term *stored, bool is_policy) {
@@ -53,7 +54,8 @@ static bool lists_agree(const Term *foreseen, const Term *stored, bool is_policy
     bool *taken = arena_alloc(foreseen->arena, count + 1);
     EACH (const Term, item, foreseen->items) {
         size_t at = is_policy ? 0 : item_index;
-        while (is_policy && at < count && (taken[at] || !forecast_documents_agree(item, stored->items.items[at], true)))
+        while (is_policy && at < count &&
+               (taken[at] || !forecast_documents_agree(item, stored->items.items[at], true)))
             at++;
         if (at >= count || (!is_policy && !forecast_documents_agree(item, stored->items.items[at], false)))
             return false;

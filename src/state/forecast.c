@@ -43,7 +43,8 @@ static bool answers(const Forecast *forecast, Stored *candidate, const Term *arg
     return true;
 }
 
-// Only what a cloud never changes is taken from the state: a version or a size is looked up anew by each plan.
+// Only what a cloud never changes is taken from the state: a version or a size is looked up anew by each
+// plan.
 static Term *lookup_value(const Forecast *forecast, const Node *lookup, const char *path) {
     Term *own = written_value(forecast, lookup, path);
     if (own)
@@ -52,8 +53,8 @@ static Term *lookup_value(const Forecast *forecast, const Node *lookup, const ch
     bool is_lasting = text_ends_with(path, "id") || text_ends_with(path, "arn") ||
                       text_among(path, "name location email member number self_link cidr_block dns_name");
     for (int is_data = 0; is_data <= 1 && is_lasting && !term_get(arguments, "filter"); is_data++) {
-        StoredList alike =
-            state_of_type(forecast->state, text_format(forecast->arena, "%s%s", is_data ? "data." : "", lookup->type));
+        StoredList alike = state_of_type(
+            forecast->state, text_format(forecast->arena, "%s%s", is_data ? "data." : "", lookup->type));
         EACH (Stored, candidate, alike)
             if (state_value(candidate, path) && answers(forecast, candidate, arguments))
                 return (Term *)state_value(candidate, path);
@@ -72,12 +73,14 @@ static bool changes(const Fate *fate, const char *path) {
 static Term *resource_value(const Forecast *forecast, const Node *node, const char *path) {
     Stored *resource = forecast_resource(forecast, node);
     const Fate *fate = map_get(&forecast->fates, node_address(node));
-    if (!resource || (fate && (fate->replaced || changes(fate, text_replace(forecast->arena, path, "[0]", ""))))) {
+    if (!resource ||
+        (fate && (fate->replaced || changes(fate, text_replace(forecast->arena, path, "[0]", ""))))) {
         Term *written = written_value(forecast, node, path);
         bool is_unseen = !resource && (node->adoption || node->kind == NODE_OBJECT);
         return written ? written : term_string(forecast->arena, is_unseen ? FORECAST_UNKNOWN : FORECAST_NEW);
     }
-    if (fate && fate->changes.count > 0 && forecast->follows && forecast->follows(forecast->context, node, path))
+    if (fate && fate->changes.count > 0 && forecast->follows &&
+        forecast->follows(forecast->context, node, path))
         return term_string(forecast->arena, FORECAST_NEW);
     const Term *value = state_value(resource, path);
     return value ? (Term *)value : unknown(forecast);
@@ -167,7 +170,8 @@ static Term *call_value(const Forecast *forecast, const Term *call) {
     Term *parts = items_value(forecast, call);
     if (parts->items.count != call->items.count || parts->items.count == 0)
         return unknown(forecast);
-    if (call->function == CALL_CONCAT_LISTS || call->function == CALL_MERGE || call->function == CALL_BLOCK_EACH)
+    if (call->function == CALL_CONCAT_LISTS || call->function == CALL_MERGE ||
+        call->function == CALL_BLOCK_EACH)
         return collection_call(forecast, call->function, &parts->items);
     if (call->function == CALL_FIRST_THERE)
         return parts->items.items[forecast_is_open(parts->items.items[0], FORECAST_UNKNOWN)];
@@ -188,7 +192,8 @@ Term *forecast_value(const Forecast *forecast, const Term *term) {
         return (Term *)term;
     Term *map = term_map(forecast->arena);
     EACH_TERM_ENTRY (entry, term)
-        term_put(map, entry->computed_key ? text_of(forecast_value(forecast, entry->computed_key)) : entry->key,
+        term_put(map,
+                 entry->computed_key ? text_of(forecast_value(forecast, entry->computed_key)) : entry->key,
                  forecast_value(forecast, entry->value));
     return map;
 }

@@ -37,9 +37,9 @@ typedef struct Forecast {
     State *state;
     const Graph *graph;
     const CloudState *cloud;
-    Stored *cluster; // or NULL
-    Map resources;   // a node's address to its Stored
-    Map fates;       // a node's address to its Fate; without one it stays as it is
+    Stored *cluster;   // or NULL
+    Map resources;     // a node's address to its Stored
+    Map fates;         // a node's address to its Fate; without one it stays as it is
     const Map *inputs; // an input's name to the Term that it is known to get; or NULL
     // Whether any update of the node gives that attribute a new value; or NULL.
     bool (*follows)(void *context, const Node *node, const char *path);

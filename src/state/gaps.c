@@ -30,20 +30,23 @@ typedef struct {
 static void add_gap(Comparison *comparison, const Pair *pair, GapKind kind) {
     kind = pair->unrecorded ? GAP_UNRECORDED : kind;
     list_add(comparison->arena, &comparison->gaps,
-             COPY(comparison->arena, Gap, {kind, pair->path, pair->whole ? pair->whole : pair->path, pair->old, pair->new}));
+             COPY(comparison->arena, Gap,
+                  {kind, pair->path, pair->whole ? pair->whole : pair->path, pair->old, pair->new}));
     comparison->changes += kind > GAP_UNSURE;
 }
 
 bool forecast_touches(const Gap *gap, const char *path) {
     size_t shared = MIN(strlen(gap->path), strlen(path));
-    return strncmp(gap->path, path, shared) == 0 && strchr(".", gap->path[shared]) && strchr(".", path[shared]);
+    return strncmp(gap->path, path, shared) == 0 && strchr(".", gap->path[shared]) &&
+           strchr(".", path[shared]);
 }
 
 static bool same_scalar(const Comparison *comparison, const Term *old, const Term *new) {
     const char *was = term_scalar_text(old), *now = term_scalar_text(new);
     if (!was || !now)
         return false;
-    if (old->kind == TERM_NUMBER && strtod(was, NULL) == strtod(now, NULL) && text_is_all_of(now, "-.0123456789"))
+    if (old->kind == TERM_NUMBER && strtod(was, NULL) == strtod(now, NULL) &&
+        text_is_all_of(now, "-.0123456789"))
         return true;
     const char *(*canonical)(Arena *, const char *) = comparison->forecast->cloud->canonical_id;
     return forecast_text_fits(now, was) ||
@@ -59,7 +62,8 @@ static bool same_items(const Comparison *comparison, const Pair *pair) {
             if (forecast_is_open(item, FORECAST_UNKNOWN) != open)
                 continue;
             size_t at = pair->facts->unordered ? 0 : item_index;
-            while (pair->facts->unordered && at < count && !same_scalar(comparison, pair->old->items.items[at], item))
+            while (pair->facts->unordered && at < count &&
+                   !same_scalar(comparison, pair->old->items.items[at], item))
                 at++;
             if (at >= count || !same_scalar(comparison, pair->old->items.items[at], item))
                 return false;
@@ -72,7 +76,8 @@ static bool same_items(const Comparison *comparison, const Pair *pair) {
 
 static bool same_entries(const Pair *pair) {
     EACH_TERM_ENTRY (entry, pair->new) {
-        const char *was = term_scalar_text(term_get(pair->old, entry->key)), *now = term_scalar_text(entry->value);
+        const char *was = term_scalar_text(term_get(pair->old, entry->key)),
+                   *now = term_scalar_text(entry->value);
         if (!was || !now || !forecast_text_fits(now, was))
             return false;
     }
@@ -97,7 +102,8 @@ static bool same_document(const Comparison *comparison, const Pair *pair, const 
     const State *state = comparison->forecast->state;
     if (!text_starts_with(term_text(pair->new), "{") || !term_text(pair->old))
         return false;
-    const Term *was = state_parsed(comparison->arena, state, pair->old->text), *now = state_parsed(comparison->arena, state, pair->new->text);
+    const Term *was = state_parsed(comparison->arena, state, pair->old->text),
+               *now = state_parsed(comparison->arena, state, pair->new->text);
     *new = now;
     return was && now && forecast_documents_agree(now, was, text_ends_with(pair->path, "policy"));
 }
@@ -120,7 +126,8 @@ static void compare_members(Comparison *comparison, const Pair *block) {
     EACH_MEMBER (member, block->facts) {
         const char *name = path_terraform_name(member);
         if (!member->writable || member->pulumi_only ||
-            (!*block->path && (text_equal(name, "id") || text_equal(name, comparison->forecast->cloud->all_tags))))
+            (!*block->path &&
+             (text_equal(name, "id") || text_equal(name, comparison->forecast->cloud->all_tags))))
             continue;
         Pair pair = *block;
         pair.facts = member;
@@ -175,7 +182,7 @@ static void compare_blocks(Comparison *comparison, Pair pair) {
         if (old < olds.count && taken[old])
             continue;
         pair.old = old < olds.count ? olds.items[old] : NULL;
-        pair.new = new < unmatched.count ? unmatched.items[new++] : NULL;
+        pair.new = new < unmatched.count ? unmatched.items[new ++] : NULL;
         compare_block(comparison, pair);
     }
 }
@@ -190,7 +197,7 @@ static void compare_member(Comparison *comparison, Pair pair) {
     if (strings_contain(&comparison->ignored, pair.path))
         return;
     bool has_members = shape_has_members(pair.facts->shape);
-    if (has_members && pair.new && pair.new->kind == TERM_LIST && pair.new->items.count == 0 &&
+    if (has_members && pair.new &&pair.new->kind == TERM_LIST &&pair.new->items.count == 0 &&
         pair.facts->shape != SHAPE_OBJECTS)
         pair.new = NULL;
     // A plan makes no change for these alone.
@@ -249,17 +256,17 @@ static void compare_all_tags(Comparison *comparison, const Node *node, const Ter
 // A release has its values as texts, which kc writes as Terraform's `yamlencode` spells them.
 static void compare_release_values(Comparison *comparison, const Term *arguments) {
     Stored *release = comparison->resource;
-    Pair pair = {provider_member(provider_type(comparison->arena, NODE_RESOURCE, release->type), "values"), "values",
-                 .old = state_value(release, "values"), .new = state_inside(arguments, "values")};
-    if (pair.new && pair.new->kind == TERM_LIST) {
+    Pair pair = {provider_member(provider_type(comparison->arena, NODE_RESOURCE, release->type), "values"),
+                 "values", .old = state_value(release, "values"), .new = state_inside(arguments, "values")};
+    if (pair.new &&pair.new->kind == TERM_LIST) {
         compare_values(comparison, &pair);
         return;
     }
     const Term *was = state_release_values(comparison->arena, release);
     const Term *now = pair.new ? pair.new : term_map(comparison->arena);
     Terms files = state_items(release, "values");
-    bool is_encoded = !state_has(release, "set") && !state_has(release, "set_list") && !state_has(release, "set_sensitive") &&
-                      files.count <= 1U + term_is_secret(now);
+    bool is_encoded = !state_has(release, "set") && !state_has(release, "set_list") &&
+                      !state_has(release, "set_sensitive") && files.count <= 1U + term_is_secret(now);
     EACH (const Term, file, files)
         is_encoded &= text_starts_with(term_text(file), "\"");
     if (!was || !forecast_documents_agree(now, was, false))
@@ -282,7 +289,8 @@ Gaps forecast_gaps(const Forecast *forecast, const Node *node, Stored *resource)
             if (!state_inside(arguments, part) && state_release_values(arena, resource))
                 list_add(arena, &comparison.ignored, part);
     }
-    compare_members(&comparison, &(Pair){node->facts, "", .old = state_attributes(resource), .new = arguments});
+    compare_members(&comparison,
+                    &(Pair){node->facts, "", .old = state_attributes(resource), .new = arguments});
     if (forecast->cloud->all_tags)
         compare_all_tags(&comparison, node, arguments);
     return comparison.gaps;
@@ -299,9 +307,10 @@ static void compare_objects(Comparison *comparison, Pair pair) {
     for (int is_new = 0; is_new <= 1; is_new++)
         EACH_TERM_ENTRY (entry, (is_new ? pair.new : pair.old))
             if (!is_new || !term_get(pair.old, entry->key))
-                compare_objects(comparison, (Pair){.path = path_join(comparison->arena, pair.path, entry->key),
-                                                   .old = term_get(pair.old, entry->key),
-                                                   .new = term_get(pair.new, entry->key)});
+                compare_objects(comparison,
+                                (Pair){.path = path_join(comparison->arena, pair.path, entry->key),
+                                       .old = term_get(pair.old, entry->key),
+                                       .new = term_get(pair.new, entry->key)});
 }
 
 Gaps forecast_object_gaps(const Forecast *forecast, const Node *node, const Term *object) {

@@ -4,8 +4,9 @@
 #include <jansson.h>
 
 // The attributes by which a resource can be named, the best first.
-static const char *const IDENTIFIERS[] = {"arn", "id", "self_link", "email", "member", "principal_id", "client_id",
-                                          "url", "name", "node_group_name"};
+static const char *const IDENTIFIERS[] = {
+    "arn",          "id",        "self_link", "email", "member",
+    "principal_id", "client_id", "url",       "name",  "node_group_name"};
 
 static const char *canonical(const Stored *resource, const char *text) {
     const Cloud *cloud = state_cloud_of(resource->type);
@@ -20,19 +21,23 @@ static const char *own_text(const Stored *resource, const char *attribute) {
 // A grant holds the ids of others, and an association has the id of what it joins.
 static bool is_identified_by(const Stored *resource, const char *attribute) {
     if (text_among(attribute, "member principal_id client_id"))
-        return text_ends_with(resource->type, "_identity") || text_ends_with(resource->type, "_service_account");
-    return !text_ends_with(resource->type, "_association") && !text_ends_with(resource->type, "_policy_attachment");
+        return text_ends_with(resource->type, "_identity") ||
+               text_ends_with(resource->type, "_service_account");
+    return !text_ends_with(resource->type, "_association") &&
+           !text_ends_with(resource->type, "_policy_attachment");
 }
 
 static void index_identifiers(State *state) {
     Arena *arena = state->arena;
     map_get_or_new(arena, &state->by_identifier, "", StoredList);
     EACH (Stored, resource, state->resources) {
-        for (size_t i = 0; i < COUNT_OF(IDENTIFIERS) && !resource->deposed && state_cloud_of(resource->type); i++) {
+        for (size_t i = 0; i < COUNT_OF(IDENTIFIERS) && !resource->deposed && state_cloud_of(resource->type);
+             i++) {
             const char *text = own_text(resource, IDENTIFIERS[i]);
             if (!text || !is_identified_by(resource, IDENTIFIERS[i]))
                 continue;
-            StoredList *named = map_get_or_new(arena, &state->by_identifier, canonical(resource, text), StoredList);
+            StoredList *named =
+                map_get_or_new(arena, &state->by_identifier, canonical(resource, text), StoredList);
             if (named->count == 0 || named->items[named->count - 1] != resource)
                 list_add(arena, named, resource);
         }
@@ -69,7 +74,8 @@ static const char *attribute_with(const Stored *resource, const char *text, cons
     for (int exact = 1; exact >= 0; exact--)
         for (size_t i = 0; i < COUNT_OF(IDENTIFIERS); i++) {
             const char *own = own_text(resource, IDENTIFIERS[i]);
-            if (own && (exact ? text_equal(own, text) : text_equal(canonical(resource, own), canonical(resource, text))))
+            if (own && (exact ? text_equal(own, text)
+                              : text_equal(canonical(resource, own), canonical(resource, text))))
                 return IDENTIFIERS[i];
         }
     return NULL;
@@ -90,7 +96,8 @@ Link state_link(Stored *from, const char *attribute, const char *text) {
         if (target != from && (by_word || is_global(text)) &&
             (!best || (by_word && !is_called_after(state->arena, attribute, best->type)) ||
              text_starts_with(best->type, target->type) ||
-             (strlen(target->type) < strlen(best->type) && !is_called_after(state->arena, attribute, best->type))))
+             (strlen(target->type) < strlen(best->type) &&
+              !is_called_after(state->arena, attribute, best->type))))
             best = target;
     }
     return (Link){best, best ? attribute_with(best, text, attribute) : NULL};

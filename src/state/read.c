@@ -27,13 +27,15 @@ bool state_is_meant(Arena *arena, const char *bytes, size_t length) {
     if (*at != '{')
         return false;
     at += 1 + strspn(at + 1, " \t\r\n");
-    return *at == '"' && text_among(text_copy(arena, at + 1, strcspn(at + 1, "\"")),
-                                    "version terraform_version serial lineage outputs resources check_results "
-                                    "format_version values checks meta encrypted_data encryption_version backend");
+    return *at == '"' &&
+           text_among(text_copy(arena, at + 1, strcspn(at + 1, "\"")),
+                      "version terraform_version serial lineage outputs resources check_results "
+                      "format_version values checks meta encrypted_data encryption_version backend");
 }
 
 static bool refuse(const State *state, Diagnostics *diagnostics, const char *problem, const char *help) {
-    diagnostic_help(diagnostic_error(diagnostics, "state-unreadable", state->span, "%s", problem), "%s", help);
+    diagnostic_help(diagnostic_error(diagnostics, "state-unreadable", state->span, "%s", problem), "%s",
+                    help);
     return false;
 }
 
@@ -44,8 +46,8 @@ static bool refuse_syntax(const State *state, Diagnostics *diagnostics, const js
     bool ends_early = code == json_error_premature_end_of_input || (size_t)error->position >= length;
     const char *problem = code == json_error_end_of_input_expected ? "other text follows the state"
                           : ends_early                             ? "the state is cut short"
-                          : code == json_error_invalid_utf8 ? "the state is not valid UTF-8 or UTF-16"
-                                                            : "the state is not valid JSON";
+                          : code == json_error_invalid_utf8        ? "the state is not valid UTF-8 or UTF-16"
+                                                                   : "the state is not valid JSON";
     return refuse(state, diagnostics,
                   text_format(state->arena, "%s, at line %d, column %d", problem, error->line, error->column),
                   PULL);
@@ -84,7 +86,8 @@ static bool add_instance(State *state, const json_t *resource, const char *modul
     stored->is_lookup = text_equal(json_string_value(json_object_get(resource, "mode")), "data");
     stored->has_key = *key_text(arena, key);
     const char *type = text_format(arena, "%s%s", stored->is_lookup ? "data." : "", stored->type);
-    stored->address = text_format(arena, "%s%s.%s%s", stored->module, type, stored->name, key_text(arena, key));
+    stored->address =
+        text_format(arena, "%s%s.%s%s", stored->module, type, stored->name, key_text(arena, key));
     if (!stored->deposed && !map_put_new(arena, &state->by_address, stored->address, stored))
         return false;
     if (!stored->deposed)
@@ -107,7 +110,8 @@ static void mark_paths(State *state, json_t *attributes, const json_t *paths) {
     for (size_t i = 0; i < json_array_size(paths); i++) {
         const json_t *path = json_array_get(paths, i);
         json_t *value = attributes;
-        for (size_t step = 0; step < json_array_size(path) && step_into(value, json_array_get(path, step)); step++)
+        for (size_t step = 0; step < json_array_size(path) && step_into(value, json_array_get(path, step));
+             step++)
             value = step_into(value, json_array_get(path, step));
         if (value != attributes)
             state_mark_secret(state, value);
@@ -195,7 +199,8 @@ static bool check_form(const State *state, Diagnostics *diagnostics) {
     if (!json_is_integer(version))
         return refuse(state, diagnostics, "the state has no version that kc knows", PULL);
     return refuse(state, diagnostics,
-                  text_format(state->arena, "the state has version %" JSON_INTEGER_FORMAT ", and kc reads version %d",
+                  text_format(state->arena,
+                              "the state has version %" JSON_INTEGER_FORMAT ", and kc reads version %d",
                               json_integer_value(version), STATE_VERSION),
                   json_integer_value(version) < STATE_VERSION
                       ? "apply once with Terraform 0.12 or later, which upgrades the state"
@@ -207,14 +212,17 @@ static bool read_document(State *state, Diagnostics *diagnostics) {
         return false;
     json_t *values = json_object_get(state->document, "values");
     read_outputs(state, json_object_get(values ? values : state->document, "outputs"));
-    return (values ? read_shown_module(state, json_object_get(values, "root_module")) : read_file_form(state)) ||
+    return (values ? read_shown_module(state, json_object_get(values, "root_module"))
+                   : read_file_form(state)) ||
            refuse(state, diagnostics,
-                  text_format(state->arena, "the state is damaged: the entry after its first %s is malformed or repeated",
+                  text_format(state->arena,
+                              "the state is damaged: the entry after its first %s is malformed or repeated",
                               text_counted(state->arena, state->by_address.entries.count, "resource")),
                   PULL);
 }
 
-State *state_read(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes, size_t length) {
+State *state_read(Arena *arena, Diagnostics *diagnostics, const char *path, const char *bytes,
+                  size_t length) {
     State *state = COPY(arena, State, {.arena = arena, .span = source_whole_file(arena, path)});
     bytes = files_without_utf16(arena, bytes, &length);
     bytes = without_mark(bytes, &length);
@@ -222,7 +230,8 @@ State *state_read(Arena *arena, Diagnostics *diagnostics, const char *path, cons
     state->document = json_loadb(bytes, length, JSON_ALLOW_NUL, &error);
     if (length == 0)
         refuse(state, diagnostics, "the state is empty", PULL);
-    else if (state->document ? read_document(state, diagnostics) : refuse_syntax(state, diagnostics, &error, length))
+    else if (state->document ? read_document(state, diagnostics)
+                             : refuse_syntax(state, diagnostics, &error, length))
         return state;
     state_close(state);
     return NULL;

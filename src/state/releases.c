@@ -100,7 +100,8 @@ Term *state_release_values(Arena *arena, Stored *release) {
 }
 
 Term *state_release_objects(Stored *release) {
-    if (!text_equal(release->type, "helm_release") || !text_ends_with(state_text(release, "chart"), "charts/objects"))
+    if (!text_equal(release->type, "helm_release") ||
+        !text_ends_with(state_text(release, "chart"), "charts/objects"))
         return NULL;
     Arena *arena = release->state->arena;
     Term *objects = term_map(arena);

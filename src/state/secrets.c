@@ -53,5 +53,6 @@ bool state_hides_secret(Arena *arena, const State *state, const char *key, const
     bool is_switch = text_among(text, "true false enabled disabled") || text_starts_with(text, "arn:");
     bool is_script = key && text_ends_with_any(arena, text_squeezed(arena, key), "userdata script");
     return *text && ((key && !is_switch && credential_may_lie_below(arena, key)) ||
-                     (is_script ? credential_may_be_in_script : credential_is_in_text)(arena, text) || repeats_secret(state, text));
+                     (is_script ? credential_may_be_in_script : credential_is_in_text)(arena, text) ||
+                     repeats_secret(state, text));
 }

@@ -29,7 +29,7 @@ typedef LIST(Stored) StoredList;
 
 struct State {
     Arena *arena;
-    Span span; // the file as a whole
+    Span span;            // the file as a whole
     StoredList resources; // the managed ones
     Strings outputs;      // their names
 
@@ -66,7 +66,8 @@ typedef struct CloudState {
     bool (*overlooks)(Stored *resource, const char *path, const Term *old, const Term *new);
     // What the cluster tells of a provider's argument, or of a lookup's attribute; or NULL.
     const char *(*place_of)(Stored *cluster, const char *argument);
-    Term *(*look_up)(const struct Forecast *forecast, const char *type, const Term *arguments, const char *path);
+    Term *(*look_up)(const struct Forecast *forecast, const char *type, const Term *arguments,
+                     const char *path);
 } CloudState;
 
 // read.c
@@ -80,7 +81,7 @@ void state_close(State *state);
 
 Stored *state_at_address(const State *state, const char *address); // or NULL
 StoredList state_of_type(const State *state, const char *type);
-const Cloud *state_cloud_of(const char *type); // or NULL
+const Cloud *state_cloud_of(const char *type);              // or NULL
 const char *state_own_tags(Arena *arena, const char *type); // that type's attribute among `own_tags`; or NULL
 
 // Whether it holds nothing outside the state, as `time_sleep` does not.

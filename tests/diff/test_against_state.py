@@ -22,7 +22,9 @@ def effects(project, cloud, **options):
     """The action and the impact, by address and path."""
     changes = json.loads(compare(project, cloud, "--format=json", **options).stdout)["changes"]
     found = [each for change in changes for each in change["resources"]]
-    return {f"{each['address']} {each['path'] or ''}".strip(): (each["action"], each["impact"]) for each in found}
+    return {
+        f"{each['address']} {each['path'] or ''}".strip(): (each["action"], each["impact"]) for each in found
+    }
 
 
 def added(items):
@@ -37,12 +39,32 @@ def test_what_was_applied_differs_only_where_an_input_may(project, cloud):
 @pytest.mark.parametrize(
     ("cloud", "edit", "place", "expected"),
     [
-        ("aws", (r"size += 2\.\.6", "size = 2..9"), "aws_eks_node_group.general scaling_config.max_size", ("update", "in-place")),
+        (
+            "aws",
+            (r"size += 2\.\.6", "size = 2..9"),
+            "aws_eks_node_group.general scaling_config.max_size",
+            ("update", "in-place"),
+        ),
         ("aws", added("logs = false"), "aws_cloudwatch_log_group.cluster", ("delete", "removes")),
-        ("aws", added('pool more { machine = "m7g.large", size = 1 }'), "aws_eks_node_group.more", ("create", "adds")),
+        (
+            "aws",
+            added('pool more { machine = "m7g.large", size = 1 }'),
+            "aws_eks_node_group.more",
+            ("create", "adds"),
+        ),
         ("aws", added('name = "other"'), "aws_eks_cluster.this name", ("replace", "refused")),
-        ("azure", added('dns_prefix = "other"'), "azurerm_kubernetes_cluster.this dns_prefix", ("replace", "refused")),
-        ("gcp", added('tags = { team = "a" }'), "google_container_cluster.this resource_labels", ("update", "in-place")),
+        (
+            "azure",
+            added('dns_prefix = "other"'),
+            "azurerm_kubernetes_cluster.this dns_prefix",
+            ("replace", "refused"),
+        ),
+        (
+            "gcp",
+            added('tags = { team = "a" }'),
+            "google_container_cluster.this resource_labels",
+            ("update", "in-place"),
+        ),
     ],
 )
 def test_an_edit_has_its_impact(project, cloud, edit, place, expected):
@@ -50,7 +72,10 @@ def test_an_edit_has_its_impact(project, cloud, edit, place, expected):
 
 
 def test_a_replacement_spreads_to_what_refers_to_it(project):
-    assert effects(project, "aws", edit=added('name = "other"'))["aws_eks_node_group.general cluster_name"][0] == "replace"
+    assert (
+        effects(project, "aws", edit=added('name = "other"'))["aws_eks_node_group.general cluster_name"][0]
+        == "replace"
+    )
 
 
 def test_drift_that_the_state_has_recorded_is_seen(project):
@@ -68,11 +93,15 @@ def test_an_argument_that_the_provider_keeps_is_no_change(project):
 def test_a_tainted_resource_is_replaced(project):
     state = own_state("gcp")
     instance_of(state, "google_container_node_pool")["status"] = "tainted"
-    assert "replace" in {action for place, (action, _) in effects(project, "gcp", state=state).items() if "node_pool" in place}
+    assert "replace" in {
+        action for place, (action, _) in effects(project, "gcp", state=state).items() if "node_pool" in place
+    }
 
 
 def test_what_only_the_state_has_is_deleted_unless_it_is_forgotten(project):
-    state = with_entries(own_state("aws"), entry("module.db.aws_db_instance.main", id="a"), entry("time_sleep.wait", id="b"))
+    state = with_entries(
+        own_state("aws"), entry("module.db.aws_db_instance.main", id="a"), entry("time_sleep.wait", id="b")
+    )
     found = effects(project, "aws", state=state)
     assert found["module.db.aws_db_instance.main"] == ("delete", "removes")
     assert found["time_sleep.wait"] == ("delete", "in-place")
@@ -85,7 +114,9 @@ def test_adopt_is_followed(project):
     next(each for each in state["resources"] if each["type"] == "aws_vpc")["name"] = "main"
     assert effects(project, "aws", state=state)["aws_vpc.main"] == ("delete", "removes")
     found = effects(project, "aws", state=state, edit=added('adopt "aws_vpc.this" { from = "aws_vpc.main" }'))
-    assert {place: each for place, each in found.items() if "vpc." in place} == {"aws_vpc.this address": ("move", "none")}
+    assert {place: each for place, each in found.items() if "vpc." in place} == {
+        "aws_vpc.this address": ("move", "none")
+    }
 
 
 def test_what_is_adopted_from_elsewhere_is_unknown(project):
@@ -98,7 +129,10 @@ def test_what_is_adopted_from_elsewhere_is_unknown(project):
 @pytest.mark.parametrize("form", ["text", "markdown", "json"])
 def test_fail_on(project, form):
     edit = added("logs = false")
-    assert "aws_cloudwatch_log_group.cluster" in compare(project, "aws", f"--format={form}", "--fail-on=removes", edit=edit, status=1).stdout
+    assert (
+        "aws_cloudwatch_log_group.cluster"
+        in compare(project, "aws", f"--format={form}", "--fail-on=removes", edit=edit, status=1).stdout
+    )
 
 
 def test_a_state_that_cannot_be_read_is_an_error(project):

@@ -50,17 +50,22 @@ static json_t *mutated_text(const json_t *value) {
 static void mutate_slot(const Slots *slots, unsigned *seed) {
     const Slot *slot = slots->items[pick(seed, slots->count)];
     size_t way = pick(seed, 4);
-    json_t *value = way == 0 ? NULL : way == 1 ? mutated_text(slot->value) : json_deep_copy(slots->items[pick(seed, slots->count)]->value);
+    json_t *value = way == 0   ? NULL
+                    : way == 1 ? mutated_text(slot->value)
+                               : json_deep_copy(slots->items[pick(seed, slots->count)]->value);
     if (slot->key)
-        (void)(value ? json_object_set_new(slot->parent, slot->key, value) : json_object_del(slot->parent, slot->key));
+        (void)(value ? json_object_set_new(slot->parent, slot->key, value)
+                     : json_object_del(slot->parent, slot->key));
     else
-        (void)(value ? json_array_set_new(slot->parent, slot->index, value) : json_array_remove(slot->parent, slot->index));
+        (void)(value ? json_array_set_new(slot->parent, slot->index, value)
+                     : json_array_remove(slot->parent, slot->index));
 }
 
 // Most changes of bytes would stop at the JSON parser.
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
     enum { ONE_IN = 8, MOST_AT_ONCE = 20 };
-    json_t *document = pick(&seed, ONE_IN) ? json_loadb((const char *)data, size, JSON_ALLOW_NUL, NULL) : NULL;
+    json_t *document =
+        pick(&seed, ONE_IN) ? json_loadb((const char *)data, size, JSON_ALLOW_NUL, NULL) : NULL;
     if (!document)
         return LLVMFuzzerMutate(data, size, most);
     for (size_t left = 1 + pick(&seed, MOST_AT_ONCE); left > 0; left--) {
@@ -89,7 +94,8 @@ static void compare_with(Arena *arena, State *state, const char *text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena *arena = arena_new();
     Diagnostics diagnostics = {.arena = arena};
-    const ImportRequest request = {arena, &diagnostics, catalog_builtin(arena), FUZZ_TODAY, .as_module = size % 4 == 0};
+    const ImportRequest request = {arena, &diagnostics, catalog_builtin(arena), FUZZ_TODAY,
+                                   .as_module = size % 4 == 0};
     state_is_meant(arena, (const char *)data, size);
     State *state = state_read(arena, &diagnostics, "terraform.tfstate", (const char *)data, size);
     const char *text = state ? import_state(&request, state, &(ImportTally){0}) : NULL;
@@ -100,7 +106,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             insist(!strstr(found->message, CANARY), "the reader quotes no secret", found->message);
     if (text) {
         const Source *printed = source_new(arena, "cluster.kc", text, strlen(text));
-        insist(text_equal(text, format_source(arena, &diagnostics, printed)), "what is imported is formatted", text);
+        insist(text_equal(text, format_source(arena, &diagnostics, printed)), "what is imported is formatted",
+               text);
         compare_with(arena, state, text);
     }
     if (state)

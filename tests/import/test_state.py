@@ -38,7 +38,12 @@ def effects(project):
     done = project.kc("diff", "--format=json", "--state", "terraform.tfstate", "cluster.kc")
     assert CANARY not in done.stdout + str(project.files("generated"))
     changes = json.loads(done.stdout)["changes"]
-    return {each["address"]: each["action"] for change in changes for each in change["resources"] if each["action"] != "move"}
+    return {
+        each["address"]: each["action"]
+        for change in changes
+        for each in change["resources"]
+        if each["action"] != "move"
+    }
 
 
 def terraform_of(project):
@@ -83,7 +88,10 @@ def test_each_form_on_standard_input_gives_the_same_program(project, form):
         (json.dumps(own_state("azure"))[:9000], "cut short"),
         (json.dumps(own_state("azure")) + "\nReleasing state lock", "other text follows"),
         (json.dumps(own_state("azure")).replace(f'"{CANARY}', f"{CANARY}", 1), "not valid JSON"),
-        ('{"serial": 1, "lineage": "a", "meta": {}, "encrypted_data": "AAAA", "encryption_version": "v0"}', "encrypted"),
+        (
+            '{"serial": 1, "lineage": "a", "meta": {}, "encrypted_data": "AAAA", "encryption_version": "v0"}',
+            "encrypted",
+        ),
         ('{"version": 3, "modules": []}', "version 3"),
         ('{"version": 5, "resources": []}', "version 5"),
         ('{"version": 3, "backend": {"type": "s3"}}', "where the state is kept"),
@@ -126,10 +134,14 @@ def test_the_rest_of_a_root_is_named_and_never_deleted(project):
     done = run_import(project, with_entries(foreign_state("aws"), DATABASE, timer))
     found = effects(project)
     assert found["module.database.aws_db_instance.main"] == "forget"
-    assert [address for address, action in found.items() if action == "delete"] == ["module.platform.time_sleep.wait"]
+    assert [address for address, action in found.items() if action == "delete"] == [
+        "module.platform.time_sleep.wait"
+    ]
     assert "module.database.aws_db_instance.main is left to you" in done.stderr
     assert "deletes module.platform.time_sleep.wait" in done.stderr
-    assert re.search(r"removed \{\s+from = module\.database\s+lifecycle \{\s+destroy = false", terraform_of(project))
+    assert re.search(
+        r"removed \{\s+from = module\.database\s+lifecycle \{\s+destroy = false", terraform_of(project)
+    )
 
 
 def test_a_child_module_leaves_the_rest_to_its_root(project):
@@ -166,33 +178,57 @@ def test_each_cluster_of_a_state_gets_a_block(project):
 def test_one_cluster_can_be_chosen(project):
     done = run_import(project, two_clusters(), "--cluster", "other")
     assert re.findall(r"(?m)^cluster (\S+)", done.stdout) == ["other"]
-    assert {action for address, action in effects(project).items() if address.startswith("module.platform")} == {"forget"}
+    assert {
+        action for address, action in effects(project).items() if address.startswith("module.platform")
+    } == {"forget"}
     assert "it has" in run_import(project, two_clusters(), "--cluster", "third", status=1).stderr
 
 
 def test_a_setting_without_a_field_is_kept_by_a_patch(project):
     state = foreign_state("gcp")
     attributes_of(state, "google_compute_router_nat")["max_ports_per_vm"] = 4096
-    assert re.search(r'patch "google_compute_router_nat.this".*max_ports_per_vm = 4096', run_import(project, state).stdout)
+    assert re.search(
+        r'patch "google_compute_router_nat.this".*max_ports_per_vm = 4096', run_import(project, state).stdout
+    )
 
 
 def test_releases_and_objects_are_taken_over_where_they_are(project):
     done = run_import(project, with_entries(foreign_state("aws"), *in_cluster()))
-    for block in "chart ingress-nginx", "namespace shop", "secret database", "manifest settings", "manifest gp3":
+    for block in (
+        "chart ingress-nginx",
+        "namespace shop",
+        "secret database",
+        "manifest settings",
+        "manifest gp3",
+    ):
         assert f"  {block} " in done.stdout
-    for value in '"prometheus.io/port" = "10254"', 'extraEnvs = [{ name = "TZ" }]', "Ranges = [198.51.100.0/24, ":
+    for value in (
+        '"prometheus.io/port" = "10254"',
+        'extraEnvs = [{ name = "TZ" }]',
+        "Ranges = [198.51.100.0/24, ",
+    ):
         assert value in re.sub(" +", " ", done.stdout)
     found = effects(project)
     assert not {"delete", "replace"} & set(found.values())
     assert [address for address in found if found[address] == "create"] == ["Namespace.ingress-nginx"]
     assert found["helm_release.orders"] == "forget"  # its chart is a folder of the user's
     assert "input.database_password" in done.stdout and "import-secret" in done.stderr
-    assert re.search(r"from = helm_release.ingress\s+to += helm_release.chart_ingress_nginx", terraform_of(project))
+    assert re.search(
+        r"from = helm_release.ingress\s+to += helm_release.chart_ingress_nginx", terraform_of(project)
+    )
     assert "take_ownership = true" in terraform_of(project)
 
 
 def release(values):
-    return entry("helm_release.app", name="app", namespace="apps", chart="app", version="1.0.0", repository="https://charts.example.org", values=[values])
+    return entry(
+        "helm_release.app",
+        name="app",
+        namespace="apps",
+        chart="app",
+        version="1.0.0",
+        repository="https://charts.example.org",
+        values=[values],
+    )
 
 
 def with_script(script):
@@ -209,7 +245,10 @@ def in_entry(made):
 def marked_tag(state):
     instance = instance_of(state, "aws_eks_cluster")
     instance["attributes"]["tags"] = instance["attributes"]["tags_all"] = {"note": CANARY}
-    steps = [{"type": "get_attr", "value": "tags"}, {"type": "index", "value": {"value": "note", "type": "string"}}]
+    steps = [
+        {"type": "get_attr", "value": "tags"},
+        {"type": "index", "value": {"value": "note", "type": "string"}},
+    ]
     instance["sensitive_attributes"] = [steps]
 
 
@@ -237,7 +276,11 @@ def test_a_secret_becomes_an_input(project, plant):
     done = run_import(project, state)
     assert re.search(r"(?s)input \w+ \{[^}]*secret += true", done.stdout), done.stdout
     assert not {"delete", "replace"} & set(effects(project).values())
-    decoded = [base64.b64decode(each + "==") for each in re.findall(r"[A-Za-z0-9+/]{40,}(?==|\")", done.stdout) if len(each) % 4 != 1]
+    decoded = [
+        base64.b64decode(each + "==")
+        for each in re.findall(r"[A-Za-z0-9+/]{40,}(?==|\")", done.stdout)
+        if len(each) % 4 != 1
+    ]
     assert CANARY not in str(decoded)
 
 

@@ -11,7 +11,11 @@ from harness import ROOT
 
 FOLDER = ROOT / "tests/states"
 CANARY = "SECRET-CANARY"
-CLUSTER_TYPES = {"aws": "aws_eks_cluster", "azure": "azurerm_kubernetes_cluster", "gcp": "google_container_cluster"}
+CLUSTER_TYPES = {
+    "aws": "aws_eks_cluster",
+    "azure": "azurerm_kubernetes_cluster",
+    "gcp": "google_container_cluster",
+}
 POOL_TYPES = {
     "aws": "aws_eks_node_group",
     "azure": "azurerm_kubernetes_cluster_node_pool",
@@ -26,7 +30,9 @@ def own_state(cloud):
 def foreign_state(cloud, module="module.platform"):
     """The same cloud resources, as other code would address them: no name says what it is."""
     state = own_state(cloud) | {"outputs": {}}
-    state["resources"] = [each for each in state["resources"] if not each["type"].startswith(("helm_", "terraform_"))]
+    state["resources"] = [
+        each for each in state["resources"] if not each["type"].startswith(("helm_", "terraform_"))
+    ]
     for number, resource in enumerate(state["resources"]):
         resource |= {"module": module, "name": f"r{number}"}
         resource["instances"][0]["index_key"] = 0 if number % 2 else "a key"
@@ -48,7 +54,9 @@ def with_entries(state, *entries):
 
 
 def instance_of(state, kind):
-    return next(each for each in state["resources"] if (each["mode"], each["type"]) == ("managed", kind))["instances"][0]
+    return next(each for each in state["resources"] if (each["mode"], each["type"]) == ("managed", kind))[
+        "instances"
+    ][0]
 
 
 def attributes_of(state, kind):
@@ -79,7 +87,9 @@ def as_shown(state):
             shown |= {"address": address_of(resource, instance), "values": instance["attributes"]}
             shown |= {"index": instance["index_key"]} if "index_key" in instance else {}
             marked = [path[0]["value"] for path in instance.get("sensitive_attributes", []) if len(path) == 1]
-            modules.setdefault(resource.get("module"), []).append(shown | {"sensitive_values": dict.fromkeys(marked, True)})
+            modules.setdefault(resource.get("module"), []).append(
+                shown | {"sensitive_values": dict.fromkeys(marked, True)}
+            )
     children = [{"address": address, "resources": each} for address, each in modules.items() if address]
     root = {"resources": modules.get(None, []), "child_modules": children}
     return {"format_version": "1.0", "values": {"outputs": state["outputs"], "root_module": root}}

@@ -25,7 +25,12 @@ UNKNOWN = msgpack.ExtType(0, b"\0")
 SETTINGS = {
     "aws": {"region": "us-east-2", "skip_credentials_validation": True, "skip_requesting_account_id": True},
     "azurerm": {"use_cli": False, "resource_provider_registrations": "none"},
-    "google": {"access_token": "dummy", "project": "example", "region": "us-central1", "zone": "us-central1-a"},
+    "google": {
+        "access_token": "dummy",
+        "project": "example",
+        "region": "us-central1",
+        "zone": "us-central1-a",
+    },
 }
 BYTES_FIELD = 2
 
@@ -73,7 +78,9 @@ def members(block):
     for name, attribute in block.get("attributes", {}).items():
         kind, inner = attribute.get("type"), None
         if isinstance(kind, list) and kind[0] in ("list", "set") and kind[1][0] == "object":
-            inner = {"attributes": {key: {"type": each, "optional": True} for key, each in kind[1][1].items()}}
+            inner = {
+                "attributes": {key: {"type": each, "optional": True} for key, each in kind[1][1].items()}
+            }
         yield name, attribute, inner
 
 
@@ -115,7 +122,9 @@ class Plugin:
         self.call("Configure" if self.protocol == 5 else "ConfigureProvider", (2, settings))
 
     def call(self, method, *fields):
-        return list(decode(self.channel.unary_unary(f"/tfplugin{self.protocol}.Provider/{method}")(encode(*fields))))
+        return list(
+            decode(self.channel.unary_unary(f"/tfplugin{self.protocol}.Provider/{method}")(encode(*fields)))
+        )
 
     def plan(self, type_name, wanted):
         """The planned value and the paths that replace, or None. Some plans assume a validated configuration."""
@@ -154,7 +163,9 @@ def absence(name, schema, inner, planned):
     """A default that comes from the provider's own settings is no fact of the type."""
     if schema.get("required"):
         return "-"
-    if isinstance(planned, msgpack.ExtType) or (schema.get("computed") and name in ("project", "region", "zone")):
+    if isinstance(planned, msgpack.ExtType) or (
+        schema.get("computed") and name in ("project", "region", "zone")
+    ):
         return "kept"
     if inner is None and isinstance(planned, (str, int, float)):
         return json.dumps(planned) if planned else "-"

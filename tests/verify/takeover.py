@@ -83,8 +83,14 @@ def replanned(cloud, state, root, inputs):
     scripts = shared_material("stand-ins")
     command = [scripts / "replan-aws"] if cloud == "aws" else [scripts / "replan", cloud]
     path = scratch("replan") / "terraform.tfstate"
-    path.write_text(json.dumps(state | {"resources": [each for each in state["resources"] if each["type"] != "null_resource"]}))
-    done = run([*command, path, root], env={f"TF_VAR_{name}": value for name, value in inputs.items()}, timeout=600)
+    path.write_text(
+        json.dumps(
+            state | {"resources": [each for each in state["resources"] if each["type"] != "null_resource"]}
+        )
+    )
+    done = run(
+        [*command, path, root], env={f"TF_VAR_{name}": value for name, value in inputs.items()}, timeout=600
+    )
     if done.returncode:
         raise Rejected(done.stderr[-3000:])
     lines = re.findall(r'(?m)^(create|update|replace|delete|forget) ((?:[^\s"]|"[^"]*")+)(.*)', done.stdout)

@@ -51,7 +51,9 @@ def clusters(cloud):
 @each_cloud
 def test_the_sample_or_a_golden_has_every_type(life_cloud):
     goldens = "".join(path.read_text() for path in (ROOT / "tests/golden/expected").rglob("*.tf"))
-    judged = {kind for kind, _ in BLOCK.findall(program(life_cloud))} | set(re.findall(r'(?m)^resource "(\w+)"', goldens))
+    judged = {kind for kind, _ in BLOCK.findall(program(life_cloud))} | set(
+        re.findall(r'(?m)^resource "(\w+)"', goldens)
+    )
     assert types_on(life_cloud) - judged == set()
 
 

@@ -1,7 +1,7 @@
 """The providers judge `kc import` of a state, and `kc diff --state`.
 
-    KC_STATES=FOLDER   also judges the states in that folder, whose names start with their cloud
-    --long             judges every state, every edit, and the round trip of every program
+KC_STATES=FOLDER   also judges the states in that folder, whose names start with their cloud
+--long             judges every state, every edit, and the round trip of every program
 """
 
 import functools
@@ -40,7 +40,10 @@ ROLLS = {
 EDITS = {
     "in-place": [
         (r"(size += \d+\.\.)(\d+)", r"\g<1>1\2"),
-        (r"(?m)^(  pool \S+ \{\n)(?=(?:(?!    labels|    kind|    use ).*\n)*?  \})", r'\1labels = { edited = "yes" }\n'),
+        (
+            r"(?m)^(  pool \S+ \{\n)(?=(?:(?!    labels|    kind|    use ).*\n)*?  \})",
+            r'\1labels = { edited = "yes" }\n',
+        ),
         (r"(\btags += \{ )", r'\1edited = "yes", '),
         (r"log_retention += \d+", "log_retention = 365"),
         (r"\bsurge += \S+\n", "\n"),
@@ -56,9 +59,12 @@ EDITS = {
         (r'(?m)^ *adopt "(aws_eks_node_group|\w+_node_pool)\..*\n(?!.*adopt "\1)', ""),
     ],
     "foundations": [
-        (r'(?m)^ *adopt "(aws_eks_addon|aws_iam_role_policy_attachment|google_compute_router|google_service_account|azurerm_role_assignment)\..*\n', ""),
+        (
+            r'(?m)^ *adopt "(aws_eks_addon|aws_iam_role_policy_attachment|google_compute_router|google_service_account|azurerm_role_assignment)\..*\n',
+            "",
+        ),
         (r"(services += )\d+\.\d+\.\d+\.\d+/", r"\g<1>10.251.0.0/"),
-        (r'(?m)^(cluster \S+ \{\n)(?![\s\S]*\n  name )', r'\1name = "renamed"\n'),
+        (r"(?m)^(cluster \S+ \{\n)(?![\s\S]*\n  name )", r'\1name = "renamed"\n'),
     ],
 }
 
@@ -87,7 +93,9 @@ class Takeover:
         for address, (action, paths) in plan.items():
             rolls = ROLLS.get(address.partition(".")[0], "$.")
             # With no path, an update only marks a value as sensitive.
-            is_told = address in self.report or (action == "update" and all(re.match(TAGS, path) for path in paths))
+            is_told = address in self.report or (
+                action == "update" and all(re.match(TAGS, path) for path in paths)
+            )
             if action == "replace" or (action == "delete" and not re.search(HELPERS, address)):
                 yield f"the plan would {action} {address}"
             elif action == "update" and any(re.match(rolls, path) for path in paths):
@@ -106,7 +114,10 @@ def test_a_state_is_taken_over_unharmed(path, record_property):
     cluster, _, effects = takeover.planned(takeover.program)
     lines = [line for line in takeover.program.splitlines() if not line.lstrip().startswith("adopt ")]
     written = sum(each.read_text().count("\n") for each in cluster.roots("terraform")[0].glob("*.tf"))
-    patches, left = takeover.program.count("  patch "), int(re.search(r"(\d+) left to you", takeover.report)[1])
+    patches, left = (
+        takeover.program.count("  patch "),
+        int(re.search(r"(\d+) left to you", takeover.report)[1]),
+    )
     figures = f"{len(managed(takeover.state))} resources, {left} left, {patches} patches, {len(lines)} lines for {written}"
     record_property("figures", f"{path.stem}: {figures}")
     assert patches <= 3 and left <= 6 and 4 * len(lines) <= written, figures
@@ -169,5 +180,7 @@ def test_round_trip(life_cloud, request, record_property):
     with ThreadPoolExecutor(options.lives) as threads:
         trips = list(threads.map(round_trip, clusters))
     unapplied = [cluster.name for cluster, trip in zip(clusters, trips, strict=True) if trip is None]
-    record_property("figures", f"{life_cloud}: {len(clusters)} round trips; the stand-ins cannot apply {unapplied}")
+    record_property(
+        "figures", f"{life_cloud}: {len(clusters)} round trips; the stand-ins cannot apply {unapplied}"
+    )
     require_none(change for trip in trips for change in trip or [])

@@ -336,8 +336,9 @@ static const FieldSchema cluster_fields[] = {
      .example = "{ owner = \"platform\" }",
      .doc = "The provider's `default_tags`. Unlike `tags`, they reach no machine, volume or load balancer."},
     {"node_entries", TYPE_BOOL, .fallback = "true", .example = "false",
-     .doc = "Gives each role of nodes an access entry. Without it, EKS makes those of managed pools and Fargate "
-            "when it creates them, and other nodes need an `access` block with `node_type`, or aws-auth."},
+     .doc =
+         "Gives each role of nodes an access entry. Without it, EKS makes those of managed pools and Fargate "
+         "when it creates them, and other nodes need an `access` block with `node_type`, or aws-auth."},
     {FIELD(Cluster, spot_role, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc =
          "Creates the service-linked role for Spot. An account has only one, so this fails where it exists."},

@@ -14,12 +14,13 @@ const FieldSchema aws_subnet_fields[] = {
     {FIELD(Subnet, public, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Whether it routes straight to the internet."},
     {FIELD(Subnet, route_table, TYPE_TEXT), .flags = FIELD_LATE, .example = "\"rtb-0a1b2c3d4e5f60009\"",
-     .doc = "The route table of a new subnet, or `\"main\"` for the VPC's main one (that in an existing network, "
+     .doc = "The route table of a new subnet, or `\"main\"` for the VPC's main one (that in an existing "
+            "network, "
             "else one of kc's). `route` blocks pass it over."},
     {"dns64", TYPE_BOOL, .to = {"aws_subnet", "enable_dns64"}, .example = "true",
      .doc = "Amazon's resolver gives IPv6 addresses for hosts that have only IPv4 ones (`false`)."},
-    {"ipv6_records", TYPE_BOOL, .to = {"aws_subnet", "enable_resource_name_dns_aaaa_record_on_launch"}, .example = "true",
-     .doc = "The names of its machines resolve to their IPv6 addresses too (`false`)."},
+    {"ipv6_records", TYPE_BOOL, .to = {"aws_subnet", "enable_resource_name_dns_aaaa_record_on_launch"},
+     .example = "true", .doc = "The names of its machines resolve to their IPv6 addresses too (`false`)."},
     {FIELD(Subnet, ipv6_index, TYPE_INTEGER), .most = 255, .example = "200",
      .doc = "Which /64 of the network's IPv6 range it gets (the 256th of its IPv4 range in which `cidr` "
             "starts)."},
@@ -85,7 +86,8 @@ const FieldSchema aws_network_fields[] = {
      .doc = "Gives the network that kc creates, and its subnets, IPv6 ranges from Amazon (when `ip_family` "
             "is `\"ipv6\"`)."},
     {FIELD(Network, ipv6_egress, TYPE_BOOL), .fallback = "true", .example = "false",
-     .doc = "Gives private subnets that have IPv6 ranges and NAT a way out over IPv6, through an egress-only gateway."},
+     .doc = "Gives private subnets that have IPv6 ranges and NAT a way out over IPv6, through an egress-only "
+            "gateway."},
     {"hostnames", TYPE_WORD, .to = {"aws_subnet", "private_dns_hostname_type_on_launch", .off = "ip-name"},
      .words = "ip-name resource-name", .example = "\"resource-name\"",
      .doc = "Whether machines in the subnets that kc creates are named after their address or their id "
@@ -177,7 +179,8 @@ static const FieldSchema node_group_fields[] = {
     GROUP_ID_FIELD,
     GROUP_FIELDS,
     {"open_to_eks", TYPE_BOOL, .fallback = "true", .example = "false",
-     .doc = "Opens the nodes' group and EKS's own to each other, where Fargate or the built-in pools use that."},
+     .doc =
+         "Opens the nodes' group and EKS's own to each other, where Fargate or the built-in pools use that."},
     {FIELD_AS("with_eks", SecurityGroup, with_builtin, TYPE_BOOL), .fallback = "false", .example = "true",
      .doc = "Gives nodes the group that EKS makes for the cluster as well."},
     {FIELD_AS("eks_tags", SecurityGroup, builtin_tags, TYPE_TEXT), .flags = FIELD_MAP | FIELD_LATE,
@@ -253,7 +256,8 @@ const FieldSchema aws_firewall_fields[] = {
      .example = "192.168.7.0/24", .doc = "The other end. Required without `peers`."},
     {FIELD(Firewall, peers, TYPE_TEXT), .flags = FIELD_LIST | FIELD_LATE,
      .example = "\"sg-0a1b2c3d4e5f60009\"",
-     .doc = "Other ends that are no IPv4 ranges: `\"nodes\"`, `\"api\"`, `\"endpoints\"`, `\"self\"`, security groups, "
+     .doc = "Other ends that are no IPv4 ranges: `\"nodes\"`, `\"api\"`, `\"endpoints\"`, `\"self\"`, "
+            "security groups, "
             "prefix lists and IPv6 ranges. A deploy-time value is a security group unless it starts with "
             "`pl-`."},
     {0},

@@ -156,10 +156,12 @@ static const FieldSchema template_fields[] = {
      .doc = "What gets the pool's tags when a node starts."},
     {"description", TYPE_TEXT, .to = {"aws_launch_template", "description"}, .kinds = GROUPS,
      .example = "\"Nodes for batch jobs\"", .doc = "Its description."},
-    {"leave_out", TYPE_WORD, .flags = FIELD_LIST, .kinds = GROUPS, .words = "disks interfaces metadata security-groups tags", .example = "\"metadata\"",
-     .doc = "What the template says nothing about, so that the image and EKS decide. The disks are then not "
-            "encrypted unless the account does that, and pods may reach the node's role. `\"tags\"` keeps the "
-            "pool's tags off the template itself, and `\"interfaces\"` leaves public addresses to the subnet."},
+    {"leave_out", TYPE_WORD, .flags = FIELD_LIST, .kinds = GROUPS,
+     .words = "disks interfaces metadata security-groups tags", .example = "\"metadata\"",
+     .doc =
+         "What the template says nothing about, so that the image and EKS decide. The disks are then not "
+         "encrypted unless the account does that, and pods may reach the node's role. `\"tags\"` keeps the "
+         "pool's tags off the template itself, and `\"interfaces\"` leaves public addresses to the subnet."},
     {"update_default", TYPE_BOOL, .to = {"aws_launch_template", "update_default_version"}, .kinds = GROUPS,
      .fallback = "true", .example = "false",
      .doc = "Makes each new version the default one. The pool uses the newest either way."},
@@ -262,7 +264,8 @@ const FieldSchema aws_pool_fields[] = {
      .fallback = "before", .example = "\"replace\"",
      .doc =
          "Whether `user_data` runs before the node joins, after that, or in place of all that kc would add. "
- "`\"verbatim\"` is the last for a managed pool whose image EKS chooses, which then adds its own part."},
+         "`\"verbatim\"` is the last for a managed pool whose image EKS chooses, which then adds its own "
+         "part."},
     {FIELD(Pool, local_disks, TYPE_BOOL), .to = {EC2_CLASS, "instanceStorePolicy", "true=RAID0 false="},
      .fallback = "false", .example = "true",
      .doc = "Joins the machine's own NVMe disks in a RAID 0 array that holds images and pods' files."},
@@ -403,10 +406,12 @@ const FieldSchema aws_pool_fields[] = {
      .example = "\"arn:aws:license-manager:us-east-2:111122223333:license-configuration:lic-"
                 "0123456789abcdef0123456789abcdef\"",
      .doc = "The ARNs of License Manager's configurations that count its machines."},
-    {"node_group_tags", TYPE_TEXT, .flags = FIELD_MAP, .kinds = POOL_MANAGED, .example = "{ backup = \"none\" }",
+    {"node_group_tags", TYPE_TEXT, .flags = FIELD_MAP, .kinds = POOL_MANAGED,
+     .example = "{ backup = \"none\" }",
      .doc = "Further tags on the node group alone, which reach no machine and roll none."},
     {"sort_machines", TYPE_BOOL, .kinds = GROUPS, .fallback = "true", .example = "false",
-     .doc = "Sorts `machine` where its order means nothing, as for Spot, so that another order replaces no pool."},
+     .doc = "Sorts `machine` where its order means nothing, as for Spot, so that another order replaces no "
+            "pool."},
     {FIELD(Pool, capacity_block, TYPE_BOOL), .kinds = POOL_MANAGED, .fallback = "false", .example = "true",
      .doc = "Says that `reservation` is a Capacity Block. EKS scales the pool to zero before that ends."},
     {TAGS_FIELD(Pool, role_tags), .kinds = GROUPS,

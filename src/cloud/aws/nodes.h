@@ -11,7 +11,7 @@ int64_t aws_refresh_share(const Pool *pool, const Setting *amount); // in percen
 
 // Whether kc's user data joins the nodes to the cluster. Otherwise EKS or Karpenter adds what does.
 bool aws_joins_by_itself(const Pool *pool);
-bool aws_has_whole_user_data(const Pool *pool); // kc adds nothing to it
+bool aws_has_whole_user_data(const Pool *pool);       // kc adds nothing to it
 const char *aws_driven_accelerator(const Pool *pool); // the one that its image has a driver for, or NULL
 
 // The disks of a pool's nodes: `data` holds images and pods' files; `system` is NULL where that is the same.

@@ -31,7 +31,7 @@ static bool overlooks(Stored *resource, const char *path, const Term *old, const
         return !new;
     // The provider refuses both, and a key takes precedence.
     if (text_equal(path, "sqs_managed_sse_enabled"))
-        return !new && state_has(resource, "kms_master_key_id");
+        return !new &&state_has(resource, "kms_master_key_id");
     // A rule for all protocols has no ports.
     return text_equal(resource->type, "aws_security_group_rule") && text_equal(path, "to_port") &&
            is_protocol(state_value(resource, "protocol"), protocols[0]);

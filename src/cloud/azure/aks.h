@@ -122,7 +122,7 @@ typedef struct {
     int64_t least, most;
 } KubeletKey;
 
-extern const KubeletKey azure_kubelet_keys[]; // ends with a zeroed row
+extern const KubeletKey azure_kubelet_keys[];                            // ends with a zeroed row
 const KubeletKey *azure_kubelet_key(const Pool *pool, const char *name); // NULL unless its nodes take it
 Strings azure_kubelet_key_names(Arena *arena, const Pool *pool);
 int64_t azure_kubelet_mebibytes(const Value *value); // 0 unless it is a whole number of MiB

@@ -18,7 +18,8 @@ static const FormerAttribute FORMER[] = {
     {CLUSTER, "api_server_authorized_ip_ranges", "api_server_access_profile.authorized_ip_ranges"},
     {CLUSTER, "network_profile.ebpf_data_plane", "network_profile.network_data_plane"},
     {"azurerm_route_table", "disable_bgp_route_propagation", "bgp_route_propagation_enabled", true},
-    {"azurerm_log_analytics_workspace", "local_authentication_disabled", "local_authentication_enabled", true},
+    {"azurerm_log_analytics_workspace", "local_authentication_disabled", "local_authentication_enabled",
+     true},
     {"azurerm_storage_account", "enable_https_traffic_only", "https_traffic_only_enabled"},
     {"azurerm_key_vault", "enable_rbac_authorization", "rbac_authorization_enabled"},
     {"azurerm_federated_identity_credential", "parent_id", "user_assigned_identity_id"},
@@ -33,7 +34,8 @@ static const char *canonical_id(Arena *arena, const char *text) {
 static bool overlooks(Stored *resource, const char *path, const Term *old, const Term *new) {
     Arena *arena = resource->state->arena;
     if (text_equal(path, "location") && term_text(old) && term_text(new))
-        return text_equal_ignoring_case(text_replace(arena, old->text, " ", ""), text_replace(arena, new->text, " ", ""));
+        return text_equal_ignoring_case(text_replace(arena, old->text, " ", ""),
+                                        text_replace(arena, new->text, " ", ""));
     if (text_equal(path, "role_definition_name"))
         return text_equal_ignoring_case(term_text(old), term_text(new));
     return false;
@@ -57,8 +59,11 @@ static const char *tenant_of(Stored *cluster) {
 // The id of what a lookup names in the cluster's subscription, or NULL.
 static const char *id_of(const Forecast *forecast, const char *type, const Term *arguments) {
     Arena *arena = forecast->arena;
-    const char *subscription = subscription_of(forecast->cluster), *name = state_text_inside(arguments, "name");
-    const char *group = text_equal(type, "azurerm_resource_group") ? name : state_text_inside(arguments, "resource_group_name");
+    const char *subscription = subscription_of(forecast->cluster),
+               *name = state_text_inside(arguments, "name");
+    const char *group = text_equal(type, "azurerm_resource_group")
+                            ? name
+                            : state_text_inside(arguments, "resource_group_name");
     const char *network = state_text_inside(arguments, "virtual_network_name");
     if (!subscription || !name || !group)
         return NULL;
@@ -66,17 +71,20 @@ static const char *id_of(const Forecast *forecast, const char *type, const Term 
     if (text_equal(type, "azurerm_virtual_network"))
         return text_format(arena, "%s/providers/Microsoft.Network/virtualNetworks/%s", id, name);
     if (network)
-        return text_format(arena, "%s/providers/Microsoft.Network/virtualNetworks/%s/subnets/%s", id, network, name);
+        return text_format(arena, "%s/providers/Microsoft.Network/virtualNetworks/%s/subnets/%s", id, network,
+                           name);
     if (text_equal(type, "azurerm_user_assigned_identity"))
-        return text_format(arena, "%s/providers/Microsoft.ManagedIdentity/userAssignedIdentities/%s", id, name);
+        return text_format(arena, "%s/providers/Microsoft.ManagedIdentity/userAssignedIdentities/%s", id,
+                           name);
     return group == name ? id : NULL;
 }
 
 static Term *look_up(const Forecast *forecast, const char *type, const Term *arguments, const char *path) {
-    return term_string(forecast->arena, text_equal(path, "subscription_id") ? subscription_of(forecast->cluster)
-                                        : text_equal(path, "tenant_id")     ? tenant_of(forecast->cluster)
-                                        : text_equal(path, "id")            ? id_of(forecast, type, arguments)
-                                                                            : NULL);
+    return term_string(forecast->arena, text_equal(path, "subscription_id")
+                                            ? subscription_of(forecast->cluster)
+                                        : text_equal(path, "tenant_id") ? tenant_of(forecast->cluster)
+                                        : text_equal(path, "id")        ? id_of(forecast, type, arguments)
+                                                                        : NULL);
 }
 
 const CloudState azure_state = {.provider = "azurerm",

@@ -133,8 +133,9 @@ const FieldSchema gcp_network_fields[] = {
      .doc = "What enforces NetworkPolicy objects; `\"cilium\"` is Dataplane V2 (that on Autopilot and with "
             "IPv6, else none)."},
     {"builtin_route", TYPE_BOOL, .fallback = "false", .example = "true",
-     .doc = "The network keeps the default route that Google gives it, in place of one that is a resource. It "
-            "counts only when the network is made."},
+     .doc =
+         "The network keeps the default route that Google gives it, in place of one that is a resource. It "
+         "counts only when the network is made."},
     {FIELD(Network, default_route, TYPE_BOOL), .fallback = "true", .example = "false",
      .doc = "Keeps the network's default route to the internet."},
     {FIELD(Network, ip_family, TYPE_WORD),

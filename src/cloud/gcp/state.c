@@ -14,7 +14,9 @@ static const char *canonical_id(Arena *arena, const char *text) {
     (void)arena;
     if (text_starts_with(text, "b/")) // a bucket, in its grants
         return text + strlen("b/");
-    const char *path = text_starts_with(text, "https://") && strstr(text, "googleapis.com/") ? strstr(text, "/projects/") : NULL;
+    const char *path = text_starts_with(text, "https://") && strstr(text, "googleapis.com/")
+                           ? strstr(text, "/projects/")
+                           : NULL;
     return path ? path + 1 : text;
 }
 
@@ -23,11 +25,12 @@ static const char ATTRIBUTION[] = "goog-terraform-provisioned";
 
 static bool differ_only_in(const Term *old, const Term *new, bool (*is_added)(const char *key)) {
     size_t shared = 0;
-    if (!old || old->kind != TERM_MAP || (new && new->kind != TERM_MAP))
+    if (!old || old->kind != TERM_MAP || (new &&new->kind != TERM_MAP))
         return false;
     EACH_TERM_ENTRY (entry, old) {
         const Term *other = term_get(new, entry->key);
-        if (other ? !text_equal(term_scalar_text(other), term_scalar_text(entry->value)) : !is_added(entry->key))
+        if (other ? !text_equal(term_scalar_text(other), term_scalar_text(entry->value))
+                  : !is_added(entry->key))
             return false;
         shared += other != NULL;
     }
@@ -45,7 +48,8 @@ static bool is_gkes_label(const char *key) {
 // A name stands for the whole path of a network or of another resource in the same project.
 static bool names_the_same(const Term *old, const Term *new) {
     const char *was = term_text(old), *now = term_text(new);
-    return was && now && (!strchr(was, '/') || !strchr(now, '/')) && text_equal(text_last_step(was), text_last_step(now));
+    return was && now && (!strchr(was, '/') || !strchr(now, '/')) &&
+           text_equal(text_last_step(was), text_last_step(now));
 }
 
 static bool has_nothing_on(const Term *block) {
@@ -60,9 +64,10 @@ static bool has_nothing_on(const Term *block) {
 // Source: the DiffSuppressFuncs in google/services/container/resource_container_cluster.go of the provider.
 static bool cluster_overlooks(Stored *cluster, const char *path, const Term *old, const Term *new) {
     if (text_among(path, "binary_authorization network_policy secret_manager_config secret_sync_config"))
-        return !new && has_nothing_on(old);
+        return !new &&has_nothing_on(old);
     if (state_has(cluster, "enable_autopilot") &&
-        text_among(path, "dns_config cluster_autoscaling.autoscaling_profile cluster_autoscaling.auto_provisioning_defaults.disk_size "
+        text_among(path, "dns_config cluster_autoscaling.autoscaling_profile "
+                         "cluster_autoscaling.auto_provisioning_defaults.disk_size "
                          "cluster_autoscaling.auto_provisioning_defaults.disk_type"))
         return true;
     // These describe the pools that the cluster has, which have resources of their own.
@@ -88,7 +93,8 @@ static const char *place_of(Stored *cluster, const char *argument) {
 static Term *look_up(const Forecast *forecast, const char *type, const Term *arguments, const char *path) {
     Stored *cluster = forecast->cluster;
     const char *subnet = state_text(cluster, "subnetwork");
-    if (text_equal(type, CLUSTER) && text_equal(state_text_inside(arguments, "name"), state_text(cluster, "name")))
+    if (text_equal(type, CLUSTER) &&
+        text_equal(state_text_inside(arguments, "name"), state_text(cluster, "name")))
         return text_equal(path, "master_version") ? (Term *)state_value(cluster, path) : NULL;
     if (!text_equal(type, "google_compute_subnetwork") || !subnet ||
         !text_equal(state_text_inside(arguments, "name"), text_last_step(subnet)))

@@ -11,8 +11,10 @@ static const char *region_of(Stored *cluster) {
 
 static void sketch_place(Takeover *takeover) {
     Stored *cluster = takeover->cluster, *group = takeover_linked(takeover, cluster, "resource_group_name");
-    Strings steps = text_split(takeover->arena, state_text(cluster, "id") ? state_text(cluster, "id") : "", "/");
-    takeover_keep(takeover, takeover_text(takeover->block, "subscription", steps.count > 2 && !takeover->is_own ? steps.items[2] : NULL));
+    Strings steps =
+        text_split(takeover->arena, state_text(cluster, "id") ? state_text(cluster, "id") : "", "/");
+    takeover_keep(takeover, takeover_text(takeover->block, "subscription",
+                                          steps.count > 2 && !takeover->is_own ? steps.items[2] : NULL));
     takeover_copy(takeover, takeover->block, "resource_group", cluster, "resource_group_name");
     takeover_flag(takeover->block, "create_resource_group", group != NULL);
     takeover_stands_for(takeover, takeover->block, group);
@@ -27,19 +29,26 @@ static void sketch_sign_in(Takeover *takeover) {
     }
     takeover_copy_all(takeover, block, cluster, "",
                       "ssh.public_key=linux_profile.ssh_key.key_data ssh.user=linux_profile.admin_username "
-                      "proxy.http=http_proxy_config.http_proxy proxy.https=http_proxy_config.https_proxy proxy.except=http_proxy_config.no_proxy "
-                      "service_principal.client_id=service_principal.client_id service_principal.secret=service_principal.client_secret", false);
+                      "proxy.http=http_proxy_config.http_proxy proxy.https=http_proxy_config.https_proxy "
+                      "proxy.except=http_proxy_config.no_proxy "
+                      "service_principal.client_id=service_principal.client_id "
+                      "service_principal.secret=service_principal.client_secret",
+                      false);
     // AKS gives every cluster with the Azure CNI a Windows profile, but no password.
     if (state_has(cluster, "windows_profile.admin_password"))
-        takeover_copy_all(takeover, block, cluster, "windows_profile.", "windows.password=admin_password windows.user=admin_username", false);
+        takeover_copy_all(takeover, block, cluster, "windows_profile.",
+                          "windows.password=admin_password windows.user=admin_username", false);
 }
 
 // kc's own suffix is a resource, which is in the names.
 static void sketch_suffix(Takeover *takeover) {
-    const char *suffix = takeover->is_own ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result") : NULL;
+    const char *suffix = takeover->is_own
+                             ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result")
+                             : NULL;
     if (!suffix || !text_ends_with(takeover->name, suffix) || strlen(takeover->name) < strlen(suffix) + 2)
         return;
-    takeover_text(takeover->block, "name", text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
+    takeover_text(takeover->block, "name",
+                  text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
     takeover_flag(takeover->block, "unique_suffix", true);
 }
 
@@ -69,14 +78,21 @@ static Phrase *read_allowed(const Evidence *evidence) {
     EACH (Term, range, all) {
         bool is_own = false;
         EACH (Stored, address, addresses)
-            is_own |= state_text(address, "ip_address") && text_equal(term_text(range), text_format(takeover->arena, "%s/32", state_text(address, "ip_address")));
+            is_own |= state_text(address, "ip_address") &&
+                      text_equal(term_text(range),
+                                 text_format(takeover->arena, "%s/32", state_text(address, "ip_address")));
         term_append(ranges, is_own && evidence->attempt == 0 ? NULL : range);
     }
-    return evidence->attempt < 2 && ranges->items.count > 0 ? takeover_field_value(takeover, evidence->resource, "authorized_ip_ranges", ranges) : NULL;
+    return evidence->attempt < 2 && ranges->items.count > 0
+               ? takeover_field_value(takeover, evidence->resource, "authorized_ip_ranges", ranges)
+               : NULL;
 }
 
 static Phrase *read_dns_prefix(const Evidence *evidence) {
-    return evidence->attempt == 0 ? takeover_phrase(evidence->takeover, evidence->resource, "dns_prefix", state_value(evidence->resource, "dns_prefix_private_cluster")) : NULL;
+    return evidence->attempt == 0
+               ? takeover_phrase(evidence->takeover, evidence->resource, "dns_prefix",
+                                 state_value(evidence->resource, "dns_prefix_private_cluster"))
+               : NULL;
 }
 
 #define BALANCER "network_profile.load_balancer_profile."
@@ -99,7 +115,8 @@ static const Reading READINGS[] = {
     {"network.nat.ports_per_node", AKS_CLUSTER, BALANCER "outbound_ports_allocated", .latent = true},
     {"network.nat.managed_addresses", AKS_CLUSTER, BALANCER "managed_outbound_ip_count", .latent = true},
     {"network.nat.managed_ipv6_addresses", AKS_CLUSTER, BALANCER "managed_outbound_ipv6_count"},
-    {"network.nat.managed_addresses", AKS_CLUSTER, "network_profile.nat_gateway_profile.managed_outbound_ip_count"},
+    {"network.nat.managed_addresses", AKS_CLUSTER,
+     "network_profile.nat_gateway_profile.managed_outbound_ip_count"},
     {"network.nat.zone", "azurerm_nat_gateway", "zones"},
     {"pool.tags", AKS_POOL, "tags"},
     {"pool.surge", AKS_POOL, "upgrade_settings.max_surge"},
@@ -122,25 +139,36 @@ const Service aks_service = {
     .sketch = sketch,
     .readings = READINGS,
     .harmless = HARMLESS,
-    .parts = AKS_POOL ".kubernetes_cluster_id azurerm_role_assignment.scope azurerm_role_assignment.principal_id "
-             "azurerm_management_lock.scope azurerm_federated_identity_credential.parent_id "
-             "azurerm_federated_identity_credential.user_assigned_identity_id azurerm_monitor_diagnostic_setting.target_resource_id "
-             "azurerm_monitor_data_collection_rule_association.target_resource_id azurerm_log_analytics_solution.workspace_resource_id "
-             "azurerm_subnet.virtual_network_name azurerm_virtual_network_peering.virtual_network_name "
-             "azurerm_virtual_network_peering.remote_virtual_network_id azurerm_private_dns_zone_virtual_network_link.virtual_network_id "
-             "azurerm_subnet_nat_gateway_association.subnet_id azurerm_subnet_route_table_association.subnet_id "
-             "azurerm_subnet_network_security_group_association.subnet_id azurerm_nat_gateway_public_ip_association.nat_gateway_id "
-             "azurerm_nat_gateway_public_ip_prefix_association.nat_gateway_id azurerm_route.route_table_name "
-             "azurerm_network_security_rule.network_security_group_name azurerm_network_watcher_flow_log.target_resource_id",
-    .telling = "role_definition_name sku retention_in_days user_assigned_identity_id address_space "
-               "azurerm_monitor_diagnostic_setting.log_analytics_destination_type azurerm_monitor_diagnostic_setting.enabled_metric "
-               "azurerm_network_watcher_flow_log.target_resource_id azurerm_storage_account.network_rules "
-               "azurerm_subscription_template_deployment.template_content azurerm_subscription_template_deployment.parameters_content "
- "azurerm_kubernetes_cluster_node_pool.vm_size azurerm_kubernetes_cluster_node_pool.node_labels",
+    .parts = AKS_POOL
+    ".kubernetes_cluster_id azurerm_role_assignment.scope azurerm_role_assignment.principal_id "
+    "azurerm_management_lock.scope azurerm_federated_identity_credential.parent_id "
+    "azurerm_federated_identity_credential.user_assigned_identity_id "
+    "azurerm_monitor_diagnostic_setting.target_resource_id "
+    "azurerm_monitor_data_collection_rule_association.target_resource_id "
+    "azurerm_log_analytics_solution.workspace_resource_id "
+    "azurerm_subnet.virtual_network_name azurerm_virtual_network_peering.virtual_network_name "
+    "azurerm_virtual_network_peering.remote_virtual_network_id "
+    "azurerm_private_dns_zone_virtual_network_link.virtual_network_id "
+    "azurerm_subnet_nat_gateway_association.subnet_id azurerm_subnet_route_table_association.subnet_id "
+    "azurerm_subnet_network_security_group_association.subnet_id "
+    "azurerm_nat_gateway_public_ip_association.nat_gateway_id "
+    "azurerm_nat_gateway_public_ip_prefix_association.nat_gateway_id azurerm_route.route_table_name "
+    "azurerm_network_security_rule.network_security_group_name "
+    "azurerm_network_watcher_flow_log.target_resource_id",
+    .telling =
+        "role_definition_name sku retention_in_days user_assigned_identity_id address_space "
+        "azurerm_monitor_diagnostic_setting.log_analytics_destination_type "
+        "azurerm_monitor_diagnostic_setting.enabled_metric "
+        "azurerm_network_watcher_flow_log.target_resource_id azurerm_storage_account.network_rules "
+        "azurerm_subscription_template_deployment.template_content "
+        "azurerm_subscription_template_deployment.parameters_content "
+        "azurerm_kubernetes_cluster_node_pool.vm_size azurerm_kubernetes_cluster_node_pool.node_labels",
     .inline_parts = "azurerm_route_table.route=azurerm_route.route_table_name "
-                    "azurerm_network_security_group.security_rule=azurerm_network_security_rule.network_security_group_name "
+                    "azurerm_network_security_group.security_rule=azurerm_network_security_rule.network_"
+                    "security_group_name "
                     "azurerm_virtual_network.subnet=azurerm_subnet.virtual_network_name",
-    .usual = "node_resource_group=MC_* pool.image=ubuntu pool.kubelet_disk=os network.nat.managed_addresses=1",
+    .usual =
+        "node_resource_group=MC_* pool.image=ubuntu pool.kubelet_disk=os network.nat.managed_addresses=1",
     .pool_type = AKS_POOL,
     .inner_pool = AKS_DEFAULT_POOL,
 };

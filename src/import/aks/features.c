@@ -7,7 +7,8 @@ static const struct {
     const char *fields; // that it cannot do without
 } ADDONS[] = {
     {"ai-toolchain", "ai_toolchain_operator_enabled"},
-    {"app-gateway", "ingress_application_gateway", .fields = "gateway=gateway_id gateway_subnet=subnet_id gateway_cidr=subnet_cidr"},
+    {"app-gateway", "ingress_application_gateway",
+     .fields = "gateway=gateway_id gateway_subnet=subnet_id gateway_cidr=subnet_cidr"},
     {"app-routing", "web_app_routing"},
     {"azure-policy", "azure_policy_enabled"},
     {"blob-csi", "storage_profile.blob_driver_enabled"},
@@ -35,7 +36,8 @@ void aks_sketch_addons(Takeover *takeover) {
         if (!is_on)
             takeover_flag(block, "enabled", false);
         if (ADDONS[i].fields)
-            takeover_copy_all(takeover, block, cluster, text_format(takeover->arena, "%s.", ADDONS[i].path), ADDONS[i].fields, false);
+            takeover_copy_all(takeover, block, cluster, text_format(takeover->arena, "%s.", ADDONS[i].path),
+                              ADDONS[i].fields, false);
     }
     if (text_equal(state_text(cluster, "node_provisioning_profile.mode"), "Auto"))
         takeover_block(takeover, takeover->block, "addon", "karpenter", NULL);
@@ -46,7 +48,10 @@ static Strings categories_of(const Takeover *takeover, Stored *setting) {
     Terms logs = state_items(setting, "enabled_log");
     EACH (const Term, log, logs) {
         const char *group = state_text_inside(log, "category_group");
-        list_add(takeover->arena, &categories, text_equal(group, "allLogs") ? "all" : group ? group : state_text_inside(log, "category"));
+        list_add(takeover->arena, &categories,
+                 text_equal(group, "allLogs") ? "all"
+                 : group                      ? group
+                                              : state_text_inside(log, "category"));
     }
     return categories;
 }
@@ -54,15 +59,18 @@ static Strings categories_of(const Takeover *takeover, Stored *setting) {
 void aks_sketch_logs(Takeover *takeover) {
     static const char WORKSPACE[] = "log_analytics_workspace_id";
     Stored *cluster = takeover->cluster;
-    Stored *setting = takeover_first_naming(takeover, cluster, "azurerm_monitor_diagnostic_setting", "target_resource_id");
+    Stored *setting =
+        takeover_first_naming(takeover, cluster, "azurerm_monitor_diagnostic_setting", "target_resource_id");
     Stored *user = cluster;
-    const char *path = state_has(cluster, "oms_agent") ? "oms_agent.log_analytics_workspace_id" : "microsoft_defender.log_analytics_workspace_id";
+    const char *path = state_has(cluster, "oms_agent") ? "oms_agent.log_analytics_workspace_id"
+                                                       : "microsoft_defender.log_analytics_workspace_id";
     if (!state_has(cluster, path)) {
         user = setting;
         path = WORKSPACE;
     }
     // kc sends all of these to one workspace.
-    if (setting && state_has(setting, "enabled_log") && text_equal_ignoring_case(state_text(setting, WORKSPACE), state_text(user, path))) {
+    if (setting && state_has(setting, "enabled_log") &&
+        text_equal_ignoring_case(state_text(setting, WORKSPACE), state_text(user, path))) {
         Strings categories = categories_of(takeover, setting);
         takeover_words(takeover->block, "logs", &categories);
         takeover_flag(takeover->block, "diagnostics.metrics", state_has(setting, "enabled_metric"));
@@ -77,9 +85,14 @@ void aks_sketch_logs(Takeover *takeover) {
         return;
     // With a managed identity, kc makes a collection rule too.
     Draft *monitoring = takeover_block(takeover, takeover->block, "addon", "monitoring", NULL);
-    takeover_flag(monitoring, "managed_identity", state_has(cluster, "oms_agent.msi_auth_for_monitoring_enabled") &&
-                  takeover_first_naming(takeover, cluster, "azurerm_monitor_data_collection_rule_association", "target_resource_id"));
-    takeover_flag(monitoring, "solution", takeover_first_naming(takeover, takeover_linked(takeover, user, path), "azurerm_log_analytics_solution", "workspace_resource_id"));
+    takeover_flag(monitoring, "managed_identity",
+                  state_has(cluster, "oms_agent.msi_auth_for_monitoring_enabled") &&
+                      takeover_first_naming(takeover, cluster,
+                                            "azurerm_monitor_data_collection_rule_association",
+                                            "target_resource_id"));
+    takeover_flag(monitoring, "solution",
+                  takeover_first_naming(takeover, takeover_linked(takeover, user, path),
+                                        "azurerm_log_analytics_solution", "workspace_resource_id"));
 }
 
 static void copy_exceptions(Takeover *takeover, Draft *window, const Term *stored) {
@@ -87,7 +100,9 @@ static void copy_exceptions(Takeover *takeover, Draft *window, const Term *store
     Terms closed = state_items_inside(stored, "not_allowed");
     EACH (const Term, span, closed)
         if (state_text_inside(span, "start") && state_text_inside(span, "end"))
-            list_add(takeover->arena, &spans, text_format(takeover->arena, "%.10s/%.10s", state_text_inside(span, "start"), state_text_inside(span, "end")));
+            list_add(takeover->arena, &spans,
+                     text_format(takeover->arena, "%.10s/%.10s", state_text_inside(span, "start"),
+                                 state_text_inside(span, "end")));
     if (spans.count > 0)
         takeover_words(window, "except", &spans);
 }
@@ -100,7 +115,8 @@ static void sketch_schedule(Takeover *takeover, const char *kind, const char *pa
     Draft *window = draft_part(takeover->block, kind);
     takeover_text(window, "day", takeover_word(arena, state_text_inside(stored, "day_of_week")));
     takeover_text(window, "week", takeover_word(arena, state_text_inside(stored, "week_index")));
-    takeover_copy_all(takeover, window, takeover->cluster, text_format(arena, "%s.", path), "day_of_month interval start=start_time utc_offset", false);
+    takeover_copy_all(takeover, window, takeover->cluster, text_format(arena, "%s.", path),
+                      "day_of_month interval start=start_time utc_offset", false);
     if (state_text_inside(stored, "duration"))
         takeover_bare(window, "duration", "%sh", state_text_inside(stored, "duration"));
     copy_exceptions(takeover, window, stored);
@@ -112,7 +128,8 @@ static Phrase *hour_ranges(Arena *arena, const Term *allowed) {
     Terms hours = state_items_inside(allowed, "hours");
     EACH (const Term, hour, hours) {
         int64_t number = 0;
-        if (term_scalar_text(hour) && text_to_integer(term_scalar_text(hour), &number) && number >= 0 && number < HOURS)
+        if (term_scalar_text(hour) && text_to_integer(term_scalar_text(hour), &number) && number >= 0 &&
+            number < HOURS)
             is_open[number] = true;
     }
     Phrase *ranges = phrase_new(arena, PHRASE_LIST, NULL);
@@ -120,7 +137,9 @@ static Phrase *hour_ranges(Arena *arena, const Term *allowed) {
         for (last = first; is_open[last] && is_open[last + 1];)
             last++;
         if (is_open[first])
-            phrase_add(ranges, phrase_new(arena, PHRASE_CODE, first == last ? text_format(arena, "%d", first) : text_format(arena, "%d..%d", first, last)));
+            phrase_add(ranges, phrase_new(arena, PHRASE_CODE,
+                                          first == last ? text_format(arena, "%d", first)
+                                                        : text_format(arena, "%d..%d", first, last)));
     }
     return ranges->parts.count == 1 ? ranges->parts.items[0] : phrase_if_any(ranges);
 }
@@ -132,7 +151,9 @@ void aks_sketch_maintenance(Takeover *takeover) {
     Terms days = state_items_inside(stored, "allowed");
     EACH (const Term, day, days)
         if (state_text_inside(day, "day") && text_is_alphanumeric_or(state_text_inside(day, "day"), ""))
-            draft_set(draft_part(takeover->block, "release_window"), takeover_word(takeover->arena, state_text_inside(day, "day")), hour_ranges(takeover->arena, day));
+            draft_set(draft_part(takeover->block, "release_window"),
+                      takeover_word(takeover->arena, state_text_inside(day, "day")),
+                      hour_ranges(takeover->arena, day));
     if (stored)
         copy_exceptions(takeover, draft_part(takeover->block, "release_window"), stored);
 }

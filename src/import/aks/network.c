@@ -18,7 +18,8 @@ static void note_use(Layout *layout, Stored *user, const char *path, const char 
         map_put_new(layout->takeover->arena, &layout->uses, id, purpose);
 }
 
-static void copy_ipv4(Takeover *takeover, Draft *block, const char *field, Stored *resource, const char *path) {
+static void copy_ipv4(Takeover *takeover, Draft *block, const char *field, Stored *resource,
+                      const char *path) {
     Strings ranges = {0};
     Terms all = state_items(resource, path);
     EACH (const Term, range, all)
@@ -28,7 +29,8 @@ static void copy_ipv4(Takeover *takeover, Draft *block, const char *field, Store
         takeover_words(block, field, &ranges);
 }
 
-static void attach(Takeover *takeover, Draft *block, Stored *subnet, const char *field, const char *link_type, const char *path) {
+static void attach(Takeover *takeover, Draft *block, Stored *subnet, const char *field, const char *link_type,
+                   const char *path) {
     Stored *link = takeover_first_naming(takeover, subnet, link_type, "subnet_id");
     takeover_declare(takeover, takeover_linked(takeover, link, path));
     takeover_copy(takeover, block, field, link, path);
@@ -50,16 +52,22 @@ static void add_subnet(Layout *layout, const char *id, Stored *subnet) {
     Draft *block = takeover_block(takeover, layout->network, "subnet", label, subnet);
     map_put(takeover->arena, &layout->blocks, text_lower(takeover->arena, id), block);
     if (!subnet)
-        takeover_keep(takeover, draft_set(block, "id", takeover_phrase(takeover, takeover->cluster, "id", term_string(takeover->arena, id))));
+        takeover_keep(takeover, draft_set(block, "id",
+                                          takeover_phrase(takeover, takeover->cluster, "id",
+                                                          term_string(takeover->arena, id))));
     copy_ipv4(takeover, block, "cidr", subnet, "address_prefixes");
     takeover_copy(takeover, block, "name", subnet, "name");
     Draft *purpose = takeover_text(block, "purpose", use ? use : "other");
     takeover_keep(takeover, use ? NULL : purpose);
     if (!use || text_equal(use, "nodes"))
-        takeover_copy_all(takeover, block, subnet, "delegation.", "delegation=service_delegation.name delegation_actions=service_delegation.actions", false);
+        takeover_copy_all(takeover, block, subnet, "delegation.",
+                          "delegation=service_delegation.name delegation_actions=service_delegation.actions",
+                          false);
     takeover_copy(takeover, block, "delegation_name", subnet, "delegation.name");
-    attach(takeover, block, subnet, "route_table", "azurerm_subnet_route_table_association", "route_table_id");
-    attach(takeover, block, subnet, "security_group", "azurerm_subnet_network_security_group_association", "network_security_group_id");
+    attach(takeover, block, subnet, "route_table", "azurerm_subnet_route_table_association",
+           "route_table_id");
+    attach(takeover, block, subnet, "security_group", "azurerm_subnet_network_security_group_association",
+           "network_security_group_id");
 }
 
 static void sketch_subnets(Layout *layout) {
@@ -74,7 +82,8 @@ static void sketch_subnets(Layout *layout) {
     }
     note_use(layout, cluster, "api_server_access_profile.subnet_id", "api");
     const char *first = layout->uses.entries.items[0]->key, *end = strstr(first, "/subnets/");
-    const Term *network_id = term_string(takeover->arena, end ? text_copy(takeover->arena, first, (size_t)(end - first)) : first);
+    const Term *network_id =
+        term_string(takeover->arena, end ? text_copy(takeover->arena, first, (size_t)(end - first)) : first);
     Stored *network = takeover_named(takeover, network_id);
     bool makes_network = network != NULL, makes_subnet = false;
     EACH_ENTRY (use, layout->uses) {
@@ -100,13 +109,16 @@ static size_t own_nat_addresses(const Layout *layout) {
     Takeover *takeover = layout->takeover;
     Stored *gateway = NULL;
     EACH_ENTRY (use, layout->uses) {
-        Stored *link = takeover_first_naming(takeover, takeover_named(takeover, term_string(takeover->arena, use->key)), NAT_LINK, "subnet_id");
+        Stored *link =
+            takeover_first_naming(takeover, takeover_named(takeover, term_string(takeover->arena, use->key)),
+                                  NAT_LINK, "subnet_id");
         Stored *own = takeover_linked(takeover, link, "nat_gateway_id");
         if (!text_equal(use->value, "api") && (!own || (gateway && own != gateway)))
             return 0;
         gateway = own ? own : gateway;
     }
-    StoredList links = takeover_naming(takeover, gateway, "azurerm_nat_gateway_public_ip_association", "nat_gateway_id");
+    StoredList links =
+        takeover_naming(takeover, gateway, "azurerm_nat_gateway_public_ip_association", "nat_gateway_id");
     EACH (Stored, link, links)
         if (!takeover_linked(takeover, link, "public_ip_address_id"))
             return 0;
@@ -129,7 +141,8 @@ static void sketch_egress(const Layout *layout) {
     Terms given = state_items(cluster, PROFILE "load_balancer_profile.outbound_ip_address_ids");
     EACH (const Term, id, given)
         takeover_declare(takeover, takeover_named(takeover, id));
-    takeover_copy_all(takeover, layout->network, cluster, PROFILE "load_balancer_profile.", "nat.address_ids=outbound_ip_address_ids nat.prefix_ids=outbound_ip_prefix_ids", false);
+    takeover_copy_all(takeover, layout->network, cluster, PROFILE "load_balancer_profile.",
+                      "nat.address_ids=outbound_ip_address_ids nat.prefix_ids=outbound_ip_prefix_ids", false);
 }
 
 static void copy_ipv6(Takeover *takeover, Draft *network, const char *field, const char *path) {
@@ -147,8 +160,12 @@ Map aks_sketch_network(Takeover *takeover) {
     else
         takeover_flag(layout.network, "managed", true);
     const char *plugin = state_text(cluster, PROFILE "network_plugin");
-    takeover_text(layout.network, "plugin", state_has(cluster, PROFILE "network_plugin_mode") ? "overlay" : text_equal(plugin, "azure") ? "flat" : plugin);
-    takeover_copy_all(takeover, layout.network, cluster, PROFILE, "pods=pod_cidr services=service_cidr network_policy", false);
+    takeover_text(layout.network, "plugin",
+                  state_has(cluster, PROFILE "network_plugin_mode") ? "overlay"
+                  : text_equal(plugin, "azure")                     ? "flat"
+                                                                    : plugin);
+    takeover_copy_all(takeover, layout.network, cluster, PROFILE,
+                      "pods=pod_cidr services=service_cidr network_policy", false);
     if (state_lists(cluster, PROFILE "ip_versions", "IPv6")) {
         takeover_text(layout.network, "ip_family", "dual");
         copy_ipv6(takeover, layout.network, "pods_ipv6", PROFILE "pod_cidrs");

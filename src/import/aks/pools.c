@@ -27,7 +27,8 @@ static void sketch_size(const PoolSketch *pool) {
         takeover_size(pool->block, count, count);
         return;
     }
-    takeover_size(pool->block, state_number(pool->resource, path_of(pool, "min_count")), state_number(pool->resource, path_of(pool, "max_count")));
+    takeover_size(pool->block, state_number(pool->resource, path_of(pool, "min_count")),
+                  state_number(pool->resource, path_of(pool, "max_count")));
     takeover_flag(pool->block, "autoscale", true);
 }
 
@@ -77,13 +78,15 @@ static void sketch_pool(const PoolSketch *pool, const Map *subnets) {
     draft_set(pool->block, "zones", zone_list);
     static const char *const uses[] = {"vnet_subnet_id", "pod_subnet_id"};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
-        const Draft *subnet = text_at(pool, uses[i]) ? map_get(subnets, text_lower(arena, text_at(pool, uses[i]))) : NULL;
+        const Draft *subnet =
+            text_at(pool, uses[i]) ? map_get(subnets, text_lower(arena, text_at(pool, uses[i]))) : NULL;
         if (subnet)
             list_add(arena, &labels, subnet->label);
     }
     if (labels.count > 0)
         takeover_words(pool->block, "subnets", &labels);
-    draft_set(pool->block, "labels", takeover_map_without(takeover, pool->resource, path_of(pool, "node_labels"), SPOT_MARK));
+    draft_set(pool->block, "labels",
+              takeover_map_without(takeover, pool->resource, path_of(pool, "node_labels"), SPOT_MARK));
     sketch_taints(pool);
     sketch_kubelet(pool);
 }
@@ -91,16 +94,21 @@ static void sketch_pool(const PoolSketch *pool, const Map *subnets) {
 void aks_sketch_pools(Takeover *takeover, const Map *subnets) {
     Stored *cluster = takeover->cluster;
     const char *plugin = state_text(cluster, "network_profile.network_plugin");
-    int most_pods = text_equal(plugin, "kubenet") ? 110 : text_equal(plugin, "azure") && !state_has(cluster, "network_profile.network_plugin_mode") ? 30 : 250;
+    int most_pods =
+        text_equal(plugin, "kubenet")                                                               ? 110
+        : text_equal(plugin, "azure") && !state_has(cluster, "network_profile.network_plugin_mode") ? 30
+                                                                                                    : 250;
     takeover->usual = text_format(takeover->arena, "%s pool.max_pods=%d", takeover->usual, most_pods);
     Draft *zones = draft_set(takeover->block, "zones", phrase_new(takeover->arena, PHRASE_LIST, NULL));
-    takeover->inner_pool = takeover_block(takeover, takeover->block, "pool", state_text(cluster, AKS_DEFAULT_POOL ".name"), NULL);
+    takeover->inner_pool = takeover_block(takeover, takeover->block, "pool",
+                                          state_text(cluster, AKS_DEFAULT_POOL ".name"), NULL);
     takeover_keep(takeover, takeover_flag(takeover->inner_pool, "system", true));
     sketch_pool(&(PoolSketch){takeover, takeover->inner_pool, cluster, AKS_DEFAULT_POOL "."}, subnets);
     zones->value = draft_find(takeover->inner_pool, "zones")->value;
     StoredList pools = takeover_naming(takeover, cluster, AKS_POOL, "kubernetes_cluster_id");
     EACH (Stored, pool, pools) {
-        Draft *block = takeover_block(takeover, takeover->block, "pool", takeover_label_for(takeover, pool, "", state_text(pool, "name")), pool);
+        Draft *block = takeover_block(takeover, takeover->block, "pool",
+                                      takeover_label_for(takeover, pool, "", state_text(pool, "name")), pool);
         sketch_pool(&(PoolSketch){takeover, block, pool, ""}, subnets);
     }
 }

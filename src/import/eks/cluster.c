@@ -22,7 +22,8 @@ static void sketch_roles(Takeover *takeover, bool is_auto) {
         eks_copy_policies(takeover, takeover->block, "cluster_policies", role, is_auto ? AUTO : USUAL);
     else
         eks_name_role(takeover, takeover->block, "cluster_role", cluster, "role_arn");
-    if (!eks_is_plain_role(takeover, takeover_linked(takeover, cluster, "compute_config.node_role_arn"), "ec2", NODES))
+    if (!eks_is_plain_role(takeover, takeover_linked(takeover, cluster, "compute_config.node_role_arn"),
+                           "ec2", NODES))
         eks_name_role(takeover, takeover->block, "node_role", cluster, "compute_config.node_role_arn");
 }
 
@@ -62,17 +63,20 @@ static void sketch_addons(Takeover *takeover) {
         // Without it, the add-on would stay unpinned, and stop the next upgrade of the cluster.
         if (!takeover->is_own)
             takeover_keep(takeover, takeover_text(block, "version", state_text(addon, "addon_version")));
-        const Term *values = state_parsed(takeover->arena, takeover->state, term_text(state_value(addon, "configuration_values")));
+        const Term *values = state_parsed(takeover->arena, takeover->state,
+                                          term_text(state_value(addon, "configuration_values")));
         if (values && values->kind == TERM_MAP && !state_is_blank(values))
             draft_set(block, "values", takeover_phrase(takeover, addon, "configuration_values", values));
     }
 }
 
 static void sketch_parts(Takeover *takeover) {
-    StoredList providers = takeover_naming(takeover, takeover->cluster, "aws_eks_identity_provider_config", "cluster_name");
+    StoredList providers =
+        takeover_naming(takeover, takeover->cluster, "aws_eks_identity_provider_config", "cluster_name");
     EACH (Stored, provider, providers) {
         const char *name = state_text(provider, "oidc.identity_provider_config_name");
-        Draft *block = takeover_block(takeover, takeover->block, "identity_provider", takeover_label_for(takeover, provider, "", name), provider);
+        Draft *block = takeover_block(takeover, takeover->block, "identity_provider",
+                                      takeover_label_for(takeover, provider, "", name), provider);
         takeover_copy_all(takeover, block, provider, "oidc.", "issuer=issuer_url client_id", false);
     }
     Stored *oidc = takeover_linked(takeover, takeover->cluster, "identity.oidc.issuer");
@@ -99,12 +103,16 @@ static bool lacks_kcs_tags(const Takeover *takeover) {
 static void sketch(Takeover *takeover) {
     Stored *cluster = takeover->cluster;
     Draft *block = takeover->block;
-    takeover_bare(block, "version", "%s", state_text(cluster, "version") ? state_text(cluster, "version") : "");
+    takeover_bare(block, "version", "%s",
+                  state_text(cluster, "version") ? state_text(cluster, "version") : "");
     bool is_auto = state_has(cluster, "compute_config.enabled");
     takeover_text(block, "mode", is_auto ? "auto" : NULL);
     if (is_auto)
-        draft_set(block, "builtin_pools", takeover_field_value(takeover, cluster, "compute_config.node_pools",
-                                                               state_has(cluster, "compute_config.node_pools") ? state_value(cluster, "compute_config.node_pools") : term_list(takeover->arena)));
+        draft_set(block, "builtin_pools",
+                  takeover_field_value(takeover, cluster, "compute_config.node_pools",
+                                       state_has(cluster, "compute_config.node_pools")
+                                           ? state_value(cluster, "compute_config.node_pools")
+                                           : term_list(takeover->arena)));
     // No plan tells these, and they decide what a rebuilt cluster has.
     if (state_has(cluster, "access_config.bootstrap_cluster_creator_admin_permissions"))
         takeover_keep(takeover, takeover_flag(block, "creator_admin", true));
@@ -149,7 +157,8 @@ static Phrase *read_licenses(const Evidence *evidence) {
 
 static Phrase *read_amount(const Evidence *evidence, const char *count, const char *percentage) {
     const char *share = state_text(evidence->resource, percentage);
-    const char *text = share ? text_format(evidence->takeover->arena, "%s%%", share) : state_text(evidence->resource, count);
+    const char *text =
+        share ? text_format(evidence->takeover->arena, "%s%%", share) : state_text(evidence->resource, count);
     return text && evidence->attempt == 0 ? phrase_new(evidence->takeover->arena, PHRASE_CODE, text) : NULL;
 }
 
@@ -158,7 +167,8 @@ static Phrase *read_unavailable(const Evidence *evidence) {
 }
 
 static Phrase *read_on_demand(const Evidence *evidence) {
-    static const char PATH[] = "mixed_instances_policy.instances_distribution.on_demand_percentage_above_base_capacity";
+    static const char PATH[] =
+        "mixed_instances_policy.instances_distribution.on_demand_percentage_above_base_capacity";
     return read_amount(evidence, PATH, PATH);
 }
 
@@ -220,19 +230,24 @@ static const Reading READINGS[] = {
     {"pool.placement_group", TEMPLATE, "placement.group_name"},
     {"pool.licenses", TEMPLATE, "license_specification", .read = read_licenses},
     {"pool.reservation", TEMPLATE, "capacity_reservation_specification.capacity_reservation_preference"},
-    {"pool.reservation", TEMPLATE, "capacity_reservation_specification.capacity_reservation_target.capacity_reservation_id"},
+    {"pool.reservation", TEMPLATE,
+     "capacity_reservation_specification.capacity_reservation_target.capacity_reservation_id"},
     {"pool.refresh", SCALING_GROUP, "instance_refresh", .code = "false"},
     {"pool.expire_after", SCALING_GROUP, "max_instance_lifetime", .read = read_seconds},
-    {"pool.on_demand.percent", SCALING_GROUP, "mixed_instances_policy.instances_distribution.on_demand_percentage_above_base_capacity", .read = read_on_demand},
+    {"pool.on_demand.percent", SCALING_GROUP,
+     "mixed_instances_policy.instances_distribution.on_demand_percentage_above_base_capacity",
+     .read = read_on_demand},
     {0},
 };
 
 static const Harmless HARMLESS[] = {
     {"aws_security_group_rule", "description", "kc describes its own rules in other words"},
-    {"aws_security_group aws_default_security_group", "revoke_rules_on_delete", "that counts only when the group is deleted"},
+    {"aws_security_group aws_default_security_group", "revoke_rules_on_delete",
+     "that counts only when the group is deleted"},
     {"aws_eks_addon", "resolve_conflicts_on_create resolve_conflicts_on_update",
      "that counts only when an add-on is installed or upgraded"},
-    {"aws_autoscaling_group_tag", SURPLUS, "that tells the autoscaler what a node of an empty pool would have"},
+    {"aws_autoscaling_group_tag", SURPLUS,
+     "that tells the autoscaler what a node of an empty pool would have"},
     {"*", "timeouts", "that changes only how long an apply waits"},
     {0},
 };
@@ -244,38 +259,56 @@ const Service eks_service = {
     .sketch = sketch,
     .readings = READINGS,
     .harmless = HARMLESS,
-    .parts = "aws_eks_node_group.cluster_name aws_eks_fargate_profile.cluster_name aws_eks_addon.cluster_name "
-             "aws_eks_access_entry.cluster_name aws_eks_access_policy_association.cluster_name aws_eks_capability.cluster_name "
-             "aws_eks_pod_identity_association.cluster_name aws_eks_identity_provider_config.cluster_name "
-             "aws_iam_role_policy_attachment.role aws_iam_role_policy.role aws_iam_instance_profile.role "
-             "aws_iam_policy_attachment.roles aws_kms_alias.target_key_id "
-             "aws_security_group_rule.security_group_id aws_vpc_security_group_ingress_rule.security_group_id "
-             "aws_vpc_security_group_egress_rule.security_group_id aws_ec2_tag.resource_id "
-             "aws_subnet.vpc_id aws_route_table.vpc_id aws_internet_gateway.vpc_id aws_egress_only_internet_gateway.vpc_id "
-             "aws_vpc_endpoint.vpc_id aws_vpc_ipv4_cidr_block_association.vpc_id aws_vpc_dhcp_options_association.vpc_id "
-             "aws_flow_log.vpc_id aws_network_acl.vpc_id aws_default_network_acl.vpc_id aws_default_route_table.vpc_id "
-             "aws_default_security_group.vpc_id aws_network_acl_rule.network_acl_id aws_network_acl_association.subnet_id "
-             "aws_route.route_table_id aws_route_table_association.subnet_id aws_nat_gateway.subnet_id "
-             "aws_vpc_endpoint_route_table_association.route_table_id aws_ec2_subnet_cidr_reservation.subnet_id "
-             "aws_autoscaling_lifecycle_hook.autoscaling_group_name aws_autoscaling_schedule.autoscaling_group_name "
-             "aws_autoscaling_policy.autoscaling_group_name aws_autoscaling_group_tag.autoscaling_group_name "
-             "aws_sqs_queue_policy.queue_url aws_cloudwatch_event_target.arn",
-    .telling = "name policy description cidr_block availability_zone domain addon_version principal_arn vpc_endpoint_type "
-               "private_dns_enabled retention_in_days aws_cloudwatch_event_target.target_id aws_eks_access_entry.kubernetes_groups "
-               "aws_security_group_rule.source_security_group_id aws_vpc_endpoint.route_table_ids aws_vpc_endpoint.subnet_ids "
-               "aws_vpc_endpoint.security_group_ids aws_flow_log.log_destination aws_network_acl.subnet_ids aws_s3_bucket.bucket "
-               "aws_sqs_queue.sqs_managed_sse_enabled aws_efs_file_system.creation_token aws_efs_file_system.encrypted "
-               "aws_efs_mount_target.security_groups aws_key_pair.key_name aws_ssm_parameter.value aws_eks_node_group.node_group_name "
-               "aws_eks_node_group.instance_types aws_eks_node_group.ami_type aws_eks_node_group.capacity_type "
-               "aws_eks_node_group.launch_template.id aws_autoscaling_group.vpc_zone_identifier",
-    .inline_parts = "aws_route_table.route=aws_route.route_table_id aws_default_route_table.route=aws_route.route_table_id "
+    .parts =
+        "aws_eks_node_group.cluster_name aws_eks_fargate_profile.cluster_name aws_eks_addon.cluster_name "
+        "aws_eks_access_entry.cluster_name aws_eks_access_policy_association.cluster_name "
+        "aws_eks_capability.cluster_name "
+        "aws_eks_pod_identity_association.cluster_name aws_eks_identity_provider_config.cluster_name "
+        "aws_iam_role_policy_attachment.role aws_iam_role_policy.role aws_iam_instance_profile.role "
+        "aws_iam_policy_attachment.roles aws_kms_alias.target_key_id "
+        "aws_security_group_rule.security_group_id aws_vpc_security_group_ingress_rule.security_group_id "
+        "aws_vpc_security_group_egress_rule.security_group_id aws_ec2_tag.resource_id "
+        "aws_subnet.vpc_id aws_route_table.vpc_id aws_internet_gateway.vpc_id "
+        "aws_egress_only_internet_gateway.vpc_id "
+        "aws_vpc_endpoint.vpc_id aws_vpc_ipv4_cidr_block_association.vpc_id "
+        "aws_vpc_dhcp_options_association.vpc_id "
+        "aws_flow_log.vpc_id aws_network_acl.vpc_id aws_default_network_acl.vpc_id "
+        "aws_default_route_table.vpc_id "
+        "aws_default_security_group.vpc_id aws_network_acl_rule.network_acl_id "
+        "aws_network_acl_association.subnet_id "
+        "aws_route.route_table_id aws_route_table_association.subnet_id aws_nat_gateway.subnet_id "
+        "aws_vpc_endpoint_route_table_association.route_table_id aws_ec2_subnet_cidr_reservation.subnet_id "
+        "aws_autoscaling_lifecycle_hook.autoscaling_group_name "
+        "aws_autoscaling_schedule.autoscaling_group_name "
+        "aws_autoscaling_policy.autoscaling_group_name aws_autoscaling_group_tag.autoscaling_group_name "
+        "aws_sqs_queue_policy.queue_url aws_cloudwatch_event_target.arn",
+    .telling =
+        "name policy description cidr_block availability_zone domain addon_version principal_arn "
+        "vpc_endpoint_type "
+        "private_dns_enabled retention_in_days aws_cloudwatch_event_target.target_id "
+        "aws_eks_access_entry.kubernetes_groups "
+        "aws_security_group_rule.source_security_group_id aws_vpc_endpoint.route_table_ids "
+        "aws_vpc_endpoint.subnet_ids "
+        "aws_vpc_endpoint.security_group_ids aws_flow_log.log_destination aws_network_acl.subnet_ids "
+        "aws_s3_bucket.bucket "
+        "aws_sqs_queue.sqs_managed_sse_enabled aws_efs_file_system.creation_token "
+        "aws_efs_file_system.encrypted "
+        "aws_efs_mount_target.security_groups aws_key_pair.key_name aws_ssm_parameter.value "
+        "aws_eks_node_group.node_group_name "
+        "aws_eks_node_group.instance_types aws_eks_node_group.ami_type aws_eks_node_group.capacity_type "
+        "aws_eks_node_group.launch_template.id aws_autoscaling_group.vpc_zone_identifier",
+    .inline_parts = "aws_route_table.route=aws_route.route_table_id "
+                    "aws_default_route_table.route=aws_route.route_table_id "
                     "aws_security_group.ingress=aws_security_group_rule.security_group_id "
                     "aws_security_group.egress=aws_security_group_rule.security_group_id "
                     "aws_security_group.ingress=aws_vpc_security_group_ingress_rule.security_group_id "
                     "aws_security_group.egress=aws_vpc_security_group_egress_rule.security_group_id "
-                    "aws_network_acl.ingress=aws_network_acl_rule.network_acl_id aws_network_acl.egress=aws_network_acl_rule.network_acl_id "
-                    "aws_iam_role.inline_policy=aws_iam_role_policy.role aws_iam_role.managed_policy_arns=aws_iam_role_policy_attachment.role",
-    .usual = "tier=standard support=extended oidc_thumbprints=* log_class=standard network.hostnames=ip-name pool.update_strategy=default",
+                    "aws_network_acl.ingress=aws_network_acl_rule.network_acl_id "
+                    "aws_network_acl.egress=aws_network_acl_rule.network_acl_id "
+                    "aws_iam_role.inline_policy=aws_iam_role_policy.role "
+                    "aws_iam_role.managed_policy_arns=aws_iam_role_policy_attachment.role",
+    .usual = "tier=standard support=extended oidc_thumbprints=* log_class=standard network.hostnames=ip-name "
+             "pool.update_strategy=default",
     .selected_types = "aws_vpc aws_subnet aws_security_group " NODE_GROUP,
     .working_tags = "kubernetes.io/ karpenter.sh/ k8s.io/ eks: elbv2.k8s.aws/",
 };

@@ -22,7 +22,8 @@ Strings eks_sketch_firewalls(Takeover *takeover, const EksGroups *groups);
 
 // pools.c
 EksGroups eks_find_groups(Takeover *takeover);
-void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *subnets, const Strings *shared_firewalls);
+void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *subnets,
+                      const Strings *shared_firewalls);
 
 // roles.c
 
@@ -30,7 +31,8 @@ void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *su
 bool eks_is_plain_role(Takeover *takeover, Stored *role, const char *service, const char *policies);
 
 // Writes the other policies of such a role to `field`.
-void eks_copy_policies(Takeover *takeover, Draft *block, const char *field, Stored *role, const char *own_policies);
+void eks_copy_policies(Takeover *takeover, Draft *block, const char *field, Stored *role,
+                       const char *own_policies);
 
 // Writes `field` as the ARN at `path`, and gives the role a `resource` block if the state has it.
 void eks_name_role(Takeover *takeover, Draft *block, const char *field, Stored *user, const char *path);

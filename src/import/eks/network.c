@@ -28,7 +28,8 @@ static bool holds(const Terms *ids, const char *id) {
     return false;
 }
 
-// The value of `target` in the table's route to everywhere, be that a resource or a part of the table; or NULL.
+// The value of `target` in the table's route to everywhere, be that a resource or a part of the table; or
+// NULL.
 static const char *way_out(const Takeover *takeover, Stored *table, const char *target, bool *is_resource) {
     StoredList routes = takeover_naming(takeover, table, "aws_route", "route_table_id");
     *is_resource = true;
@@ -43,7 +44,8 @@ static const char *way_out(const Takeover *takeover, Stored *table, const char *
     return NULL;
 }
 
-static void write_purposes(Takeover *takeover, Draft *block, const char *id, Stored *subnet, const EksGroups *groups) {
+static void write_purposes(Takeover *takeover, Draft *block, const char *id, Stored *subnet,
+                           const EksGroups *groups) {
     Strings purposes = {0};
     bool has_nodes = groups->count == 0 && state_lists(takeover->cluster, "vpc_config.subnet_ids", id);
     EACH (const EksGroup, group, *groups)
@@ -63,25 +65,33 @@ static const char *subnet_label(const Takeover *takeover, Stored *subnet, const 
     Arena *arena = takeover->arena;
     if (takeover->is_own && !subnet->is_lookup)
         return takeover_label_for(takeover, subnet, "", NULL);
-    const char *name = state_text(subnet, "tags.Name"), *letter = text_starts_with(zone, takeover->region) ? zone + strlen(takeover->region) : zone;
-    const char *label = name && zone ? takeover_label(takeover, text_replace(arena, name, zone, letter)) : NULL;
-    return label && strlen(label) > 1 ? label : text_format(arena, "%s-%s", public ? "public" : "private", letter ? letter : "subnet");
+    const char *name = state_text(subnet, "tags.Name"),
+               *letter = text_starts_with(zone, takeover->region) ? zone + strlen(takeover->region) : zone;
+    const char *label =
+        name && zone ? takeover_label(takeover, text_replace(arena, name, zone, letter)) : NULL;
+    return label && strlen(label) > 1
+               ? label
+               : text_format(arena, "%s-%s", public ? "public" : "private", letter ? letter : "subnet");
 }
 
 static void add_subnet(Layout *layout, Stored *subnet, const EksGroups *groups) {
     Takeover *takeover = layout->takeover;
     Stored *association = takeover_first_naming(takeover, subnet, "aws_route_table_association", "subnet_id");
-    Place *place = COPY(takeover->arena, Place, {subnet, state_linked(association, "route_table_id"), .zone = state_text(subnet, "availability_zone")});
+    Place *place = COPY(takeover->arena, Place,
+                        {subnet, state_linked(association, "route_table_id"),
+                         .zone = state_text(subnet, "availability_zone")});
     bool is_resource = false;
     place->public = text_starts_with(way_out(takeover, place->table, "gateway_id", &is_resource), "igw-");
-    place->block = takeover_block(takeover, layout->network, "subnet", subnet_label(takeover, subnet, place->zone, place->public), subnet);
+    place->block = takeover_block(takeover, layout->network, "subnet",
+                                  subnet_label(takeover, subnet, place->zone, place->public), subnet);
     takeover_copy_all(takeover, place->block, subnet, "", "cidr=cidr_block zone=availability_zone", false);
     if (place->public)
         takeover_keep(takeover, takeover_flag(place->block, "public", true));
     write_purposes(takeover, place->block, state_text(subnet, "id"), subnet, groups);
     const char *range = state_text(subnet, "ipv6_cidr_block"), *end = range ? strstr(range, "::/64") : NULL;
     if (end && end - range > 2)
-        takeover_bare(place->block, "ipv6_index", "%lu", strtoul(text_copy(takeover->arena, end - 2, 2) + (end[-2] == ':'), NULL, 16));
+        takeover_bare(place->block, "ipv6_index", "%lu",
+                      strtoul(text_copy(takeover->arena, end - 2, 2) + (end[-2] == ':'), NULL, 16));
     if (place->zone)
         list_add(takeover->arena, &layout->places, place);
 }
@@ -102,8 +112,13 @@ static void name_subnets(Layout *layout, const Terms *ids, const EksGroups *grou
             continue;
         Stored *subnet = known_subnet(takeover, id);
         const char *zone = state_text(subnet, "availability_zone");
-        Draft *block = takeover_block(takeover, layout->network, "subnet", subnet ? subnet_label(takeover, subnet, zone, false) : text_format(takeover->arena, "subnet-%zu", named->entries.count + 1), NULL);
-        takeover_keep(takeover, draft_set(block, "id", takeover_phrase(takeover, takeover->cluster, "subnet_ids", id)));
+        Draft *block =
+            takeover_block(takeover, layout->network, "subnet",
+                           subnet ? subnet_label(takeover, subnet, zone, false)
+                                  : text_format(takeover->arena, "subnet-%zu", named->entries.count + 1),
+                           NULL);
+        takeover_keep(takeover,
+                      draft_set(block, "id", takeover_phrase(takeover, takeover->cluster, "subnet_ids", id)));
         takeover_text(block, "zone", zone);
         takeover_keep(takeover, takeover_copy(takeover, block, "cidr", subnet, "cidr_block"));
         write_purposes(takeover, block, id->text, NULL, groups);
@@ -117,12 +132,14 @@ const char *eks_subnet_label(const Takeover *takeover, const Map *named, const T
     return block && text_equal(block->name, "subnet") ? block->label : NULL;
 }
 
-// kc puts a zone's gateway in its public subnet with the lowest address, and a single one in the lowest of all.
+// kc puts a zone's gateway in its public subnet with the lowest address, and a single one in the lowest of
+// all.
 static bool is_lowest_public(const Layout *layout, const Place *place, bool in_zone) {
     Cidr own = {0}, other = {0};
     cidr_parse(state_text(place->subnet, "cidr_block") ? state_text(place->subnet, "cidr_block") : "", &own);
     EACH (const Place, rival, layout->places)
-        if (rival->public && (!in_zone || text_equal(rival->zone, place->zone)) && state_text(rival->subnet, "cidr_block") &&
+        if (rival->public && (!in_zone || text_equal(rival->zone, place->zone)) &&
+            state_text(rival->subnet, "cidr_block") &&
             cidr_parse(state_text(rival->subnet, "cidr_block"), &other) && other.address < own.address)
             return false;
     return place->public;
@@ -143,16 +160,23 @@ static void sketch_nat(Layout *layout) {
             map_put(takeover->arena, &layout->gateways, place->zone, gateway);
     }
     bool is_single = count == 1 && is_lowest_public(layout, last, false);
-    bool is_everywhere = count > 1 && count == layout->gateways.entries.count && count == private_zones.entries.count;
-    takeover_text(layout->network, "nat.gateways", is_single ? "single" : is_everywhere ? "per-zone" : "none");
+    bool is_everywhere =
+        count > 1 && count == layout->gateways.entries.count && count == private_zones.entries.count;
+    takeover_text(layout->network, "nat.gateways",
+                  is_single       ? "single"
+                  : is_everywhere ? "per-zone"
+                                  : "none");
     if (!is_single && !is_everywhere)
         layout->gateways = (Map){0};
     Phrase *given = phrase_new(takeover->arena, PHRASE_MAP, NULL);
     EACH_ENTRY (entry, layout->gateways) {
         if (!takeover_linked(takeover, entry->value, "allocation_id"))
-            phrase_put(given, entry->key, takeover_phrase(takeover, entry->value, "allocation_id", state_value(entry->value, "allocation_id")));
+            phrase_put(given, entry->key,
+                       takeover_phrase(takeover, entry->value, "allocation_id",
+                                       state_value(entry->value, "allocation_id")));
         if (state_has(entry->value, "secondary_allocation_ids"))
-            takeover_bare(layout->network, "nat.addresses", "%zu", 1 + state_items(entry->value, "secondary_allocation_ids").count);
+            takeover_bare(layout->network, "nat.addresses", "%zu",
+                          1 + state_items(entry->value, "secondary_allocation_ids").count);
     }
     draft_set(layout->network, "nat.address_ids", phrase_if_any(given));
 }
@@ -163,21 +187,27 @@ static bool has_usual_routes(const Layout *layout, const Place *place) {
     bool is_resource = false;
     if (!takeover_is_free(takeover, place->table) || !text_equal(place->table->type, "aws_route_table"))
         return false;
-    const char *target = way_out(takeover, place->table, place->public ? "gateway_id" : "nat_gateway_id", &is_resource);
+    const char *target =
+        way_out(takeover, place->table, place->public ? "gateway_id" : "nat_gateway_id", &is_resource);
     if (place->public || layout->gateways.entries.count == 0)
-        return place->public ? is_resource : !target && (is_resource || !state_has(place->table, "route") || takeover->is_own);
+        return place->public
+                   ? is_resource
+                   : !target && (is_resource || !state_has(place->table, "route") || takeover->is_own);
     Stored *gateway = map_get(&layout->gateways, place->zone);
-    return is_resource && text_equal(target, state_text(gateway ? gateway : layout->gateways.entries.items[0]->value, "id"));
+    return is_resource &&
+           text_equal(target, state_text(gateway ? gateway : layout->gateways.entries.items[0]->value, "id"));
 }
 
 static bool has_no_routes(const Takeover *takeover, Stored *table) {
-    return takeover_is_free(takeover, table) && text_equal(table->type, "aws_route_table") && !state_has(table, "route") &&
+    return takeover_is_free(takeover, table) && text_equal(table->type, "aws_route_table") &&
+           !state_has(table, "route") &&
            takeover_naming(takeover, table, "aws_route", "route_table_id").count == 0;
 }
 
 static bool has_nodes(const Place *place) {
     const Phrase *purpose = draft_find(place->block, "purpose")->value;
-    return text_equal(purpose->text, "nodes") || (purpose->parts.count > 0 && text_equal(purpose->parts.items[0]->text, "nodes"));
+    return text_equal(purpose->text, "nodes") ||
+           (purpose->parts.count > 0 && text_equal(purpose->parts.items[0]->text, "nodes"));
 }
 
 // kc makes one table for all such subnets, or one in each zone. Gives the table of each zone.
@@ -186,8 +216,8 @@ static Map choose_tables(const Layout *layout, bool public, const char *field) {
     Map by_zone = {0}, distinct = {0};
     for (int nodes_only = 1; nodes_only >= 0; nodes_only--)
         EACH (const Place, place, layout->places)
-            if (place->public == public && (!nodes_only || has_nodes(place)) && has_usual_routes(layout, place) &&
-                map_put_new(arena, &by_zone, place->zone, place->table))
+            if (place->public == public && (!nodes_only || has_nodes(place)) &&
+                has_usual_routes(layout, place) && map_put_new(arena, &by_zone, place->zone, place->table))
                 map_put(arena, &distinct, place->table->address, place->table);
     bool is_shared = distinct.entries.count < by_zone.entries.count;
     EACH_ENTRY (entry, by_zone)
@@ -206,10 +236,12 @@ static void sketch_tables(const Layout *layout, bool makes_vpc) {
     }
     const Stored *isolated = NULL;
     EACH (const Place, place, layout->places) {
-        Stored *association = takeover_first_naming(takeover, place->subnet, "aws_route_table_association", "subnet_id");
+        Stored *association =
+            takeover_first_naming(takeover, place->subnet, "aws_route_table_association", "subnet_id");
         if (place->table && place->table == map_get(&tables[place->public], place->zone))
             continue;
-        if (makes_vpc && has_no_routes(takeover, place->table) && !has_nodes(place) && (!isolated || isolated == place->table)) {
+        if (makes_vpc && has_no_routes(takeover, place->table) && !has_nodes(place) &&
+            (!isolated || isolated == place->table)) {
             isolated = place->table;
             takeover_flag(place->block, "isolated", true);
         } else if (association) {

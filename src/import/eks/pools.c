@@ -10,12 +10,16 @@ static bool is_of(const EksGroup *group, const char *type) {
 }
 
 static void add_group(Takeover *takeover, EksGroups *groups, Stored *resource) {
-    static const char *const templates[] = {"launch_template.id", MIXED "launch_template.launch_template_specification.launch_template_id"};
+    static const char *const templates[] = {
+        "launch_template.id", MIXED "launch_template.launch_template_specification.launch_template_id"};
     EksGroup *group = COPY(takeover->arena, EksGroup, {resource});
     for (size_t i = 0; i < COUNT_OF(templates) && !group->template; i++)
         group->template = takeover_linked(takeover, resource, templates[i]);
-    group->subnets = state_items(resource, state_has(resource, "subnet_ids") ? "subnet_ids" : "vpc_zone_identifier");
-    group->security_groups = state_items(group->template, state_has(group->template, "vpc_security_group_ids") ? "vpc_security_group_ids" : "network_interfaces.security_groups");
+    group->subnets =
+        state_items(resource, state_has(resource, "subnet_ids") ? "subnet_ids" : "vpc_zone_identifier");
+    group->security_groups = state_items(group->template, state_has(group->template, "vpc_security_group_ids")
+                                                              ? "vpc_security_group_ids"
+                                                              : "network_interfaces.security_groups");
     list_add(takeover->arena, groups, group);
 }
 
@@ -44,9 +48,12 @@ static void sketch_disk(Takeover *takeover, Draft *block, Stored *template, size
     const char *size = state_text(template, text_format(takeover->arena, "%svolume_size", ebs));
     if (size)
         takeover_bare(block, "size", "%sGi", size);
-    takeover_copy_all(takeover, block, template, ebs, "type=volume_type iops throughput key=kms_key_id", false);
-    takeover_flag(block, "encrypted", text_equal(state_text(template, text_format(takeover->arena, "%sencrypted", ebs)), "true"));
-    if (text_equal(state_text(template, text_format(takeover->arena, "%sdelete_on_termination", ebs)), "false"))
+    takeover_copy_all(takeover, block, template, ebs, "type=volume_type iops throughput key=kms_key_id",
+                      false);
+    takeover_flag(block, "encrypted",
+                  text_equal(state_text(template, text_format(takeover->arena, "%sencrypted", ebs)), "true"));
+    if (text_equal(state_text(template, text_format(takeover->arena, "%sdelete_on_termination", ebs)),
+                   "false"))
         takeover_flag(block, "keep", true);
 }
 
@@ -77,7 +84,8 @@ static void sketch_user_data(Takeover *takeover, Draft *pool, Stored *template) 
     takeover_text(pool, "user_data", script);
 }
 
-static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *group, const Strings *shared_firewalls) {
+static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *group,
+                            const Strings *shared_firewalls) {
     Arena *arena = takeover->arena;
     Stored *template = group->template;
     takeover_stands_for(takeover, pool, template);
@@ -98,7 +106,8 @@ static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *gro
     bool has_them = true;
     if (of_machines && of_machines->kind == TERM_MAP)
         EACH_TERM_ENTRY (tag, of_machines)
-            has_them &= term_get(state_value(template, "tags"), tag->key) || (takeover->is_own && text_equal(tag->key, "Name"));
+            has_them &= term_get(state_value(template, "tags"), tag->key) ||
+                        (takeover->is_own && text_equal(tag->key, "Name"));
     if (!has_them)
         list_add(arena, &left_out, "tags");
     if (left_out.count > 0)
@@ -119,7 +128,9 @@ static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *gro
 static const char *image_of(Arena *arena, const char *type) {
     if (text_starts_with(type, "WINDOWS_"))
         return text_format(arena, "windows%.4s", strchr(type, '2') ? strchr(type, '2') : "2022");
-    return text_starts_with(type, "BOTTLEROCKET") ? "bottlerocket" : text_starts_with(type, "AL2_") ? "al2" : NULL;
+    return text_starts_with(type, "BOTTLEROCKET") ? "bottlerocket"
+           : text_starts_with(type, "AL2_")       ? "al2"
+                                                  : NULL;
 }
 
 static void sketch_managed(Takeover *takeover, Draft *pool, const EksGroup *group) {
@@ -130,9 +141,11 @@ static void sketch_managed(Takeover *takeover, Draft *pool, const EksGroup *grou
     } else {
         takeover_copy(takeover, pool, "machine", resource, "instance_types");
     }
-    takeover_size(pool, state_number(resource, "scaling_config.min_size"), state_number(resource, "scaling_config.max_size"));
+    takeover_size(pool, state_number(resource, "scaling_config.min_size"),
+                  state_number(resource, "scaling_config.max_size"));
     takeover_copy_all(takeover, pool, resource, "scaling_config.", "desired=desired_size", true);
-    takeover_text(pool, "capacity", text_equal(state_text(resource, "capacity_type"), "SPOT") ? "spot" : NULL);
+    takeover_text(pool, "capacity",
+                  text_equal(state_text(resource, "capacity_type"), "SPOT") ? "spot" : NULL);
     takeover_text(pool, "image", image_of(takeover->arena, state_text(resource, "ami_type")));
     draft_set(pool, "labels", takeover_map_without(takeover, resource, "labels", "kc/pool"));
     Terms taints = state_items(resource, "taint");
@@ -153,7 +166,10 @@ static void sketch_self_managed(Takeover *takeover, Draft *pool, const EksGroup 
     takeover_words(pool, "machine", &machines);
     takeover_size(pool, state_number(resource, "min_size"), state_number(resource, "max_size"));
     takeover_copy_all(takeover, pool, resource, "", "desired=desired_capacity", true);
-    int64_t on_demand = overrides.count > 0 ? state_number(resource, MIXED "instances_distribution.on_demand_percentage_above_base_capacity") : 100;
+    int64_t on_demand =
+        overrides.count > 0
+            ? state_number(resource, MIXED "instances_distribution.on_demand_percentage_above_base_capacity")
+            : 100;
     if (on_demand > 0)
         list_add(takeover->arena, &capacities, "on-demand");
     if (on_demand < 100)
@@ -174,7 +190,8 @@ static void sketch_fargate(Takeover *takeover, Draft *pool, Stored *profile) {
         }
         Draft *select = takeover_block(takeover, pool, "select", takeover_label(takeover, namespace), NULL);
         takeover_text(select, "namespace", namespace);
-        draft_set(select, "labels", takeover_phrase(takeover, profile, "selector.labels", state_inside(selector, "labels")));
+        draft_set(select, "labels",
+                  takeover_phrase(takeover, profile, "selector.labels", state_inside(selector, "labels")));
     }
     if (namespaces.count > 0)
         takeover_words(pool, "namespaces", &namespaces);
@@ -182,18 +199,24 @@ static void sketch_fargate(Takeover *takeover, Draft *pool, Stored *profile) {
 
 // `shared` has the role that kc's pools share, for each service that trusts one.
 static void sketch_role(Takeover *takeover, Draft *pool, const EksGroup *group, Map *shared) {
-    bool is_fargate = is_of(group, "aws_eks_fargate_profile"), by_profile = is_of(group, "aws_autoscaling_group");
-    const char *profile_path = state_has(group->template, "iam_instance_profile.arn") ? "iam_instance_profile.arn" : "iam_instance_profile.name";
-    Stored *profile = by_profile ? takeover_named(takeover, state_value(group->template, profile_path)) : NULL;
+    bool is_fargate = is_of(group, "aws_eks_fargate_profile"),
+         by_profile = is_of(group, "aws_autoscaling_group");
+    const char *profile_path = state_has(group->template, "iam_instance_profile.arn")
+                                   ? "iam_instance_profile.arn"
+                                   : "iam_instance_profile.name";
+    Stored *profile =
+        by_profile ? takeover_named(takeover, state_value(group->template, profile_path)) : NULL;
     Stored *user = by_profile ? profile : group->group;
     const char *path = by_profile ? "role" : is_fargate ? "pod_execution_role_arn" : "node_role_arn";
-    const char *service = is_fargate ? "eks-fargate-pods" : "ec2", *policies = is_fargate ? "AmazonEKSFargatePodExecutionRolePolicy" : NODE_POLICIES;
+    const char *service = is_fargate ? "eks-fargate-pods" : "ec2",
+               *policies = is_fargate ? "AmazonEKSFargatePodExecutionRolePolicy" : NODE_POLICIES;
     Stored *role = takeover_linked(takeover, user, path);
     const Draft *image = draft_find(pool, "image");
     const char *sort = image && text_starts_with(image->value->text, "windows") ? "windows" : service;
     bool is_pools_own = takeover->is_own && role && !text_among(role->name, "node windows_node fargate");
     if (eks_is_plain_role(takeover, role, service, policies) && !takeover_is_declared(takeover, role)) {
-        if (!is_pools_own && (map_put_new(takeover->arena, shared, sort, role) || map_get(shared, sort) == role)) {
+        if (!is_pools_own &&
+            (map_put_new(takeover->arena, shared, sort, role) || map_get(shared, sort) == role)) {
             if (!is_fargate)
                 eks_copy_policies(takeover, takeover->block, "node_policies", role, policies);
             return;
@@ -210,22 +233,27 @@ static void sketch_role(Takeover *takeover, Draft *pool, const EksGroup *group, 
 }
 
 static const char *pool_label(const Takeover *takeover, Stored *resource) {
-    static const char *const names[] = {"node_group_name_prefix", "node_group_name", "fargate_profile_name", "name_prefix", "name"};
+    static const char *const names[] = {"node_group_name_prefix", "node_group_name", "fargate_profile_name",
+                                        "name_prefix", "name"};
     const char *name = NULL;
     for (size_t i = 0; i < COUNT_OF(names) && !name; i++)
         name = state_text(resource, names[i]);
     const char *marked = term_text(term_get(state_value(resource, "labels"), "kc/pool"));
-    return marked && text_is_alphanumeric_or(marked, "-_") ? marked : takeover_label_for(takeover, resource, "", name);
+    return marked && text_is_alphanumeric_or(marked, "-_") ? marked
+                                                           : takeover_label_for(takeover, resource, "", name);
 }
 
-void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *subnets, const Strings *shared_firewalls) {
+void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *subnets,
+                      const Strings *shared_firewalls) {
     Map shared_roles = {0};
     EACH (const EksGroup, group, *groups) {
         // One whose launch template lies outside the state becomes a `resource` block.
         takeover_bring(takeover, group->group);
-        if (!group->template && (is_of(group, "aws_autoscaling_group") || state_has(group->group, "launch_template")))
+        if (!group->template &&
+            (is_of(group, "aws_autoscaling_group") || state_has(group->group, "launch_template")))
             continue;
-        Draft *pool = takeover_block(takeover, takeover->block, "pool", pool_label(takeover, group->group), group->group);
+        Draft *pool = takeover_block(takeover, takeover->block, "pool", pool_label(takeover, group->group),
+                                     group->group);
         if (is_of(group, "aws_eks_node_group"))
             sketch_managed(takeover, pool, group);
         else if (is_of(group, "aws_autoscaling_group"))
@@ -238,7 +266,8 @@ void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *su
                 list_add(takeover->arena, &labels, eks_subnet_label(takeover, subnets, id));
         strings_sort(&labels);
         takeover_words(pool, "subnets", &labels);
-        const Draft *first = takeover_block_of(takeover, group->subnets.count > 0 ? takeover_named(takeover, group->subnets.items[0]) : NULL);
+        const Draft *first = takeover_block_of(
+            takeover, group->subnets.count > 0 ? takeover_named(takeover, group->subnets.items[0]) : NULL);
         if (first && draft_find(first, "public"))
             takeover_flag(pool, "public", true);
         if (group->template)

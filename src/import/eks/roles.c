@@ -1,18 +1,24 @@
-// Roles, and who may use the cluster. A role that kc would make otherwise keeps its shape in `resource` blocks.
+// Roles, and who may use the cluster. A role that kc would make otherwise keeps its shape in `resource`
+// blocks.
 #include "import/eks/eks.h"
 
 static const char ATTACHMENT[] = "aws_iam_role_policy_attachment";
 
 // Its one statement, if that has no id, as kc's have not; or NULL.
 static const Term *plain_trust(const Takeover *takeover, Stored *role) {
-    const Term *policy = state_parsed(takeover->arena, takeover->state, state_text(role, "assume_role_policy"));
+    const Term *policy =
+        state_parsed(takeover->arena, takeover->state, state_text(role, "assume_role_policy"));
     Terms statements = state_items_inside(policy, "Statement");
-    bool is_plain = statements.count == 1 && !state_text_inside(statements.items[0], "Sid") && !state_has(role, "force_detach_policies");
+    bool is_plain = statements.count == 1 && !state_text_inside(statements.items[0], "Sid") &&
+                    !state_has(role, "force_detach_policies");
     return is_plain ? statements.items[0] : NULL;
 }
 
 static size_t count_of(const Term *term) {
-    return !term ? 0 : term->kind == TERM_LIST ? term->items.count : term->kind == TERM_MAP ? term->entries.entries.count : 1;
+    return !term                     ? 0
+           : term->kind == TERM_LIST ? term->items.count
+           : term->kind == TERM_MAP  ? term->entries.entries.count
+                                     : 1;
 }
 
 static bool trusts_alone(const Term *trust, const char *service, size_t actions) {
@@ -30,11 +36,13 @@ bool eks_is_plain_role(Takeover *takeover, Stored *role, const char *service, co
     StoredList attachments = takeover_naming(takeover, role, ATTACHMENT, "role");
     size_t found = 0;
     EACH (Stored, attachment, attachments)
-        found += state_text(attachment, "policy_arn") && text_among(text_last_step(state_text(attachment, "policy_arn")), policies);
+        found += state_text(attachment, "policy_arn") &&
+                 text_among(text_last_step(state_text(attachment, "policy_arn")), policies);
     return found == text_split(takeover->arena, policies, " ").count;
 }
 
-void eks_copy_policies(Takeover *takeover, Draft *block, const char *field, Stored *role, const char *own_policies) {
+void eks_copy_policies(Takeover *takeover, Draft *block, const char *field, Stored *role,
+                       const char *own_policies) {
     StoredList attachments = takeover_naming(takeover, role, ATTACHMENT, "role");
     Term *arns = term_list(takeover->arena);
     EACH (Stored, attachment, attachments) {
@@ -57,25 +65,35 @@ static void copy_statements(Takeover *takeover, Draft *block, Stored *role) {
     Strings presets = {0};
     EACH (Stored, policy, policies) {
         const char *name = state_text(policy, "name");
-        if (takeover->is_own && name && text_among(name, "ebs-csi efs-csi load-balancer autoscaler external-dns cert-manager"))
+        if (takeover->is_own && name &&
+            text_among(name, "ebs-csi efs-csi load-balancer autoscaler external-dns cert-manager"))
             list_add(takeover->arena, &presets, name);
         Terms statements = text_equal(name, "statements")
-                               ? state_items_inside(state_parsed(takeover->arena, takeover->state, state_text(policy, "policy")), "Statement")
+                               ? state_items_inside(state_parsed(takeover->arena, takeover->state,
+                                                                 state_text(policy, "policy")),
+                                                    "Statement")
                                : (Terms){0};
         EACH (const Term, statement, statements) {
             const char *id = state_text_inside(statement, "Sid");
-            Draft *inner = takeover_block(takeover, block, text_equal(state_text_inside(statement, "Effect"), "Deny") ? "deny" : "allow", takeover_label(takeover, id), NULL);
+            Draft *inner =
+                takeover_block(takeover, block,
+                               text_equal(state_text_inside(statement, "Effect"), "Deny") ? "deny" : "allow",
+                               takeover_label(takeover, id), NULL);
             takeover_text(inner, "name", id);
-            draft_set(inner, "actions", takeover_field_value(takeover, policy, "policy", state_inside(statement, "Action")));
-            draft_set(inner, "resources", takeover_field_value(takeover, policy, "policy", state_inside(statement, "Resource")));
-            draft_set(inner, "conditions", takeover_phrase(takeover, policy, "policy", state_inside(statement, "Condition")));
+            draft_set(inner, "actions",
+                      takeover_field_value(takeover, policy, "policy", state_inside(statement, "Action")));
+            draft_set(inner, "resources",
+                      takeover_field_value(takeover, policy, "policy", state_inside(statement, "Resource")));
+            draft_set(inner, "conditions",
+                      takeover_phrase(takeover, policy, "policy", state_inside(statement, "Condition")));
         }
     }
     if (presets.count > 0)
         takeover_words(block, "presets", &presets);
 }
 
-static Draft *add_identity(Takeover *takeover, Stored *main, Stored *role, const char *account, bool makes_role) {
+static Draft *add_identity(Takeover *takeover, Stored *main, Stored *role, const char *account,
+                           bool makes_role) {
     const char *label = takeover_label_for(takeover, main, "identity_", account);
     Draft *block = takeover_block(takeover, takeover->block, "identity", label, main);
     takeover_text(block, "service_account", account);
@@ -91,7 +109,8 @@ static Draft *add_identity(Takeover *takeover, Stored *main, Stored *role, const
 // "namespace/name" of the one service account that an IRSA role trusts, or NULL.
 static const char *trusted_account(const Takeover *takeover, Stored *role) {
     static const char SUBJECT[] = "system:serviceaccount:";
-    const char *policy = state_text(role, "assume_role_policy"), *start = policy ? strstr(policy, SUBJECT) : NULL;
+    const char *policy = state_text(role, "assume_role_policy"),
+               *start = policy ? strstr(policy, SUBJECT) : NULL;
     if (!start || strstr(start + 1, SUBJECT))
         return NULL;
     start += strlen(SUBJECT);
@@ -103,7 +122,10 @@ static bool is_addons_own(const Takeover *takeover, const Stored *resource) {
     if (!takeover->is_own || !text_starts_with(resource->name, "addon_"))
         return false;
     const char *addon = resource->name + strlen("addon_");
-    return state_at_address(takeover->state, text_format(takeover->arena, text_equal(addon, "autoscaler") ? "helm_release.%s" : "aws_eks_addon.%s", addon));
+    return state_at_address(
+        takeover->state,
+        text_format(takeover->arena, text_equal(addon, "autoscaler") ? "helm_release.%s" : "aws_eks_addon.%s",
+                    addon));
 }
 
 static void sketch_addon_roles(Takeover *takeover) {
@@ -130,48 +152,59 @@ static void sketch_addon_roles(Takeover *takeover) {
 
 void eks_sketch_identities(Takeover *takeover) {
     Arena *arena = takeover->arena;
-    StoredList associations = takeover_naming(takeover, takeover->cluster, "aws_eks_pod_identity_association", "cluster_name");
+    StoredList associations =
+        takeover_naming(takeover, takeover->cluster, "aws_eks_pod_identity_association", "cluster_name");
     EACH (Stored, association, associations) {
-        const char *namespace = state_text(association, "namespace"), *name = state_text(association, "service_account");
+        const char *namespace = state_text(association, "namespace"),
+                   *name = state_text(association, "service_account");
         Stored *role = takeover_linked(takeover, association, "role_arn");
         if (!namespace || !name || is_addons_own(takeover, association))
             continue;
         const Term *trust = role && !takeover_block_of(takeover, role) ? plain_trust(takeover, role) : NULL;
         size_t conditions = count_of(state_inside(trust, "Condition.StringEquals"));
-        bool makes_role = trusts_alone(trust, "pods.eks", 2) && conditions == (state_has(association, "disable_session_tags") ? 0 : 3);
-        Draft *block = add_identity(takeover, association, role, text_format(arena, "%s/%s", namespace, name), makes_role);
+        bool makes_role = trusts_alone(trust, "pods.eks", 2) &&
+                          conditions == (state_has(association, "disable_session_tags") ? 0 : 3);
+        Draft *block = add_identity(takeover, association, role, text_format(arena, "%s/%s", namespace, name),
+                                    makes_role);
         takeover_text(block, "via", "pod-identity");
         if (!makes_role)
             eks_name_role(takeover, block, "id", association, "role_arn");
     }
     sketch_addon_roles(takeover);
-    const char *provider = state_text(takeover_linked(takeover, takeover->cluster, "identity.oidc.issuer"), "arn");
+    const char *provider =
+        state_text(takeover_linked(takeover, takeover->cluster, "identity.oidc.issuer"), "arn");
     StoredList roles = provider ? state_of_type(takeover->state, "aws_iam_role") : (StoredList){0};
     EACH (Stored, role, roles) {
-        if (!takeover_is_free(takeover, role) || !state_mentions(role, "assume_role_policy", provider) || is_addons_own(takeover, role))
+        if (!takeover_is_free(takeover, role) || !state_mentions(role, "assume_role_policy", provider) ||
+            is_addons_own(takeover, role))
             continue;
         const Term *trust = takeover_is_declared(takeover, role) ? NULL : plain_trust(takeover, role);
-        if (count_of(state_inside(trust, "Condition")) == 1 && count_of(state_inside(trust, "Condition.StringEquals")) == 2 &&
+        if (count_of(state_inside(trust, "Condition")) == 1 &&
+            count_of(state_inside(trust, "Condition.StringEquals")) == 2 &&
             count_of(state_inside(trust, "Action")) == 1 && trusted_account(takeover, role))
-            takeover_text(add_identity(takeover, role, role, trusted_account(takeover, role), true), "via", "irsa");
+            takeover_text(add_identity(takeover, role, role, trusted_account(takeover, role), true), "via",
+                          "irsa");
     }
 }
 
 static const char *level_of(const char *policy, bool is_namespaced) {
-    return text_equal(policy, is_namespaced ? "AmazonEKSAdminPolicy" : "AmazonEKSClusterAdminPolicy") ? "admin"
-           : text_equal(policy, "AmazonEKSEditPolicy")                                                ? "edit"
-           : text_equal(policy, "AmazonEKSViewPolicy")                                                ? "view"
-                                                                                                      : NULL;
+    return text_equal(policy, is_namespaced ? "AmazonEKSAdminPolicy" : "AmazonEKSClusterAdminPolicy")
+               ? "admin"
+           : text_equal(policy, "AmazonEKSEditPolicy") ? "edit"
+           : text_equal(policy, "AmazonEKSViewPolicy") ? "view"
+                                                       : NULL;
 }
 
 // A block gives all its policies one scope, which is that of the first. The others become `resource` blocks.
-static void copy_grants(Takeover *takeover, Draft *block, const char *principal, const StoredList *associations) {
+static void copy_grants(Takeover *takeover, Draft *block, const char *principal,
+                        const StoredList *associations) {
     Stored *first = NULL;
     Strings policies = {0};
     EACH (Stored, association, *associations) {
         const char *arn = state_text(association, "policy_arn");
         if (!arn || !text_equal(state_text(association, "principal_arn"), principal) ||
-            (first && !term_equal(state_value(first, "access_scope"), state_value(association, "access_scope"))))
+            (first &&
+             !term_equal(state_value(first, "access_scope"), state_value(association, "access_scope"))))
             continue;
         first = first ? first : association;
         const char *level = level_of(text_last_step(arn), state_has(association, "access_scope.namespaces"));
@@ -187,13 +220,15 @@ static void copy_grants(Takeover *takeover, Draft *block, const char *principal,
 
 void eks_sketch_access(Takeover *takeover) {
     StoredList entries = takeover_naming(takeover, takeover->cluster, "aws_eks_access_entry", "cluster_name");
-    StoredList associations = takeover_naming(takeover, takeover->cluster, "aws_eks_access_policy_association", "cluster_name");
+    StoredList associations =
+        takeover_naming(takeover, takeover->cluster, "aws_eks_access_policy_association", "cluster_name");
     EACH (Stored, entry, entries) {
         const char *principal = state_text(entry, "principal_arn");
         bool is_for_nodes = state_has(entry, "type") && !text_equal(state_text(entry, "type"), "STANDARD");
         if (!principal || (is_for_nodes && takeover->is_own && !text_starts_with(entry->name, "access_")))
             continue;
-        Draft *block = takeover_block(takeover, takeover->block, "access", takeover_label_for(takeover, entry, "access_", principal), entry);
+        Draft *block = takeover_block(takeover, takeover->block, "access",
+                                      takeover_label_for(takeover, entry, "access_", principal), entry);
         takeover_copy(takeover, block, "principal", entry, "principal_arn");
         const char *type = state_text(entry, "type"), *user = state_text(entry, "user_name");
         if (is_for_nodes) {

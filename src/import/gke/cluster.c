@@ -18,11 +18,14 @@ static const char *region_of(Stored *cluster) {
 
 // What was asked for, unless GKE has since gone on to another minor.
 static void sketch_version(Takeover *takeover) {
-    const char *running = state_text(takeover->cluster, "master_version"), *asked = state_text(takeover->cluster, "min_master_version");
+    const char *running = state_text(takeover->cluster, "master_version"),
+               *asked = state_text(takeover->cluster, "min_master_version");
     Strings parts = text_split(takeover->arena, running ? running : asked ? asked : "", ".");
-    const char *minor = parts.count > 1 ? text_format(takeover->arena, "%s.%s", parts.items[0], parts.items[1]) : "";
+    const char *minor =
+        parts.count > 1 ? text_format(takeover->arena, "%s.%s", parts.items[0], parts.items[1]) : "";
     bool is_current = text_starts_with(asked, minor) && strchr(".", asked[strlen(minor)]);
-    takeover_bare(takeover->block, "version", "%s", is_current || (takeover->is_own && asked) ? asked : minor);
+    takeover_bare(takeover->block, "version", "%s",
+                  is_current || (takeover->is_own && asked) ? asked : minor);
 }
 
 static void sketch_place(Takeover *takeover) {
@@ -38,9 +41,13 @@ static void sketch_place(Takeover *takeover) {
         list_add(takeover->arena, &zones, term_text(zone));
     if (zones.count > 0)
         takeover_words(takeover->block, "zones", &zones);
-    const char *suffix = takeover->is_own ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result") : NULL;
+    const char *suffix = takeover->is_own
+                             ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result")
+                             : NULL;
     if (suffix && text_ends_with(takeover->name, suffix) && strlen(takeover->name) > strlen(suffix) + 1) {
-        takeover_text(takeover->block, "name", text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
+        takeover_text(
+            takeover->block, "name",
+            text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
         takeover_flag(takeover->block, "unique_suffix", true);
     }
 }
@@ -48,14 +55,16 @@ static void sketch_place(Takeover *takeover) {
 static void sketch_api(Takeover *takeover) {
     Stored *cluster = takeover->cluster;
     Draft *api = draft_part(takeover->block, "api");
-    takeover_flag(takeover->block, "public_nodes", !state_has(cluster, "private_cluster_config.enable_private_nodes"));
+    takeover_flag(takeover->block, "public_nodes",
+                  !state_has(cluster, "private_cluster_config.enable_private_nodes"));
     takeover_flag(api, "public", !state_has(cluster, "private_cluster_config.enable_private_endpoint"));
     takeover_flag(api, "authorized_networks", state_value(cluster, ALLOWED) != NULL);
     Strings ranges = {0};
     Phrase *names = phrase_new(takeover->arena, PHRASE_MAP, NULL);
     Terms blocks = state_items(cluster, ALLOWED ".cidr_blocks");
     EACH (const Term, block, blocks) {
-        const char *range = state_text_inside(block, "cidr_block"), *name = state_text_inside(block, "display_name");
+        const char *range = state_text_inside(block, "cidr_block"),
+                   *name = state_text_inside(block, "display_name");
         list_add(takeover->arena, &ranges, range);
         if (range && name)
             phrase_put(names, range, phrase_new(takeover->arena, PHRASE_TEXT, name));
@@ -83,13 +92,21 @@ static void sketch_logs(Takeover *takeover) {
         takeover_flag(takeover->block, "logs", false);
     if (more.count > 0)
         takeover_words(takeover->block, "more_logs", &more);
-    takeover_text(takeover->block, "node_logs", state_lists(cluster, COMPONENTS, "WORKLOADS") ? "all" : components.count > 0 ? "system" : "none");
+    takeover_text(takeover->block, "node_logs",
+                  state_lists(cluster, COMPONENTS, "WORKLOADS") ? "all"
+                  : components.count > 0                        ? "system"
+                                                                : "none");
     components = state_items(cluster, "monitoring_config.enable_components");
     EACH (const Term, component, components)
-        list_add(takeover->arena, &metrics, text_equal(term_text(component), "SYSTEM_COMPONENTS") ? "system" : takeover_word(takeover->arena, term_text(component)));
+        list_add(takeover->arena, &metrics,
+                 text_equal(term_text(component), "SYSTEM_COMPONENTS")
+                     ? "system"
+                     : takeover_word(takeover->arena, term_text(component)));
     if (state_value(cluster, "monitoring_config"))
         takeover_words(takeover->block, "metrics", &metrics);
-    Stored *bucket = takeover->is_own ? state_at_address(takeover->state, "google_logging_project_bucket_config.this") : NULL;
+    Stored *bucket = takeover->is_own
+                         ? state_at_address(takeover->state, "google_logging_project_bucket_config.this")
+                         : NULL;
     takeover_copy(takeover, takeover->block, "log_retention", bucket, "retention_days");
 }
 
@@ -98,8 +115,9 @@ static void sketch_addons(Takeover *takeover) {
     for (size_t i = 0; i < GKE_ADDON_COUNT; i++) {
         const GkeAddon *facts = &gke_addons[i];
         const Term *value = state_value(takeover->cluster, facts->path);
-        bool is_on = text_ends_with(facts->path, ".channel") ? text_equal(term_text(value), "CHANNEL_STANDARD")
-                                                             : state_is_blank(value) == text_ends_with(facts->path, ".disabled");
+        bool is_on = text_ends_with(facts->path, ".channel")
+                         ? text_equal(term_text(value), "CHANNEL_STANDARD")
+                         : state_is_blank(value) == text_ends_with(facts->path, ".disabled");
         if (!value || is_on == facts->usually_on || (is_autopilot && facts->on_autopilot != AUTOPILOT_FREE))
             continue;
         Draft *block = takeover_block(takeover, takeover->block, "addon", facts->name, NULL);
@@ -111,7 +129,9 @@ static void sketch_addons(Takeover *takeover) {
 // Of an instant such as "2024-01-01T09:00:00Z"; -1 if it is none.
 static int minute_of(Arena *arena, const char *instant) {
     enum { DATE = 11, TIME = 5 };
-    return instant && strlen(instant) >= DATE + TIME ? quantity_minute_of_day(text_copy(arena, instant + DATE, TIME)) : -1;
+    return instant && strlen(instant) >= DATE + TIME
+               ? quantity_minute_of_day(text_copy(arena, instant + DATE, TIME))
+               : -1;
 }
 
 static void sketch_window(Takeover *takeover, Draft *block, const Term *window) {
@@ -120,7 +140,8 @@ static void sketch_window(Takeover *takeover, Draft *block, const Term *window) 
     const char *start = state_text_inside(window, "start_time"), *end = state_text_inside(window, "end_time");
     if (minute_of(arena, start) < 0 || minute_of(arena, end) < 0)
         return;
-    int minutes = minute_of(arena, end) - minute_of(arena, start) + (strncmp(start, end, strlen("2024-01-01")) ? MINUTES_A_DAY : 0);
+    int minutes = minute_of(arena, end) - minute_of(arena, start) +
+                  (strncmp(start, end, strlen("2024-01-01")) ? MINUTES_A_DAY : 0);
     takeover_text(block, "start", text_format(arena, "%.5s", start + strlen("2024-01-01T")));
     takeover_bare(block, "duration", "%s", quantity_duration_text(arena, (int64_t)MAX(minutes, 1) * 60));
     takeover_text(block, "recurrence", state_text_inside(window, "recurrence"));
@@ -137,12 +158,20 @@ static void sketch_maintenance(Takeover *takeover) {
     sketch_window(takeover, block, state_inside(policy, "recurring_window"));
     Terms exclusions = state_items_inside(policy, "maintenance_exclusion");
     EACH (const Term, exclusion, exclusions) {
-        const char *name = state_text_inside(exclusion, "exclusion_name"), *scope = state_text_inside(exclusion, "exclusion_options.scope");
+        const char *name = state_text_inside(exclusion, "exclusion_name"),
+                   *scope = state_text_inside(exclusion, "exclusion_options.scope");
         Draft *inner = takeover_block(takeover, block, "exclusion", takeover_label(takeover, name), NULL);
         takeover_text(inner, "name", name);
         takeover_text(inner, "start", state_text_inside(exclusion, "start_time"));
-        takeover_text(inner, "end", state_text_inside(exclusion, "exclusion_options.end_time_behavior") ? "end-of-support" : state_text_inside(exclusion, "end_time"));
-        takeover_text(inner, "scope", !scope ? NULL : text_equal(scope, "NO_UPGRADES") ? "all" : text_equal(scope, "NO_MINOR_UPGRADES") ? "minor" : "minor-and-nodes");
+        takeover_text(inner, "end",
+                      state_text_inside(exclusion, "exclusion_options.end_time_behavior")
+                          ? "end-of-support"
+                          : state_text_inside(exclusion, "end_time"));
+        takeover_text(inner, "scope",
+                      !scope                                   ? NULL
+                      : text_equal(scope, "NO_UPGRADES")       ? "all"
+                      : text_equal(scope, "NO_MINOR_UPGRADES") ? "minor"
+                                                               : "minor-and-nodes");
     }
 }
 
@@ -173,7 +202,8 @@ static void sketch(Takeover *takeover) {
     takeover_copy(takeover, block, "fleet", cluster, "fleet.project");
     if (state_has(cluster, "notification_config.pubsub.enabled"))
         takeover_copy(takeover, block, "notifications.topic", cluster, "notification_config.pubsub.topic");
-    takeover_copy(takeover, block, "usage_export.dataset", cluster, "resource_usage_export_config.bigquery_destination.dataset_id");
+    takeover_copy(takeover, block, "usage_export.dataset", cluster,
+                  "resource_usage_export_config.bigquery_destination.dataset_id");
     sketch_api(takeover);
     sketch_key(takeover);
     sketch_logs(takeover);
@@ -188,7 +218,11 @@ static void sketch(Takeover *takeover) {
 static Phrase *read_interval(const Evidence *evidence) {
     Arena *arena = evidence->takeover->arena;
     Strings words = text_split(arena, term_text(evidence->value) ? evidence->value->text : "", "_");
-    return words.count == 3 && evidence->attempt == 0 ? phrase_new(arena, PHRASE_BARE, text_format(arena, "%s%s", words.items[1], text_equal(words.items[2], "SEC") ? "s" : "m")) : NULL;
+    return words.count == 3 && evidence->attempt == 0
+               ? phrase_new(arena, PHRASE_BARE,
+                            text_format(arena, "%s%s", words.items[1],
+                                        text_equal(words.items[2], "SEC") ? "s" : "m"))
+               : NULL;
 }
 
 static const Reading READINGS[] = {
@@ -200,9 +234,12 @@ static const Reading READINGS[] = {
     {"network_tags", GKE_CLUSTER, "node_pool_auto_config.network_tags.tags"},
     {"kc_network_tags", GKE_CLUSTER, "node_pool_auto_config.network_tags", .code = "false"},
     {"scopes", GKE_CLUSTER, "cluster_autoscaling.auto_provisioning_defaults.oauth_scopes"},
-    {"network.dataplane_metrics", GKE_CLUSTER, "monitoring_config.advanced_datapath_observability_config.enable_metrics", .latent = true},
-    {"network.dataplane_relay", GKE_CLUSTER, "monitoring_config.advanced_datapath_observability_config.enable_relay", .latent = true},
-    {"network.more_pod_ranges", GKE_CLUSTER, "ip_allocation_policy.additional_pod_ranges_config.pod_range_names"},
+    {"network.dataplane_metrics", GKE_CLUSTER,
+     "monitoring_config.advanced_datapath_observability_config.enable_metrics", .latent = true},
+    {"network.dataplane_relay", GKE_CLUSTER,
+     "monitoring_config.advanced_datapath_observability_config.enable_relay", .latent = true},
+    {"network.more_pod_ranges", GKE_CLUSTER,
+     "ip_allocation_policy.additional_pod_ranges_config.pod_range_names"},
     {"network.flow_log_interval", SUBNET, "log_config.aggregation_interval", .read = read_interval},
     {"network.flow_log_sampling", SUBNET, "log_config.flow_sampling"},
     {"network.flow_log_metadata", SUBNET, "log_config.metadata", .code = "false"},
@@ -226,8 +263,10 @@ static const Reading READINGS[] = {
     {"pool.placement_group", GKE_POOL, "placement_policy.policy_name"},
     {"pool.placement_group", GKE_POOL, "placement_policy.type", .code = "\"compact\""},
     {"pool.reservation", GKE_POOL, "node_config.reservation_affinity.values"},
-    {"pool.reservation", GKE_POOL, "node_config.reservation_affinity.consume_reservation_type", .code = "\"open\""},
-    {"pool.reservation", GKE_POOL, "node_config.reservation_affinity.consume_reservation_type", .code = "\"none\""},
+    {"pool.reservation", GKE_POOL, "node_config.reservation_affinity.consume_reservation_type",
+     .code = "\"open\""},
+    {"pool.reservation", GKE_POOL, "node_config.reservation_affinity.consume_reservation_type",
+     .code = "\"none\""},
     {0},
 };
 
@@ -247,21 +286,31 @@ const Service gke_service = {
     .sketch = sketch,
     .readings = READINGS,
     .harmless = HARMLESS,
-    .parts = GRANTS("project") GRANTS("folder") GRANTS("organization") GRANTS("storage_bucket") GRANTS("secret_manager_secret")
-        GRANTS("pubsub_topic") GRANTS("pubsub_subscription") GRANTS("dns_managed_zone") GRANTS("artifact_registry_repository")
-        GRANTS("service_account") GRANTS("kms_crypto_key") GRANTS("compute_subnetwork")
-        "google_service_account_iam_member.service_account_id google_service_account_iam_binding.service_account_id "
-        "google_kms_crypto_key_iam_member.crypto_key_id google_compute_subnetwork_iam_member.subnetwork "
-        "google_container_node_pool.cluster google_gke_backup_backup_plan.cluster google_compute_subnetwork.network "
-        "google_compute_router.network google_compute_router_nat.router google_compute_route.network "
-        "google_compute_firewall.network google_compute_network_peering.network",
-    .telling = "region zone location google_compute_disk.size address_type purpose google_compute_firewall.direction google_compute_firewall.destination_ranges "
-               "google_compute_router_nat.nat_ips google_compute_subnetwork.ip_cidr_range google_compute_subnetwork.secondary_ip_range "
-               "google_compute_subnetwork.private_ip_google_access google_compute_global_address.address "
-               "google_compute_global_address.prefix_length google_compute_global_forwarding_rule.ip_address "
-               "google_compute_global_forwarding_rule.network google_storage_bucket.uniform_bucket_level_access "
-               "google_container_node_pool.name google_container_node_pool.node_config google_compute_route.next_hop_ip",
+    .parts = GRANTS("project") GRANTS("folder") GRANTS("organization") GRANTS("storage_bucket") GRANTS(
+        "secret_manager_secret") GRANTS("pubsub_topic") GRANTS("pubsub_subscription") GRANTS("dns_managed_"
+                                                                                             "zone")
+        GRANTS("artifact_registry_repository") GRANTS("service_account") GRANTS("kms_crypto_key") GRANTS(
+            "compute_subnetwork") "google_service_account_iam_member.service_account_id "
+                                  "google_service_account_iam_binding.service_account_id "
+                                  "google_kms_crypto_key_iam_member.crypto_key_id "
+                                  "google_compute_subnetwork_iam_member.subnetwork "
+                                  "google_container_node_pool.cluster google_gke_backup_backup_plan.cluster "
+                                  "google_compute_subnetwork.network "
+                                  "google_compute_router.network google_compute_router_nat.router "
+                                  "google_compute_route.network "
+                                  "google_compute_firewall.network google_compute_network_peering.network",
+    .telling =
+        "region zone location google_compute_disk.size address_type purpose "
+        "google_compute_firewall.direction google_compute_firewall.destination_ranges "
+        "google_compute_router_nat.nat_ips google_compute_subnetwork.ip_cidr_range "
+        "google_compute_subnetwork.secondary_ip_range "
+        "google_compute_subnetwork.private_ip_google_access google_compute_global_address.address "
+        "google_compute_global_address.prefix_length google_compute_global_forwarding_rule.ip_address "
+        "google_compute_global_forwarding_rule.network google_storage_bucket.uniform_bucket_level_access "
+        "google_container_node_pool.name google_container_node_pool.node_config "
+        "google_compute_route.next_hop_ip",
     .inline_parts = "",
-    .usual = "autoscaler_profile=balanced max_pods=110 pool.max_pods=110 pool.pod_range=* network.mtu=1460 network.routing_mode=regional "
+    .usual = "autoscaler_profile=balanced max_pods=110 pool.max_pods=110 pool.pod_range=* network.mtu=1460 "
+             "network.routing_mode=regional "
              "security_posture=basic anonymous_auth=true",
 };

@@ -18,9 +18,10 @@ static const char *listed(Arena *arena, Strings names) {
 static void report_waivers(Takeover *takeover) {
     EACH_ENTRY (entry, takeover->work->waivers) {
         const Diagnostic *error = entry->value;
-        diagnostic_help(warn(takeover->work->import, "import-waived",
-                             text_format(takeover->arena, "the program waives %s: %s", error->rule, error->message)),
-                        "%s", error->help ? error->help : "see `kc explain`");
+        diagnostic_help(
+            warn(takeover->work->import, "import-waived",
+                 text_format(takeover->arena, "the program waives %s: %s", error->rule, error->message)),
+            "%s", error->help ? error->help : "see `kc explain`");
     }
 }
 
@@ -35,42 +36,57 @@ static bool account_for_gaps(Takeover *takeover, const Outcome *outcome, Map *up
     Strings unexcused = {0};
     bool any = false;
     EACH (const Gap, gap, outcome->gaps) {
-        if (gap->kind == GAP_KEPT || gap->kind == GAP_UNSURE || (gap->kind == GAP_UNRECORDED && state_is_blank(gap->new)))
+        if (gap->kind == GAP_KEPT || gap->kind == GAP_UNSURE ||
+            (gap->kind == GAP_UNRECORDED && state_is_blank(gap->new)))
             continue;
         const char *why = work_excuse(takeover, outcome, gap);
         any = true;
         if (why)
-            strings_add_once(arena, map_get_or_new(arena, updates, why, Strings), text_format(arena, "%s (%s)", outcome->address, gap->whole));
+            strings_add_once(arena, map_get_or_new(arena, updates, why, Strings),
+                             text_format(arena, "%s (%s)", outcome->address, gap->whole));
         else
             strings_add_once(arena, &unexcused, text_duplicate(arena, gap->whole));
     }
     if (unexcused.count > 0)
-        report_unfinished(takeover, text_format(arena, "the first apply changes %s of %s, and kc could not prevent that", listed(arena, unexcused), outcome->resource->address),
+        report_unfinished(takeover,
+                          text_format(arena,
+                                      "the first apply changes %s of %s, and kc could not prevent that",
+                                      listed(arena, unexcused), outcome->resource->address),
                           "`kc diff --state` tells what that does; mend the program before you apply it");
     return any;
 }
 
-static void account_for_outcome(Takeover *takeover, const Outcome *outcome, Map *updates, ImportTally *tally) {
+static void account_for_outcome(Takeover *takeover, const Outcome *outcome, Map *updates,
+                                ImportTally *tally) {
     Arena *arena = takeover->arena;
     const Draft *adopt = map_get(&takeover->work->adoptions, outcome->address);
     if (!outcome->resource) {
         const char *why = work_excuse(takeover, outcome, &(Gap){GAP_CHANGED, SURPLUS});
         if (why)
-            diagnostic_help(warn(takeover->work->import, "import-updates", text_format(arena, "the first apply creates %s: %s", outcome->address, why)),
+            diagnostic_help(warn(takeover->work->import, "import-updates",
+                                 text_format(arena, "the first apply creates %s: %s", outcome->address, why)),
                             "nothing needs doing; a `patch` with `remove = true` prevents it");
         else if (outcome->node->kind != NODE_OBJECT)
-            report_unfinished(takeover, text_format(arena, "the first apply creates %s, which the state does not have", outcome->address),
+            report_unfinished(takeover,
+                              text_format(arena, "the first apply creates %s, which the state does not have",
+                                          outcome->address),
                               "if it exists outside the state, add an `adopt` block with its id");
         return;
     }
     map_put(arena, &takeover->work->import->owners, outcome->resource->address, takeover);
     tally->updated += account_for_gaps(takeover, outcome, updates);
     if (adopt && adopt->stuck)
-        report_unfinished(takeover, text_format(arena, "%s cannot be moved to %s, so the first apply would create another", outcome->resource->address, outcome->address),
-                          "move it aside with `terraform state mv`, to a plain address that kc does not generate, and import again");
+        report_unfinished(takeover,
+                          text_format(arena,
+                                      "%s cannot be moved to %s, so the first apply would create another",
+                                      outcome->resource->address, outcome->address),
+                          "move it aside with `terraform state mv`, to a plain address that kc does not "
+                          "generate, and import again");
     if (outcome->resource->tainted)
-        report_unfinished(takeover, text_format(arena, "%s is tainted, so the next apply replaces it", outcome->resource->address),
-                          "if it is sound, run `terraform untaint` on it");
+        report_unfinished(
+            takeover,
+            text_format(arena, "%s is tainted, so the next apply replaces it", outcome->resource->address),
+            "if it is sound, run `terraform untaint` on it");
 }
 
 void work_account_for_cluster(Takeover *takeover, ImportTally *tally) {
@@ -86,15 +102,23 @@ void work_account_for_cluster(Takeover *takeover, ImportTally *tally) {
         if (block->withdrawn)
             continue;
         map_put(arena, &import->owners, entry->key, takeover);
-        if (!state_release_objects(state_at_address(takeover->state, entry->key)) && !text_equal(block->name, "secret") && !takeover->is_own)
+        if (!state_release_objects(state_at_address(takeover->state, entry->key)) &&
+            !text_equal(block->name, "secret") && !takeover->is_own)
             list_add(arena, &objects, entry->key);
     }
     EACH_ENTRY (entry, updates)
-        diagnostic_help(warn(import, "import-updates", text_format(arena, "the first apply updates %s in place: %s", listed(arena, *(Strings *)entry->value), entry->key)),
+        diagnostic_help(warn(import, "import-updates",
+                             text_format(arena, "the first apply updates %s in place: %s",
+                                         listed(arena, *(Strings *)entry->value), entry->key)),
                         "nothing needs doing; a `patch` with the present value prevents an update");
     if (objects.count > 0)
-        diagnostic_help(warn(import, "import-updates", text_format(arena, "the objects of %s stay, and pass to Helm releases of kc's, which add their labels", listed(arena, objects))),
-                        "nothing needs doing; the plan creates those releases, and forgets these resources");
+        diagnostic_help(
+            warn(import, "import-updates",
+                 text_format(
+                     arena,
+                     "the objects of %s stay, and pass to Helm releases of kc's, which add their labels",
+                     listed(arena, objects))),
+            "nothing needs doing; the plan creates those releases, and forgets these resources");
 }
 
 // A module of which nothing is taken over is named as a whole. `touched` has those that are.
@@ -127,18 +151,24 @@ static bool is_kcs_helper(const Takeover *takeover, const Stored *resource) {
     return takeover->is_own && text_equal(resource->type, "terraform_data");
 }
 
-// A root forgets all that it does not take over. A caller goes on managing that, but for what lies in the modules
-// that this one takes the place of.
+// A root forgets all that it does not take over. A caller goes on managing that, but for what lies in the
+// modules that this one takes the place of.
 static void forget_rest(Import *import, Takeover *takeover) {
     Arena *arena = takeover->arena;
     Map touched = modules_of(import, takeover), addresses = {0};
     EACH (const Stored, resource, import->state->resources) {
         const Takeover *owner = map_get(&import->owners, resource->address);
         const char *module = state_address_without_keys(arena, resource->module);
-        bool in_replaced_module = *module && map_get(&touched, text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), ".")));
-        if (owner == takeover || resource->deposed || (state_is_helper(resource) && !owner && !map_get(&import->left, resource->address) && (!*module || in_replaced_module)))
+        bool in_replaced_module =
+            *module &&
+            map_get(&touched,
+                    text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), ".")));
+        if (owner == takeover || resource->deposed ||
+            (state_is_helper(resource) && !owner && !map_get(&import->left, resource->address) &&
+             (!*module || in_replaced_module)))
             continue;
-        if (!import->request->as_module || (in_replaced_module && !owner && !map_get(&import->left, resource->address)))
+        if (!import->request->as_module ||
+            (in_replaced_module && !owner && !map_get(&import->left, resource->address)))
             map_put(arena, &addresses, address_to_forget(arena, resource, &touched), resource);
     }
     Strings forgotten = map_keys(arena, &addresses);
@@ -146,11 +176,15 @@ static void forget_rest(Import *import, Takeover *takeover) {
         return;
     takeover_words(takeover->block, "terraform.forget", &forgotten);
     draft_comment(draft_part(takeover->block, "terraform"),
-                  "What `forget` names stays as it is, and leaves the state. Take out each entry that files of your own go on managing.");
+                  "What `forget` names stays as it is, and leaves the state. Take out each entry that files "
+                  "of your own go on managing.");
     EACH (const char, address, forgotten)
         if (!import->request->as_module && map_get(&takeover->work->trial->by_address, address))
-            report_unfinished(takeover, text_format(arena, "%s is left to you, and kc generates that address for something else", address),
-                              "move it aside with `terraform state mv`, and import again");
+            report_unfinished(
+                takeover,
+                text_format(arena, "%s is left to you, and kc generates that address for something else",
+                            address),
+                "move it aside with `terraform state mv`, and import again");
 }
 
 static void report_inputs(const Import *import) {
@@ -160,8 +194,13 @@ static void report_inputs(const Import *import) {
         if (!((const Draft *)entry->value)->withdrawn)
             list_add(arena, &names, entry->key);
     if (names.count > 0)
-        diagnostic_help(warn(import, "import-secret", text_format(arena, "the program takes %s from the state as %s: %s", text_counted(arena, names.count, "secret"), names.count == 1 ? "an input" : "inputs", listed(arena, names))),
-                        "give Terraform the present value of each, as in TF_VAR_%s; its description says where the state has it", names.items[0]);
+        diagnostic_help(warn(import, "import-secret",
+                             text_format(arena, "the program takes %s from the state as %s: %s",
+                                         text_counted(arena, names.count, "secret"),
+                                         names.count == 1 ? "an input" : "inputs", listed(arena, names))),
+                        "give Terraform the present value of each, as in TF_VAR_%s; its description says "
+                        "where the state has it",
+                        names.items[0]);
 }
 
 // Another state may read them, and a program has outputs of its own only.
@@ -175,8 +214,11 @@ static void report_outputs(const Import *import, Takeover *const *takeovers) {
             list_add(import->request->arena, &lost, name);
     }
     if (lost.count > 0)
-        diagnostic_help(warn(import, "import-left-behind", text_format(import->request->arena, "the first apply takes %s out of the state's outputs", listed(import->request->arena, lost))),
-                        "if anything reads one, as `terraform_remote_state` does, add an `output` block for it");
+        diagnostic_help(
+            warn(import, "import-left-behind",
+                 text_format(import->request->arena, "the first apply takes %s out of the state's outputs",
+                             listed(import->request->arena, lost))),
+            "if anything reads one, as `terraform_remote_state` does, add an `output` block for it");
 }
 
 void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t count, ImportTally *tally) {
@@ -191,28 +233,44 @@ void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t co
     }
     EACH (const Stored, resource, import->state->resources) {
         const char *module = state_address_without_keys(arena, resource->module);
-        bool goes = *module ? map_get(&touched, text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), "."))) != NULL : !import->request->as_module;
+        bool goes =
+            *module ? map_get(&touched,
+                              text_copy(arena, module,
+                                        strlen("module.") + strcspn(module + strlen("module."), "."))) != NULL
+                    : !import->request->as_module;
         if (resource->deposed)
             list_add(arena, &deposed, resource->address);
         else if (map_get(&import->owners, resource->address) || is_kcs_helper(takeovers[0], resource))
             tally->taken++;
         else
-            list_add(arena, state_is_helper(resource) && goes && !map_get(&import->left, resource->address) ? &helpers : &left, resource->address);
+            list_add(arena,
+                     state_is_helper(resource) && goes && !map_get(&import->left, resource->address)
+                         ? &helpers
+                         : &left,
+                     resource->address);
     }
     tally->left = left.count;
     tally->helpers = helpers.count;
     report_inputs(import);
     report_outputs(import, takeovers);
     if (deposed.count > 0)
-        diagnostic_help(warn(import, "import-unfinished", text_format(arena, "the next apply deletes what is left of an earlier %s", listed(arena, deposed))),
+        diagnostic_help(warn(import, "import-unfinished",
+                             text_format(arena, "the next apply deletes what is left of an earlier %s",
+                                         listed(arena, deposed))),
                         "a replacement has not finished: apply the old configuration, and import again");
     if (helpers.count > 0)
-        diagnostic_help(warn(import, "import-left-behind", text_format(arena, "the first apply deletes %s, which %s nothing in the cloud", listed(arena, helpers), helpers.count == 1 ? "holds" : "hold")),
+        diagnostic_help(warn(import, "import-left-behind",
+                             text_format(arena, "the first apply deletes %s, which %s nothing in the cloud",
+                                         listed(arena, helpers), helpers.count == 1 ? "holds" : "hold")),
                         "nothing needs doing; to keep one, keep its block in a file of your own");
     if (left.count > 0)
-        diagnostic_help(warn(import, "import-left-behind", text_format(arena, "%s %s left to you", listed(arena, left), left.count == 1 ? "is" : "are")),
-                        import->request->as_module
-                            ? "your root goes on managing these, but for those that the program's `forget` names"
-                            : "the program's `forget` leaves these running, outside the state; to go on managing one, keep it in a file of "
-                              "your own and take it out of `forget`, or import again with --module");
+        diagnostic_help(
+            warn(
+                import, "import-left-behind",
+                text_format(arena, "%s %s left to you", listed(arena, left), left.count == 1 ? "is" : "are")),
+            import->request->as_module
+                ? "your root goes on managing these, but for those that the program's `forget` names"
+                : "the program's `forget` leaves these running, outside the state; to go on managing one, "
+                  "keep it in a file of "
+                  "your own and take it out of `forget`, or import again with --module");
 }

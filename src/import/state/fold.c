@@ -8,7 +8,8 @@ typedef LIST(Phrase *) Slots; // the places of a block's values, in order
 static void describe(Buffer *out, const Phrase *phrase, bool with_leaves) {
     if (!with_leaves && (phrase->kind != PHRASE_MAP || phrase->parts.count == 0))
         return;
-    buffer_format(out, "(%d %zu:%s", phrase->kind, phrase->text ? strlen(phrase->text) : 0, phrase->text ? phrase->text : "");
+    buffer_format(out, "(%d %zu:%s", phrase->kind, phrase->text ? strlen(phrase->text) : 0,
+                  phrase->text ? phrase->text : "");
     EACH (const Phrase, part, phrase->parts) {
         buffer_format(out, " %s=", part->name ? part->name : "");
         describe(out, part, with_leaves);
@@ -17,7 +18,8 @@ static void describe(Buffer *out, const Phrase *phrase, bool with_leaves) {
 }
 
 static void describe_item(Buffer *out, const Draft *item, bool with_leaves) {
-    buffer_format(out, "%s %s{", item->name, item->label && item->parent->parent && item->parent->label ? item->label : "");
+    buffer_format(out, "%s %s{", item->name,
+                  item->label && item->parent->parent && item->parent->label ? item->label : "");
     if (item->value)
         describe(out, item->value, with_leaves);
     EACH (const Draft, inner, item->items)
@@ -65,7 +67,8 @@ static void move_shared(Draft *shared, const Drafts *blocks) {
         Drafts alike = {0};
         EACH (const Draft, block, *blocks) {
             Draft *other = item->label ? NULL : draft_find(block, item->name);
-            if (other && draft_is_shown(other) && (item->kind == DRAFT_BLOCK || text_equal(item_text(item), item_text(other))))
+            if (other && draft_is_shown(other) &&
+                (item->kind == DRAFT_BLOCK || text_equal(item_text(item), item_text(other))))
                 list_add(shared->arena, &alike, other);
         }
         if (alike.count < blocks->count || text_among(item->name, "name size"))
@@ -146,7 +149,8 @@ static Phrase *common_label(Loop *loop, const Drafts *blocks) {
         while (same < start && first[same] == block->label[same])
             same++;
         start = same;
-        for (same = 0; same < end && same < length && first[strlen(first) - 1 - same] == block->label[length - 1 - same];)
+        for (same = 0; same < end && same < length &&
+                       first[strlen(first) - 1 - same] == block->label[length - 1 - same];)
             same++;
         end = same;
     }
@@ -157,7 +161,8 @@ static Phrase *common_label(Loop *loop, const Drafts *blocks) {
     EACH (const Draft, block, *blocks)
         end = start + end < strlen(block->label) ? end : 0;
     EACH (const Draft, block, *blocks)
-        list_add(loop->arena, &loop->keys, text_copy(loop->arena, block->label + start, strlen(block->label) - start - end));
+        list_add(loop->arena, &loop->keys,
+                 text_copy(loop->arena, block->label + start, strlen(block->label) - start - end));
     Phrase *label = phrase_new(loop->arena, PHRASE_JOINED, NULL);
     phrase_add(label, phrase_new(loop->arena, PHRASE_TEXT, text_copy(loop->arena, first, start)));
     phrase_add(label, phrase_new(loop->arena, PHRASE_CODE, "key"));
@@ -170,8 +175,9 @@ static Phrase *reference_with_key(Arena *arena, const char *before, const char *
     Strings steps = text_split(arena, before, ".");
     if (steps.count != 3 || !text_equal(steps.items[0], "resource") || !strchr(after, '.'))
         return NULL;
-    return phrase_new(arena, PHRASE_CODE, text_format(arena, "resource.%s[\"%s${key}%.*s\"]%s", steps.items[1], steps.items[2],
-                                                      (int)strcspn(after, "."), after, strchr(after, '.')));
+    return phrase_new(arena, PHRASE_CODE,
+                      text_format(arena, "resource.%s[\"%s${key}%.*s\"]%s", steps.items[1], steps.items[2],
+                                  (int)strcspn(after, "."), after, strchr(after, '.')));
 }
 
 // The value of them all, if each is the same text around its key; or NULL.
@@ -179,12 +185,15 @@ static Phrase *value_with_key(const Loop *loop, size_t slot) {
     Arena *arena = loop->arena;
     const Phrase *first = *loop->slots[0].items[slot];
     const char *key = loop->keys.items[0];
-    for (const char *at = first->text && *key ? strstr(first->text, key) : NULL; at; at = strstr(at + 1, key)) {
-        const char *before = text_copy(arena, first->text, (size_t)(at - first->text)), *after = at + strlen(key);
+    for (const char *at = first->text && *key ? strstr(first->text, key) : NULL; at;
+         at = strstr(at + 1, key)) {
+        const char *before = text_copy(arena, first->text, (size_t)(at - first->text)),
+                   *after = at + strlen(key);
         bool fits = !text_ends_with(before, "$");
         for (size_t i = 1; i < loop->count; i++) {
             const Phrase *other = *loop->slots[i].items[slot];
-            fits = fits && other->kind == first->kind && text_equal(other->text, text_format(arena, "%s%s%s", before, loop->keys.items[i], after));
+            fits = fits && other->kind == first->kind &&
+                   text_equal(other->text, text_format(arena, "%s%s%s", before, loop->keys.items[i], after));
         }
         if (fits && first->kind == PHRASE_CODE)
             return reference_with_key(arena, before, after);
@@ -219,7 +228,8 @@ static const char *column_name(Arena *arena, const Phrase *row, const char *want
     return name;
 }
 
-// Gives the body, which is the first block, a variable wherever the blocks differ. Returns the loop's collection.
+// Gives the body, which is the first block, a variable wherever the blocks differ. Returns the loop's
+// collection.
 static Phrase *vary_body(const Loop *loop, const Strings *names, const char **variables) {
     Arena *arena = loop->arena;
     Phrase *table = phrase_new(arena, PHRASE_MAP, NULL);
@@ -232,7 +242,8 @@ static Phrase *vary_body(const Loop *loop, const Strings *names, const char **va
         const char *column = value ? NULL : column_name(arena, table->parts.items[0], names->items[slot]);
         for (size_t i = 0; column && i < loop->count; i++)
             phrase_put(table->parts.items[i], column, COPY(arena, Phrase, **loop->slots[i].items[slot]));
-        value = column ? (last = phrase_new(arena, PHRASE_CODE, text_format(arena, "each.%s", column))) : value;
+        value =
+            column ? (last = phrase_new(arena, PHRASE_CODE, text_format(arena, "each.%s", column))) : value;
         value->name = (*place)->name;
         *place = value;
     }
@@ -282,11 +293,13 @@ static const char *group_of(const Draft *block, Likeness likeness) {
     bool by_shape = likeness != SAME_KIND;
     Buffer key = {.arena = block->arena};
     const Draft *kind = draft_find(block, "kind");
-    buffer_format(&key, "%s %.*s ", block->name, strchr(block->label, '.') ? (int)strcspn(block->label, ".") : 0, block->label);
+    buffer_format(&key, "%s %.*s ", block->name,
+                  strchr(block->label, '.') ? (int)strcspn(block->label, ".") : 0, block->label);
     EACH (const Draft, item, block->items)
         if (draft_is_shown(item) && (by_shape || item == kind))
             describe_item(&key, item, !by_shape || item->kind == DRAFT_USE);
-    const Phrase *set = likeness == SAME_OWNER && draft_find(block, "set") ? draft_find(block, "set")->value : NULL;
+    const Phrase *set =
+        likeness == SAME_OWNER && draft_find(block, "set") ? draft_find(block, "set")->value : NULL;
     for (size_t i = 0; i < COUNT_OF(owners); i++)
         if (work_part(set, owners[i]))
             describe(&key, work_part(set, owners[i]), true);
@@ -302,8 +315,10 @@ static Map groups_in(const Draft *parent, Likeness likeness) {
     Map groups = {0};
     EACH (Draft, block, parent->items)
         if (block->kind == DRAFT_BLOCK && block->label && !block->withdrawn && block->comments.count == 0 &&
-            (likeness != SAME_KIND ? !text_among(block->name, "adopt template manifest chart secret") : text_among(block->name, "pool addon")))
-            list_add(parent->arena, map_get_or_new(parent->arena, &groups, group_of(block, likeness), Drafts), block);
+            (likeness != SAME_KIND ? !text_among(block->name, "adopt template manifest chart secret")
+                                   : text_among(block->name, "pool addon")))
+            list_add(parent->arena, map_get_or_new(parent->arena, &groups, group_of(block, likeness), Drafts),
+                     block);
     return groups;
 }
 
@@ -312,9 +327,11 @@ static void fold_items(Draft *parent) {
     EACH_ENTRY (entry, alike) {
         const Drafts *blocks = entry->value;
         const Draft *kind = draft_find(blocks->items[0], "kind");
-        const char *name = kind && !kind->withdrawn ? graph_address_name(parent->arena, kind->value->text) : "usual";
+        const char *name =
+            kind && !kind->withdrawn ? graph_address_name(parent->arena, kind->value->text) : "usual";
         if (blocks->count > 1)
-            fold_into_template(parent, blocks, text_format(parent->arena, "%s_%s", name, blocks->items[0]->name));
+            fold_into_template(parent, blocks,
+                               text_format(parent->arena, "%s_%s", name, blocks->items[0]->name));
     }
     for (Likeness likeness = SAME_OWNER; likeness <= SAME_SHAPE; likeness++) {
         alike = groups_in(parent, likeness);

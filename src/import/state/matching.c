@@ -38,7 +38,8 @@ static StoredList candidates_for(const Matching *matching, const Node *node) {
 }
 
 static size_t distance(const Matching *matching, const Outcome *outcome, Stored *resource) {
-    Outcome tried = {.resource = resource, .gaps = forecast_gaps(&matching->trial->forecast, outcome->node, resource)};
+    Outcome tried = {.resource = resource,
+                     .gaps = forecast_gaps(&matching->trial->forecast, outcome->node, resource)};
     return 2 * work_weight(&tried, "") + !text_equal(resource->name, outcome->node->name);
 }
 
@@ -67,10 +68,11 @@ static void match_seed(Matching *matching, Outcome *outcome) {
 
 static bool mentions(const Matching *matching, const Term *value, const char *id) {
     const CloudState *cloud = matching->trial->forecast.cloud;
-    bool found = value->kind == TERM_STRING &&
-                 (text_equal(cloud->canonical_id(matching->arena, value->text), cloud->canonical_id(matching->arena, id)) ||
-                  text_equal(text_last_step(value->text), id) || text_equal(value->text, text_last_step(id)) ||
-                  (strpbrk(id, "/:@") && strstr(value->text, id)));
+    bool found = value->kind == TERM_STRING && (text_equal(cloud->canonical_id(matching->arena, value->text),
+                                                           cloud->canonical_id(matching->arena, id)) ||
+                                                text_equal(text_last_step(value->text), id) ||
+                                                text_equal(value->text, text_last_step(id)) ||
+                                                (strpbrk(id, "/:@") && strstr(value->text, id)));
     if (value->kind == TERM_LIST)
         EACH (const Term, item, value->items)
             found = found || mentions(matching, item, id);
@@ -89,12 +91,15 @@ typedef struct {
 static void follow_reference(Term *reference, void *context) {
     const Lead *lead = context;
     Matching *matching = lead->matching;
-    Outcome *target = reference->node->kind == NODE_RESOURCE ? map_get(&matching->trial->by_address, node_address(reference->node)) : NULL;
+    Outcome *target = reference->node->kind == NODE_RESOURCE
+                          ? map_get(&matching->trial->by_address, node_address(reference->node))
+                          : NULL;
     if (!target || target->resource)
         return;
     StoredList all = candidates_for(matching, target->node), named = {0};
     EACH (Stored, candidate, all) {
-        const char *id = is_open_to_search(matching, candidate) ? state_text(candidate, reference->path) : NULL;
+        const char *id =
+            is_open_to_search(matching, candidate) ? state_text(candidate, reference->path) : NULL;
         if (id && mentions(matching, lead->value, id))
             list_add(matching->arena, &named, candidate);
     }
@@ -113,18 +118,23 @@ static void follow_arguments(Matching *matching, Term *arguments, const Term *va
 
 static void follow_fresh(Matching *matching) {
     EACH (const Outcome, outcome, matching->fresh)
-        follow_arguments(matching, deployment_arguments(outcome->node, TARGET_TERRAFORM), state_attributes(outcome->resource));
+        follow_arguments(matching, deployment_arguments(outcome->node, TARGET_TERRAFORM),
+                         state_attributes(outcome->resource));
     matching->fresh.count = 0;
 }
 
-static bool has_identity(const Matching *matching, const Outcome *outcome, Stored *candidate, const Term *arguments, const Strings *paths) {
+static bool has_identity(const Matching *matching, const Outcome *outcome, Stored *candidate,
+                         const Term *arguments, const Strings *paths) {
     const CloudState *cloud = matching->trial->forecast.cloud;
     // Most candidates name another resource, which is quick to see.
     EACH (const char, path, *paths) {
-        const char *wanted = term_text(term_get(arguments, path)), *held = term_text(state_value(candidate, path));
-        if (wanted && held && *wanted != '{' && !strstr(wanted, FORECAST_UNKNOWN) && !text_ends_with(path, "protocol") &&
+        const char *wanted = term_text(term_get(arguments, path)),
+                   *held = term_text(state_value(candidate, path));
+        if (wanted && held && *wanted != '{' && !strstr(wanted, FORECAST_UNKNOWN) &&
+            !text_ends_with(path, "protocol") &&
             !text_equal_ignoring_case(text_last_step(cloud->canonical_id(matching->arena, wanted)),
-                                      text_last_step(cloud->canonical_id(matching->arena, held))) && !text_equal(path, "location"))
+                                      text_last_step(cloud->canonical_id(matching->arena, held))) &&
+            !text_equal(path, "location"))
             return false;
     }
     Gaps gaps = forecast_gaps(&matching->trial->forecast, outcome->node, candidate);
@@ -135,16 +145,18 @@ static bool has_identity(const Matching *matching, const Outcome *outcome, Store
         EACH (const char, path, *paths)
             if (forecast_touches(gap, path))
                 return false;
-        if (is_key && !text_starts_with(gap->path, "condition.") && !text_equal(gap->path, "name") && !text_equal(gap->path, "description") &&
+        if (is_key && !text_starts_with(gap->path, "condition.") && !text_equal(gap->path, "name") &&
+            !text_equal(gap->path, "description") &&
             plan_facts_of(matching->arena, candidate->type, gap->path).replaces)
             return false;
     }
     return true;
 }
 
-// The arguments that tell its resource from others: those that name a resource, and if there are none its name.
-// False while one of them names what has no match yet, unless the others are enough.
-static bool identifying_paths(const Matching *matching, const Outcome *outcome, const Term *foreseen, Strings *paths) {
+// The arguments that tell its resource from others: those that name a resource, and if there are none its
+// name. False while one of them names what has no match yet, unless the others are enough.
+static bool identifying_paths(const Matching *matching, const Outcome *outcome, const Term *foreseen,
+                              Strings *paths) {
     bool waits = false;
     const Node *node = outcome->node;
     const Naming *naming = exact_name_row(matching->trial->compiled->cluster, outcome->address);
@@ -153,19 +165,27 @@ static bool identifying_paths(const Matching *matching, const Outcome *outcome, 
     EACH_TERM_ENTRY (entry, written) {
         bool replaces = plan_facts_of(matching->arena, node->type, entry->key).replaces;
         bool refers = !term_is_literal(entry->value) && entry->value->kind != TERM_MAP;
-        bool is_name = text_among(entry->key, "name description") || (naming && (text_equal(naming->attribute, entry->key) || text_equal(naming->prefix, entry->key)));
+        bool is_name =
+            text_among(entry->key, "name description") ||
+            (naming && (text_equal(naming->attribute, entry->key) || text_equal(naming->prefix, entry->key)));
         bool is_id = entry->value->kind == TERM_REFERENCE && entry->value->node->kind == NODE_RESOURCE;
-        if ((is_id || (replaces && refers)) && !is_name && forecast_is_open(term_get(foreseen, entry->key), FORECAST_NEW)) {
+        if ((is_id || (replaces && refers)) && !is_name &&
+            forecast_is_open(term_get(foreseen, entry->key), FORECAST_NEW)) {
             waits = true;
             continue;
         }
         if (!is_name && (replaces || is_id || (node->grant_keys && text_among(entry->key, node->grant_keys))))
             list_add(matching->arena, paths, entry->key);
-        is_anchored |= refers && (replaces || is_id) && !text_among(entry->key, "resource_group_name location project vpc_id");
+        is_anchored |= refers && (replaces || is_id) &&
+                       !text_among(entry->key, "resource_group_name location project vpc_id");
     }
     // Several of these may have the same owner, and differ in nothing else that is fixed.
-    bool needs_name = !is_anchored || text_among(node->type, "aws_iam_role_policy azurerm_route azurerm_network_security_rule google_compute_firewall google_compute_route");
-    if (needs_name && term_get(written, "name") && !forecast_is_open(term_get(foreseen, "name"), FORECAST_NEW))
+    bool needs_name =
+        !is_anchored ||
+        text_among(node->type, "aws_iam_role_policy azurerm_route azurerm_network_security_rule "
+                               "google_compute_firewall google_compute_route");
+    if (needs_name && term_get(written, "name") &&
+        !forecast_is_open(term_get(foreseen, "name"), FORECAST_NEW))
         list_add(matching->arena, paths, "name");
     return paths->count > 0 && (!waits || (is_anchored && matching->is_hasty));
 }
@@ -175,7 +195,8 @@ static bool match_by_identity(Matching *matching, Outcome *outcome) {
     EACH (Stored, candidate, all)
         if (is_open_to_search(matching, candidate))
             list_add(matching->arena, &open, candidate);
-    const Term *foreseen = open.count > 0 ? forecast_arguments(&matching->trial->forecast, outcome->node) : NULL;
+    const Term *foreseen =
+        open.count > 0 ? forecast_arguments(&matching->trial->forecast, outcome->node) : NULL;
     Strings paths = {0};
     if (!foreseen || !identifying_paths(matching, outcome, foreseen, &paths))
         return false;
@@ -192,7 +213,8 @@ static bool is_vague(const Node *node) {
 
 static void match_same_address(Matching *matching, Outcome *outcome) {
     const Takeover *takeover = matching->takeover;
-    Stored *same = state_at_address(takeover->state, text_format(matching->arena, "%s%s", takeover->cluster->module, outcome->address));
+    Stored *same = state_at_address(
+        takeover->state, text_format(matching->arena, "%s%s", takeover->cluster->module, outcome->address));
     if (takeover_is_free(takeover, same) && is_open_to_search(matching, same))
         pair(matching, outcome, same);
 }
@@ -204,8 +226,10 @@ void work_match(Takeover *takeover, Trial *trial, bool afresh) {
         if (outcome->node->kind != NODE_OBJECT)
             match_seed(&matching, outcome);
     EACH (Outcome, outcome, trial->outcomes) {
-        const Outcome *before = last && !outcome->resource ? map_get(&last->by_address, outcome->address) : NULL;
-        if (before && before->resource && !before->node->declared == !outcome->node->declared && is_available(&matching, before->resource))
+        const Outcome *before =
+            last && !outcome->resource ? map_get(&last->by_address, outcome->address) : NULL;
+        if (before && before->resource && !before->node->declared == !outcome->node->declared &&
+            is_available(&matching, before->resource))
             pair(&matching, outcome, before->resource);
         else if (takeover->is_own && !outcome->resource && outcome->node->kind == NODE_RESOURCE)
             match_same_address(&matching, outcome);

@@ -13,7 +13,8 @@ static bool loses_tag(const Takeover *takeover, const Gap *gap, bool working) {
     if (gap->old && gap->old->kind == TERM_MAP)
         EACH_TERM_ENTRY (tag, gap->old)
             EACH (const char, start, starts)
-                if (!term_equal(tag->value, term_get(gap->new, tag->key)) && text_starts_with(tag->key, start))
+                if (!term_equal(tag->value, term_get(gap->new, tag->key)) &&
+                    text_starts_with(tag->key, start))
                     return true;
     return false;
 }
@@ -26,22 +27,27 @@ const char *work_excuse(const Takeover *takeover, const Outcome *outcome, const 
     if (gap->kind == GAP_UNRECORDED)
         return "the provider that wrote the state did not record it, so only a plan tells whether it changes";
     if (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values") && gap->kind == GAP_RESPELT)
-        return "kc writes the same values as one document, so Helm upgrades the release and changes no object";
+        return "kc writes the same values as one document, so Helm upgrades the release and changes no "
+               "object";
     if (text_equal(gap->path, "configuration_values") && gap->kind == GAP_RESPELT && !takeover->is_own)
         return "kc spells the same values otherwise";
     if (takeover->is_own || outcome->node->declared)
         return NULL;
-    if (outcome->node->kind == NODE_CHART && text_among(gap->path, "create_namespace dependency_update upgrade_install"))
+    if (outcome->node->kind == NODE_CHART &&
+        text_among(gap->path, "create_namespace dependency_update upgrade_install"))
         return "that counts only when a release is first installed, or its chart is a folder";
-    bool is_selected = takeover->service->selected_types && text_among(outcome->node->type, takeover->service->selected_types);
+    bool is_selected = takeover->service->selected_types &&
+                       text_among(outcome->node->type, takeover->service->selected_types);
     bool is_working = is_selected && (loses_tag(takeover, gap, true) || gains_working_tag(takeover, gap));
     // A pool's tags may be those of its machines.
     if (is_tags(gap) && !is_working && (!text_equal(outcome->block->name, "pool") || is_selected))
-        return loses_tag(takeover, gap, false) ? "kc has no field for all of their tags, so they lose some" : "they gain tags";
+        return loses_tag(takeover, gap, false) ? "kc has no field for all of their tags, so they lose some"
+                                               : "they gain tags";
     for (const Harmless *row = takeover->service->harmless; row->types; row++) {
         Strings paths = text_split(takeover->arena, row->paths, " ");
         EACH (const char, path, paths)
-            if ((text_equal(row->types, "*") || text_among(outcome->node->type, row->types)) && forecast_touches(gap, path) && strlen(gap->path) >= strlen(path))
+            if ((text_equal(row->types, "*") || text_among(outcome->node->type, row->types)) &&
+                forecast_touches(gap, path) && strlen(gap->path) >= strlen(path))
                 return row->why;
     }
     return NULL;
@@ -65,7 +71,9 @@ static Phrase *entry_changes(Takeover *takeover, Stored *resource, const Gap *ga
     Phrase *changes = earlier && earlier->kind == PHRASE_MAP ? earlier : phrase_new(arena, PHRASE_MAP, NULL);
     EACH_TERM_ENTRY (entry, gap->old)
         if (!term_equal(entry->value, term_get(gap->new, entry->key)))
-            work_put(changes, entry->key, takeover_phrase(takeover, resource, text_format(arena, "%s.%s", gap->path, entry->key), entry->value));
+            work_put(changes, entry->key,
+                     takeover_phrase(takeover, resource, text_format(arena, "%s.%s", gap->path, entry->key),
+                                     entry->value));
     EACH_TERM_ENTRY (entry, gap->new)
         if (!term_get(gap->old, entry->key))
             work_put(changes, text_duplicate(arena, entry->key), phrase_new(arena, PHRASE_CODE, "null"));
@@ -76,7 +84,8 @@ static void close_gap(Takeover *takeover, Draft *patch, const Outcome *outcome, 
     Arena *arena = takeover->arena;
     const CloudState *cloud = takeover->work->cloud->state;
     bool is_all_tags = text_equal(gap->path, cloud->all_tags);
-    const char *path = text_duplicate(arena, is_all_tags ? state_own_tags(arena, outcome->node->type) : gap->whole);
+    const char *path =
+        text_duplicate(arena, is_all_tags ? state_own_tags(arena, outcome->node->type) : gap->whole);
     Draft *set = draft_find(patch, "set");
     Phrase *map = (set ? set : draft_set(patch, "set", phrase_new(arena, PHRASE_MAP, NULL)))->value;
     Strings steps = text_split(arena, path, ".");
@@ -86,9 +95,11 @@ static void close_gap(Takeover *takeover, Draft *patch, const Outcome *outcome, 
         map = work_part(map, steps.items[i]);
     }
     const char *name = steps.items[steps.count - 1];
-    bool are_maps = text_equal(gap->path, gap->whole) && !state_is_blank(gap->old) && gap->old->kind == TERM_MAP && gap->new && gap->new->kind == TERM_MAP;
-    Phrase *value = are_maps ? entry_changes(takeover, outcome->resource, gap, work_part(map, name))
-                             : work_argument(takeover, outcome->resource, path, state_value(outcome->resource, path));
+    bool are_maps = text_equal(gap->path, gap->whole) && !state_is_blank(gap->old) &&
+                    gap->old->kind == TERM_MAP && gap->new && gap->new->kind == TERM_MAP;
+    Phrase *value =
+        are_maps ? entry_changes(takeover, outcome->resource, gap, work_part(map, name))
+                 : work_argument(takeover, outcome->resource, path, state_value(outcome->resource, path));
     work_put(map, name, value ? value : phrase_new(arena, PHRASE_CODE, "null"));
 }
 
@@ -100,7 +111,8 @@ static bool patch_gaps(Takeover *takeover, Map *patches, bool for_tags) {
             bool is_wanted = !work_excuse(takeover, outcome, gap) ||
                              (for_tags && is_tags(gap) && loses_tag(takeover, gap, false) &&
                               (patches->entries.count < FEW_PATCHES || map_get(patches, outcome->address)));
-            if (gap->kind < GAP_RESPELT || !is_wanted || (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values")))
+            if (gap->kind < GAP_RESPELT || !is_wanted ||
+                (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values")))
                 continue;
             Draft *patch = patch_for(takeover, patches, outcome);
             if (!patch->withdrawn)
@@ -112,7 +124,8 @@ static bool patch_gaps(Takeover *takeover, Map *patches, bool for_tags) {
 
 static void remove_surplus(Takeover *takeover, Map *patches) {
     EACH (const Outcome, outcome, takeover->work->trial->outcomes) {
-        bool is_unasked = outcome->node->kind != NODE_OBJECT || !text_among(work_owner(outcome->block)->name, "manifest secret namespace");
+        bool is_unasked = outcome->node->kind != NODE_OBJECT ||
+                          !text_among(work_owner(outcome->block)->name, "manifest secret namespace");
         if (!outcome->resource && is_unasked && !outcome->node->may_exist && !outcome->node->declared &&
             !work_excuse(takeover, outcome, &(Gap){GAP_CHANGED, SURPLUS}))
             takeover_flag(patch_for(takeover, patches, outcome), "remove", true);

@@ -19,8 +19,11 @@ Phrase *work_secret(Takeover *takeover, Stored *from, const char *path, const Te
     const char *name = map_get(&import->asked, key);
     if (!name) {
         const char *owner = state_text(from, "name");
-        owner = from == takeover->cluster ? "cluster" : takeover_label(takeover, owner ? owner : state_text(from, "metadata.name"));
-        const char *wanted = text_format(arena, "%.*s_%.*s", LONGEST_PART, owner && isalpha((unsigned char)*owner) ? owner : from->type,
+        owner = from == takeover->cluster
+                    ? "cluster"
+                    : takeover_label(takeover, owner ? owner : state_text(from, "metadata.name"));
+        const char *wanted = text_format(arena, "%.*s_%.*s", LONGEST_PART,
+                                         owner && isalpha((unsigned char)*owner) ? owner : from->type,
                                          LONGEST_PART, last_step(path));
         Draft *input = draft_block(import->file, "input", graph_address_name(arena, wanted), NULL);
         name = input->label = text_replace(arena, input->label, "-", "_");
@@ -36,13 +39,16 @@ Phrase *work_secret(Takeover *takeover, Stored *from, const char *path, const Te
 static Phrase *text_phrase(Takeover *takeover, Stored *from, const char *path, const char *text) {
     Arena *arena = takeover->arena;
     Cidr cidr;
-    Phrase *phrase = phrase_new(arena, strchr(text, '/') && cidr_parse(text, &cidr) ? PHRASE_BARE : PHRASE_TEXT, text);
+    Phrase *phrase =
+        phrase_new(arena, strchr(text, '/') && cidr_parse(text, &cidr) ? PHRASE_BARE : PHRASE_TEXT, text);
     // Two things that are called alike are not thereby linked.
     bool is_word = text_among(path, "name description") || text_starts_with(path, "tags.");
     Link link = is_word ? (Link){0} : state_link(from, last_step(path), text);
     // Another spelling of the id would be another value to some providers.
-    if (link.resource && text_equal(state_text(link.resource, link.attribute), text) && takeover_is_free(takeover, link.resource))
-        map_put_by_address(arena, &takeover->work->mentions, phrase, COPY(arena, Mention, {phrase, *phrase, link}));
+    if (link.resource && text_equal(state_text(link.resource, link.attribute), text) &&
+        takeover_is_free(takeover, link.resource))
+        map_put_by_address(arena, &takeover->work->mentions, phrase,
+                           COPY(arena, Mention, {phrase, *phrase, link}));
     return phrase;
 }
 
@@ -59,8 +65,9 @@ Phrase *takeover_phrase(Takeover *takeover, Stored *from, const char *path, cons
     Phrase *collection = phrase_new(arena, value->kind == TERM_MAP ? PHRASE_MAP : PHRASE_LIST, NULL);
     if (value->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, value)
-            phrase_put(collection, entry->key,
-                       takeover_phrase(takeover, from, text_format(arena, "%s.%s", path, entry->key), entry->value));
+            phrase_put(
+                collection, entry->key,
+                takeover_phrase(takeover, from, text_format(arena, "%s.%s", path, entry->key), entry->value));
     else
         EACH (const Term, item, value->items)
             phrase_add(collection, takeover_phrase(takeover, from, path, item));
@@ -130,9 +137,11 @@ static const char *reference_to(const Takeover *takeover, Link link) {
     if (!address)
         return NULL;
     bool is_generated = !map_get(&takeover->work->declared, link.resource->address);
-    if (is_generated && text_equal(link.resource->type, takeover->service->network_type) && text_equal(link.attribute, "id"))
+    if (is_generated && text_equal(link.resource->type, takeover->service->network_type) &&
+        text_equal(link.attribute, "id"))
         return "network.id";
-    if (link.resource == takeover->cluster && text_equal(state_text(link.resource, link.attribute), takeover->name))
+    if (link.resource == takeover->cluster &&
+        text_equal(state_text(link.resource, link.attribute), takeover->name))
         return "cluster.name";
     const char *name = strchr(address, '.') + 1;
     return isdigit((unsigned char)*name)

@@ -8,12 +8,15 @@ static void gather_fields(Takeover *takeover, Draft *block, const char *path, Ma
     Arena *arena = takeover->arena;
     EACH (Draft, item, block->items) {
         const char *own = text_format(arena, "%s.%s", path, item->name);
-        if (item->withdrawn || (item->kind == DRAFT_BLOCK && text_among(item->name, "adopt resource patch manifest namespace secret chart")))
+        if (item->withdrawn ||
+            (item->kind == DRAFT_BLOCK &&
+             text_among(item->name, "adopt resource patch manifest namespace secret chart")))
             continue;
         if (item->kind == DRAFT_BLOCK)
             gather_fields(takeover, item, own, groups);
         else if (!map_get_by_address(&takeover->work->kept, item) &&
-                 (!text_among(item->name, NEVER_PRUNED) || text_ends_with(own, "disk.size") || text_starts_with(own, ".first_pool")))
+                 (!text_among(item->name, NEVER_PRUNED) || text_ends_with(own, "disk.size") ||
+                  text_starts_with(own, ".first_pool")))
             list_add(arena, map_get_or_new(arena, groups, own, Drafts), item);
     }
 }
@@ -30,9 +33,11 @@ static bool try_without(Takeover *takeover, const Drafts *items, bool must_gain,
     }
     EACH (const Diagnostic, error, trial->found.all) {
         Draft *item = draft_at(takeover->block, error->span.start);
-        const Outcome *adopted = text_equal(item->name, "adopt") ? map_get(&last->by_address, item->label) : NULL;
+        const Outcome *adopted =
+            text_equal(item->name, "adopt") ? map_get(&last->by_address, item->label) : NULL;
         if (error->severity == SEVERITY_ERROR)
-            map_put_by_address(takeover->arena, blamed, work_owner(adopted ? adopted->block : item), takeover);
+            map_put_by_address(takeover->arena, blamed, work_owner(adopted ? adopted->block : item),
+                               takeover);
     }
     EACH (const Outcome, outcome, trial->outcomes) {
         const Outcome *before = map_get(&last->by_address, outcome->address);
@@ -57,7 +62,8 @@ static void prune_group(Takeover *takeover, const Drafts *fields) {
     EACH (Draft, field, *fields)
         if (!map_get_by_address(&blamed, work_owner(field)))
             list_add(takeover->arena, &blameless, field);
-    if (blameless.count == 0 || (blameless.count < fields->count && try_without(takeover, &blameless, false, &blamed)))
+    if (blameless.count == 0 ||
+        (blameless.count < fields->count && try_without(takeover, &blameless, false, &blamed)))
         return;
     EACH (Draft, field, blameless)
         if (blameless.count <= FEW)
@@ -85,7 +91,8 @@ static void prune_blocks(Takeover *takeover) {
                 list_add(takeover->arena, &adoptions, adopt);
         }
         list_add(takeover->arena, &adoptions, block);
-        // What it did take over would have to be declared, which costs less than a patch for what it must not make.
+        // What it did take over would have to be declared, which costs less than a patch for what it must not
+        // make.
         takeover->work->trial->cost += 10 * (adoptions.count - 1);
         if (!try_without(takeover, &adoptions, true, &(Map){0}))
             takeover->work->trial->cost = cost;

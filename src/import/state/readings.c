@@ -1,4 +1,5 @@
-// Finds a field for each gap. A round tries one guess for every gap at once, and keeps those that close theirs.
+// Finds a field for each gap. A round tries one guess for every gap at once, and keeps those that close
+// theirs.
 #include "import/state/work.h"
 
 #include "lower/binding.h"
@@ -35,12 +36,13 @@ typedef struct {
     Map busy;  // the fields that this round has set, by address
     LIST(Attempt) attempts;
     Drafts unneeded; // the fields that those have led to
-    bool latent; // the gaps to close are those of values that the provider would keep
+    bool latent;     // the gaps to close are those of values that the provider would keep
 } Search;
 
 static const FieldSchema *field_named(const Search *search, const BlockSchema *block, const char *name) {
     EACH_FIELD (field, block)
-        if (text_equal(field->name, name) && field->doc && schema_admits(field->clouds, cloud_set_of(search->takeover->work->cloud)))
+        if (text_equal(field->name, name) && field->doc &&
+            schema_admits(field->clouds, cloud_set_of(search->takeover->work->cloud)))
             return field;
     return NULL;
 }
@@ -67,8 +69,10 @@ static void add_bound_rows(Search *search, const BlockSchema *block, const char 
         const char *place = row->to.place, *inner = strchr(place, '.');
         if (schema_admits(row->clouds, cloud))
             add_row(search,
-                    (Reading){text_format(arena, "%s%s", prefix, row->name), text_copy(arena, place, strcspn(place, ".")),
-                              inner ? text_format(arena, "%s.%s", inner + 1, row->to.attribute) : row->to.attribute,
+                    (Reading){text_format(arena, "%s%s", prefix, row->name),
+                              text_copy(arena, place, strcspn(place, ".")),
+                              inner ? text_format(arena, "%s.%s", inner + 1, row->to.attribute)
+                                    : row->to.attribute,
                               .only = row->to.only, .latent = true},
                     &row->to);
     }
@@ -104,7 +108,8 @@ static const char *word_like(Arena *arena, const Strings *words, const char *tex
 // The likeliest first, and then each in turn.
 static Phrase *guess_word(Arena *arena, const FieldSchema *field, const Term *value, int attempt) {
     Strings words = text_split(arena, field->words, " ");
-    if ((field->flags & FIELD_LIST || field->type == TYPE_BOOL_OR_WORDS) && (!value || value->kind == TERM_LIST)) {
+    if ((field->flags & FIELD_LIST || field->type == TYPE_BOOL_OR_WORDS) &&
+        (!value || value->kind == TERM_LIST)) {
         Phrase *list = phrase_new(arena, PHRASE_LIST, NULL);
         Terms items = state_items_inside(value, "");
         EACH (const Term, item, items)
@@ -129,7 +134,9 @@ static Phrase *missing_entries(const Evidence *evidence, const Gap *gap, const D
     EACH_TERM_ENTRY (entry, evidence->value)
         if (!term_equal(entry->value, term_get(gap->new, entry->key)) && !work_part(map, entry->key))
             phrase_put(map, entry->key,
-                       takeover_phrase(takeover, evidence->resource, text_format(takeover->arena, "%s.%s", gap->path, entry->key), entry->value));
+                       takeover_phrase(takeover, evidence->resource,
+                                       text_format(takeover->arena, "%s.%s", gap->path, entry->key),
+                                       entry->value));
     return map->parts.count > before ? map : NULL;
 }
 
@@ -140,9 +147,13 @@ static Phrase *guess(const Row *row, const Evidence *evidence, const Gap *gap, c
     FieldType type = row->schema->type;
     if (row->reading.read)
         return row->reading.read(evidence);
-    bool converts = row->binding && (row->binding->words || row->binding->unit || type == TYPE_INTEGER || type == TYPE_BOOL);
+    bool converts = row->binding &&
+                    (row->binding->words || row->binding->unit || type == TYPE_INTEGER || type == TYPE_BOOL);
     if (!row->reading.code && type == TYPE_BOOL && (!row->binding || !value))
-        return evidence->attempt < 2 ? phrase_new(arena, PHRASE_CODE, state_is_blank(value) == evidence->attempt ? "true" : "false") : NULL;
+        return evidence->attempt < 2
+                   ? phrase_new(arena, PHRASE_CODE,
+                                state_is_blank(value) == evidence->attempt ? "true" : "false")
+                   : NULL;
     if (!row->reading.code && !converts && (type == TYPE_WORD || type == TYPE_BOOL_OR_WORDS))
         return guess_word(arena, row->schema, value, evidence->attempt);
     if (evidence->attempt > 0)
@@ -154,7 +165,8 @@ static Phrase *guess(const Row *row, const Evidence *evidence, const Gap *gap, c
     if (value && value->kind == TERM_MAP && row->schema->flags & FIELD_MAP)
         return missing_entries(evidence, gap, field);
     if (converts && !(value && term_is_secret(value))) {
-        const Value *read = binding_backwards(arena, row->binding, row->schema, term_text(value) && !*value->text ? NULL : value);
+        const Value *read = binding_backwards(arena, row->binding, row->schema,
+                                              term_text(value) && !*value->text ? NULL : value);
         return read ? value_phrase(arena, read) : NULL;
     }
     if (type == TYPE_DURATION && takeover_duration(arena, term_text(value)))
@@ -175,23 +187,28 @@ static Draft *field_at(Draft *block, const char *path) {
 
 // A value that the provider would keep is worth a field only if it is not the cloud's default.
 static bool says_nothing(const Takeover *takeover, const Row *row, const Term *value, const Phrase *phrase) {
-    const char *written = text_format(phrase->arena, "%s=%s", row->reading.field, phrase->text ? phrase->text : "");
+    const char *written =
+        text_format(phrase->arena, "%s=%s", row->reading.field, phrase->text ? phrase->text : "");
     Strings usual = text_split(phrase->arena, takeover->usual, " ");
     EACH (const char, pattern, usual)
         if (fnmatch(pattern, written, 0) == 0)
             return true;
-    const char *fallback = row->schema->fallback ? text_replace(phrase->arena, row->schema->fallback, "\"", "") : NULL;
+    const char *fallback =
+        row->schema->fallback ? text_replace(phrase->arena, row->schema->fallback, "\"", "") : NULL;
     return text_equal(phrase->text, fallback) ||
            (row->binding && text_equal(row->binding->off, term_scalar_text(value)));
 }
 
-static void note_attempt(Search *search, Draft *block, const char *path, Phrase *value, const Outcome *outcome, const char *attribute) {
+static void note_attempt(Search *search, Draft *block, const char *path, Phrase *value,
+                         const Outcome *outcome, const char *attribute) {
     Arena *arena = search->arena;
     Draft *field = field_at(block, path);
-    Attempt *attempt = COPY(arena, Attempt, {.before = field && !field->withdrawn ? field->value : NULL,
-                                             .address = text_duplicate(arena, outcome->address),
-                                             .path = text_duplicate(arena, attribute),
-                                             .weight = work_weight(outcome, attribute), .latent = search->latent});
+    Attempt *attempt = COPY(arena, Attempt,
+                            {.before = field && !field->withdrawn ? field->value : NULL,
+                             .address = text_duplicate(arena, outcome->address),
+                             .path = text_duplicate(arena, attribute),
+                             .weight = work_weight(outcome, attribute),
+                             .latent = search->latent});
     attempt->field = draft_set(block, path, value);
     for (Draft *item = attempt->field; item != block; item = item->parent)
         item->withdrawn = false;
@@ -199,15 +216,19 @@ static void note_attempt(Search *search, Draft *block, const char *path, Phrase 
     list_add(arena, &search->attempts, attempt);
 }
 
-static bool try_row(Search *search, const Row *row, Draft *block, const Outcome *outcome, const Gap *gap, const char *attribute) {
+static bool try_row(Search *search, const Row *row, Draft *block, const Outcome *outcome, const Gap *gap,
+                    const char *attribute) {
     Arena *arena = search->arena;
     const Draft *field = field_at(block, row->path);
     bool is_set = field && !field->withdrawn;
     if ((is_set && !(row->schema->flags & FIELD_MAP)) || (field && map_get_by_address(&search->busy, field)))
         return false;
-    const char *key = text_format(arena, "%p %p %s", (void *)block, (const void *)row, row->schema->flags & FIELD_MAP ? outcome->address : "");
+    const char *key = text_format(arena, "%p %p %s", (void *)block, (const void *)row,
+                                  row->schema->flags & FIELD_MAP ? outcome->address : "");
     int *guesses = map_get_or_new(arena, &search->tried, key, int);
-    const Term *value = text_equal(gap->path, attribute) && !text_equal(gap->path, SURPLUS) ? gap->old : state_value(outcome->resource, attribute);
+    const Term *value = text_equal(gap->path, attribute) && !text_equal(gap->path, SURPLUS)
+                            ? gap->old
+                            : state_value(outcome->resource, attribute);
     Evidence evidence = {search->takeover, outcome->resource, value, (*guesses)++};
     Phrase *phrase = guess(row, &evidence, gap, field);
     if (!phrase || (search->latent && says_nothing(search->takeover, row, value, phrase)))
@@ -217,12 +238,14 @@ static bool try_row(Search *search, const Row *row, Draft *block, const Outcome 
 }
 
 // `prefix` leads from the resource to the pool that lies in it.
-static bool try_rows(Search *search, const char *type, const char *prefix, Draft *origin, const Outcome *outcome, const Gap *gap) {
+static bool try_rows(Search *search, const char *type, const char *prefix, Draft *origin,
+                     const Outcome *outcome, const Gap *gap) {
     Takeover *takeover = search->takeover;
     const Rows *rows = map_get(&search->rows, type);
     for (size_t i = 0; rows && i < rows->count; i++) {
         const Row *row = rows->items[i];
-        const char *attribute = *prefix ? text_format(search->arena, "%s.%s", prefix, row->reading.attribute) : row->reading.attribute;
+        const char *attribute = *prefix ? text_format(search->arena, "%s.%s", prefix, row->reading.attribute)
+                                        : row->reading.attribute;
         if (!forecast_touches(gap, attribute) || (search->latent && !row->reading.latent) ||
             (row->reading.only && !text_starts_with(outcome->node->name, row->reading.only)))
             continue;
@@ -233,8 +256,8 @@ static bool try_rows(Search *search, const char *type, const char *prefix, Draft
             return true;
         // An add-on may be a part of the cluster's own resource.
         EACH (Draft, other, takeover->block->items)
-            if (!block && text_equal(row->kind, "addon") && text_equal(other->name, "addon") && !other->withdrawn &&
-                try_row(search, row, other, outcome, gap, attribute))
+            if (!block && text_equal(row->kind, "addon") && text_equal(other->name, "addon") &&
+                !other->withdrawn && try_row(search, row, other, outcome, gap, attribute))
                 return true;
     }
     return false;
@@ -249,7 +272,9 @@ static bool try_name(Search *search, const Outcome *outcome, const Gap *gap) {
         return false;
     const char *name = state_text(outcome->resource, naming->attribute);
     const char *key = text_format(search->arena, "name %s", outcome->address);
-    if (!name || (text_equal(naming->attribute, NAME_TAG) && text_equal(term_text(term_get(gap->new, "Name")), name)) ||
+    if (!name ||
+        (text_equal(naming->attribute, NAME_TAG) &&
+         text_equal(term_text(term_get(gap->new, "Name")), name)) ||
         !map_put_new(search->arena, &search->tried, key, key))
         return false;
     Draft *owner = outcome->block;
@@ -260,8 +285,10 @@ static bool try_name(Search *search, const Outcome *outcome, const Gap *gap) {
         return true;
     }
     Draft *names = draft_find(takeover->block, "names");
-    names = names ? names : draft_set(takeover->block, "names", phrase_new(takeover->arena, PHRASE_MAP, NULL));
-    work_put(names->value, text_duplicate(takeover->arena, outcome->address), phrase_new(takeover->arena, PHRASE_TEXT, name));
+    names =
+        names ? names : draft_set(takeover->block, "names", phrase_new(takeover->arena, PHRASE_MAP, NULL));
+    work_put(names->value, text_duplicate(takeover->arena, outcome->address),
+             phrase_new(takeover->arena, PHRASE_TEXT, name));
     return true;
 }
 
@@ -284,8 +311,9 @@ static bool try_outcome(Search *search, const Outcome *outcome) {
     if (outcome->node->declared || outcome->node->kind == NODE_OBJECT)
         return false;
     if (!outcome->resource)
-        return !search->latent && (try_switching_off(search, outcome) ||
-                                   try_rows(search, type, "", outcome->block, outcome, &(Gap){.path = SURPLUS}));
+        return !search->latent &&
+               (try_switching_off(search, outcome) ||
+                try_rows(search, type, "", outcome->block, outcome, &(Gap){.path = SURPLUS}));
     bool tried = false;
     EACH (const Gap, gap, outcome->gaps) {
         if ((gap->kind == GAP_KEPT) != search->latent)
@@ -294,7 +322,8 @@ static bool try_outcome(Search *search, const Outcome *outcome) {
                         forecast_touches(gap, service->inner_pool);
         tried |= (!search->latent && try_name(search, outcome, gap)) ||
                  try_rows(search, type, "", outcome->block, outcome, gap) ||
-                 (is_inner && try_rows(search, service->pool_type, service->inner_pool, search->takeover->inner_pool, outcome, gap));
+                 (is_inner && try_rows(search, service->pool_type, service->inner_pool,
+                                       search->takeover->inner_pool, outcome, gap));
     }
     return tried;
 }
@@ -393,7 +422,9 @@ const char *takeover_word_for(const Takeover *takeover, const char *field, const
     for (size_t i = 0; i + 1 < steps.count; i++)
         block = schema_child(block, steps.items[i]);
     EACH (const FieldSchema, row, block->bindings)
-        if (value && text_equal(row->name, steps.items[steps.count - 1]) && schema_admits(row->clouds, cloud_set_of(takeover->work->cloud)))
-            return value_spelling(binding_backwards(takeover->arena, &row->to, row, term_string(takeover->arena, value)));
+        if (value && text_equal(row->name, steps.items[steps.count - 1]) &&
+            schema_admits(row->clouds, cloud_set_of(takeover->work->cloud)))
+            return value_spelling(
+                binding_backwards(takeover->arena, &row->to, row, term_string(takeover->arena, value)));
     return NULL;
 }

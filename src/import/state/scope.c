@@ -1,5 +1,5 @@
-// Which resources belong with a cluster: whatever it names, the parts of those, and so on. The rest of the state
-// is the user's, even where it lies in the cluster's network.
+// Which resources belong with a cluster: whatever it names, the parts of those, and so on. The rest of the
+// state is the user's, even where it lies in the cluster's network.
 #include "import/state/work.h"
 
 #include "provider/provider.h"
@@ -16,7 +16,8 @@ static void reach(Search *search, Stored *resource) {
         (resource != takeover->cluster && text_equal(resource->type, takeover->cluster->type)))
         return;
     map_put(takeover->arena, &work->scope, resource->address, resource);
-    list_add(takeover->arena, map_get_or_new(takeover->arena, &work->scope_by_type, resource->type, StoredList), resource);
+    list_add(takeover->arena,
+             map_get_or_new(takeover->arena, &work->scope_by_type, resource->type, StoredList), resource);
     list_add(takeover->arena, &search->queue, resource);
 }
 
@@ -26,8 +27,9 @@ static void reach_from_document(Search *search, Stored *from, const char *text) 
     Strings pieces = text_split(search->takeover->arena, text, "\"");
     EACH (const char, piece, pieces) {
         Stored *named = state_link(from, "", piece).resource;
-        if (named && (text_equal(named->type, "aws_iam_role") ? strstr(text, "iam:PassRole") != NULL
-                                                              : state_naming(named, "aws_cloudwatch_event_target", "arn").count > 0))
+        if (named && (text_equal(named->type, "aws_iam_role")
+                          ? strstr(text, "iam:PassRole") != NULL
+                          : state_naming(named, "aws_cloudwatch_event_target", "arn").count > 0))
             reach(search, named);
     }
 }
@@ -49,7 +51,8 @@ static void reach_from(Search *search, Stored *from, const char *attribute, cons
 static void reach_parts(Search *search, Stored *whole, const Strings *parts) {
     EACH (const char, part, *parts) {
         const char *dot = strchr(part, '.');
-        StoredList found = state_naming(whole, text_copy(search->takeover->arena, part, (size_t)(dot - part)), dot + 1);
+        StoredList found =
+            state_naming(whole, text_copy(search->takeover->arena, part, (size_t)(dot - part)), dot + 1);
         EACH (Stored, resource, found)
             reach(search, resource);
     }
@@ -65,8 +68,8 @@ static void follow(Search *search, const Strings *parts) {
     search->queue.count = 0;
 }
 
-// The code that made the cluster gives way to kc's, and so would leave behind whatever else it made. That does not
-// hold for a root that stays, nor for code that has another cluster, or much else.
+// The code that made the cluster gives way to kc's, and so would leave behind whatever else it made. That
+// does not hold for a root that stays, nor for code that has another cluster, or much else.
 static void reach_neighbours(Search *search) {
     enum { MOST_NEIGHBOURS = 60 };
     Takeover *takeover = search->takeover;
@@ -74,14 +77,16 @@ static void reach_neighbours(Search *search) {
     StoredList neighbours = {0};
     EACH (Stored, resource, takeover->state->resources) {
         const Cloud *cloud = state_cloud_of(resource->type);
-        if (!text_starts_with(resource->module, module) || (!*module && *resource->module) || map_get(&takeover->work->scope, resource->address))
+        if (!text_starts_with(resource->module, module) || (!*module && *resource->module) ||
+            map_get(&takeover->work->scope, resource->address))
             continue;
         if (cloud && text_equal(resource->type, cloud->state->cluster_type))
             return;
         if (provider_resource(resource->type) && (takeover->is_own || cloud == takeover->work->cloud))
             list_add(takeover->arena, &neighbours, resource);
     }
-    if (takeover->is_own || (neighbours.count <= MOST_NEIGHBOURS && (*module || !takeover->work->import->request->as_module)))
+    if (takeover->is_own ||
+        (neighbours.count <= MOST_NEIGHBOURS && (*module || !takeover->work->import->request->as_module)))
         EACH (Stored, resource, neighbours)
             reach(search, resource);
 }

@@ -67,13 +67,15 @@ const char *takeover_label(const Takeover *takeover, const char *name) {
     rest += start && text_starts_with(rest, start) ? strlen(start) - 1 : 0;
     rest = text_replace(takeover->arena, rest, text_format(takeover->arena, "-%s-", takeover->region), "-");
     rest = rest[strspn(rest, "-")] ? rest : within;
-    label = text_copy(takeover->arena, rest + strspn(rest, "-"), MIN(strlen(rest + strspn(rest, "-")), LONGEST));
+    label =
+        text_copy(takeover->arena, rest + strspn(rest, "-"), MIN(strlen(rest + strspn(rest, "-")), LONGEST));
     while (text_ends_with(label, "-"))
         label[strlen(label) - 1] = '\0';
     return *label ? label : NULL;
 }
 
-const char *takeover_label_for(const Takeover *takeover, const Stored *resource, const char *prefix, const char *name) {
+const char *takeover_label_for(const Takeover *takeover, const Stored *resource, const char *prefix,
+                               const char *name) {
     if (takeover->is_own && text_starts_with(resource->name, prefix) && resource->name[strlen(prefix)])
         return text_replace(takeover->arena, resource->name + strlen(prefix), "_", "-");
     const char *label = takeover_label(takeover, name);
@@ -91,7 +93,8 @@ void takeover_stands_for(Takeover *takeover, Draft *block, Stored *resource) {
     map_put(takeover->arena, &work->blocks, resource->address, block);
 }
 
-Draft *takeover_block(Takeover *takeover, Draft *parent, const char *kind, const char *label, Stored *resource) {
+Draft *takeover_block(Takeover *takeover, Draft *parent, const char *kind, const char *label,
+                      Stored *resource) {
     Draft *block = draft_block(parent, kind, label, NULL);
     takeover_stands_for(takeover, block, resource);
     return block;
@@ -121,16 +124,21 @@ Draft *takeover_words(Draft *block, const char *field, const Strings *words) {
     Phrase *list = phrase_new(block->arena, PHRASE_LIST, NULL);
     EACH (const char, word, *words)
         if (word)
-            phrase_add(list, phrase_new(block->arena, isdigit((unsigned char)*word) ? PHRASE_BARE : PHRASE_TEXT, word));
+            phrase_add(list, phrase_new(block->arena,
+                                        isdigit((unsigned char)*word) ? PHRASE_BARE : PHRASE_TEXT, word));
     return draft_set(block, field, list->parts.count == 1 ? list->parts.items[0] : list);
 }
 
-Draft *takeover_copy(Takeover *takeover, Draft *block, const char *field, Stored *resource, const char *path) {
+Draft *takeover_copy(Takeover *takeover, Draft *block, const char *field, Stored *resource,
+                     const char *path) {
     const Term *value = state_value(resource, path);
-    return state_is_blank(value) ? NULL : draft_set(block, field, takeover_field_value(takeover, resource, path, value));
+    return state_is_blank(value)
+               ? NULL
+               : draft_set(block, field, takeover_field_value(takeover, resource, path, value));
 }
 
-void takeover_copy_all(Takeover *takeover, Draft *block, Stored *resource, const char *prefix, const char *pairs, bool zeros) {
+void takeover_copy_all(Takeover *takeover, Draft *block, Stored *resource, const char *prefix,
+                       const char *pairs, bool zeros) {
     Strings all = text_split(takeover->arena, pairs, " ");
     EACH (const char, pair, all) {
         Strings sides = text_split(takeover->arena, pair, "=");
@@ -156,9 +164,12 @@ void takeover_taints(Draft *pool, const Terms *taints) {
     EACH (const Term, taint, *taints) {
         const char *key = state_text_inside(taint, "key"), *value = state_text_inside(taint, "value");
         const char *effect = state_text_inside(taint, "effect");
-        effect = text_equal(effect, "NO_EXECUTE") ? "NoExecute" : text_equal(effect, "NO_SCHEDULE") ? "NoSchedule" : "PreferNoSchedule";
+        effect = text_equal(effect, "NO_EXECUTE")    ? "NoExecute"
+                 : text_equal(effect, "NO_SCHEDULE") ? "NoSchedule"
+                                                     : "PreferNoSchedule";
         if (key)
-            list_add(arena, &texts, text_format(arena, "%s%s%s:%s", key, value ? "=" : "", value ? value : "", effect));
+            list_add(arena, &texts,
+                     text_format(arena, "%s%s%s:%s", key, value ? "=" : "", value ? value : "", effect));
     }
     if (texts.count > 0)
         takeover_words(pool, "taints", &texts);
@@ -175,5 +186,7 @@ void takeover_bring(Takeover *takeover, Stored *resource) {
 }
 
 void takeover_warn(const Takeover *takeover, const char *message, const char *help) {
-    diagnostic_help(diagnostic_warning(takeover->work->import->request->diagnostics, "import-left-behind", takeover->state->span, "%s", message), "%s", help);
+    diagnostic_help(diagnostic_warning(takeover->work->import->request->diagnostics, "import-left-behind",
+                                       takeover->state->span, "%s", message),
+                    "%s", help);
 }

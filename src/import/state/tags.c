@@ -3,7 +3,8 @@
 
 static const char PROBE[] = "kc-probe";
 
-// A resource that lacks one of the shared tags gains it. That is harmless but for machines, which it would roll.
+// A resource that lacks one of the shared tags gains it. That is harmless but for machines, which it would
+// roll.
 static bool must_not_gain(const Takeover *takeover, const Outcome *outcome, const Gap *gap) {
     return takeover->is_own || text_equal(outcome->block->name, "pool") || strchr(gap->path, '.');
 }
@@ -31,12 +32,16 @@ static void keep_default_tags(Takeover *takeover) {
         return;
     Term *defaults = term_map(takeover->arena), *set = term_map(takeover->arena);
     EACH_TERM_ENTRY (entry, all)
-        if (!term_get(state_value(takeover->cluster, own_path), entry->key) && !text_starts_with(entry->key, "goog-"))
+        if (!term_get(state_value(takeover->cluster, own_path), entry->key) &&
+            !text_starts_with(entry->key, "goog-"))
             term_put(defaults, entry->key, entry->value);
     if (state_is_blank(defaults))
         return;
-    if (schema_field_bound_to(takeover->arena, takeover->work->schema, text_format(takeover->arena, "provider.%s", cloud->provider), cloud->default_tags)) {
-        draft_set(takeover->block, "provider_tags", takeover_phrase(takeover, takeover->cluster, cloud->all_tags, defaults));
+    if (schema_field_bound_to(takeover->arena, takeover->work->schema,
+                              text_format(takeover->arena, "provider.%s", cloud->provider),
+                              cloud->default_tags)) {
+        draft_set(takeover->block, "provider_tags",
+                  takeover_phrase(takeover, takeover->cluster, cloud->all_tags, defaults));
         return;
     }
     term_set(set, cloud->default_tags, defaults);
@@ -60,7 +65,9 @@ void work_share_tags(Takeover *takeover) {
             continue;
         EACH_TERM_ENTRY (tag, gap->old)
             if (is_shared(takeover, trial, tag))
-                work_put(shared, tag->key, takeover_phrase(takeover, takeover->cluster, text_format(arena, "%s.%s", gap->path, tag->key), tag->value));
+                work_put(shared, tag->key,
+                         takeover_phrase(takeover, takeover->cluster,
+                                         text_format(arena, "%s.%s", gap->path, tag->key), tag->value));
     }
     arena_free(trial->arena);
     field->value = shared;

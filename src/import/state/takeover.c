@@ -7,7 +7,8 @@
 static const Service *const SERVICES[] = {&eks_service, &aks_service, &gke_service};
 
 static Diagnostic *refuse(const Import *import, const char *message) {
-    return diagnostic_error(import->request->diagnostics, "import-nothing", import->state->span, "%s", message);
+    return diagnostic_error(import->request->diagnostics, "import-nothing", import->state->span, "%s",
+                            message);
 }
 
 // `address` names a resource with all its instances, one of those, or a module.
@@ -25,8 +26,9 @@ static bool note_left(Import *import) {
             found |= is_covered(resource, address);
         }
         if (!found) {
-            diagnostic_help(refuse(import, text_format(arena, "the state has nothing at %s to leave", address)),
-                            "give --leave the address of a resource or a module, as `terraform state list` prints it");
+            diagnostic_help(
+                refuse(import, text_format(arena, "the state has nothing at %s to leave", address)),
+                "give --leave the address of a resource or a module, as `terraform state list` prints it");
             return false;
         }
     }
@@ -42,10 +44,13 @@ static bool is_own_output(const State *state, const Stored *cluster) {
 static Takeover *open_takeover(Import *import, const Service *service, Stored *cluster) {
     const ImportRequest *request = import->request;
     Arena *arena = request->arena;
-    Takeover *takeover = COPY(arena, Takeover, {arena, import->state, service, cluster, state_text(cluster, "name"), service->region_of(cluster)});
+    Takeover *takeover = COPY(
+        arena, Takeover,
+        {arena, import->state, service, cluster, state_text(cluster, "name"), service->region_of(cluster)});
     takeover->usual = service->usual;
     takeover->is_own = is_own_output(import->state, cluster);
-    takeover->work = COPY(arena, Work, {import, cloud_named(service->cloud), schema_child(schema_assemble(arena), "cluster")});
+    takeover->work = COPY(
+        arena, Work, {import, cloud_named(service->cloud), schema_child(schema_assemble(arena), "cluster")});
     return takeover;
 }
 
@@ -83,9 +88,12 @@ static bool take_over(Takeover *takeover, ImportTally *tally) {
     const Import *import = takeover->work->import;
     const Diagnostic *failure = NULL;
     if (!takeover->name || !takeover->region || !describe(takeover, &failure)) {
-        diagnostic_help(refuse(import, text_format(takeover->arena, "kc cannot describe %s: %s", takeover->cluster->address,
-                                                   failure ? failure->message : "the state does not tell its name and its region")),
-                        "%s", failure && failure->help ? failure->help : "refresh the state, and import it again");
+        diagnostic_help(
+            refuse(
+                import,
+                text_format(takeover->arena, "kc cannot describe %s: %s", takeover->cluster->address,
+                            failure ? failure->message : "the state does not tell its name and its region")),
+            "%s", failure && failure->help ? failure->help : "refresh the state, and import it again");
         return false;
     }
     work_account_for_cluster(takeover, tally);
@@ -100,23 +108,28 @@ static bool find_clusters(Import *import, Takeovers *found) {
     Arena *arena = request->arena;
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(SERVICES); i++) {
-        StoredList clusters = state_of_type(import->state, cloud_named(SERVICES[i]->cloud)->state->cluster_type);
+        StoredList clusters =
+            state_of_type(import->state, cloud_named(SERVICES[i]->cloud)->state->cluster_type);
         EACH (Stored, cluster, clusters) {
             const char *name = state_text(cluster, "name");
             list_add(arena, &names, name ? name : cluster->address);
-            if (!map_get(&import->left, cluster->address) && (request->clusters.count == 0 || (name && strings_contain(&request->clusters, name))))
+            if (!map_get(&import->left, cluster->address) &&
+                (request->clusters.count == 0 || (name && strings_contain(&request->clusters, name))))
                 list_add(arena, found, open_takeover(import, SERVICES[i], cluster));
         }
     }
     EACH (const char, name, request->clusters) {
         if (names.count > 0 && !strings_contain(&names, name)) {
-            diagnostic_help(refuse(import, text_format(arena, "the state has no cluster \"%s\"", name)), "it has %s", text_alternatives(arena, &names));
+            diagnostic_help(refuse(import, text_format(arena, "the state has no cluster \"%s\"", name)),
+                            "it has %s", text_alternatives(arena, &names));
             return false;
         }
     }
     if (found->count == 0)
-        diagnostic_help(refuse(import, names.count > 0 ? "every cluster of the state is left out" : "the state holds no EKS, AKS or GKE cluster"),
-                        "give kc the state that has the cluster itself; `terraform state list` shows what a state holds");
+        diagnostic_help(
+            refuse(import, names.count > 0 ? "every cluster of the state is left out"
+                                           : "the state holds no EKS, AKS or GKE cluster"),
+            "give kc the state that has the cluster itself; `terraform state list` shows what a state holds");
     return found->count > 0;
 }
 
@@ -127,7 +140,8 @@ static void drop_unused_inputs(Import *import) {
     Map used = {0};
     for (const char *at = strstr(text, "input."); at; at = strstr(at + 1, "input.")) {
         const char *name = at + strlen("input.");
-        map_put(arena, &used, text_copy(arena, name, strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")), at);
+        map_put(arena, &used, text_copy(arena, name, strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")),
+                at);
     }
     EACH_ENTRY (entry, import->printed)
         ((Draft *)entry->value)->withdrawn = !map_get(&used, entry->key);
@@ -150,9 +164,13 @@ const char *import_state(const ImportRequest *request, State *state, ImportTally
         work_accept(takeover, NULL);
     const char *text = sound ? draft_print_program(&(Placeholders){.arena = arena}, import.file) : NULL;
     if (text && strlen(text) > MAX_FILE_BYTES) {
-        diagnostic_help(diagnostic_error(request->diagnostics, "limit", state->span, "the program would be larger than the limit of 16 MiB"),
-                        "import one cluster at a time with --cluster, and with --module, which lists less to forget");
+        diagnostic_help(
+            diagnostic_error(request->diagnostics, "limit", state->span,
+                             "the program would be larger than the limit of 16 MiB"),
+            "import one cluster at a time with --cluster, and with --module, which lists less to forget");
         return NULL;
     }
-    return text ? format_source(arena, request->diagnostics, source_new(arena, "imported.kc", text, strlen(text))) : NULL;
+    return text ? format_source(arena, request->diagnostics,
+                                source_new(arena, "imported.kc", text, strlen(text)))
+                : NULL;
 }

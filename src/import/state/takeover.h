@@ -1,5 +1,5 @@
-// Taking over one cluster of a state. Its cloud sketches the blocks, and the compiler does the rest: the draft
-// is compiled and held against the state, again and again, until a plan would change nothing.
+// Taking over one cluster of a state. Its cloud sketches the blocks, and the compiler does the rest: the
+// draft is compiled and held against the state, again and again, until a plan would change nothing.
 //
 //     sketch ─readings.c→ more fields ─prune.c→ fewer ─rest.c→ resources and patches ─fold.c→ loops
 //
@@ -22,8 +22,9 @@ typedef struct {
 
 #define SURPLUS "+" // in place of an attribute: kc generates a resource of that type, and the state has none
 
-// A field that may explain a difference at an attribute. The rows of the schema table that have `to` need none.
-// Without `code` or `read`, the field gets the attribute's value, or for a switch or a word each that it takes.
+// A field that may explain a difference at an attribute. The rows of the schema table that have `to` need
+// none. Without `code` or `read`, the field gets the attribute's value, or for a switch or a word each that
+// it takes.
 typedef struct {
     const char *field; // from the cluster: "network.pods", "pool.disk.size"
     const char *type, *attribute;
@@ -48,11 +49,15 @@ typedef struct {
     const Reading *readings;
     const Harmless *harmless;
     const char *parts;   // "TYPE.PATH" for each type that belongs with whatever it names there
-    const char *telling; // "ATTRIBUTE" or "TYPE.ATTRIBUTE": a `resource` block has it, though the provider would keep it
+    const char *telling; // "ATTRIBUTE" or "TYPE.ATTRIBUTE": a `resource` block has it, though the provider
+                         // would keep it
     const char *inline_parts; // "TYPE.ATTRIBUTE=PART.PATH": the same, unless such parts stand for it
-    const char *selected_types, *working_tags; // what controllers find by tags, and the starts of those; or NULL
-    const char *usual; // "FIELD=VALUE" or "FIELD=START*": the cloud's defaults, where the schema table lacks them
-    const char *pool_type, *inner_pool; // if the cluster holds a pool: that of the others, and the path of this one
+    const char *selected_types,
+        *working_tags; // what controllers find by tags, and the starts of those; or NULL
+    const char
+        *usual; // "FIELD=VALUE" or "FIELD=START*": the cloud's defaults, where the schema table lacks them
+    const char *pool_type,
+        *inner_pool; // if the cluster holds a pool: that of the others, and the path of this one
 } Service;
 
 extern const Service eks_service, aks_service, gke_service;
@@ -74,8 +79,8 @@ struct Takeover {
 
 // Whether this cluster may take it over. It takes NULL.
 bool takeover_is_free(const Takeover *takeover, const Stored *resource);
-Stored *takeover_linked(const Takeover *takeover, Stored *from, const char *path);  // if it is free
-Stored *takeover_named(const Takeover *takeover, const Term *id);                    // the same, by an id
+Stored *takeover_linked(const Takeover *takeover, Stored *from, const char *path); // if it is free
+Stored *takeover_named(const Takeover *takeover, const Term *id);                  // the same, by an id
 StoredList takeover_naming(const Takeover *takeover, Stored *target, const char *type, const char *path);
 Stored *takeover_first_naming(const Takeover *takeover, Stored *target, const char *type, const char *path);
 
@@ -83,10 +88,12 @@ Stored *takeover_first_naming(const Takeover *takeover, Stored *target, const ch
 const char *takeover_label(const Takeover *takeover, const char *name);
 
 // The label that kc's own address has after `prefix`, if the state is kc's; else that from `name`.
-const char *takeover_label_for(const Takeover *takeover, const Stored *resource, const char *prefix, const char *name);
+const char *takeover_label_for(const Takeover *takeover, const Stored *resource, const char *prefix,
+                               const char *name);
 
 // `resource` is what the block's main resource is to take over, or NULL.
-Draft *takeover_block(Takeover *takeover, Draft *parent, const char *kind, const char *label, Stored *resource);
+Draft *takeover_block(Takeover *takeover, Draft *parent, const char *kind, const char *label,
+                      Stored *resource);
 void takeover_stands_for(Takeover *takeover, Draft *block, Stored *resource);
 Draft *takeover_block_of(const Takeover *takeover, const Stored *resource); // or NULL
 
@@ -103,7 +110,8 @@ Draft *takeover_words(Draft *block, const char *field, const Strings *words); //
 Draft *takeover_copy(Takeover *takeover, Draft *block, const char *field, Stored *resource, const char *path);
 
 // `pairs` is "FIELD=PATH ...", of which each path follows `prefix`. With `zeros`, false and 0 are copied too.
-void takeover_copy_all(Takeover *takeover, Draft *block, Stored *resource, const char *prefix, const char *pairs, bool zeros);
+void takeover_copy_all(Takeover *takeover, Draft *block, Stored *resource, const char *prefix,
+                       const char *pairs, bool zeros);
 void takeover_size(Draft *pool, int64_t least, int64_t most);
 void takeover_taints(Draft *pool, const Terms *taints); // of {key, value, effect}
 
@@ -114,9 +122,10 @@ void takeover_keep(Takeover *takeover, Draft *field);
 
 // The value as a program writes it. A secret becomes an input, and the id of what is taken over a reference.
 Phrase *takeover_phrase(Takeover *takeover, Stored *from, const char *path, const Term *value);
-Phrase *takeover_field_value(Takeover *takeover, Stored *from, const char *path, const Term *value); // a list of one is its item
+Phrase *takeover_field_value(Takeover *takeover, Stored *from, const char *path,
+                             const Term *value); // a list of one is its item
 Phrase *takeover_map_without(Takeover *takeover, Stored *from, const char *path, const char *keys);
-const char *takeover_word(Arena *arena, const char *text); // "on-demand" of "ON_DEMAND"
+const char *takeover_word(Arena *arena, const char *text);     // "on-demand" of "ON_DEMAND"
 const char *takeover_duration(Arena *arena, const char *text); // "1h" of "3600s"; or NULL
 
 // readings.c

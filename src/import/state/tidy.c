@@ -3,7 +3,8 @@
 
 static size_t place_of(const BlockSchema *schema, const Draft *item) {
     // What names and places a cluster comes first, and its long maps last.
-    static const char FIRST[] = "cloud account subscription project region name kind machine size version cidr zone";
+    static const char FIRST[] =
+        "cloud account subscription project region name kind machine size version cidr zone";
     static const char LAST[] = "labels taints tags provider_tags names";
     const char *list = text_among(item->name, FIRST) ? FIRST : text_among(item->name, LAST) ? LAST : NULL;
     Strings words = text_split(item->arena, list ? list : "", " ");
@@ -58,8 +59,8 @@ static void share_start(Phrase *list) {
     }
     if (list->parts.count < FEWEST || start < SHORTEST || rest > LONGEST_REST)
         return;
-    list->text = text_format(list->arena, "[for name in [\"%s\"] : \"%.*s${name}\"]", text_join(list->arena, &ends, "\", \""),
-                             (int)start, list->parts.items[0]->text);
+    list->text = text_format(list->arena, "[for name in [\"%s\"] : \"%.*s${name}\"]",
+                             text_join(list->arena, &ends, "\", \""), (int)start, list->parts.items[0]->text);
     list->kind = PHRASE_CODE;
     list->parts.count = 0;
 }

@@ -1,12 +1,8 @@
-// Compiles the draft, holds it against the state, and answers each error. The cluster runs, so a rule that can
-// be waived is; whatever else kc refuses is taken out, and comes back later as a patch or a resource.
+// Compiles the draft, holds it against the state, and answers each error. The cluster runs, so a rule that
+// can be waived is; whatever else kc refuses is taken out, and comes back later as a patch or a resource.
 #include "import/state/work.h"
 
 #include "check/rule.h"
-#ifdef KC_TRACE
-#include <stdio.h>
-#include <stdlib.h>
-#endif
 
 enum { MOST_ROUNDS = 24, SURPLUS_COST = 20, UNMATCHED_COST = 10, GAP_COST = 4 };
 
@@ -21,7 +17,7 @@ static size_t differing_entries(const Term *old, const Term *new) {
     if (old && old->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, old)
             count += !text_equal(term_scalar_text(entry->value), term_scalar_text(term_get(new, entry->key)));
-    if (new && new->kind == TERM_MAP)
+    if (new &&new->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, new)
             count += !term_get(old, entry->key);
     return count;
@@ -67,10 +63,13 @@ static Trial *compile_draft(Takeover *takeover) {
                                     .files = COPY(arena, Files, import_no_files()),
                                     .catalog = asked->catalog,
                                     .today = asked->today};
-    Compilation *compilation = compile_start(arena, &request, source_new(arena, "imported.kc", text, strlen(text)));
-    const CompiledCluster *compiled =
-        compilation->units.count == 1 ? compile_cluster(compilation, arena, compilation->units.items[0]) : NULL;
-    trial->compiled = compiled && !compiled->failed && diagnostic_error_count(&trial->found) == 0 ? compiled : NULL;
+    Compilation *compilation =
+        compile_start(arena, &request, source_new(arena, "imported.kc", text, strlen(text)));
+    const CompiledCluster *compiled = compilation->units.count == 1
+                                          ? compile_cluster(compilation, arena, compilation->units.items[0])
+                                          : NULL;
+    trial->compiled =
+        compiled && !compiled->failed && diagnostic_error_count(&trial->found) == 0 ? compiled : NULL;
     return trial;
 }
 
@@ -81,12 +80,17 @@ static Trial *try_draft(Takeover *takeover, bool afresh) {
         return trial;
     Arena *arena = trial->arena;
     const Deployment *deployment = trial->compiled->deployment;
-    trial->forecast = (Forecast){arena, takeover->state, deployment->graph, work->cloud->state, takeover->cluster,
+    trial->forecast = (Forecast){arena,
+                                 takeover->state,
+                                 deployment->graph,
+                                 work->cloud->state,
+                                 takeover->cluster,
                                  .inputs = &work->import->inputs};
     EACH (const Node, node, deployment->roots.items[0]->nodes) {
         if (node->forgotten || (node->kind != NODE_RESOURCE && !node_is_in_cluster(node)))
             continue;
-        Outcome *outcome = COPY(arena, Outcome, {node, node_address(node), draft_at(takeover->block, node->origin.span.start)});
+        Outcome *outcome = COPY(
+            arena, Outcome, {node, node_address(node), draft_at(takeover->block, node->origin.span.start)});
         list_add(arena, &trial->outcomes, outcome);
         map_put(arena, &trial->by_address, outcome->address, outcome);
     }
@@ -123,7 +127,8 @@ static bool adopt_matches(Takeover *takeover, const Trial *trial) {
             adopt->withdrawn = true;
             map_put(arena, adoptions, adopt->label, adopt);
         }
-        changed |= adopt->withdrawn != !from || (from && !text_equal(draft_find(adopt, "from")->value->text, from));
+        changed |=
+            adopt->withdrawn != !from || (from && !text_equal(draft_find(adopt, "from")->value->text, from));
         adopt->withdrawn = !from;
         takeover_text(adopt, "from", from);
     }
@@ -132,8 +137,10 @@ static bool adopt_matches(Takeover *takeover, const Trial *trial) {
 
 static bool waive(Takeover *takeover, const Diagnostic *error) {
     Arena *arena = takeover->arena;
-    Diagnostic *lasting = COPY(arena, Diagnostic, {.rule = error->rule, .message = text_duplicate(arena, error->message),
-                                                   .help = text_duplicate(arena, error->help)});
+    Diagnostic *lasting = COPY(arena, Diagnostic,
+                               {.rule = error->rule,
+                                .message = text_duplicate(arena, error->message),
+                                .help = text_duplicate(arena, error->help)});
     if (!map_put_new(arena, &takeover->work->waivers, error->rule, lasting))
         return false;
     draft_comment(takeover->block, text_format(arena, "kc:ignore %s as imported", error->rule));
@@ -142,7 +149,8 @@ static bool waive(Takeover *takeover, const Diagnostic *error) {
 
 // Of a map, only the entry that has the error.
 static bool withdraw_entry(Draft *field, size_t offset) {
-    if (field->kind != DRAFT_FIELD || field->value->kind != PHRASE_MAP || text_among(field->name, "object values"))
+    if (field->kind != DRAFT_FIELD || field->value->kind != PHRASE_MAP ||
+        text_among(field->name, "object values"))
         return false;
     EACH (const Phrase, part, field->value->parts) {
         if (part->start <= offset && offset < part->end) {
@@ -172,7 +180,8 @@ static Draft *culprit(const Takeover *takeover, const Diagnostic *error) {
     return item;
 }
 
-// One of the blocks on it names the others by their ids instead. A `resource` block is the likeliest to blame.
+// One of the blocks on it names the others by their ids instead. A `resource` block is the likeliest to
+// blame.
 static bool break_cycle(Takeover *takeover, const Diagnostic *error) {
     for (int any = 0; any <= 1; any++)
         for (size_t i = 0; i <= error->related.count; i++) {
@@ -198,7 +207,8 @@ static bool answer(Takeover *takeover, const Diagnostic *error) {
         return true;
     if (text_equal(error->rule, "address-clash") && relabel(takeover, owner))
         return true;
-    if (item == takeover->block || (owner == takeover->block && text_among(item->name, "cloud region version")))
+    if (item == takeover->block ||
+        (owner == takeover->block && text_among(item->name, "cloud region version")))
         return false;
     if (work_refuse_mentions(takeover, item) || withdraw_entry(item, error->span.start))
         return true;
@@ -230,19 +240,16 @@ static bool answer_all(Takeover *takeover, const Trial *trial) {
 static const Diagnostic *first_error(Arena *arena, const Trial *trial) {
     EACH (const Diagnostic, error, trial->found.all)
         if (error->severity == SEVERITY_ERROR)
-            return COPY(arena, Diagnostic, {.rule = error->rule, .message = text_duplicate(arena, error->message),
-                                            .help = text_duplicate(arena, error->help)});
+            return COPY(arena, Diagnostic,
+                        {.rule = error->rule,
+                         .message = text_duplicate(arena, error->message),
+                         .help = text_duplicate(arena, error->help)});
     return NULL;
 }
 
 bool work_settle(Takeover *takeover, const Diagnostic **failure) {
     for (int round = 1;; round++) {
         Trial *trial = try_draft(takeover, round == 1 || !takeover->work->trial);
-#ifdef KC_TRACE
-        EACH (const Diagnostic, error, trial->found.all)
-            if (error->severity == SEVERITY_ERROR && getenv("KC_TRACE"))
-                fprintf(stderr, "TRACE %s [%.*s] %s\n", error->rule, (int)MIN(60, strcspn(error->span.source->text + error->span.start, "\n")), error->span.source->text + error->span.start, error->message);
-#endif
         if (trial->compiled) {
             work_accept(takeover, trial);
             if (!adopt_matches(takeover, trial) || round >= MOST_ROUNDS)

@@ -83,7 +83,7 @@ void work_accept(Takeover *takeover, Trial *trial);
 // `failure` then has it.
 bool work_settle(Takeover *takeover, const Diagnostic **failure);
 size_t work_weight(const Outcome *outcome, const char *path); // of its gaps at `path`; "" is all
-Draft *work_owner(Draft *item); // the labelled block that it lies in, or is
+Draft *work_owner(Draft *item);                               // the labelled block that it lies in, or is
 
 // matching.c
 

@@ -347,9 +347,11 @@ static Node *open_to_peer(Aws *aws, const Firewall *firewall, Opening open, cons
     const char *description = rule_description(aws, firewall);
     if (setting_known(peer) && text_among(peer->text, GROUP_WORDS))
         return link_groups(aws, open, peer->text, description);
-    // To AWS, "self" is the group's own id. So it has that rule's address, where the provider replaces it in turn.
+    // To AWS, "self" is the group's own id. So it has that rule's address, where the provider replaces it in
+    // turn.
     bool is_self = setting_is(peer, "self");
-    Node *rule = peer_rule(aws, open, is_self ? open.group : lower_item_key(aws->lowering, peer), description);
+    Node *rule =
+        peer_rule(aws, open, is_self ? open.group : lower_item_key(aws->lowering, peer), description);
     if (rule && is_self) {
         set_bool(rule, "self", true);
         list_add(aws->arena, &aws->node_networking, rule);

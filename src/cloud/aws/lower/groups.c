@@ -96,8 +96,9 @@ static Node *lower_managed(Aws *aws, const Pool *pool, Node *template) {
             setting_known(unavailable) ? unavailable->number : 1);
     set_repair(aws, group, pool);
     set_scheduling(aws, group, pool);
-    aws_tag(aws, group, term_merge(lower_setting(aws->lowering, &pool->tags),
-                                   lower_setting(aws->lowering, schema_setting_at(&pool->head, "node_group_tags"))));
+    aws_tag(aws, group,
+            term_merge(lower_setting(aws->lowering, &pool->tags),
+                       lower_setting(aws->lowering, schema_setting_at(&pool->head, "node_group_tags"))));
     aws_tag_managed_group(aws, group, pool);
     return group;
 }

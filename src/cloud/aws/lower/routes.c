@@ -150,7 +150,8 @@ static Node *table_of(Routing *routing, const Subnet *subnet) {
 // Without NAT the private subnets are meant to have no way out of their own, over IPv6 either.
 static void lower_ipv6_exit(Routing *routing) {
     Aws *aws = routing->aws;
-    if (!aws->cluster->network.ipv6_ranges.flag || !aws->cluster->network.ipv6_egress.flag || routing->gateways.entries.count == 0)
+    if (!aws->cluster->network.ipv6_ranges.flag || !aws->cluster->network.ipv6_egress.flag ||
+        routing->gateways.entries.count == 0)
         return;
     routing->ipv6_exit = graph_resource(aws->graph, "aws_egress_only_internet_gateway", "this");
     set(routing->ipv6_exit, "vpc_id", aws_vpc_id(aws));

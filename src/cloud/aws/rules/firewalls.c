@@ -204,11 +204,13 @@ static bool is_id(const char *text, const char *prefix) {
 static void firewall_peer(Check *check) {
     EACH (const Firewall, firewall, check->cluster->firewalls)
         EACH (const Setting, peer, firewall->peers.items)
-            if (setting_known(peer) && !text_among(peer->text, GROUP_WORDS " self") && !is_id(peer->text, "sg-") &&
-                !is_id(peer->text, "pl-") && aws_ssh_source(peer) != SSH_FROM_IPV6)
-                diagnostic_help(check_refuse(check, peer, "kc cannot tell what kind of peer this is"),
-                                "write \"nodes\", \"api\", \"endpoints\", \"self\", an id that starts with sg- or pl-, "
-                                "or an IPv6 range; IPv4 ranges go in `cidrs`");
+            if (setting_known(peer) && !text_among(peer->text, GROUP_WORDS " self") &&
+                !is_id(peer->text, "sg-") && !is_id(peer->text, "pl-") &&
+                aws_ssh_source(peer) != SSH_FROM_IPV6)
+                diagnostic_help(
+                    check_refuse(check, peer, "kc cannot tell what kind of peer this is"),
+                    "write \"nodes\", \"api\", \"endpoints\", \"self\", an id that starts with sg- or pl-, "
+                    "or an IPv6 range; IPv4 ranges go in `cidrs`");
 }
 
 static void nodes_isolated(Check *check) {
