@@ -229,8 +229,8 @@ def states(bench: Bench) -> Rows:
         importing: Command = [bench.build / "kc", "import", state]
         source = bench.write(output_of(importing))
         row = [
-            cost_of(bench, command)
-            for command in (importing, [bench.build / "kc", "diff", "--state", state, source])
+            cost_of(bench, importing),
+            cost_of(bench, [bench.build / "kc", "diff", "--state", state, source]),
         ]
         costs += row
         yield [f"{megabytes} MB", *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in row)]

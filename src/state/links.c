@@ -92,6 +92,9 @@ Link state_link(Stored *from, const char *attribute, const char *text) {
     for (size_t i = 0; named && i < named->count; i++) {
         Stored *target = named->items[i];
         bool by_word = is_called_after(state->arena, attribute, target->type) && shares_scope(from, target);
+        // Two calls of one module may give their resources the same names.
+        if (best && text_equal(best->type, target->type) && !text_equal(target->module, from->module))
+            continue;
         // A policy or a setting may have the id of what it belongs to, whose type has the shorter name.
         if (target != from && (by_word || is_global(text)) &&
             (!best || (by_word && !is_called_after(state->arena, attribute, best->type)) ||

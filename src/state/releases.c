@@ -23,6 +23,11 @@ static Term *typed_value(Arena *arena, const Term *given, const char *type, bool
         return list->items.count == given->items.count ? list : NULL;
     }
     const char *text = given && term_scalar_text(given) ? term_scalar_text(given) : "";
+    if (*text == '{' && text_ends_with(text, "}") && !text_equal(type, "literal") &&
+        !strpbrk(text + 1, "{\\") && strlen(text) > 2) {
+        Strings items = text_split(arena, text_copy(arena, text + 1, strlen(text) - 2), ",");
+        return typed_value(arena, term_strings(arena, &items), type, secret || given->secret);
+    }
     bool is_typed = !type || text_equal(type, "auto");
     if (!text_equal(type, "literal")) {
         if (*text == '{' || strpbrk(text_replace(arena, text, "\\,", ""), ",\\"))

@@ -129,6 +129,45 @@ def test_an_older_providers_names_are_read(project):
     assert run_import(project, text.encode()).stdout == expected
 
 
+def test_a_disk_that_an_older_provider_recorded_elsewhere_stays(project):
+    state = foreign_state("gcp")
+    config = attributes_of(state, "google_container_node_pool")["node_config"][0]
+    del config["boot_disk"]
+    config |= {"disk_size_gb": 500, "disk_type": "pd-ssd"}
+    assert 'disk { size = 500Gi, type = "pd-ssd" }' in run_import(project, state).stdout
+
+
+def test_what_an_older_provider_did_not_record_stays_unsaid(project):
+    state = foreign_state("aws")
+    state["resources"] = [each for each in state["resources"] if "_access_" not in each["type"]]
+    for name in "access_config", "bootstrap_self_managed_addons":
+        del attributes_of(state, "aws_eks_cluster")[name]
+    assert "To mend" not in run_import(project, state).stdout
+    effects(project)
+    assert "access_config {" not in terraform_of(project)
+
+
+def test_a_block_that_the_provider_recorded_empty_is_left_out(project):
+    state = foreign_state("gcp")
+    config = attributes_of(state, "google_container_node_pool")["node_config"][0]
+    config |= {"image_type": "WINDOWS_LTSC_CONTAINERD", "windows_node_config": [{"osversion": ""}]}
+    run_import(project, state)
+    effects(project)
+    assert "osversion" not in terraform_of(project)
+
+
+def test_two_groups_may_share_a_launch_template(project):
+    state = foreign_state("aws")
+    twin = attributes_of(state, "aws_eks_node_group") | {
+        "node_group_name": "twin",
+        "id": "demo:twin",
+        "arn": "arn:twin",
+    }
+    done = run_import(project, with_entries(state, entry("module.platform.aws_eks_node_group.twin", **twin)))
+    assert "patch " not in done.stdout
+    assert set(effects(project).values()) <= {"update"}
+
+
 def test_the_rest_of_a_root_is_named_and_never_deleted(project):
     timer = entry("module.platform.time_sleep.wait", id="then")
     done = run_import(project, with_entries(foreign_state("aws"), DATABASE, timer))
@@ -173,6 +212,14 @@ def test_each_cluster_of_a_state_gets_a_block(project):
     done = run_import(project, two_clusters())
     assert re.findall(r"(?m)^cluster (\S+)", done.stdout) == ["demo", "other"]
     assert "delete" not in effects(project).values()
+
+
+def test_two_calls_of_one_module_keep_their_own_pools(project):
+    state = foreign_state("gcp")
+    attributes_of(state, "google_container_node_pool")["node_config"][0]["metadata"]["node_pool"] = "general"
+    other = json.dumps(state).replace("demo", "other").replace("module.platform", "module.second")
+    done = run_import(project, with_entries(state, *json.loads(other)["resources"]))
+    assert done.stdout.count("  pool general {") == 2
 
 
 def test_one_cluster_can_be_chosen(project):
@@ -266,6 +313,7 @@ def copied_from_a_password(state):
         in_entry(release(f"auth:\n  adminPassword: {CANARY}")),
         in_entry(release(f"url: postgres://app:{CANARY}@db/app")),
         in_entry(release(f"env:\n- name: API_TOKEN\n  value: {CANARY}")),
+        in_entry(release(f"registry-auth: {CANARY}")),
         marked_tag,
         copied_from_a_password,
     ],

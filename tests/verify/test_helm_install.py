@@ -113,6 +113,7 @@ def test_an_edited_pool_shows_in_the_next_plan():
             batch.apply()
 
 
+@pytest.mark.long
 def test_a_release_has_room_for_what_kc_admits_and_no_more():
     """Each manifest is a release of its own, so one apply tries them all."""
     files = {

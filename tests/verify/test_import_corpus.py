@@ -69,6 +69,7 @@ def test_most_eksctl_files_come_over_whole():
     assert sum(not each.left_behind for each in corpus("eksctl")) >= 28
 
 
+@pytest.mark.long
 def test_terraform_validates_the_imports():
     others = own("eksctl-placeholders", "eksctl-private", "karpenter-shared", "auto-mode")
     validate([each.cluster for each in eksctl_imports() + others], "terraform")

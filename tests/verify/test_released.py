@@ -53,6 +53,7 @@ def test_a_newer_kc_replaces_rolls_and_deletes_nothing():
     assert all(["update"] in pair.actions.values() for pair in pairs)
 
 
+@pytest.mark.long
 def test_a_planted_roll_is_caught():
     rolled = compiled_in_place("aws-adopted", ("size = 3", "size = 3, disk { size = 70Gi }"))
     (pair,) = plan_changes([(released("aws-adopted"), rolled)])

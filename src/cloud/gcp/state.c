@@ -3,10 +3,13 @@
 #include "state/forecast.h"
 
 #define CLUSTER "google_container_cluster"
+#define POOL "google_container_node_pool"
 
 // Source: the provider's guides to the upgrades to versions 5, 6 and 7.
 static const FormerAttribute FORMER[] = {
     {CLUSTER, "enable_binary_authorization", "binary_authorization.enabled"},
+    {CLUSTER " " POOL, "node_config.disk_size_gb", "node_config.boot_disk.size_gb"},
+    {CLUSTER " " POOL, "node_config.disk_type", "node_config.boot_disk.disk_type"},
     {0},
 };
 

@@ -18,7 +18,7 @@ void eks_sketch_network(Takeover *takeover, const EksGroups *groups, Map *named)
 const char *eks_subnet_label(const Takeover *takeover, const Map *named, const Term *id);
 
 // firewalls.c. It returns the ids of the security groups that every pool has without naming them.
-Strings eks_sketch_firewalls(Takeover *takeover, const EksGroups *groups);
+Strings eks_sketch_firewalls(Takeover *takeover, const EksGroups *pools);
 
 // pools.c
 EksGroups eks_find_groups(Takeover *takeover);

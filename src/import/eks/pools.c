@@ -106,8 +106,7 @@ static void sketch_template(Takeover *takeover, Draft *pool, const EksGroup *gro
     bool has_them = true;
     if (of_machines && of_machines->kind == TERM_MAP)
         EACH_TERM_ENTRY (tag, of_machines)
-            has_them &= term_get(state_value(template, "tags"), tag->key) ||
-                        (takeover->is_own && text_equal(tag->key, "Name"));
+            has_them &= term_get(state_value(template, "tags"), tag->key) != NULL;
     if (!has_them)
         list_add(arena, &left_out, "tags");
     if (left_out.count > 0)
@@ -247,10 +246,12 @@ void eks_sketch_pools(Takeover *takeover, const EksGroups *groups, const Map *su
                       const Strings *shared_firewalls) {
     Map shared_roles = {0};
     EACH (const EksGroup, group, *groups) {
-        // One whose launch template lies outside the state becomes a `resource` block.
+        // One whose launch template lies outside the state, or is another pool's too, becomes a `resource`
+        // block.
         takeover_bring(takeover, group->group);
-        if (!group->template &&
-            (is_of(group, "aws_autoscaling_group") || state_has(group->group, "launch_template")))
+        if (takeover_block_of(takeover, group->template) ||
+            (!group->template &&
+             (is_of(group, "aws_autoscaling_group") || state_has(group->group, "launch_template"))))
             continue;
         Draft *pool = takeover_block(takeover, takeover->block, "pool", pool_label(takeover, group->group),
                                      group->group);

@@ -300,7 +300,7 @@ const Service gke_service = {
                                   "google_compute_route.network "
                                   "google_compute_firewall.network google_compute_network_peering.network",
     .telling =
-        "region zone location google_compute_disk.size address_type purpose "
+        "project region zone location google_compute_disk.size address_type purpose "
         "google_compute_firewall.direction google_compute_firewall.destination_ranges "
         "google_compute_router_nat.nat_ips google_compute_subnetwork.ip_cidr_range "
         "google_compute_subnetwork.secondary_ip_range "

@@ -37,7 +37,7 @@ static bool account_for_gaps(Takeover *takeover, const Outcome *outcome, Map *up
     bool any = false;
     EACH (const Gap, gap, outcome->gaps) {
         if (gap->kind == GAP_KEPT || gap->kind == GAP_UNSURE ||
-            (gap->kind == GAP_UNRECORDED && state_is_blank(gap->new)))
+            (gap->kind == GAP_UNRECORDED && state_is_blank(gap->new) && work_excuse(takeover, outcome, gap)))
             continue;
         const char *why = work_excuse(takeover, outcome, gap);
         any = true;

@@ -114,7 +114,7 @@ static const char *camel_case(Arena *arena, const char *name) {
     Buffer out = {.arena = arena};
     for (const char *at = name; *at; at++)
         if (*at != '_')
-            buffer_add_char(&out, at > name && at[-1] == '_' ? (char)toupper((unsigned char)*at) : *at);
+            buffer_add_char(&out, (char)(at > name && at[-1] == '_' ? toupper((unsigned char)*at) : *at));
     return buffer_text(&out);
 }
 

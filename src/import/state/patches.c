@@ -1,6 +1,9 @@
 // Closes the gaps that no field has closed, and leaves out what kc would add to the cluster.
 #include "import/state/work.h"
 
+#include "graph/finish.h"
+#include "provider/plans.h"
+
 enum { FEW_PATCHES = 3 };
 
 static bool is_tags(const Gap *gap) {
@@ -23,8 +26,18 @@ static bool gains_working_tag(const Takeover *takeover, const Gap *gap) {
     return loses_tag(takeover, &(Gap){.old = gap->new, .new = gap->old}, true);
 }
 
+// What an older provider did not record may have any value, so the program says nothing of it wherever
+// another value could do harm. The old configuration said nothing either.
+static bool must_stay_unsaid(const Takeover *takeover, const Outcome *outcome, const Gap *gap) {
+    bool is_of_nodes = text_equal(outcome->block->name, "pool") ||
+                       (takeover->inner_pool && forecast_touches(gap, takeover->service->inner_pool));
+    return state_inside(deployment_arguments(outcome->node, TARGET_TERRAFORM), gap->path) &&
+           (is_of_nodes || !text_equal(gap->path, gap->whole) ||
+            plan_facts_of(takeover->arena, outcome->node->type, gap->path).replaces);
+}
+
 const char *work_excuse(const Takeover *takeover, const Outcome *outcome, const Gap *gap) {
-    if (gap->kind == GAP_UNRECORDED)
+    if (gap->kind == GAP_UNRECORDED && !must_stay_unsaid(takeover, outcome, gap))
         return "the provider that wrote the state did not record it, so only a plan tells whether it changes";
     if (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values") && gap->kind == GAP_RESPELT)
         return "kc writes the same values as one document, so Helm upgrades the release and changes no "
@@ -80,12 +93,30 @@ static Phrase *entry_changes(Takeover *takeover, Stored *resource, const Gap *ga
     return changes;
 }
 
+static bool is_all_blank(const Term *block) {
+    bool blank = block && block->kind == TERM_MAP;
+    if (blank)
+        EACH_TERM_ENTRY (entry, block)
+            blank &= state_is_blank(entry->value);
+    return blank;
+}
+
+// A provider may record a block with nothing in it, and yet refuse that in a configuration. It is then left
+// out.
+static const char *path_to_patch(Arena *arena, const Outcome *outcome, const Gap *gap) {
+    const char *dot = strrchr(gap->whole, '.');
+    const char *block = dot ? text_copy(arena, gap->whole, (size_t)(dot - gap->whole)) : NULL;
+    bool is_bare = block && term_text(gap->old) && is_all_blank(state_value(outcome->resource, block)) &&
+                   plan_facts_of(arena, outcome->node->type, block).kept;
+    return is_bare ? block : gap->whole;
+}
+
 static void close_gap(Takeover *takeover, Draft *patch, const Outcome *outcome, const Gap *gap) {
     Arena *arena = takeover->arena;
     const CloudState *cloud = takeover->work->cloud->state;
     bool is_all_tags = text_equal(gap->path, cloud->all_tags);
-    const char *path =
-        text_duplicate(arena, is_all_tags ? state_own_tags(arena, outcome->node->type) : gap->whole);
+    const char *path = text_duplicate(arena, is_all_tags ? state_own_tags(arena, outcome->node->type)
+                                                         : path_to_patch(arena, outcome, gap));
     Draft *set = draft_find(patch, "set");
     Phrase *map = (set ? set : draft_set(patch, "set", phrase_new(arena, PHRASE_MAP, NULL)))->value;
     Strings steps = text_split(arena, path, ".");
@@ -97,9 +128,11 @@ static void close_gap(Takeover *takeover, Draft *patch, const Outcome *outcome, 
     const char *name = steps.items[steps.count - 1];
     bool are_maps = text_equal(gap->path, gap->whole) && !state_is_blank(gap->old) &&
                     gap->old->kind == TERM_MAP && gap->new && gap->new->kind == TERM_MAP;
+    bool is_bare = !is_all_tags && !text_equal(path, gap->whole);
     Phrase *value =
-        are_maps ? entry_changes(takeover, outcome->resource, gap, work_part(map, name))
-                 : work_argument(takeover, outcome->resource, path, state_value(outcome->resource, path));
+        is_bare    ? NULL
+        : are_maps ? entry_changes(takeover, outcome->resource, gap, work_part(map, name))
+                   : work_argument(takeover, outcome->resource, path, state_value(outcome->resource, path));
     work_put(map, name, value ? value : phrase_new(arena, PHRASE_CODE, "null"));
 }
 
@@ -111,7 +144,7 @@ static bool patch_gaps(Takeover *takeover, Map *patches, bool for_tags) {
             bool is_wanted = !work_excuse(takeover, outcome, gap) ||
                              (for_tags && is_tags(gap) && loses_tag(takeover, gap, false) &&
                               (patches->entries.count < FEW_PATCHES || map_get(patches, outcome->address)));
-            if (gap->kind < GAP_RESPELT || !is_wanted ||
+            if (gap->kind == GAP_KEPT || gap->kind == GAP_UNSURE || !is_wanted ||
                 (outcome->node->kind == NODE_CHART && text_equal(gap->path, "values")))
                 continue;
             Draft *patch = patch_for(takeover, patches, outcome);

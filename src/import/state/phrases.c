@@ -42,7 +42,8 @@ static Phrase *text_phrase(Takeover *takeover, Stored *from, const char *path, c
     Phrase *phrase =
         phrase_new(arena, strchr(text, '/') && cidr_parse(text, &cidr) ? PHRASE_BARE : PHRASE_TEXT, text);
     // Two things that are called alike are not thereby linked.
-    bool is_word = text_among(path, "name description") || text_starts_with(path, "tags.");
+    bool is_word = text_among(path, "name description") || strstr(path, "tags.") || strstr(path, "labels.") ||
+                   strstr(path, "metadata.");
     Link link = is_word ? (Link){0} : state_link(from, last_step(path), text);
     // Another spelling of the id would be another value to some providers.
     if (link.resource && text_equal(state_text(link.resource, link.attribute), text) &&

@@ -21,32 +21,36 @@ static void gather_fields(Takeover *takeover, Draft *block, const char *path, Ma
     }
 }
 
-// Whether it was accepted. Otherwise `blamed` gains the blocks that are worse off or have errors.
+// Whether it was accepted. Otherwise `blamed` has the blocks that are worse off or have errors.
 static bool try_without(Takeover *takeover, const Drafts *items, bool must_gain, Map *blamed) {
     EACH (Draft, item, *items)
         item->withdrawn = true;
     const Trial *last = takeover->work->trial;
     Trial *trial = work_try(takeover);
-    if (trial->compiled && trial->cost + must_gain <= last->cost) {
-        work_accept(takeover, trial);
-        return true;
-    }
+    Map worse = {0};
     EACH (const Diagnostic, error, trial->found.all) {
         Draft *item = draft_at(takeover->block, error->span.start);
         const Outcome *adopted =
             text_equal(item->name, "adopt") ? map_get(&last->by_address, item->label) : NULL;
         if (error->severity == SEVERITY_ERROR)
-            map_put_by_address(takeover->arena, blamed, work_owner(adopted ? adopted->block : item),
+            map_put_by_address(takeover->arena, &worse, work_owner(adopted ? adopted->block : item),
                                takeover);
     }
     EACH (const Outcome, outcome, trial->outcomes) {
         const Outcome *before = map_get(&last->by_address, outcome->address);
         if (work_weight(outcome, "") <= (before ? work_weight(before, "") : 0))
             continue;
-        map_put_by_address(takeover->arena, blamed, work_owner(outcome->block), takeover);
+        map_put_by_address(takeover->arena, &worse, work_owner(outcome->block), takeover);
         if (outcome->resource == takeover->cluster && takeover->inner_pool)
-            map_put_by_address(takeover->arena, blamed, takeover->inner_pool, takeover);
+            map_put_by_address(takeover->arena, &worse, takeover->inner_pool, takeover);
     }
+    // What one block gains must not pay for what another loses.
+    bool is_fair = must_gain || items->count == 1 || worse.entries.count == 0;
+    if (trial->compiled && is_fair && trial->cost + must_gain <= last->cost) {
+        work_accept(takeover, trial);
+        return true;
+    }
+    *blamed = worse;
     arena_free(trial->arena);
     EACH (Draft, item, *items)
         item->withdrawn = false;

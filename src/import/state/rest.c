@@ -29,6 +29,7 @@ typedef struct {
     Stored *resource;
     bool all; // what the provider would keep is written too, as it must be in a list that is written as a
               // whole
+    bool with_defaults;
 } Writing;
 
 static Phrase *argument_of(Writing writing, const PathFacts *facts, const char *path, const Term *value);
@@ -56,8 +57,12 @@ static Phrase *argument_of(Writing writing, const PathFacts *facts, const char *
     Takeover *takeover = writing.takeover;
     if (!value || !facts)
         return NULL;
-    if (shape_has_members(facts->shape) && value->kind == TERM_MAP)
-        return members_of(writing, facts, path, value);
+    if (shape_has_members(facts->shape) && value->kind == TERM_MAP) {
+        // A provider may refuse a block with nothing in it.
+        Phrase *block = members_of(writing, facts, path, value);
+        writing.with_defaults = true;
+        return block->parts.count > 0 ? block : members_of(writing, facts, path, value);
+    }
     if (shape_has_members(facts->shape)) {
         Phrase *list = phrase_new(takeover->arena, PHRASE_LIST, NULL);
         Terms blocks = state_items_inside(value, "");
@@ -68,7 +73,8 @@ static Phrase *argument_of(Writing writing, const PathFacts *facts, const char *
     }
     const char *fallback = plan_facts_of(takeover->arena, writing.resource->type, path).fallback;
     if (!facts->required &&
-        (fallback ? text_equal(fallback, term_scalar_text(value)) : state_is_blank(value)))
+        (fallback && !writing.with_defaults ? text_equal(fallback, term_scalar_text(value))
+                                            : state_is_blank(value)))
         return NULL;
     return takeover_phrase(takeover, writing.resource, path, value);
 }

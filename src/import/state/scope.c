@@ -44,7 +44,8 @@ static void reach_from(Search *search, Stored *from, const char *attribute, cons
             reach_from(search, from, attribute, item);
     else if (value->kind == TERM_MAP)
         EACH_TERM_ENTRY (entry, value)
-            if (!text_among(entry->key, "tags tags_all labels ingress egress"))
+            if (!text_among(entry->key, "tags tags_all ingress egress metadata") &&
+                !text_ends_with(entry->key, "labels"))
                 reach_from(search, from, entry->key, entry->value);
 }
 

@@ -162,10 +162,8 @@ static bool withdraw_entry(Draft *field, size_t offset) {
     return false;
 }
 
-// What has the address already is the very resource that kc has come to generate, and needs no block.
-static bool relabel(const Takeover *takeover, Draft *block) {
-    if (block->stuck || !text_equal(block->name, "resource") ||
-        takeover_block_of(takeover, state_at_address(takeover->state, block->label)) == block)
+static bool relabel(Draft *block) {
+    if (block->stuck || !text_equal(block->name, "resource"))
         return false;
     block->label = text_format(block->arena, "%s_imported", block->label);
     return block->stuck = true;
@@ -193,19 +191,28 @@ static bool break_cycle(Takeover *takeover, const Diagnostic *error) {
     return false;
 }
 
+// A `from` is refused if kc generates that address. A `resource` block then gives way to what kc generates;
+// any other adoption would be refused again.
+static bool withdraw_adoption(const Takeover *takeover, Draft *adopt, bool is_from_refused) {
+    Draft *declared = map_get(&takeover->work->declared, draft_find(adopt, "from")->value->text);
+    if (is_from_refused && declared && !declared->withdrawn)
+        declared->withdrawn = true;
+    else
+        adopt->stuck = is_from_refused;
+    return adopt->withdrawn = true;
+}
+
 // Whether that changed the draft.
 static bool answer(Takeover *takeover, const Diagnostic *error) {
     Draft *item = culprit(takeover, error), *owner = work_owner(item);
     const Rule *rule = rule_named(error->rule);
-    if (text_equal(owner->name, "adopt")) {
-        owner->stuck = item != owner; // its `from` is refused, and would be again
-        return owner->withdrawn = true;
-    }
+    if (text_equal(owner->name, "adopt"))
+        return withdraw_adoption(takeover, owner, item != owner);
     if (text_equal(error->rule, "dependency-cycle"))
         return break_cycle(takeover, error);
     if (rule && rule_can_be_waived(rule) && !takeover->work->waives_nothing && waive(takeover, error))
         return true;
-    if (text_equal(error->rule, "address-clash") && relabel(takeover, owner))
+    if (text_equal(error->rule, "address-clash") && relabel(owner))
         return true;
     if (item == takeover->block ||
         (owner == takeover->block && text_among(item->name, "cloud region version")))
