@@ -256,6 +256,18 @@ static Term *conform_list(const Conforming *conforming, const Place *place, Term
     return list;
 }
 
+// A map that resources share, as the cluster's tags are, spelt out. NULL if only an apply knows its keys.
+static Term *spelt_out(Term *shared) {
+    if (shared->kind == TERM_REFERENCE && shared->node->kind == NODE_LOCAL)
+        return spelt_out(term_get(shared->node->arguments, "value"));
+    if (shared->kind != TERM_CALL || shared->function != CALL_MERGE)
+        return shared->kind == TERM_MAP ? shared : NULL;
+    Term *whole = term_map(shared->arena);
+    EACH (Term, part, shared->items)
+        whole = whole && spelt_out(part) ? term_merge(whole, spelt_out(part)) : NULL;
+    return whole;
+}
+
 static Term *conform_map(const Conforming *conforming, const Place *place, Term *base, Term *value) {
     if (form_of(value) != FORM_MAP) {
         complain(conforming, place, "takes a map", "write it as { key = value }");
@@ -263,6 +275,9 @@ static Term *conform_map(const Conforming *conforming, const Place *place, Term 
     }
     if (value->kind != TERM_MAP)
         return value;
+    EACH_TERM_ENTRY (entry, value)
+        if (entry->value->kind == TERM_NULL && base && spelt_out(base))
+            base = spelt_out(base);
     Term *merged = term_merge(base && base->kind == TERM_MAP ? base : NULL, value);
     if (place->facts->pulumi_input.element == PULUMI_ANY)
         return merged;
@@ -274,7 +289,7 @@ static Term *conform_map(const Conforming *conforming, const Place *place, Term 
         if (entry->value->kind != TERM_NULL && conform_single(conforming, &key, entry->value))
             map_put(conforming->arena, &map->entries, entry->key, entry);
         else if (base && base->kind != TERM_MAP)
-            complain(conforming, &key, "cannot be removed, because resources share that map",
+            complain(conforming, &key, "cannot be removed, because only an apply knows that map",
                      "give it another value instead");
     }
     if (!base || base->kind == TERM_MAP)

@@ -198,6 +198,16 @@ def test_what_is_left_is_named_by_its_id(project):
     assert "nothing at module.other" in run_import(project, state, "--leave", "module.other", status=1).stderr
 
 
+def test_the_providers_default_tags_stay(project):
+    state = foreign_state("aws")
+    for attributes in managed(state).values():
+        if "tags_all" in attributes:
+            attributes["tags_all"] = (attributes["tags_all"] or {}) | {"owner": "a"}
+    attributes_of(state, "aws_eks_cluster")["tags"] = {"owner": "a"}
+    assert re.search(r'provider_tags += \{ owner = "a" \}', run_import(project, state).stdout)
+    assert not any(address.startswith("aws_launch_template") for address in effects(project))
+
+
 def test_outputs_that_go_are_named(project):
     done = run_import(project, foreign_state("gcp") | {"outputs": {"network_id": {"value": "a"}}})
     assert "takes network_id out of the state's outputs" in done.stderr

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from harness import cluster as cluster_source
 from harness import golden_sources
 from support.running import Running
 
@@ -29,6 +30,16 @@ def report(project, *flags):
 
 def actions(found):
     return {each["address"]: each["action"] for change in found["changes"] for each in change["resources"]}
+
+
+def test_one_resource_can_do_without_one_of_the_clusters_tags(project):
+    body = 'tags = { a = "1", b = "2" }\n' + patch("aws_vpc.this", "set = { tags = { a = null } }")
+    project.write("cluster.kc", cluster_source(body=body))
+    project.kc("compile", "cluster.kc")
+    vpc = re.search(
+        r'(?s)resource "aws_vpc" "this".*?\n\}', project.read("generated/demo/terraform/network.tf")
+    )[0]
+    assert re.findall(r"(?m)^    (\w+) +=", vpc) == ["b", "Name"]
 
 
 # Cloud, other items, address, Terraform's words, Pulumi's words, and what the k8s output takes.

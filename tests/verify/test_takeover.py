@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from verify.programs import clouds_of, clusters_of, compile_files, generated_nam
 from verify.schemas import type_of
 from verify.servers import certificate
 from verify.takeover import changes_after_import, forecast, imported, milder_than, replanned, site_for
-from verify.tools import Rejected, require_none, shared_material
+from verify.tools import Rejected, require_none, scratch, shared_material
 
 FOREMOST = {"aws-module-vpc", "azure-dualstack", "gcp-private-module"}
 FOLDERS = [shared_material("states"), *map(Path, filter(None, [os.environ.get("KC_STATES")]))]
@@ -154,6 +155,74 @@ def test_a_planted_fault_is_caught():
         require_none(takeover.harm(program))
     with pytest.raises(Rejected, match="milder"):
         require_none(milder_than(takeover.planned(program)[1], {}))
+
+
+@pytest.mark.parametrize("path", [marked(each, each.stem != "gcp-autopilot") for each in STATES])
+def test_a_root_that_calls_the_child_module_loses_nothing(path):
+    takeover = takeover_of(path)
+    (cluster,) = compile_files("child", {"cluster.kc": imported(takeover.state, "--module")[1]})
+    root = scratch("caller")
+    shutil.copytree(cluster.folder, root / "generated" / cluster.folder.name)
+    snippets = re.findall(
+        r"(?s)(?:### (\w+)\n\n)?```hcl\n(.*?)```", (cluster.folder / "terraform/README.md").read_text()
+    )
+    text = "".join(f'provider "{name}" {{\n{code}}}\n' if name else code for name, code in snippets)
+    (root / "main.tf").write_text(text + "".join(f'variable "{name}" {{}}\n' for name in takeover.inputs))
+    plan = replanned(takeover.cloud, takeover.state, root, takeover.inputs)
+    # This root does not describe what the import has left to it.
+    require_none(
+        f"the plan would {action} {address}"
+        for address, (action, _) in plan.items()
+        if action in ("replace", "delete")
+        and not re.search(HELPERS, address)
+        and address not in takeover.report
+    )
+
+
+BY_HAND = """
+resource "kubernetes_namespace_v1" "shop" {
+  metadata { name = "shop" }
+}
+resource "kubernetes_config_map_v1" "settings" {
+  metadata {
+    name      = "settings"
+    namespace = kubernetes_namespace_v1.shop.id
+  }
+  data = { level = "info" }
+}
+resource "kubernetes_secret_v1" "database" {
+  metadata {
+    name      = "database"
+    namespace = kubernetes_namespace_v1.shop.id
+  }
+  data = { password = "SECRET-CANARY" }
+}
+"""
+
+
+@pytest.mark.long
+def test_objects_change_hands_without_being_made_again():
+    source = golden_sources()["gcp"].read_text().replace("  pool ", "  namespace first {}\n  pool ", 1)
+    (cluster,) = compile_files("objects", {"cluster.kc": source})
+    with site_for(cluster) as site:
+        require_none(site.apply(cluster).errors)
+        root = site.root_of(site.modules[0])
+        (root / "by_hand.tf").write_text(BY_HAND)
+        require_none(site.apply(cluster).errors)
+        before = identities(site)
+        (root / "by_hand.tf").unlink()
+        assert "helm_release.objects_manifest_settings: ['create']" in changes_after_import(site)
+        site.terraform(root, "apply", "plan")
+        assert identities(site) == before
+        again = site.plan()
+        assert (again.errors, again.actions) == ([], {})
+
+
+def identities(site):
+    paths = "", "/configmaps/settings", "/secrets/database"
+    return [
+        site.control_plane.server.get(f"/api/v1/namespaces/shop{path}")["metadata"]["uid"] for path in paths
+    ]
 
 
 def round_trip(cluster, edit=lambda text: text):

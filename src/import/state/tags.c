@@ -24,16 +24,26 @@ static bool is_shared(const Takeover *takeover, const Trial *trial, const Entry 
     return 4 * having >= 3 * places && having > 0;
 }
 
+// The provider gives it to a resource that does not ask for it. Another may repeat it among its own.
+static bool is_default_tag(const Takeover *takeover, const char *key) {
+    EACH_ENTRY (entry, takeover->work->scope) {
+        Stored *resource = entry->value;
+        const char *own = state_own_tags(takeover->arena, resource->type);
+        if (own && term_get(state_value(resource, takeover->work->cloud->state->all_tags), key) &&
+            !term_get(state_value(resource, own), key))
+            return true;
+    }
+    return false;
+}
+
 static void keep_default_tags(Takeover *takeover) {
     const CloudState *cloud = takeover->work->cloud->state;
-    const char *own_path = state_own_tags(takeover->arena, cloud->cluster_type);
     const Term *all = cloud->all_tags ? state_value(takeover->cluster, cloud->all_tags) : NULL;
     if (!all || all->kind != TERM_MAP || takeover->work->import->request->as_module)
         return;
     Term *defaults = term_map(takeover->arena), *set = term_map(takeover->arena);
     EACH_TERM_ENTRY (entry, all)
-        if (!term_get(state_value(takeover->cluster, own_path), entry->key) &&
-            !text_starts_with(entry->key, "goog-"))
+        if (is_default_tag(takeover, entry->key) && !text_starts_with(entry->key, "goog-"))
             term_put(defaults, entry->key, entry->value);
     if (state_is_blank(defaults))
         return;
