@@ -45,7 +45,9 @@ static void claim_once(Map *claims, const Node *node, const char *what, Span spa
 
 static void check_claims(Map *claims, const Map *by_address, const Node *node, Diagnostics *diagnostics) {
     const Adoption *adoption = node->adoption;
-    const Node *generated = adoption->from ? map_get(by_address, adoption->from) : NULL;
+    // A `from` is an address of the root, which a child module's own addresses are not.
+    const Node *generated =
+        adoption->from && !node->graph->child_module ? map_get(by_address, adoption->from) : NULL;
     if (generated)
         diagnostic_help(diagnostic_error(diagnostics, "adopt", adoption->from_span,
                                          "%s is an address that kc generates", adoption->from),

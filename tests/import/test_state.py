@@ -189,6 +189,12 @@ def test_a_child_module_leaves_the_rest_to_its_root(project):
     assert "module.database" not in str(project.files("generated"))
 
 
+def test_a_child_module_takes_over_what_has_its_own_address_in_the_root(project):
+    done = run_import(project, own_state("gcp"), "--module")
+    assert 'adopt "google_container_cluster.this" { from = "google_container_cluster.this" }' in done.stdout
+    assert effects(project) == {}
+
+
 def test_what_is_left_is_named_by_its_id(project):
     state = foreign_state("aws")
     (key,) = (address for address in managed(state) if ".aws_kms_key." in address)

@@ -90,9 +90,8 @@ def attributes_of(kind):
 def test_pulumi_has_every_argument_and_attribute():
     programs = []
     for cloud in CLOUDS:
-        uses = [
-            f"resource.{kind}.a.{path}" for kind in sorted(types_on(cloud)) for path in attributes_of(kind)
-        ]
+        kinds = sorted({kind for kind, _ in BLOCK.findall(program(cloud))})
+        uses = [f"resource.{kind}.a.{path}" for kind in kinds for path in attributes_of(kind)]
         assert len(uses) > 300
         text = re.sub(r"\}\s*\Z", f"output all {{ value = [{', '.join(uses)}] }}\n}}\n", program(cloud))
         programs += compile_files(f"attributes-{cloud}", {"cluster.kc": text})

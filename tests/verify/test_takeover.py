@@ -11,6 +11,7 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from harness import golden_sources
@@ -160,22 +161,32 @@ def test_a_planted_fault_is_caught():
 @pytest.mark.parametrize("path", [marked(each, each.stem != "gcp-autopilot") for each in STATES])
 def test_a_root_that_calls_the_child_module_loses_nothing(path):
     takeover = takeover_of(path)
-    (cluster,) = compile_files("child", {"cluster.kc": imported(takeover.state, "--module")[1]})
+    _, program, report = imported(takeover.state, "--module")
+    assert "To mend" not in program
+    (cluster,) = compile_files("child", {"cluster.kc": program})
     root = scratch("caller")
     shutil.copytree(cluster.folder, root / "generated" / cluster.folder.name)
     snippets = re.findall(
         r"(?s)(?:### (\w+)\n\n)?```hcl\n(.*?)```", (cluster.folder / "terraform/README.md").read_text()
     )
-    text = "".join(f'provider "{name}" {{\n{code}}}\n' if name else code for name, code in snippets)
+    text = "".join(
+        f'provider "{name}" {{\n{indent(code, "  ")}}}\n' if name else code for name, code in snippets
+    )
     (root / "main.tf").write_text(text + "".join(f'variable "{name}" {{}}\n' for name in takeover.inputs))
-    plan = replanned(takeover.cloud, takeover.state, root, takeover.inputs)
+    # The module's output decodes the credentials, and a canary is not base64.
+    state = json.loads(
+        re.sub(
+            rf'("(client_certificate|client_key|cluster_ca_certificate)": ")[^"]*',
+            r"\1",
+            json.dumps(takeover.state),
+        )
+    )
+    plan = replanned(takeover.cloud, state, root, takeover.inputs)
     # This root does not describe what the import has left to it.
     require_none(
         f"the plan would {action} {address}"
         for address, (action, _) in plan.items()
-        if action in ("replace", "delete")
-        and not re.search(HELPERS, address)
-        and address not in takeover.report
+        if action in ("replace", "delete") and not re.search(HELPERS, address) and address not in report
     )
 
 

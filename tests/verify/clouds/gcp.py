@@ -38,6 +38,8 @@ PULUMI_TYPES = {
     "data.google_service_account": "serviceaccount/getAccount",
     "google_service_account_iam_member": "serviceaccount/IAMMember",
     "google_project_iam_member": "projects/IAMMember",
+    "google_project_iam_binding": "projects/IAMBinding",
+    "google_service_account_iam_binding": "serviceaccount/IAMBinding",
     "google_organization_iam_member": "organizations/IAMMember",
     "google_project_iam_custom_role": "projects/IAMCustomRole",
     "google_project_service": "projects/Service",

@@ -220,7 +220,8 @@ static void nodes_isolated(Check *check) {
     EACH (const Firewall, firewall, cluster->firewalls)
         if (!setting_is(&firewall->on, "api") && !setting_is(&firewall->on, "endpoints") &&
             !setting_is(&firewall->direction, "egress") &&
-            (setting_is(&firewall->peers, "nodes") || check_mistaken(check, &firewall->peers)))
+            (setting_is(&firewall->peers, "nodes") || setting_is(&firewall->peers, "self") ||
+             check_mistaken(check, &firewall->peers)))
             return;
     diagnostic_help(check_warn_at(check, cluster->network.default_ingress.span,
                                   "no firewall lets pods reach those on other nodes, DNS among them"),
