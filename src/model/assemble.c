@@ -73,10 +73,11 @@ typedef struct {
 
 // A plain field's setting lies past the block's struct, as `schema_setting` reads it.
 static size_t plain_offset(Assembly *assembly, const char *name) {
-    strings_add_once(assembly->scratch, &assembly->plain, name);
     size_t slot = 0;
-    while (!text_equal(assembly->plain.items[slot], name))
+    while (slot < assembly->plain.count && !text_equal(assembly->plain.items[slot], name))
         slot++;
+    if (slot == assembly->plain.count)
+        list_add(assembly->scratch, &assembly->plain, name);
     return assembly->block->size + slot * sizeof(Setting);
 }
 
