@@ -176,7 +176,7 @@ def test_a_root_that_calls_the_child_module_loses_nothing(path):
     # The module's output decodes the credentials, and a canary is not base64.
     state = json.loads(
         re.sub(
-            rf'("(client_certificate|client_key|cluster_ca_certificate)": ")[^"]*',
+            r'("(client_certificate|client_key|cluster_ca_certificate)": ")[^"]*',
             r"\1",
             json.dumps(takeover.state),
         )
