@@ -53,9 +53,9 @@ static void report_nothing(const Importer *importer) {
     diagnostic_help(
         diagnostic_error(request->diagnostics, "import-nothing", span, "there is nothing here to import"),
         "%s",
-        first && first->retired
-            ? first->reason
-            : "give kc an eksctl ClusterConfig, or Karpenter's NodePools and node classes for AWS or Azure");
+        first && first->retired ? first->reason
+                                : "give kc a Terraform state, an eksctl ClusterConfig, or Karpenter's "
+                                  "NodePools and node classes for AWS or Azure");
 }
 
 // One import makes clusters of one cloud.

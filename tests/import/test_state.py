@@ -176,11 +176,19 @@ def test_the_rest_of_a_root_is_named_and_never_deleted(project):
     assert [address for address, action in found.items() if action == "delete"] == [
         "module.platform.time_sleep.wait"
     ]
-    assert "module.database.aws_db_instance.main is left to you" in done.stderr
+    assert "leaves module.database.aws_db_instance.main to you" in done.stderr
     assert "deletes module.platform.time_sleep.wait" in done.stderr
     assert re.search(
         r"removed \{\s+from = module\.database\s+lifecycle \{\s+destroy = false", terraform_of(project)
     )
+
+
+def test_however_much_is_left_all_of_it_is_named(project):
+    rest = [
+        entry(f"module.team_{n}.aws_s3_bucket.{name}", id=f"{name}-{n}") for n in range(200) for name in "ab"
+    ]
+    report = run_import(project, with_entries(foreign_state("azure"), *rest), "--module").stderr
+    assert set(re.findall(r"module\.team_\d+", report)) == {each["module"] for each in rest}
 
 
 def test_a_child_module_leaves_the_rest_to_its_root(project):

@@ -186,7 +186,9 @@ def test_a_root_that_calls_the_child_module_loses_nothing(path):
     require_none(
         f"the plan would {action} {address}"
         for address, (action, _) in plan.items()
-        if action in ("replace", "delete") and not re.search(HELPERS, address) and address not in report
+        if action in ("replace", "delete")
+        and not re.search(HELPERS, address)
+        and address.partition("[")[0] not in report
     )
 
 

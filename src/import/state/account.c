@@ -1,18 +1,28 @@
 // Says what becomes of every resource: all that the first apply does, but for moves in the state.
 #include "import/state/work.h"
 
-enum { MOST_NAMED = 40 };
-
 static Diagnostic *warn(const Import *import, const char *rule, const char *message) {
     return diagnostic_warning(import->request->diagnostics, rule, import->state->span, "%s", message);
 }
 
-static const char *listed(Arena *arena, Strings names) {
-    if (names.count <= MOST_NAMED)
-        return text_join_with_and(arena, &names);
-    size_t more = names.count - MOST_NAMED;
-    names.count = MOST_NAMED;
-    return text_format(arena, "%s and %zu more", text_join(arena, &names, ", "), more);
+// The message has the names in place of NAMES. A long one would be abridged, so many names get several
+// warnings.
+static void warn_of_each(const Import *import, const char *rule, const Strings *names, const char *message,
+                         const char *help) {
+    enum { MOST_BYTES = 600 };
+    Arena *arena = import->request->arena;
+    Strings some = {0};
+    size_t bytes = 0;
+    EACH (const char, name, *names) {
+        list_add(arena, &some, name);
+        bytes += strlen(name) + strlen(", ");
+        if (name_index + 1 < names->count && bytes + strlen(names->items[name_index + 1]) <= MOST_BYTES)
+            continue;
+        diagnostic_help(
+            warn(import, rule, text_replace(arena, message, "NAMES", text_join_with_and(arena, &some))), "%s",
+            help);
+        some.count = bytes = 0;
+    }
 }
 
 static void report_waivers(Takeover *takeover) {
@@ -51,7 +61,7 @@ static bool account_for_gaps(Takeover *takeover, const Outcome *outcome, Map *up
         report_unfinished(takeover,
                           text_format(arena,
                                       "the first apply changes %s of %s, and kc could not prevent that",
-                                      listed(arena, unexcused), outcome->resource->address),
+                                      text_join_with_and(arena, &unexcused), outcome->resource->address),
                           "`kc diff --state` tells what that does; mend the program before you apply it");
     return any;
 }
@@ -107,18 +117,12 @@ void work_account_for_cluster(Takeover *takeover, ImportTally *tally) {
             list_add(arena, &objects, entry->key);
     }
     EACH_ENTRY (entry, updates)
-        diagnostic_help(warn(import, "import-updates",
-                             text_format(arena, "the first apply updates %s in place: %s",
-                                         listed(arena, *(Strings *)entry->value), entry->key)),
-                        "nothing needs doing; a `patch` with the present value prevents an update");
-    if (objects.count > 0)
-        diagnostic_help(
-            warn(import, "import-updates",
-                 text_format(
-                     arena,
-                     "the objects of %s stay, and pass to Helm releases of kc's, which add their labels",
-                     listed(arena, objects))),
-            "nothing needs doing; the plan creates those releases, and forgets these resources");
+        warn_of_each(import, "import-updates", entry->value,
+                     text_format(arena, "the first apply updates NAMES in place: %s", entry->key),
+                     "nothing needs doing; a `patch` with the present value prevents an update");
+    warn_of_each(import, "import-updates", &objects,
+                 "the objects of NAMES stay, and pass to Helm releases of kc's, which add their labels",
+                 "nothing needs doing; the plan creates those releases, and forgets these resources");
 }
 
 // A module of which nothing is taken over is named as a whole. `touched` has those that are.
@@ -194,13 +198,14 @@ static void report_inputs(const Import *import) {
         if (!((const Draft *)entry->value)->withdrawn)
             list_add(arena, &names, entry->key);
     if (names.count > 0)
-        diagnostic_help(warn(import, "import-secret",
-                             text_format(arena, "the program takes %s from the state as %s: %s",
-                                         text_counted(arena, names.count, "secret"),
-                                         names.count == 1 ? "an input" : "inputs", listed(arena, names))),
-                        "give Terraform the present value of each, as in TF_VAR_%s; its description says "
-                        "where the state has it",
-                        names.items[0]);
+        diagnostic_help(
+            warn(import, "import-secret",
+                 text_format(arena, "the program takes %s from the state as %s: %s",
+                             text_counted(arena, names.count, "secret"),
+                             names.count == 1 ? "an input" : "inputs", text_join_with_and(arena, &names))),
+            "give Terraform the present value of each, as in TF_VAR_%s; its description says "
+            "where the state has it",
+            names.items[0]);
 }
 
 // Another state may read them, and a program has outputs of its own only.
@@ -213,12 +218,20 @@ static void report_outputs(const Import *import, Takeover *const *takeovers) {
         if (!stays)
             list_add(import->request->arena, &lost, name);
     }
-    if (lost.count > 0)
-        diagnostic_help(
-            warn(import, "import-left-behind",
-                 text_format(import->request->arena, "the first apply takes %s out of the state's outputs",
-                             listed(import->request->arena, lost))),
-            "if anything reads one, as `terraform_remote_state` does, add an `output` block for it");
+    warn_of_each(import, "import-left-behind", &lost,
+                 "the first apply takes NAMES out of the state's outputs",
+                 "if anything reads one, as `terraform_remote_state` does, add an `output` block for it");
+}
+
+// Each by its address, or if they are many, by its resource or by a module that is left as a whole.
+static Strings named_briefly(const Import *import, const Strings *addresses, const Map *touched) {
+    enum { FEW = 40 };
+    Arena *arena = import->request->arena;
+    Map wholes = {0};
+    EACH (const char, address, *addresses)
+        map_put(arena, &wholes, address_to_forget(arena, state_at_address(import->state, address), touched),
+                address);
+    return addresses->count <= FEW ? *addresses : map_keys(arena, &wholes);
 }
 
 void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t count, ImportTally *tally) {
@@ -253,24 +266,17 @@ void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t co
     tally->helpers = helpers.count;
     report_inputs(import);
     report_outputs(import, takeovers);
-    if (deposed.count > 0)
-        diagnostic_help(warn(import, "import-unfinished",
-                             text_format(arena, "the next apply deletes what is left of an earlier %s",
-                                         listed(arena, deposed))),
-                        "a replacement has not finished: apply the old configuration, and import again");
-    if (helpers.count > 0)
-        diagnostic_help(warn(import, "import-left-behind",
-                             text_format(arena, "the first apply deletes %s, which %s nothing in the cloud",
-                                         listed(arena, helpers), helpers.count == 1 ? "holds" : "hold")),
-                        "nothing needs doing; to keep one, keep its block in a file of your own");
-    if (left.count > 0)
-        diagnostic_help(
-            warn(
-                import, "import-left-behind",
-                text_format(arena, "%s %s left to you", listed(arena, left), left.count == 1 ? "is" : "are")),
-            import->request->as_module
-                ? "your root goes on managing these, but for those that the program's `forget` names"
-                : "the program's `forget` leaves these running, outside the state; to go on managing one, "
-                  "keep it in a file of "
-                  "your own and take it out of `forget`, or import again with --module");
+    warn_of_each(import, "import-unfinished", &deposed,
+                 "the next apply deletes what is left of an earlier NAMES",
+                 "a replacement has not finished: apply the old configuration, and import again");
+    warn_of_each(import, "import-left-behind", &helpers,
+                 "the first apply deletes NAMES, which changes nothing in the cloud",
+                 "nothing needs doing; to keep one, keep its block in a file of your own");
+    left = named_briefly(import, &left, &touched);
+    warn_of_each(import, "import-left-behind", &left, "the program leaves NAMES to you",
+                 import->request->as_module
+                     ? "your root goes on managing these, but for those that the program's `forget` names"
+                     : "its `forget` leaves these running, outside the state; to go on managing one, keep it "
+                       "in a file of "
+                       "your own and take it out of `forget`, or import again with --module");
 }
