@@ -106,13 +106,13 @@ Link state_link(Stored *from, const char *attribute, const char *text) {
     return (Link){best, best ? attribute_with(best, text, attribute) : NULL};
 }
 
-static const char *last_step(const char *path) {
+const char *state_attribute_at(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot ? dot + 1 : path;
 }
 
 Stored *state_linked(Stored *from, const char *path) {
-    return state_link(from, last_step(path), state_text(from, path)).resource;
+    return state_link(from, state_attribute_at(path), state_text(from, path)).resource;
 }
 
 // All that name anything at that path are gathered at once, so that many targets cost no more than one.

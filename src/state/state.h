@@ -126,6 +126,8 @@ typedef struct {
     const char *attribute;
 } Link;
 
+const char *state_attribute_at(const char *path); // its last step
+
 // What `text` names, as the value of `attribute` in `from`. A bare name counts only where that attribute is
 // called after the type, as `role` and `cluster_name` are.
 Link state_link(Stored *from, const char *attribute, const char *text);

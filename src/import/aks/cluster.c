@@ -40,24 +40,12 @@ static void sketch_sign_in(Takeover *takeover) {
                           "windows.password=admin_password windows.user=admin_username", false);
 }
 
-// kc's own suffix is a resource, which is in the names.
-static void sketch_suffix(Takeover *takeover) {
-    const char *suffix = takeover->is_own
-                             ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result")
-                             : NULL;
-    if (!suffix || !text_ends_with(takeover->name, suffix) || strlen(takeover->name) < strlen(suffix) + 2)
-        return;
-    takeover_text(takeover->block, "name",
-                  text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
-    takeover_flag(takeover->block, "unique_suffix", true);
-}
-
 static void sketch(Takeover *takeover) {
     Stored *cluster = takeover->cluster;
     const char *version = state_text(cluster, "kubernetes_version");
     version = version ? version : state_text(cluster, "current_kubernetes_version");
     takeover_bare(takeover->block, "version", "%s", version ? version : "");
-    sketch_suffix(takeover);
+    takeover_name_suffix(takeover);
     sketch_place(takeover);
     takeover_flag(takeover->block, "api.public", !state_has(cluster, "private_cluster_enabled"));
     sketch_sign_in(takeover);

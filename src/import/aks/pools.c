@@ -67,14 +67,12 @@ static void sketch_pool(const PoolSketch *pool, const Map *subnets) {
     sketch_size(pool);
     takeover_text(pool->block, "os", text_equal(text_at(pool, "os_type"), "Windows") ? "windows" : NULL);
     takeover_text(pool->block, "capacity", text_equal(text_at(pool, "priority"), "Spot") ? "spot" : NULL);
-    Strings zones = {0}, labels = {0};
-    Terms stored_zones = state_items(pool->resource, path_of(pool, "zones"));
-    EACH (const Term, zone, stored_zones)
-        if (term_text(zone))
-            list_add(arena, &zones, zone->text);
+    Strings labels = {0};
+    Terms zones = state_items(pool->resource, path_of(pool, "zones"));
     Phrase *zone_list = phrase_new(arena, PHRASE_LIST, NULL);
-    EACH (const char, zone, zones)
-        phrase_add(zone_list, phrase_new(arena, PHRASE_BARE, zone));
+    EACH (const Term, zone, zones)
+        if (term_text(zone))
+            phrase_add(zone_list, phrase_new(arena, PHRASE_BARE, zone->text));
     draft_set(pool->block, "zones", zone_list);
     static const char *const uses[] = {"vnet_subnet_id", "pod_subnet_id"};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {

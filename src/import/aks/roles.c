@@ -79,12 +79,8 @@ static void sketch_identities(Takeover *takeover) {
         if (!text_starts_with(subject, SUBJECT) || takeover_block_of(takeover, identity))
             continue;
         const char *account = text_replace(takeover->arena, subject + strlen(SUBJECT), ":", "/");
-        Draft *block =
-            takeover_block(takeover, takeover->block, "identity",
-                           takeover_label_for(takeover, credential, "identity_", account), credential);
+        Draft *block = takeover_identity(takeover, credential, account);
         takeover_stands_for(takeover, block, identity);
-        takeover_text(block, "service_account", account);
-        takeover_keep(takeover, takeover_flag(block, "create_service_account", false));
         if (!identity)
             takeover_copy(takeover, block, "id", credential, "user_assigned_identity_id");
         StoredList assignments = assignments_to(takeover, state_text(identity, "principal_id"));

@@ -94,10 +94,7 @@ static void copy_statements(Takeover *takeover, Draft *block, Stored *role) {
 
 static Draft *add_identity(Takeover *takeover, Stored *main, Stored *role, const char *account,
                            bool makes_role) {
-    const char *label = takeover_label_for(takeover, main, "identity_", account);
-    Draft *block = takeover_block(takeover, takeover->block, "identity", label, main);
-    takeover_text(block, "service_account", account);
-    takeover_keep(takeover, takeover_flag(block, "create_service_account", false));
+    Draft *block = takeover_identity(takeover, main, account);
     if (makes_role) {
         takeover_stands_for(takeover, block, role == main ? NULL : role);
         eks_copy_policies(takeover, block, "policies", role, "");

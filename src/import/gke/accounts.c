@@ -41,12 +41,8 @@ static void sketch_identity(Takeover *takeover, Stored *binding, const char *ser
     Stored *account = takeover_linked(takeover, binding, "service_account_id");
     if (takeover_block_of(takeover, account))
         return;
-    Draft *block =
-        takeover_block(takeover, takeover->block, "identity",
-                       takeover_label_for(takeover, binding, "identity_", service_account), binding);
+    Draft *block = takeover_identity(takeover, binding, service_account);
     takeover_stands_for(takeover, block, account);
-    takeover_text(block, "service_account", service_account);
-    takeover_keep(takeover, takeover_flag(block, "create_service_account", false));
     if (!account)
         takeover_text(block, "id", text_last_step(state_text(binding, "service_account_id")));
     StoredList grants = plain_grants(takeover, account);

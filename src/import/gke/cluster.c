@@ -41,15 +41,7 @@ static void sketch_place(Takeover *takeover) {
         list_add(takeover->arena, &zones, term_text(zone));
     if (zones.count > 0)
         takeover_words(takeover->block, "zones", &zones);
-    const char *suffix = takeover->is_own
-                             ? state_text(state_at_address(takeover->state, "random_string.suffix"), "result")
-                             : NULL;
-    if (suffix && text_ends_with(takeover->name, suffix) && strlen(takeover->name) > strlen(suffix) + 1) {
-        takeover_text(
-            takeover->block, "name",
-            text_copy(takeover->arena, takeover->name, strlen(takeover->name) - strlen(suffix) - 1));
-        takeover_flag(takeover->block, "unique_suffix", true);
-    }
+    takeover_name_suffix(takeover);
 }
 
 static void sketch_api(Takeover *takeover) {

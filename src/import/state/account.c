@@ -151,6 +151,13 @@ static Map modules_of(const Import *import, const Takeover *takeover) {
     return touched;
 }
 
+// Whether it lies in one of the root's modules of which something is taken over.
+static bool is_in_touched_module(Arena *arena, const Stored *resource, const Map *touched) {
+    const char *module = state_address_without_keys(arena, resource->module);
+    size_t start = strlen("module.");
+    return *module && map_get(touched, text_copy(arena, module, start + strcspn(module + start, ".")));
+}
+
 static bool is_kcs_helper(const Takeover *takeover, const Stored *resource) {
     return takeover->is_own && text_equal(resource->type, "terraform_data");
 }
@@ -162,14 +169,10 @@ static void forget_rest(Import *import, Takeover *takeover) {
     Map touched = modules_of(import, takeover), addresses = {0};
     EACH (const Stored, resource, import->state->resources) {
         const Takeover *owner = map_get(&import->owners, resource->address);
-        const char *module = state_address_without_keys(arena, resource->module);
-        bool in_replaced_module =
-            *module &&
-            map_get(&touched,
-                    text_copy(arena, module, strlen("module.") + strcspn(module + strlen("module."), ".")));
+        bool in_replaced_module = is_in_touched_module(arena, resource, &touched);
         if (owner == takeover || resource->deposed ||
             (state_is_helper(resource) && !owner && !map_get(&import->left, resource->address) &&
-             (!*module || in_replaced_module)))
+             (!*resource->module || in_replaced_module)))
             continue;
         if (!import->request->as_module ||
             (in_replaced_module && !owner && !map_get(&import->left, resource->address)))
@@ -245,12 +248,8 @@ void work_account_for_rest(Import *import, Takeover *const *takeovers, size_t co
             map_put(arena, &touched, entry->key, entry->value);
     }
     EACH (const Stored, resource, import->state->resources) {
-        const char *module = state_address_without_keys(arena, resource->module);
         bool goes =
-            *module ? map_get(&touched,
-                              text_copy(arena, module,
-                                        strlen("module.") + strcspn(module + strlen("module."), "."))) != NULL
-                    : !import->request->as_module;
+            *resource->module ? is_in_touched_module(arena, resource, &touched) : !import->request->as_module;
         if (resource->deposed)
             list_add(arena, &deposed, resource->address);
         else if (map_get(&import->owners, resource->address) || is_kcs_helper(takeovers[0], resource))

@@ -299,9 +299,10 @@ static void settle_unasked_charts(Takeover *takeover) {
 
 void work_take_contents(Takeover *takeover) {
     settle_unasked_charts(takeover);
+    bool is_alone = is_only_cluster(takeover);
     EACH (Stored, resource, takeover->state->resources) {
-        bool is_near = is_only_cluster(takeover) ||
-                       (takeover->is_own && text_equal(resource->module, takeover->cluster->module));
+        bool is_near =
+            is_alone || (takeover->is_own && text_equal(resource->module, takeover->cluster->module));
         if (!is_near || !takeover_is_free(takeover, resource) || state_cloud_of(resource->type) ||
             takeover_block_of(takeover, resource))
             continue;

@@ -6,11 +6,6 @@
 
 #include <ctype.h>
 
-static const char *last_step(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot ? dot + 1 : path;
-}
-
 Phrase *work_secret(Takeover *takeover, Stored *from, const char *path, const Term *value) {
     enum { LONGEST_PART = 28 };
     Arena *arena = takeover->arena;
@@ -24,7 +19,7 @@ Phrase *work_secret(Takeover *takeover, Stored *from, const char *path, const Te
                     : takeover_label(takeover, owner ? owner : state_text(from, "metadata.name"));
         const char *wanted = text_format(arena, "%.*s_%.*s", LONGEST_PART,
                                          owner && isalpha((unsigned char)*owner) ? owner : from->type,
-                                         LONGEST_PART, last_step(path));
+                                         LONGEST_PART, state_attribute_at(path));
         Draft *input = draft_block(import->file, "input", graph_address_name(arena, wanted), NULL);
         name = input->label = text_replace(arena, input->label, "-", "_");
         takeover_flag(input, "secret", true);
@@ -44,7 +39,7 @@ static Phrase *text_phrase(Takeover *takeover, Stored *from, const char *path, c
     // Two things that are called alike are not thereby linked.
     bool is_word = text_among(path, "name description") || strstr(path, "tags.") || strstr(path, "labels.") ||
                    strstr(path, "metadata.");
-    Link link = is_word ? (Link){0} : state_link(from, last_step(path), text);
+    Link link = is_word ? (Link){0} : state_link(from, state_attribute_at(path), text);
     // Another spelling of the id would be another value to some providers.
     if (link.resource && text_equal(state_text(link.resource, link.attribute), text) &&
         takeover_is_free(takeover, link.resource))

@@ -175,6 +175,24 @@ void takeover_taints(Draft *pool, const Terms *taints) {
         takeover_words(pool, "taints", &texts);
 }
 
+Draft *takeover_identity(Takeover *takeover, Stored *resource, const char *service_account) {
+    const char *label = takeover_label_for(takeover, resource, "identity_", service_account);
+    Draft *block = takeover_block(takeover, takeover->block, "identity", label, resource);
+    takeover_text(block, "service_account", service_account);
+    takeover_keep(takeover, takeover_flag(block, "create_service_account", false));
+    return block;
+}
+
+void takeover_name_suffix(Takeover *takeover) {
+    Stored *random = takeover->is_own ? state_at_address(takeover->state, "random_string.suffix") : NULL;
+    const char *suffix = state_text(random, "result"), *name = takeover->name;
+    if (!suffix || !text_ends_with(name, suffix) || strlen(name) < strlen(suffix) + 2)
+        return;
+    takeover_text(takeover->block, "name",
+                  text_copy(takeover->arena, name, strlen(name) - strlen(suffix) - 1));
+    takeover_flag(takeover->block, "unique_suffix", true);
+}
+
 void takeover_keep(Takeover *takeover, Draft *field) {
     if (field)
         map_put_by_address(takeover->arena, &takeover->work->kept, field, field);

@@ -115,6 +115,12 @@ void takeover_copy_all(Takeover *takeover, Draft *block, Stored *resource, const
 void takeover_size(Draft *pool, int64_t least, int64_t most);
 void takeover_taints(Draft *pool, const Terms *taints); // of {key, value, effect}
 
+// An `identity` block for a service account that exists, given as "namespace/name".
+Draft *takeover_identity(Takeover *takeover, Stored *resource, const char *service_account);
+
+// Writes `name` and `unique_suffix`, if kc's own output has put a suffix in the cluster's name.
+void takeover_name_suffix(Takeover *takeover);
+
 // The field stays, though a plan would be the same without it.
 void takeover_keep(Takeover *takeover, Draft *field);
 
