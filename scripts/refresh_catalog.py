@@ -58,12 +58,16 @@ def mebibytes(gibibytes: object) -> int:
     return int(Decimal(str(gibibytes)) * 1024)
 
 
+def releases_of(source: Checkout, product: str) -> list[dict[str, str]]:
+    front_matter = source.read(f"products/{product}.md").split("---\n")[1]
+    return list(yaml.load(front_matter, yaml.BaseLoader)["releases"])
+
+
 def refresh_versions(source: Checkout, table_at: Open) -> None:
     products = {"aws": "amazon-eks", "azure": "azure-kubernetes-service", "gcp": "google-kubernetes-engine"}
     for cloud, product in products.items():
         table = table_at(f"{cloud}/versions.tsv")
-        front_matter = source.read(f"products/{product}.md").split("---\n")[1]
-        for release in yaml.load(front_matter, yaml.BaseLoader)["releases"]:
+        for release in releases_of(source, product):
             minor, end, extended = release["releaseCycle"], release["eol"], release.get("eoes", "")
             too_old = version_key(minor) < min(map(version_key, table.rows))
             # Google's own schedule, which the table holds, differs from this source by months.
@@ -199,12 +203,20 @@ def refresh_autoscaler(source: Checkout, table_at: Open) -> None:
             table.update(minor_of(release), {"release": release})
 
 
+def range_cells(minors: list[str]) -> dict[str, str]:
+    return {"oldest_kubernetes": minors[0], "newest_kubernetes": minors[-1]}
+
+
 def refresh_builds(source: Checkout, table_at: Open) -> None:
     ranges, defaults = table_at("aws/builds.tsv"), table_at("aws/default-builds.tsv")
+    offers = table_at("aws/offers.tsv")
     # The Marketplace's add-ons, which are left out, are called PUBLISHER_PRODUCT.
     for name in (name for name in source.files("data") if re.fullmatch(r"[a-z0-9-]+", name)):
         releases = defaultdict(list)
         for build in json.loads(source.read(f"data/{name}/addon.json"))["addonVersions"]:
+            minors = sorted((fit["clusterVersion"] for fit in build["compatibilities"]), key=version_key)
+            if minors and version_key(minors[-1]) >= version_key(OLDEST_KUBERNETES):
+                offers.update(f"{name}_{build['addonVersion']}", range_cells(minors))
             for fit in build["compatibilities"]:
                 key = f"{name}_{fit['clusterVersion']}"
                 if version_key(fit["clusterVersion"]) < version_key(OLDEST_KUBERNETES):
@@ -217,6 +229,64 @@ def refresh_builds(source: Checkout, table_at: Open) -> None:
             ranges.update(key, {"oldest": offered[0], "newest": offered[-1]})
 
 
+def kyverno_chart(release: str) -> str:
+    """Its chart 3.0 came with release 1.10, and 2.6 with 1.8; each has risen in step since."""
+    minor = int(release.split(".")[1])
+    return f"3.{minor - 10}" if minor >= 10 else f"2.{minor - 2}"
+
+
+def refresh_applications(source: Checkout, table_at: Open) -> None:
+    table = table_at("kubernetes/applications.tsv")
+    for product, chart in {"istio": "istiod", "keda": "keda", "kyverno": "kyverno"}.items():
+        for release in releases_of(source, product):
+            name = release["releaseCycle"]
+            supported = release.get("supportedKubernetesVersions") or release.get("supportedK8sVersions", "")
+            if minors := re.findall(r"1\.\d+", supported):
+                version = kyverno_chart(name) if product == "kyverno" else name
+                table.update(f"{chart}_{version}", {"release": name, **range_cells(minors)})
+
+
+def refresh_mesh(source: Checkout, table_at: Open) -> None:
+    table = table_at("kubernetes/applications.tsv")
+    page = source.read("articles/aks/istio-support-policy.md")
+    for minor, supported in re.findall(r"(?m)^\| asm-1-(\d+) \|(?:[^|]*\|){3}([^|]*)\|", page):
+        minors = re.findall(r"1\.\d+", supported)
+        table.update(f"asm_1.{minor}", {"release": f"1.{minor}", **range_cells(minors)})
+
+
+def refresh_pluto(source: Checkout, table_at: Open) -> None:
+    """It has the APIs that Kubernetes keeps elsewhere, or has deleted the code of. It only adds rows."""
+    table = table_at("kubernetes/removed-apis.tsv")
+    for api in yaml.load(source.read("versions.yaml"), yaml.BaseLoader)["deprecated-versions"]:
+        name, removed = f"{api['version']}_{api['kind']}", api.get("removed-in", "").removeprefix("v")
+        if api["component"] == "k8s" and removed and not name.endswith("List"):
+            cells = {"removed": minor_of(removed), "successor": api.get("replacement-api") or "-"}
+            table.update(name, {}, when_new={**cells, "planned": "no"})
+
+
+def refresh_apis(source: Checkout, table_at: Open) -> None:
+    table = table_at("kubernetes/removed-apis.tsv")
+    released = max(int(tag.split(".")[1]) for tag in source.releases("v"))
+    paths = source.git("ls-tree", "-r", "--name-only", source.revision).splitlines()
+    for folder in (path.rpartition("/")[0] for path in paths if path.endswith("prerelease-lifecycle.go")):
+        code = source.read(f"{folder}/zz_generated.prerelease-lifecycle.go")
+        (group,) = re.findall(r'GroupName = "(.*)"', source.read(f"{folder}/register.go"))
+        stable = f"{folder.split('/')[0]}/v1/types.go"
+        stable_types = source.read(stable) if stable in paths else ""
+        for kind, minor in re.findall(r"\(in \*(\w+)\) APILifecycleRemoved.*\s+return 1, (\d+)", code):
+            if kind.endswith("List"):
+                continue
+            named = re.search(
+                rf'\*{kind}\) APILifecycleReplacement.*\s+.*Group: "(.*)", Version: "(\w+)"', code
+            )
+            cells = {"removed": f"1.{minor}", "planned": "yes" if int(minor) > released else "no"}
+            if f"type {kind} struct" in stable_types:
+                cells["successor"] = f"{group}/v1"
+            elif named:
+                cells["successor"] = f"{named[1]}/{named[2]}"
+            table.update(f"{group}/{folder.split('/')[1]}_{kind}", cells, when_new={"successor": "-"})
+
+
 SOURCES: dict[str, tuple[str, Callable[[Checkout, Open], None]]] = {
     "versions": ("github.com/endoflife-date/endoflife.date (MIT)", refresh_versions),
     "aws": ("github.com/getmoto/moto (Apache-2.0)", refresh_aws),
@@ -225,19 +295,21 @@ SOURCES: dict[str, tuple[str, Callable[[Checkout, Open], None]]] = {
     "karpenter": ("github.com/aws/karpenter-provider-aws (Apache-2.0)", refresh_karpenter),
     "autoscaler": ("github.com/kubernetes/autoscaler (Apache-2.0)", refresh_autoscaler),
     "builds": ("github.com/plumdog/eks-addon-configuration (MIT)", refresh_builds),
+    "applications": ("github.com/endoflife-date/endoflife.date (MIT)", refresh_applications),
+    "mesh": ("github.com/MicrosoftDocs/azure-aks-docs (CC-BY-4.0)", refresh_mesh),
+    "pluto": ("github.com/FairwindsOps/pluto (Apache-2.0)", refresh_pluto),
+    "apis": ("github.com/kubernetes/api (Apache-2.0)", refresh_apis),
 }
 
 
-def refresh(name: str, source: Checkout, output: Path) -> dict[str, Table]:
-    tables: dict[str, Table] = {}
-
+def refresh(name: str, source: Checkout, output: Path, tables: dict[str, Table]) -> None:
     def table_at(path: str) -> Table:
-        tables[path] = Table(output / path if (output / path).exists() else DATA / path)
+        if path not in tables:
+            tables[path] = Table(output / path if (output / path).exists() else DATA / path)
         tables[path].credit(SOURCES[name][0], source.snapshot())
         return tables[path]
 
     SOURCES[name][1](source, table_at)
-    return tables
 
 
 def main() -> None:
@@ -251,7 +323,7 @@ def main() -> None:
     tables: dict[str, Table] = {}
     for name in SOURCES:
         if folder := getattr(options, name):
-            tables |= refresh(name, Checkout(folder), options.output)
+            refresh(name, Checkout(folder), options.output, tables)
     if not tables:
         parser.error("name at least one checkout")
     for path, table in tables.items():

@@ -127,7 +127,10 @@ def test_rows_are_complete():
         assert bool(rule["bad"]) == bool(rule["good"]), rule["name"]
         # No short program is too large; tests/life/test_in_cluster.py has long ones.
         # An edit takes two programs; tests/life/test_aws_fixed.py has those.
-        if rule["name"] not in ("release-size", "set-at-creation"):
+        # Only `kc upgrade` reports its own rules; tests/upgrade/test_blockers.py has those.
+        if rule["name"] not in ("release-size", "set-at-creation") and not rule["name"].startswith(
+            "upgrade-"
+        ):
             assert rule["bad"] or not (rule["waivable"] or rule["firm"]), rule["name"]
 
 

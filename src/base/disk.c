@@ -87,27 +87,47 @@ const char *disk_failure(Arena *arena, const char *verb, const char *path) {
     return text_format(arena, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-// A source cannot be generated again, so the new text is on the disk before it takes the old one's place.
-static bool write_durably(int descriptor, const struct stat *like, const char *text) {
-    // Only root can give a file away; for anyone else, the new file is theirs.
-    bool owned = fchown(descriptor, like->st_uid, like->st_gid) == 0 || errno == EPERM || errno == EINVAL;
-    return owned && fchmod(descriptor, like->st_mode & 0777) == 0 && dprintf(descriptor, "%s", text) >= 0 &&
-           fsync(descriptor) == 0;
+bool disk_write_all(int descriptor, const char *bytes, size_t length) {
+    for (ssize_t wrote = 0; length > 0 && (wrote = write(descriptor, bytes, length)) > 0;
+         length -= (size_t)wrote)
+        bytes += wrote;
+    return length == 0;
 }
 
-bool disk_rewrite(Arena *arena, const char *path, const char *text) {
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, W_OK) != 0)
-        return false;
-    char *temporary = text_format(arena, "%s/.kc-fmt-XXXXXX", path_parent(arena, path));
-    int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
-        return false;
-    bool written = write_durably(descriptor, &status, text);
-    if (close(descriptor) == 0 && written && rename(temporary, path) == 0)
-        return true;
+// A source cannot be generated again, so the new text is on the disk before it takes the old one's place.
+static bool write_durably(int descriptor, const struct stat *like, const char *bytes, size_t length) {
+    // Only root can give a file away; for anyone else, the new file is theirs.
+    bool owned = fchown(descriptor, like->st_uid, like->st_gid) == 0 || errno == EPERM || errno == EINVAL;
+    return owned && fchmod(descriptor, like->st_mode & 0777) == 0 &&
+           disk_write_all(descriptor, bytes, length) && fsync(descriptor) == 0;
+}
+
+static void discard(const char *temporary) {
     int reason = errno;
     (void)unlink(temporary);
     errno = reason;
+}
+
+const char *disk_write_beside(Arena *arena, const char *path, const char *bytes, size_t length) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, W_OK) != 0)
+        return NULL;
+    char *temporary = text_format(arena, "%s/.kc-edit-XXXXXX", path_parent(arena, path));
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return NULL;
+    bool written = write_durably(descriptor, &status, bytes, length);
+    if (close(descriptor) == 0 && written)
+        return temporary;
+    discard(temporary);
+    return NULL;
+}
+
+bool disk_rewrite(Arena *arena, const char *path, const char *text) {
+    const char *temporary = disk_write_beside(arena, path, text, strlen(text));
+    if (temporary && rename(temporary, path) == 0)
+        return true;
+    if (temporary)
+        discard(temporary);
     return false;
 }

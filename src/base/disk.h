@@ -31,4 +31,9 @@ const char *disk_failure(Arena *arena, const char *verb, const char *path);
 // all of the old text or all of the new. False, with errno set, if it keeps the old.
 bool disk_rewrite(Arena *arena, const char *path, const char *text);
 
+// The first half of that: a new file to rename over `path`. NULL, with errno set, if there is none.
+const char *disk_write_beside(Arena *arena, const char *path, const char *bytes, size_t length);
+
+bool disk_write_all(int descriptor, const char *bytes, size_t length); // false, with errno set
+
 #endif

@@ -29,6 +29,9 @@ typedef struct {
 #define FIXED_IN_LEDGER "fixed." // and the path of an argument: see graph/ledger.c
 #define REBUILD_NAME "rebuild"
 
+// The choice whose value is the minor that `kc upgrade` has taken the control plane to, while steps remain.
+#define UNFINISHED_UPGRADE "unfinished_upgrade"
+
 // Whether the line only helps kc to recognise something, and so tells a reader nothing.
 static inline bool memory_is_bookkeeping(const char *name) {
     return text_starts_with(name, GRANT_IN_LEDGER) || text_starts_with(name, FIXED_IN_LEDGER) ||

@@ -51,6 +51,15 @@ Table table_select(Table table, const char *key) {
     return (Table){first, (size_t)(bisect(first, end, key, 1) - first)};
 }
 
+Table table_starting_with(Table table, const char *start) {
+    const char *end = table.text + table.length;
+    const char *first = bisect(table.text, end, start, 0);
+    const char *last = first;
+    while (last < end && text_starts_with(last, start))
+        last = next_line(last, end);
+    return (Table){first, (size_t)(last - first)};
+}
+
 bool table_next(Arena *arena, Table *rows, Strings *columns) {
     if (rows->length == 0)
         return false;

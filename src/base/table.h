@@ -26,6 +26,9 @@ Table table_named(const char *name);
 // The rows whose first columns are `key`, which has a tab between columns.
 Table table_select(Table table, const char *key);
 
+// The rows that start with this text, which need not be a whole column.
+Table table_starting_with(Table table, const char *start);
+
 // Takes the first row off `rows`, and gives its columns. False when there is none.
 bool table_next(Arena *arena, Table *rows, Strings *columns);
 

@@ -40,6 +40,11 @@ int version_compare(Version left, Version right) {
     return (left.patch < 0 ? 0 : left.patch) - (right.patch < 0 ? 0 : right.patch);
 }
 
+bool version_within(Version version, Version oldest, Version newest) {
+    version.patch = -1;
+    return version_compare(oldest, version) <= 0 && version_compare(version, newest) <= 0;
+}
+
 const char *version_minor_text(Arena *arena, Version version) {
     return text_format(arena, "%d.%d", version.major, version.minor);
 }

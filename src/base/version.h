@@ -20,6 +20,9 @@ bool version_parse(const char *text, Version *version);
 // Negative, zero or positive. A patch that is not given counts as 0.
 int version_compare(Version left, Version right);
 
+// Whether its minor version is one of these two, or lies between them.
+bool version_within(Version version, Version oldest, Version newest);
+
 const char *version_minor_text(Arena *arena, Version version); // "1.35"
 
 #endif

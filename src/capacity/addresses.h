@@ -11,6 +11,7 @@ typedef struct {
     int64_t least;                    // what it is certain to take
     int64_t most;                     // at its largest, with surge; `least` where nothing bounds it
     const char *least_sum, *most_sum; // how each comes about: "2 nodes x 10"
+    bool surges;                      // `most` counts extra nodes for a rolling update
 } AddressDemand;
 
 typedef struct {

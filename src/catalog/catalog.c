@@ -15,10 +15,14 @@ const Catalog *catalog_builtin(Arena *arena) {
     return catalog;
 }
 
-Table catalog_table(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *table) {
-    const char *path = text_format(arena, "%s/%s.tsv", cloud->name, table);
+Table catalog_table_in(Arena *arena, const Catalog *catalog, const char *folder, const char *table) {
+    const char *path = text_format(arena, "%s/%s.tsv", folder, table);
     const Table *loaded = map_get(&catalog->loaded, path);
     return loaded ? *loaded : table_named(path);
+}
+
+Table catalog_table(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *table) {
+    return catalog_table_in(arena, catalog, cloud->name, table);
 }
 
 bool catalog_row(Arena *arena, Table table, const char *key, Strings *row) {

@@ -109,6 +109,7 @@ const char *catalog_addon_problem(Arena *arena, const Cloud *cloud, const String
 
 // `table` names data/CLOUD/TABLE.tsv. `key` is the first cell of a row, and may be any text of the user's.
 Table catalog_table(Arena *arena, const Catalog *catalog, const Cloud *cloud, const char *table);
+Table catalog_table_in(Arena *arena, const Catalog *catalog, const char *folder, const char *table);
 bool catalog_row(Arena *arena, Table table, const char *key, Strings *row);
 Strings catalog_keys(Arena *arena, Table table);
 

@@ -22,6 +22,7 @@ typedef struct {
     const struct CloudLowering *lowering;   // lower/lowering.h
     const struct CloudDiff *diff;           // diff/effects.h
     const struct CloudState *state;         // state/state.h
+    const struct CloudUpgrade *upgrade;     // upgrade/proposal.h
 } Cloud;
 
 enum { CLOUD_COUNT = 3 };

@@ -191,11 +191,14 @@ typedef struct {
 
 typedef LIST(const TableFile) TableFiles;
 
+// Without a cloud, they are those of Kubernetes.
 static void add_present(Arena *arena, TableFiles *files, const char *folder, const Cloud *cloud,
                         const TableSchema *tables) {
     for (const TableSchema *table = tables; table && table->name; table++) {
         TableFile *file = NEW(arena, TableFile);
-        *file = (TableFile){cloud, table->columns, text_format(arena, "%s/%s.tsv", cloud->name, table->name)};
+        *file = (TableFile){
+            cloud, table->columns,
+            text_format(arena, "%s/%s.tsv", cloud ? cloud->name : KUBERNETES_FOLDER, table->name)};
         file->path = text_format(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", file->name);
         struct stat status;
         if (lstat(file->path, &status) == 0)
@@ -216,6 +219,7 @@ static TableFiles tables_in(Arena *arena, const char *folder) {
         add_present(arena, &files, folder, cloud, shared);
         add_present(arena, &files, folder, cloud, cloud->catalog->own_tables);
     }
+    add_present(arena, &files, folder, NULL, kubernetes_tables);
     return files;
 }
 

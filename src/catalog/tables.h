@@ -26,6 +26,10 @@ typedef struct TableSchema {
     const Column *columns;
 } TableSchema;
 
+// Those that hold on every cloud, and their folder in data/.
+extern const TableSchema kubernetes_tables[];
+#define KUBERNETES_FOLDER "kubernetes"
+
 #define PATTERN_MINOR "(0|[1-9][0-9]{0,3})\\.(0|[1-9][0-9]{0,3})"
 #define PATTERN_RELEASE PATTERN_MINOR "\\.[0-9]{1,4}"
 #define PATTERN_LABEL "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"

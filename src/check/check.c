@@ -1,35 +1,13 @@
 // Gathers the subjects of the rule table, runs them over a cluster, and remembers what they have refused.
 #include "check/report.h"
 
-static const Subject *const shared[] = {&language_rules,
-                                        &model_rules,
-                                        &cidr_rules,
-                                        &zone_rules,
-                                        &network_rules,
-                                        &version_rules,
-                                        &pool_rules,
-                                        &label_rules,
-                                        &name_rules,
-                                        &kubelet_rules,
-                                        &karpenter_rules,
-                                        &karpenter_fit_rules,
-                                        &capacity_rules,
-                                        &content_rules,
-                                        &namespace_rules,
-                                        &scheduling_rules,
-                                        &adoption_rules,
-                                        &provider_rules,
-                                        &exact_name_rules,
-                                        &mark_rules,
-                                        &secret_rules,
-                                        &object_rules,
-                                        &patch_rules,
-                                        &resource_rules,
-                                        &graph_rules,
-                                        &waiver_rules,
-                                        &output_rules,
-                                        &import_rules,
-                                        NULL};
+static const Subject *const shared[] = {
+    &language_rules,   &model_rules,         &cidr_rules,     &zone_rules,       &network_rules,
+    &version_rules,    &pool_rules,          &label_rules,    &name_rules,       &kubelet_rules,
+    &karpenter_rules,  &karpenter_fit_rules, &capacity_rules, &content_rules,    &namespace_rules,
+    &scheduling_rules, &adoption_rules,      &provider_rules, &exact_name_rules, &mark_rules,
+    &secret_rules,     &object_rules,        &patch_rules,    &resource_rules,   &graph_rules,
+    &waiver_rules,     &output_rules,        &import_rules,   &upgrade_rules,    NULL};
 
 Subjects rule_subjects(Arena *arena, CloudSet on) {
     Subjects of_clouds = {0}, subjects = {0};
@@ -85,7 +63,9 @@ static CloudSet rule_clouds(const Rule *rule) {
 }
 
 bool rule_can_be_waived(const Rule *rule) {
-    return (rule->check || rule->check_pool || rule->check_grant || rule->check_finished) && !rule->firm;
+    return (rule->check || rule->check_pool || rule->check_grant || rule->check_finished ||
+            rule->waivable_in_upgrade) &&
+           !rule->firm;
 }
 
 const char *rule_level_text(Level level) {

@@ -34,6 +34,9 @@ typedef struct {
 // Call it at each moment in turn.
 void check_cluster(CheckRequest *request, Moment moment);
 
+// How many minors a node may be behind this control plane.
+int check_kubelet_skew(const Cloud *cloud, Version control_plane);
+
 // The program's waivers, and which of them have waived something.
 typedef struct Waivers Waivers;
 

@@ -274,12 +274,17 @@ static void version_support(Check *check) {
             check_warn_at(check, version->span,
                           "Kubernetes %s is out of support on %s, which makes no new clusters of it",
                           version->text, cluster->on->title),
-            "use %s or later; upgrade a live cluster one minor at a time", next);
+            "use %s or later; for a live cluster, `kc upgrade --to %s` plans the steps", next, next);
     else if (!setting_is(&cluster->support, "extended") && !setting_is(&cluster->channel, "extended"))
         diagnostic_help(check_warn_at(check, version->span, "standard support for Kubernetes %s ended on %s",
                                       version->text, support->standard_end),
-                        "use %s or later, or write `support = \"extended\"` to pay for it until %s", next,
-                        support->extended_end);
+                        "use %s or later, which `kc upgrade --to %s` plans for a live cluster; or write "
+                        "`support = \"extended\"` to pay for it until %s",
+                        next, next, support->extended_end);
+}
+
+int check_kubelet_skew(const Cloud *cloud, Version control_plane) {
+    return control_plane.minor < 28 ? 2 : cloud->checks->kubelet_skew;
 }
 
 static void kubelet_skew(Check *check) {
@@ -291,7 +296,7 @@ static void kubelet_skew(Check *check) {
         if (!pool->version.written || !check_sound(check, &pool->version))
             continue;
         Version kubelet = pool->version.version;
-        int allowed = control.minor < 28 ? 2 : check->facts->kubelet_skew;
+        int allowed = check_kubelet_skew(cluster->on, control);
         bool newer = version_compare(kubelet, control) > 0;
         if (!newer && kubelet.major == control.major && control.minor - kubelet.minor <= allowed)
             continue;

@@ -1,4 +1,5 @@
 // Rules for what kc passes through unread: the APIs of manifests, node selectors, and PodDisruptionBudgets.
+#include "catalog/kubernetes.h"
 #include "check/report.h"
 
 #include <inttypes.h>
@@ -12,57 +13,41 @@ static Objects manifest_objects(const Check *check) {
     return objects;
 }
 
-// Kubernetes, "Deprecated API Migration Guide". kc installs only Karpenter 1, whose CRDs serve only v1.
-static const struct RemovedApi {
-    const char *versions, *kinds; // NULL: every kind
-    int minor;                    // the first Kubernetes without it; 0 for what Karpenter 1.1 dropped
-    const char *successor;        // or NULL
-} removed_apis[] = {
-    {"extensions/v1beta1", "Ingress", 22, "networking.k8s.io/v1"},
-    {"extensions/v1beta1", "NetworkPolicy", 16, "networking.k8s.io/v1"},
-    {"extensions/v1beta1", "Deployment DaemonSet ReplicaSet", 16, "apps/v1"},
-    {"apps/v1beta1 apps/v1beta2", NULL, 16, "apps/v1"},
-    {"networking.k8s.io/v1beta1", "Ingress IngressClass", 22, "networking.k8s.io/v1"},
-    {"rbac.authorization.k8s.io/v1beta1", NULL, 22, "rbac.authorization.k8s.io/v1"},
-    {"apiextensions.k8s.io/v1beta1", NULL, 22, "apiextensions.k8s.io/v1"},
-    {"apiregistration.k8s.io/v1beta1", NULL, 22, "apiregistration.k8s.io/v1"},
-    {"admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
-     22, "admissionregistration.k8s.io/v1"},
-    {"scheduling.k8s.io/v1beta1", "PriorityClass", 22, "scheduling.k8s.io/v1"},
-    {"storage.k8s.io/v1beta1", "StorageClass CSIDriver", 22, "storage.k8s.io/v1"},
-    {"batch/v1beta1", "CronJob", 25, "batch/v1"},
-    {"policy/v1beta1", "PodDisruptionBudget", 25, "policy/v1"},
-    {"policy/v1beta1", "PodSecurityPolicy", 25, NULL},
-    {"node.k8s.io/v1beta1", "RuntimeClass", 25, "node.k8s.io/v1"},
-    {"autoscaling/v2beta1", NULL, 25, "autoscaling/v2"},
-    {"autoscaling/v2beta2", NULL, 26, "autoscaling/v2"},
-    {"flowcontrol.apiserver.k8s.io/v1beta1", NULL, 26, "flowcontrol.apiserver.k8s.io/v1"},
-    {"flowcontrol.apiserver.k8s.io/v1beta2", NULL, 29, "flowcontrol.apiserver.k8s.io/v1"},
-    {"flowcontrol.apiserver.k8s.io/v1beta3", NULL, 32, "flowcontrol.apiserver.k8s.io/v1"},
-    {"karpenter.sh/v1alpha5 karpenter.sh/v1beta1", NULL, 0, "karpenter.sh/v1"},
-};
-
-static bool is_removed(const Cluster *cluster, const struct RemovedApi *api) {
-    if (api->minor > 0)
-        return cluster->version.version.minor >= api->minor;
-    const Addon *karpenter = cluster_addon(cluster, "karpenter");
-    return karpenter && setting_known(&karpenter->version) &&
-           version_compare(karpenter->version.version, (Version){1, 1, 0}) >= 0;
+static Span api_place(const Check *check, const ManifestObject *object) {
+    return value_at_path(check->arena, object->value, "apiVersion")->span;
 }
 
-static void judge_api(Check *check, const ManifestObject *object, const struct RemovedApi *api) {
-    if (!text_among(object->api_version, api->versions) ||
-        (api->kinds && !text_among(object->kind, api->kinds)) || !is_removed(check->cluster, api))
-        return;
-    Diagnostic *diagnostic =
-        check_refuse_at(check, value_at_path(check->arena, object->value, "apiVersion")->span,
-                        "%s of %s was removed in %s 1.%d", object->kind, object->api_version,
-                        api->minor ? "Kubernetes" : "Karpenter", api->minor ? api->minor : 1);
-    if (api->successor)
-        diagnostic_help(diagnostic, "move it to \"%s\", in which its kind or fields may differ",
-                        api->successor);
-    else
+static void advise_successor(Diagnostic *diagnostic, const ManifestObject *object, const char *successor) {
+    if (successor)
+        diagnostic_help(diagnostic, "move it to \"%s\", in which its kind or fields may differ", successor);
+    else if (text_equal(object->kind, "PodSecurityPolicy"))
         diagnostic_help(diagnostic, "remove it, and label the namespaces for Pod Security Admission");
+    else
+        diagnostic_help(diagnostic, "remove it, or move it to a version that `kubectl api-versions` lists");
+}
+
+static void judge_kubernetes_api(Check *check, const ManifestObject *object) {
+    const RemovedApi *api =
+        catalog_removed_api(check->arena, check->catalog, object->api_version, object->kind);
+    if (!api || version_compare(check->cluster->version.version, api->removed) < 0)
+        return;
+    Diagnostic *diagnostic = check_report(
+        check, api->planned ? SEVERITY_WARNING : SEVERITY_ERROR, api_place(check, object),
+        "%s of %s %s removed in Kubernetes %s", object->kind, object->api_version,
+        api->planned ? "is planned to be" : "was", version_minor_text(check->arena, api->removed));
+    advise_successor(diagnostic, object, api->successor);
+}
+
+// kc installs only Karpenter 1, and the CRDs of 1.1 serve only v1.
+static void judge_karpenter_api(Check *check, const ManifestObject *object, const char *versions,
+                                const char *successor) {
+    const Addon *karpenter = cluster_addon(check->cluster, "karpenter");
+    if (text_among(object->api_version, versions) && karpenter && setting_known(&karpenter->version) &&
+        version_compare(karpenter->version.version, (Version){1, 1, 0}) >= 0)
+        advise_successor(check_refuse_at(check, api_place(check, object),
+                                         "%s of %s was removed in Karpenter 1.1", object->kind,
+                                         object->api_version),
+                         object, successor);
 }
 
 static void manifest_api_removed(Check *check) {
@@ -71,12 +56,10 @@ static void manifest_api_removed(Check *check) {
     if (objects.count == 0 || !check_sound(check, &check->cluster->version))
         return;
     EACH (const ManifestObject, object, objects) {
-        for (size_t i = 0; i < COUNT_OF(removed_apis); i++)
-            judge_api(check, object, &removed_apis[i]);
+        judge_kubernetes_api(check, object);
+        judge_karpenter_api(check, object, "karpenter.sh/v1alpha5 karpenter.sh/v1beta1", "karpenter.sh/v1");
         if (karpenter)
-            judge_api(
-                check, object,
-                &(struct RemovedApi){karpenter->removed_class_apis, .successor = karpenter->node_class.api});
+            judge_karpenter_api(check, object, karpenter->removed_class_apis, karpenter->node_class.api);
     }
 }
 
@@ -285,9 +268,10 @@ static void budget_blocks_drain(Check *check) {
     "  }\n}"
 
 static const Rule rules[] = {
-    {"manifest-api-removed", LEVEL_ERROR, .check = manifest_api_removed,
+    {"manifest-api-removed", LEVEL_EITHER, .check = manifest_api_removed,
      .summary = "A manifest uses an API that the cluster no longer serves",
-     .explanation = "The API server refuses it, at the very end of the apply.",
+     .explanation = "The API server refuses it, at the very end of the apply. A removal that Kubernetes has "
+                    "only planned is a warning.",
      .source = "Kubernetes, Deprecated API Migration Guide; Karpenter, Upgrade Guide",
      .example = {BUDGET("v1beta1"), BUDGET("v1")}},
     {"selector-unmatched", LEVEL_WARNING, .check = selector_unmatched,

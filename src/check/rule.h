@@ -36,6 +36,9 @@ typedef struct {
     // and breaks the settings that it refuses.
     bool firm;
 
+    // `kc upgrade` reports it, and takes a waiver of it, which is then never idle in a compile.
+    bool waivable_in_upgrade;
+
     // For a shared rule that needs a fact which some clouds lack. NULL holds on all.
     bool (*holds_on)(const struct CloudChecks *facts);
 
@@ -70,7 +73,7 @@ extern const Subject language_rules, model_rules, cidr_rules, zone_rules, networ
     pool_rules, label_rules, name_rules, kubelet_rules, karpenter_rules, karpenter_fit_rules, capacity_rules,
     content_rules, namespace_rules, scheduling_rules, adoption_rules, secret_rules, object_rules, patch_rules,
     resource_rules, graph_rules, waiver_rules, output_rules, import_rules, mark_rules, exact_name_rules,
-    provider_rules;
+    provider_rules, upgrade_rules;
 
 // The kinds of address range that a network has.
 enum { RANGES_NETWORK = 1, RANGES_PODS = 2, RANGES_SUBNETS = 4 };

@@ -278,3 +278,37 @@ static const Rule import_rows[] = {
 };
 
 const Subject import_rules = {"Importing", import_rows};
+
+static const Rule upgrade_rows[] = {
+    {"upgrade-api-removed", LEVEL_ERROR, .waivable_in_upgrade = true,
+     .summary = "A manifest or a chart uses an API that the upgrade removes",
+     .explanation =
+         "Once the control plane stops serving the API, no apply can update the object, and Helm cannot "
+         "upgrade its release. Move the object to the newer API and apply that first. kc does not render a "
+         "chart, so waive this on the `chart` block if its values switch the template off.",
+     .source = "Kubernetes, Deprecated API Migration Guide"},
+    {"upgrade-application", LEVEL_ERROR, .waivable_in_upgrade = true,
+     .summary = "An application does not support the new Kubernetes version",
+     .explanation =
+         "The catalogue has the minors that each release of Istio, KEDA and Kyverno supports. Upgrade the "
+         "application first, by its own guide. If its project supports more minors by now, waive this or "
+         "pass a newer table with `--catalog`.",
+     .source = "The catalogue, from the projects' support tables"},
+    {"upgrade-addresses", LEVEL_ERROR, .waivable_in_upgrade = true,
+     .summary = "A range has too few addresses for the extra nodes of an upgrade",
+     .explanation =
+         "An upgrade adds new nodes before it removes old ones, and stops half-way if they get no address. "
+         "kc cannot see how many nodes are running, so it counts each pool at its largest. Waive this on "
+         "the pool if it runs far below that."},
+    {"upgrade-version", LEVEL_ERROR, .summary = "kc knows no way to the Kubernetes version",
+     .explanation = "The version is lower than the cluster's, or the catalogue lacks it, or lacks a release "
+                    "of Karpenter for it. kc never guesses a version: pass newer tables with `--catalog`."},
+    {"upgrade-unsafe", LEVEL_ERROR, .summary = "An edit of the version would do more than upgrade, or less",
+     .explanation =
+         "A name that is built from the version would replace the cluster, and a patch that sets a version "
+         "would undo the edit. A version that was changed and never compiled hides a step. The message says "
+         "what to change before you run `kc upgrade` again."},
+    {0},
+};
+
+const Subject upgrade_rules = {"Upgrading", upgrade_rows};

@@ -142,7 +142,7 @@ void waivers_report_unknown(const Waivers *waivers, Diagnostics *diagnostics) {
 
 void waivers_report_idle(const Waivers *waivers, Diagnostics *diagnostics) {
     EACH (const Cover, cover, waivers->all)
-        if (cover->rule && !cover->used)
+        if (cover->rule && !cover->used && !cover->rule->waivable_in_upgrade)
             report_idle(cover, diagnostics);
 }
 

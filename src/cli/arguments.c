@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-extern const Command compile_command, check_command, diff_command, show_command, fmt_command, init_command,
-    import_command, explain_command, completion_command, lsp_command;
+extern const Command compile_command, check_command, diff_command, upgrade_command, show_command, fmt_command,
+    init_command, import_command, explain_command, completion_command, lsp_command;
 
-const Command *const commands[] = {
-    &compile_command, &check_command,   &diff_command,       &show_command, &fmt_command, &init_command,
-    &import_command,  &explain_command, &completion_command, &lsp_command,  NULL};
+const Command *const commands[] = {&compile_command, &check_command,      &diff_command, &upgrade_command,
+                                   &show_command,    &fmt_command,        &init_command, &import_command,
+                                   &explain_command, &completion_command, &lsp_command,  NULL};
 
 const Flag COMMON_FLAGS[] = {
     {"today", "YYYY-MM-DD", .help = "the date for warnings about end of support (default: today, in UTC)"},

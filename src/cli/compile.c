@@ -150,13 +150,16 @@ static Status conclude(Run *run, const char *consequence) {
     return run_status(run);
 }
 
-static Status write_files(Run *run) {
+Status run_write(Run *run) {
     Map folders = {0};
     EACH (const char, source, run->sources)
         map_put(run->arena, &folders, run_output_folder(run, source), source);
     Strings paths = map_keys(run->arena, &folders);
     Outcome outcome = {.transaction =
                            transaction_begin(run->arena, &paths, cli_has(run->invocation, "output"))};
+    if (run->overlay)
+        EACH_ENTRY (file, run->overlay->edited)
+            transaction_stage_source(outcome.transaction, file->value);
     run_sources(run, stage_cluster, &outcome);
     if (run_status(run) == STATUS_FINE)
         transaction_commit(outcome.transaction);
@@ -164,7 +167,9 @@ static Status write_files(Run *run) {
 
     Status status = conclude(run, ": nothing was written");
     if (failure)
-        return cli_complain(run->invocation, failure, "mend that, then compile again");
+        return cli_complain(run->invocation, failure,
+                            run->overlay ? "mend that, then run this command again"
+                                         : "mend that, then compile again");
     if (status == STATUS_FINE && report_format(run->invocation) == FORMAT_TEXT)
         say_written(run, &outcome);
     return require_tracked(run, &outcome, status);
@@ -273,7 +278,7 @@ static Status compile(const Invocation *invocation) {
     if (printing)
         return print_files(&run);
     run.writes_output = true;
-    return checking ? compare_files(&run) : write_files(&run);
+    return checking ? compare_files(&run) : run_write(&run);
 }
 
 const Command compile_command = {

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/unicode.h"
 #include "check/rule.h"
+#include "cli/markdown.h"
 #include "cli/report.h"
 
 #include <string.h>
@@ -204,48 +205,26 @@ static void print_json(Arena *arena, FILE *file, const Differences *differences,
     json_stream_end(&stream);
 }
 
-// A code span in a table's cell, in which nothing of the user's is a link, a mention or HTML.
-static void add_code(Buffer *out, const char *text) {
-    text = text_replace(out->arena, cli_printable(out->arena, text), "|", "\\|");
-    size_t fence = 1;
-    for (const char *at = strchr(text, '`'); at; at = strchr(at + 1, '`'))
-        fence = strspn(at, "`") >= fence ? strspn(at, "`") + 1 : fence;
-    buffer_repeat(out, '`', fence);
-    buffer_format(out, fence > 1 ? " %s " : "%s", text);
-    buffer_repeat(out, '`', fence);
-}
-
-// kc's own sentences, whose code spans stay. A revision's name may be in one.
-static void add_prose(Buffer *out, const char *text) {
-    bool in_code = false;
-    for (const char *at = cli_printable(out->arena, text); *at; at++) {
-        in_code ^= *at == '`';
-        if (*at == '|' || (!in_code && strchr("\\*_[]<>&~", *at)))
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, *at);
-    }
-}
-
 static void add_markdown_row(Buffer *out, const Difference *difference) {
     Arena *arena = out->arena;
     Impact impact = difference->verdict.impact;
     buffer_format(out, impact >= IMPACT_ROLLS_NODES ? "| **%s** | " : "| %s | ", impact_name(arena, impact));
-    add_code(out, cluster_text(arena, difference));
+    markdown_add_code(out, cluster_text(arena, difference));
     buffer_add(out, " | ");
-    add_code(out, difference->path);
+    markdown_add_code(out, difference->path);
     buffer_add(out, "<br>");
-    add_code(out, edit_text(arena, difference));
+    markdown_add_code(out, edit_text(arena, difference));
     buffer_add(out, " | ");
-    add_prose(out, why_text(arena, difference));
+    markdown_add_prose(out, why_text(arena, difference));
     if (difference->help) {
         buffer_add(out, "<br>Help: ");
-        add_prose(out, difference->help);
+        markdown_add_prose(out, difference->help);
     }
     buffer_add(out, " | ");
     Strings lines = resource_lines(arena, difference);
     EACH (const char, line, lines) {
         buffer_add(out, line_index ? "<br>" : "");
-        add_code(out, line);
+        markdown_add_code(out, line);
     }
     buffer_add(out, " |\n");
 }
@@ -263,9 +242,9 @@ static void add_markdown(Buffer *out, const Differences *differences, const Diag
     EACH (const Diagnostic, warning, warnings->all) {
         buffer_format(out, "%s- `%s` at ", warning_index ? "" : "\nThe change brings these warnings:\n\n",
                       warning->rule);
-        add_code(out, place_of(out->arena, warning->span));
+        markdown_add_code(out, place_of(out->arena, warning->span));
         buffer_add(out, ": ");
-        add_code(out, warning->message);
+        markdown_add_code(out, warning->message);
         buffer_add_char(out, '\n');
     }
 }

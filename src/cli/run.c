@@ -204,6 +204,8 @@ static const SourceFolder *source_folder_of(Run *run, const char *source) {
         shared->files = files_on_disk(arena, root ? root : files_project_root(arena, source));
         if (cli_has(run->invocation, "tracked"))
             shared->files = sources_tracked_files(arena, shared->files, &run->tracked, &run->diagnostics);
+        if (run->overlay)
+            shared->files = overlay_files(run->overlay, &shared->files);
         shared->output = open_output_folder(run, source);
     }
     return shared;
@@ -284,19 +286,36 @@ static void run_unit(Run *run, Compilation *compilation, const Owner *owner, con
     arena_free(arena);
 }
 
+static CompileRequest request_for(Run *run, Arena *arena, const char *source) {
+    const SourceFolder *shared = source_folder_of(run, source);
+    Owner owner = folder_owner(shared->output, source);
+    CompileRequest request = run->request;
+    request.files = &shared->files;
+    request.locks = folder_locks(arena, &owner);
+    return request;
+}
+
+CompileRequest run_request_for(Run *run, const char *source) {
+    return request_for(run, run->arena, source);
+}
+
+static const Unit *with_amended_lock(const Run *run, Arena *arena, const char *source, const Unit *unit) {
+    const Map *locks = map_get(&run->amended_locks, source);
+    const Lock *lock = locks && unit->block->label ? map_get(locks, unit->block->label) : NULL;
+    return lock ? COPY(arena, Unit, {unit->block, unit->evaluation, lock}) : unit;
+}
+
 static void run_source(Run *run, Arena *arena, const char *path, ClusterVisitor visit, void *context) {
     const SourceFolder *shared = source_folder_of(run, path);
     const Source *source = read_argument(run, arena, &shared->files, path);
     if (!source)
         return;
     Owner owner = folder_owner(shared->output, path);
-    CompileRequest request = run->request;
-    request.files = &shared->files;
-    request.locks = folder_locks(arena, &owner);
+    CompileRequest request = request_for(run, arena, path);
     Compilation *compilation = compile_start(arena, &request, source);
     note_inputs(run, compilation);
     EACH (const Unit, unit, compilation->units)
-        run_unit(run, compilation, &owner, unit, visit, context);
+        run_unit(run, compilation, &owner, with_amended_lock(run, arena, path, unit), visit, context);
     compile_finish(compilation);
     EACH (const Lock, lock, compilation->unused_locks)
         folder_report_leftover(&run->diagnostics, lock);

@@ -3,6 +3,7 @@
 #ifndef KC_CLI_RUN_H
 #define KC_CLI_RUN_H
 
+#include "base/overlay.h"
 #include "cli/report.h"
 #include "compile/compile.h"
 #include "output/destinations.h"
@@ -27,6 +28,11 @@ typedef struct {
     bool failed;          // there has been an error so far
     bool troubled;        // kc has complained of something else, so the status is STATUS_TROUBLE
 
+    // For `kc upgrade --write`: the edits to compile and write, and by a source's path and then a cluster's
+    // label, the Locks that stand in for those on the disk.
+    const Overlay *overlay;
+    Map amended_locks;
+
     // Private to run.c.
     Map source_folders, output_folders, held;
     Destinations destinations;
@@ -48,8 +54,14 @@ FixedInputs run_optional_inputs(Arena *arena, FixedInputs given);
 // Where the source's clusters go.
 const char *run_output_folder(const Run *run, const char *source);
 
+// The flags' request, with the files and the locks of this source.
+CompileRequest run_request_for(Run *run, const char *source);
+
 // Compiles every source. `visit` may be NULL.
 void run_sources(Run *run, ClusterVisitor visit, void *context);
+
+// In compile.c: compiles every source, writes the output, and reports as `kc compile` does.
+Status run_write(Run *run);
 
 // Takes what a visitor has found.
 void run_add_diagnostics(Run *run, const Diagnostics *diagnostics);

@@ -72,6 +72,14 @@ bool sources_find(const Invocation *invocation, Strings *paths) {
     return search.complete;
 }
 
+Strings sources_below(const Invocation *invocation, const Strings *folders) {
+    Strings paths = {0};
+    Search search = {.invocation = invocation, .arena = invocation->arena, .paths = &paths};
+    EACH (const char, folder, *folders)
+        search_folder(&search, folder);
+    return paths;
+}
+
 bool sources_exist(const Invocation *invocation, const char *operand) {
     Strings paths = {0};
     Search search = {.invocation = invocation, .arena = invocation->arena, .paths = &paths};

@@ -35,6 +35,8 @@ static void hold_versions(Pipeline *pipeline, const Cluster *cluster) {
         return;
     Version version = cluster->version.version;
     result->kubernetes = version_minor_text(pipeline->arena, version);
+    if (text_equal(map_get(&result->memory.choices.before, UNFINISHED_UPGRADE), result->kubernetes))
+        map_put(pipeline->arena, &result->memory.choices.now, UNFINISHED_UPGRADE, result->kubernetes);
     if (lock && !pipeline->request->update &&
         (!lock->kubernetes || text_equal(lock->kubernetes, result->kubernetes)))
         result->pins.held = lock->pins;

@@ -176,6 +176,8 @@ void diff_add_effect(Arena *arena, Difference *difference, const Effect *effect)
     list_add(arena, &difference->effects, copy);
     if (difference->effects.count == 1)
         difference->verdict = copy->verdict;
+    if (copy->verdict.impact == IMPACT_REFUSED && text_ends_with(copy->path, "version") && !difference->help)
+        difference->help = "put the versions back; `kc upgrade` then plans the steps that the cloud accepts";
     difference->verdict.irreversible |=
         copy->verdict.irreversible && difference->verdict.impact != IMPACT_REFUSED;
 }

@@ -150,7 +150,12 @@ static const Value *evaluate_interpolation(Evaluator *ev, const Expr *expr) {
         const Value *piece = eval_text_piece(ev, eval_expr(ev, operand), operand->span);
         list_add(ev->arena, &pieces, piece);
     }
-    return eval_concatenate(ev, pieces, expr->span);
+    const Value *joined = eval_concatenate(ev, pieces, expr->span);
+    if (pieces.count > 1 || !value_is_text(joined))
+        return joined;
+    Value *quoted = eval_copy_value(ev, joined);
+    quoted->original = value_original(pieces.items[0]);
+    return quoted;
 }
 
 static const Value *evaluate_list(Evaluator *ev, const Expr *expr) {

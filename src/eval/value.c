@@ -191,6 +191,10 @@ bool value_spells_secret_object(const Value *value) {
     return false;
 }
 
+const Value *value_original(const Value *value) {
+    return value_is_text(value) && value->original ? value->original : value;
+}
+
 const Value *value_at_path(Arena *arena, const Value *value, const char *path) {
     Strings keys = *path ? text_split(arena, path, ".") : (Strings){0};
     EACH (const char, key, keys)

@@ -55,7 +55,10 @@ struct Value {
             union {
                 bool boolean;
                 int64_t integer;
-                const char *text; // string, bare
+                struct {
+                    const char *text;      // string, bare
+                    const Value *original; // of "${x}": x, if that is text; else NULL
+                };
                 struct {
                     int64_t first, last;
                 } range;
@@ -104,6 +107,9 @@ bool value_is_deferred_list(const Value *value); // a list whose items are not a
 
 // The spelling of a string or a bare literal, else NULL.
 const char *value_spelling(const Value *value);
+
+// The value itself, or for "${x}" that of x.
+const Value *value_original(const Value *value);
 
 // What lies at "a.b.c" in an untyped value, or NULL. "" is the value itself.
 const Value *value_at_path(Arena *arena, const Value *value, const char *path);

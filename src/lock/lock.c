@@ -12,7 +12,7 @@
 #define HEX_DIGITS "0123456789abcdef"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 
-enum { LOCK_FORMAT = 2, HASH_DIGITS = 16, ESCAPE_DIGITS = 4 };
+enum { HASH_DIGITS = 16, ESCAPE_DIGITS = 4 };
 
 typedef struct {
     Arena *arena;

@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+enum { LOCK_FORMAT = 2 };
+
 typedef struct {
     const char *path; // below the cluster's folder
     uint64_t hash;    // hash_of of what was written

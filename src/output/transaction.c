@@ -18,6 +18,7 @@ typedef struct {
     const char *path;
     const char *staging; // the folder that holds its new text; NULL deletes the file
     size_t number;       // its name there
+    const char *beside;  // for one of the user's files, in place of those two: the file with its new text
 } Step;
 
 struct Transaction {
@@ -157,21 +158,19 @@ static const char *staging_for(Transaction *transaction, const char *output_fold
 }
 
 static const char *staged_path(Arena *arena, const Step *step) {
-    return text_format(arena, "%s/%zu", step->staging, step->number);
+    return step->beside ? step->beside : text_format(arena, "%s/%zu", step->staging, step->number);
 }
 
 static bool write_new_file(const char *path, const char *text, size_t length) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
     if (descriptor < 0)
         return false;
-    ssize_t wrote = 0;
-    for (; length > 0 && (wrote = write(descriptor, text, length)) > 0; length -= (size_t)wrote)
-        text += wrote;
+    bool written = disk_write_all(descriptor, text, length);
     int reason = errno;
     if (close(descriptor) != 0)
         return false;
     errno = reason;
-    return length == 0;
+    return written;
 }
 
 static void stage(Transaction *transaction, const Plan *plan, const char *path, const char *text,
@@ -186,6 +185,17 @@ static void stage(Transaction *transaction, const Plan *plan, const char *path, 
     if (text && (step->staging = staging_for(transaction, plan->output_folder)) &&
         !write_new_file(staged_path(transaction->arena, step), text, length))
         fail(transaction, "write", path);
+}
+
+void transaction_stage_source(Transaction *transaction, const FileContent *content) {
+    if (transaction->failure)
+        return;
+    Arena *arena = transaction->arena;
+    const char *beside = disk_write_beside(arena, content->identity, content->bytes, content->length);
+    if (beside)
+        list_add(arena, &transaction->steps, COPY(arena, Step, {content->identity, .beside = beside}));
+    else
+        fail(transaction, "write", content->identity);
 }
 
 void transaction_stage(Transaction *transaction, const Plan *plan) {
@@ -225,10 +235,10 @@ static bool delete_file(Arena *scratch, const char *path) {
 
 static void take_steps(Transaction *transaction, Arena *scratch) {
     EACH (const Step, step, transaction->steps) {
-        if (step->staging ? rename(staged_path(scratch, step), step->path) == 0
-                          : delete_file(scratch, step->path))
+        bool writes = step->staging || step->beside;
+        if (writes ? rename(staged_path(scratch, step), step->path) == 0 : delete_file(scratch, step->path))
             continue;
-        fail(transaction, step->staging ? "write" : "delete", step->path);
+        fail(transaction, writes ? "write" : "delete", step->path);
         if (step_index > 0)
             transaction->failure =
                 text_format(transaction->arena, "%s; the output is partly updated until the next compile",
@@ -253,6 +263,9 @@ void transaction_commit(Transaction *transaction) {
 }
 
 const char *transaction_end(Transaction *transaction) {
+    EACH (const Step, step, transaction->steps)
+        if (step->beside)
+            (void)unlink(step->beside);
     EACH_ENTRY (staging, transaction->staging)
         if (rmdir(staging->value) != 0)
             remove_staging(transaction->arena, staging->value);

@@ -11,7 +11,8 @@ typedef struct Transaction Transaction;
 // `chosen` is as in OutputFolder.
 Transaction *transaction_begin(Arena *arena, const Strings *output_folders, bool chosen);
 
-// After a failure, these two do nothing.
+// After a failure, these three do nothing. What is staged first changes first.
+void transaction_stage_source(Transaction *transaction, const FileContent *content);
 void transaction_stage(Transaction *transaction, const Plan *plan);
 void transaction_commit(Transaction *transaction);
 

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from harness import ROOT, cluster, run
+from harness import ROOT, cluster, run, write_files
 
 MACHINES = "name\tarch\tvcpus\tmemory_mib\tgpus\taccelerator\tinterfaces\taddresses\thypervisor\r\n"
 
@@ -57,3 +57,56 @@ def test_the_refresh_script_writes_a_folder_that_kc_reads(project):
     assert {line for line in after ^ before if line[0] != "#"} == {"1.90.0\t1.90.10\t1.30\t1.40"}
     project.write("cluster.kc", cluster(body="addon karpenter {}"))
     assert "1.90.10" in project.kc("compile", "--stdout", "--catalog", "newer", "cluster.kc").stdout
+
+
+def test_the_refresh_script_reads_removed_apis_applications_and_builds(project):
+    lifecycle = "func (in *Gadget) APILifecycleRemoved() (major, minor int) {\n\treturn 1, 36\n}\n"
+    pluto = [
+        {"version": "toys.k8s.io/v1beta1", "kind": kind, "removed-in": "v1.40.0", "component": "k8s"}
+        for kind in ("Gadget", "Widget")
+    ]
+    build = {
+        "addonVersion": "v9.0.0-eksbuild.1",
+        "compatibilities": [{"clusterVersion": each, "defaultVersion": False} for each in ("1.36", "1.35")],
+    }
+    product = '---\nreleases:\n  - releaseCycle: "1.90"\n    supportedK8sVersions: 1.35 - 1.36\n---\n'
+    files = {
+        "toys/v1beta1/zz_generated.prerelease-lifecycle.go": lifecycle,
+        "toys/v1beta1/register.go": 'const GroupName = "toys.k8s.io"\n',
+        "toys/v1/types.go": "type Gadget struct {}\n",
+        "versions.yaml": json.dumps({"deprecated-versions": pluto}),
+        "data/coredns/addon.json": json.dumps({"addonVersions": [build]}),
+        "articles/aks/istio-support-policy.md": "| asm-1-90 | a | b | c | 1.34, 1.35, 1.36 | 1.20 |\n",
+        **{f"products/{name}.md": product for name in ("istio", "keda", "kyverno")},
+    }
+    write_files(project.path, files)
+    for command in (["init"], ["add", "."], ["commit", "-m", "upstream"], ["tag", "v0.36.0"]):
+        project.git(*command)
+    options = [
+        word
+        for name in ("apis", "pluto", "applications", "mesh", "builds")
+        for word in (f"--{name}", project.path)
+    ]
+    done = run([sys.executable, "-B", ROOT / "scripts/refresh_catalog.py", *options, "-o", project / "newer"])
+    assert done.returncode == 0, done.stderr
+
+    def added(name):
+        rows = set(project.read(f"newer/{name}").splitlines()) - set(
+            (ROOT / "data" / name).read_text().splitlines()
+        )
+        return {row.replace("\t", " ") for row in rows if row[0] != "#"}
+
+    assert added("kubernetes/removed-apis.tsv") == {
+        "toys.k8s.io/v1beta1_Gadget 1.36 toys.k8s.io/v1 no",
+        "toys.k8s.io/v1beta1_Widget 1.40 - no",
+    }
+    assert added("aws/offers.tsv") == {"coredns_v9.0.0-eksbuild.1 1.35 1.36"}
+    assert added("kubernetes/applications.tsv") == {
+        "asm_1.90 1.90 1.34 1.36",
+        *(f"{name} 1.90 1.35 1.36" for name in ("istiod_1.90", "keda_1.90", "kyverno_3.80")),
+    }
+    gadget = 'manifest g { object = { apiVersion = "toys.k8s.io/v1beta1", kind = "Gadget", metadata = { name = "a" } } }'
+    project.write("cluster.kc", cluster(body=gadget, version="1.36"))
+    assert [each["rule"] for each in project.diagnostics("--catalog", "newer", "cluster.kc")] == [
+        "manifest-api-removed"
+    ]

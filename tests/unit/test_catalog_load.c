@@ -73,7 +73,8 @@ static void the_tables_in_data_load_unchanged(void **state) {
     assert_true(catalog_is_in(fixture->arena, "data"));
     const Catalog *loaded = catalog_load(fixture->arena, &fixture->diagnostics, "data");
     assert_string_equal(places(fixture), "");
-    assert_int_equal(loaded->loaded.entries.count, 16); // four of each cloud, and four more of AWS
+    assert_int_equal(loaded->loaded.entries.count,
+                     19); // four of each cloud, five more of AWS, and two of Kubernetes
     EACH_ENTRY (entry, loaded->loaded)
         assert_string_equal(((const Table *)entry->value)->text, table_named(entry->key).text);
 }

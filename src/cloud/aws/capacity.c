@@ -129,7 +129,8 @@ static void charge_zone(SubnetPlan *plan, const Zone *zone, int64_t zone_count, 
                              (AddressDemand){text_format(arena, "pool \"%s\"", load->pool->head.label),
                                              load->pool, least * per_node.idle, most * per_node.full,
                                              addresses_product_text(arena, least, "", per_node.idle),
-                                             addresses_product_text(arena, most, note, per_node.full)});
+                                             addresses_product_text(arena, most, note, per_node.full),
+                                             load->surge > 0});
     }
 }
 

@@ -35,10 +35,20 @@ enum { BUILDS_NAME, BUILDS_OLDEST, BUILDS_NEWEST };
 static const Column build_columns[] = {
     {"name", CELL_NAME}, {"oldest", CELL_RELEASE}, {"newest", CELL_RELEASE}, {0}};
 
+#define PATTERN_BUILD "v" PATTERN_RELEASE "-eksbuild\\.[0-9]{1,4}"
+
+enum { OFFERS_NAME, OFFERS_OLDEST, OFFERS_NEWEST };
+static const Column offer_columns[] = {
+    {"name", PATTERN_LABEL "_" PATTERN_BUILD, "an add-on and its build, such as coredns_v1.13.2-eksbuild.11"},
+    {"oldest_kubernetes", CELL_MINOR},
+    {"newest_kubernetes", CELL_MINOR},
+    {0},
+};
+
 enum { DEFAULTS_NAME, DEFAULTS_BUILD };
 static const Column default_build_columns[] = {
     {"name", CELL_NAME},
-    {"build", "v" PATTERN_RELEASE "-eksbuild\\.[0-9]{1,4}", "a build, such as v1.35.3-eksbuild.18"},
+    {"build", PATTERN_BUILD, "a build, such as v1.35.3-eksbuild.18"},
     {0},
 };
 
@@ -111,8 +121,8 @@ static Version minor_of(Version version) {
 }
 
 static bool row_supports(const Strings *row, Version kubernetes) {
-    return version_compare(cell_version(row->items[KARPENTER_OLDEST]), minor_of(kubernetes)) <= 0 &&
-           version_compare(cell_version(row->items[KARPENTER_NEWEST]), minor_of(kubernetes)) >= 0;
+    return version_within(kubernetes, cell_version(row->items[KARPENTER_OLDEST]),
+                          cell_version(row->items[KARPENTER_NEWEST]));
 }
 
 static bool is_newer(const char *left, const char *right) {
@@ -157,12 +167,18 @@ bool aws_karpenter_range(Arena *arena, const Catalog *catalog, Version karpenter
     return best_patch >= 0;
 }
 
-const char *aws_autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes) {
-    const char *minor = version_minor_text(arena, kubernetes);
+const char *aws_autoscaler_release(Arena *arena, const Catalog *catalog, Version kubernetes) {
     Strings row;
-    if (catalog_row(arena, catalog_table(arena, catalog, &aws_cloud, "autoscaler"), minor, &row))
-        return text_format(arena, "v%s", row.items[AUTOSCALER_RELEASE]);
-    return text_format(arena, "v%s.0", minor);
+    return catalog_row(arena, catalog_table(arena, catalog, &aws_cloud, "autoscaler"),
+                       version_minor_text(arena, kubernetes), &row)
+               ? row.items[AUTOSCALER_RELEASE]
+               : NULL;
+}
+
+const char *aws_autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes) {
+    const char *release = aws_autoscaler_release(arena, catalog, kubernetes);
+    return release ? text_format(arena, "v%s", release)
+                   : text_format(arena, "v%s.0", version_minor_text(arena, kubernetes));
 }
 
 static bool read_build(const char *text, Version *release, int64_t *number) {
@@ -209,6 +225,41 @@ const char *aws_default_build(Arena *arena, const Catalog *catalog, const char *
                : NULL;
 }
 
+Strings aws_builds_on(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes) {
+    const char *start = text_format(arena, "%s_", addon);
+    Table rows = table_starting_with(catalog_table(arena, catalog, &aws_cloud, "offers"), start);
+    Strings builds = {0};
+    for (Strings row; table_next(arena, &rows, &row);)
+        if (version_within(kubernetes, cell_version(row.items[OFFERS_OLDEST]),
+                           cell_version(row.items[OFFERS_NEWEST])))
+            list_add(arena, &builds, row.items[OFFERS_NAME] + strlen(start));
+    const char *usual = aws_default_build(arena, catalog, addon, kubernetes);
+    if (usual)
+        strings_add_once(arena, &builds, usual);
+    return builds;
+}
+
+// The builds of one release differ in their minors, so a listed build is judged by its own row.
+bool aws_build_is_too_old(Arena *arena, const Catalog *catalog, const char *addon, const char *build,
+                          Version kubernetes) {
+    Version release = {0}, oldest, newest;
+    version_read(build, &release);
+    bool has_range = aws_addon_builds(arena, catalog, addon, kubernetes, &oldest, &newest);
+    if (has_range && version_compare(release, oldest) < 0)
+        return true;
+    Strings offered = aws_builds_on(arena, catalog, addon, kubernetes);
+    if (offered.count < 2 || strings_contain(&offered, build))
+        return false; // with the default alone, the other builds of this minor are not known
+    Strings row;
+    if (catalog_row(arena, catalog_table(arena, catalog, &aws_cloud, "offers"),
+                    text_format(arena, "%s_%s", addon, build), &row))
+        return version_compare(cell_version(row.items[OFFERS_NEWEST]), minor_of(kubernetes)) < 0;
+    EACH (const char, other, offered)
+        if (aws_compare_builds(other, build) < 0)
+            return false;
+    return true;
+}
+
 Strings aws_names_with_builds(Arena *arena, const Catalog *catalog, const Cloud *cloud) {
     Strings keys = catalog_keys(arena, catalog_table(arena, catalog, cloud, "default-builds"));
     Strings names = {0};
@@ -252,6 +303,7 @@ const CloudCatalog aws_catalog = {
     .own_tables = (const TableSchema[]){{"karpenter", karpenter_columns},
                                         {"autoscaler", autoscaler_columns},
                                         {"builds", build_columns},
+                                        {"offers", offer_columns},
                                         {"default-builds", default_build_columns},
                                         {0}},
     .read_machine_name = read_machine_name,

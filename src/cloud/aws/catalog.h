@@ -26,6 +26,9 @@ bool aws_karpenter_range(Arena *arena, const Catalog *catalog, Version karpenter
 // The oldest listed Karpenter that supports this Kubernetes ("1.9.0"), or NULL.
 const char *aws_first_karpenter_for(Arena *arena, const Catalog *catalog, Version kubernetes);
 
+// The newest cluster-autoscaler for this Kubernetes minor ("1.35.2"), or NULL.
+const char *aws_autoscaler_release(Arena *arena, const Catalog *catalog, Version kubernetes);
+
 // The cluster-autoscaler image tag for this Kubernetes minor ("v1.35.2"); ".0" where none is listed.
 const char *aws_autoscaler_tag_for(Arena *arena, const Catalog *catalog, Version kubernetes);
 
@@ -36,6 +39,13 @@ bool aws_addon_builds(Arena *arena, const Catalog *catalog, const char *addon, V
 
 // The build that EKS installs by default on this Kubernetes ("v1.35.3-eksbuild.18"), or NULL.
 const char *aws_default_build(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes);
+
+// Every build that EKS is known to offer on this Kubernetes, in no order.
+Strings aws_builds_on(Arena *arena, const Catalog *catalog, const char *addon, Version kubernetes);
+
+// False also where the catalogue does not know.
+bool aws_build_is_too_old(Arena *arena, const Catalog *catalog, const char *addon, const char *build,
+                          Version kubernetes);
 
 // Unlisted add-ons are among them.
 Strings aws_names_with_builds(Arena *arena, const Catalog *catalog, const Cloud *cloud);

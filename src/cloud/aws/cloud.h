@@ -15,6 +15,7 @@ extern const struct CloudMigration aws_migration;
 extern const struct CloudLowering aws_lowering;
 extern const struct CloudDiff aws_diff;
 extern const struct CloudState aws_state;
+extern const struct CloudUpgrade aws_upgrade;
 
 void aws_derive(Derivation *derivation);
 

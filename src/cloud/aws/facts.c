@@ -114,5 +114,6 @@ const Cloud aws_cloud = {
     .checks = &checks,
     .lowering = &aws_lowering,
     .state = &aws_state,
+    .upgrade = &aws_upgrade,
     .diff = &aws_diff,
 };

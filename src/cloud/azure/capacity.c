@@ -92,7 +92,8 @@ static void charge(Arena *arena, AddressBudget *budget, const Load *load, int64_
                                          .most = most * each,
                                          .least_sum = addresses_product_text(arena, certain, counted, each),
                                          .most_sum = addresses_product_text(
-                                             arena, most, load->surge > 0 ? " with surge" : "", each)});
+                                             arena, most, load->surge > 0 ? " with surge" : "", each),
+                                         .surges = load->surge > 0});
 }
 
 // A node takes its ports in each family, so the one with fewer addresses counts.

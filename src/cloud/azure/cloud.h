@@ -14,6 +14,7 @@ extern const struct CloudCapacity azure_capacity;
 extern const struct CloudMigration azure_migration;
 extern const struct CloudLowering azure_lowering;
 extern const struct CloudState azure_state;
+extern const struct CloudUpgrade azure_upgrade;
 
 void azure_derive(Derivation *derivation);
 

@@ -168,5 +168,6 @@ const Cloud azure_cloud = {
     .checks = &checks,
     .lowering = &azure_lowering,
     .state = &azure_state,
+    .upgrade = &azure_upgrade,
     .diff = &diff,
 };

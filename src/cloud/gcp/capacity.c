@@ -83,11 +83,11 @@ static const char *sum_text(Arena *arena, int64_t nodes, int64_t surge, int64_t 
 
 static void charge(Arena *arena, AddressBudget *budget, const Load *load, int64_t each) {
     if (budget)
-        addresses_add_demand(arena, budget,
-                             (AddressDemand){load->user, load->pool, load->starting * each,
-                                             (load->largest + load->surge) * each,
-                                             sum_text(arena, load->starting, 0, each),
-                                             sum_text(arena, load->largest, load->surge, each)});
+        addresses_add_demand(
+            arena, budget,
+            (AddressDemand){load->user, load->pool, load->starting * each,
+                            (load->largest + load->surge) * each, sum_text(arena, load->starting, 0, each),
+                            sum_text(arena, load->largest, load->surge, each), load->surge > 0});
 }
 
 static Load pool_load(Arena *arena, const Pool *pool) {

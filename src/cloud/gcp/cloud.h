@@ -14,6 +14,7 @@ extern const struct CloudCapacity gcp_capacity;
 extern const struct CloudMigration gcp_migration;
 extern const struct CloudLowering gcp_lowering;
 extern const struct CloudState gcp_state;
+extern const struct CloudUpgrade gcp_upgrade;
 
 void gcp_derive(Derivation *derivation);
 

@@ -91,5 +91,6 @@ const Cloud gcp_cloud = {
     .checks = &checks,
     .lowering = &gcp_lowering,
     .state = &gcp_state,
+    .upgrade = &gcp_upgrade,
     .diff = &diff,
 };

@@ -180,7 +180,7 @@ static void addon_upgrade_order(Check *check) {
                             "the control plane has gone to 1.%d",
                             name, former, last, minor),
             "take two steps. First put the cluster's `version` back to %s, %s, compile and apply. Then "
-            "raise the cluster's `version`",
+            "raise the cluster's `version`. From the earlier source, `kc upgrade --write` makes these edits",
             cluster->raised_from, step);
     }
 }

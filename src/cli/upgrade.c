@@ -1,0 +1,146 @@
+// kc upgrade: prints the steps to a newer Kubernetes, and with --write takes the first.
+#include "cli/run.h"
+#include "cli/sources.h"
+#include "cli/upgrade_report.h"
+
+static const Flag FLAGS[] = {
+    {"to", "VERSION", .help = "the Kubernetes version to reach (default: each cluster's next minor version)"},
+    {"write", .help = "take the first step: edit the sources, and compile them"},
+    {"format", "FORMAT", .choices = "text json markdown", .help = "how to print the plan"},
+    {0},
+};
+
+static bool is_kubernetes_version(const char *text) {
+    Version version;
+    const char *rest = version_read(text, &version);
+    return rest &&
+           (!*rest || (version.patch >= 0 && *rest == '-' && rest[1] && text_is_alphanumeric_or(rest, "-.")));
+}
+
+static void add_source(Run *run, UpgradeRequest *request, Map *seen, const char *path, bool asked) {
+    Arena *arena = run->arena;
+    const char *folder = disk_identity(arena, path_below(arena, path_parent(arena, path), "."));
+    if (!map_put_new(arena, seen, text_format(arena, "%s/%s", folder ? folder : "", text_last_step(path)),
+                     path))
+        return;
+    UpgradeSource *source = COPY(arena, UpgradeSource, {path, run_request_for(run, path), asked});
+    if (!asked)
+        source->request.fixed = (FixedInputs){0};
+    list_add(arena, &request->sources, source);
+}
+
+// Any source in the project may import a file that a step edits.
+static UpgradeRequest gather_sources(Run *run) {
+    Arena *arena = run->arena;
+    UpgradeRequest request = {.clusters = cli_values(run->invocation, "cluster")};
+    Strings roots = {0};
+    Map seen = {0};
+    EACH (const char, path, run->sources) {
+        add_source(run, &request, &seen, path, true);
+        const char *root = cli_value(run->invocation, "root");
+        strings_add_once(arena, &roots,
+                         path_between(arena, ".", root ? root : files_project_root(arena, path)));
+    }
+    Strings others = sources_below(run->invocation, &roots);
+    EACH (const char, path, others)
+        add_source(run, &request, &seen, path, false);
+    return request;
+}
+
+// Standard output is the plan's, so the compile reports in text.
+static Status write_step(const Invocation *invocation, const Upgrade *upgrade) {
+    Arena *arena = invocation->arena;
+    Invocation *compile = COPY(arena, Invocation, {arena, invocation->command, invocation->operands});
+    EACH_ENTRY (flag, invocation->values)
+        if (!text_equal(flag->key, "format"))
+            map_put(arena, &compile->values, flag->key, flag->value);
+    Run run;
+    if (!run_start(&run, compile))
+        return STATUS_TROUBLE;
+    run.writes_output = true;
+    run.overlay = &upgrade->next_edits;
+    EACH (const ClusterUpgrade, plan, upgrade->clusters)
+        if (plan->next_lock)
+            map_put(arena, map_get_or_new(arena, &run.amended_locks, plan->source, Map), plan->name,
+                    plan->next_lock);
+    return run_write(&run);
+}
+
+typedef struct {
+    size_t blockers, steps, by_hand; // the last two count the steps that are next
+} Tally;
+
+static Tally count(const Upgrade *upgrade) {
+    Tally tally = {0};
+    EACH (const ClusterUpgrade, plan, upgrade->clusters) {
+        tally.blockers += plan->blockers.count;
+        EACH (const UpgradeStep, step, plan->steps) {
+            tally.steps += step->is_next;
+            tally.by_hand += step->is_next && upgrade_is_by_hand(step);
+        }
+    }
+    return tally;
+}
+
+static Status conclude(const Invocation *invocation, const Upgrade *upgrade) {
+    Tally tally = count(upgrade);
+    bool wanted = cli_has(invocation, "write");
+    bool is_stopped = tally.blockers > 0 || (wanted && tally.by_hand > 0);
+    bool writes = wanted && !is_stopped && tally.steps > 0;
+    Status status = writes ? write_step(invocation, upgrade) : STATUS_FINE;
+    if (status != STATUS_FINE)
+        return status;
+    upgrade_report_print(invocation, upgrade, writes);
+    if (upgrade->clusters.count > 0)
+        cli_say(invocation, "%s", "");
+    if (tally.blockers > 0)
+        cli_say(invocation, "%s%s. Mend each one, apply what that changes, and run `kc upgrade` again.",
+                text_counted(invocation->arena, tally.blockers, "blocker"),
+                wanted ? ", so nothing was written" : "");
+    else if (tally.by_hand > 0)
+        cli_say(invocation, "The next step has an edit that you must make by hand%s.",
+                wanted ? ", so nothing was written" : "");
+    else if (writes)
+        cli_say(invocation, "Review, commit and apply this step before you take the next one.");
+    else if (tally.steps > 0)
+        cli_say(invocation, "Each step is one pull request and one apply. Add `--write` to take the first.");
+    else
+        cli_say(invocation, "There is nothing to upgrade.");
+    return is_stopped ? STATUS_PROBLEM : STATUS_FINE;
+}
+
+static Status upgrade(const Invocation *invocation) {
+    const char *to = cli_value(invocation, "to");
+    if (to && !is_kubernetes_version(to))
+        return cli_complain(invocation,
+                            text_format(invocation->arena, "--to takes a Kubernetes version, not \"%s\"", to),
+                            "write a minor version such as 1.36, or on AKS and GKE an exact one");
+    Run run;
+    if (!run_start(&run, invocation))
+        return STATUS_TROUBLE;
+    run.writes_output = cli_has(invocation, "write");
+    run_sources(&run, NULL, NULL);
+    if (run_status(&run) != STATUS_FINE) {
+        report_diagnostics(invocation, &run.diagnostics, report_format(invocation));
+        if (!run.troubled)
+            cli_say(invocation, "%s: an upgrade starts from sources that compile.",
+                    report_tally(invocation, &run.diagnostics));
+        return run_status(&run);
+    }
+    UpgradeRequest request = gather_sources(&run);
+    request.to = to ? to + (*to == 'v') : NULL;
+    return run.troubled ? STATUS_TROUBLE : conclude(invocation, upgrade_plan(invocation->arena, &request));
+}
+
+const Command upgrade_command = {
+    .name = "upgrade",
+    .operands = "FILE...",
+    .summary = "plan the steps to a newer Kubernetes, and take the first",
+    .details =
+        "Prints the steps that take each cluster to its next minor version, or to --to, in an order that is "
+        "safe after each of them. A step is one pull request and one apply. It exits 1 if something blocks "
+        "the upgrade. With --write it makes the edits of the first step and compiles, or else writes "
+        "nothing.",
+    .flags = {FLAGS, SOURCE_FLAGS},
+    .run = upgrade,
+};

@@ -1,0 +1,53 @@
+// What an upgrade of GKE needs beyond the shared steps: a word on what its channel does.
+// Source: GKE, "About release channels" and "GKE versioning and support".
+#include "cloud/gcp/cloud.h"
+#include "upgrade/proposal.h"
+
+static void tell_automatic(const Proposal *proposal) {
+    const Setting *channel = &proposal->cluster->channel;
+    ClusterUpgrade *plan = proposal->plan;
+    const char *when = setting_is(channel, "extended") ? "near the end of extended support"
+                       : setting_is(channel, "none")   ? "some months after each release"
+                                                       : "when the channel moves on to it";
+    findings_add(plan, &plan->automatic,
+                 "In the channel \"%s\", GKE upgrades the control plane to the next minor version %s, so "
+                 "`version` is only a floor. The pools follow, unless they have a `version` or switch off "
+                 "`auto_upgrade`.",
+                 channel->text, when);
+    findings_add(plan, &plan->automatic,
+                 "When support for a version ends, GKE upgrades every pool that is still on it.");
+}
+
+static void raise_control_plane(Proposal *proposal) {
+    const Cluster *cluster = proposal->cluster;
+    proposal->step->why =
+        "A control plane moves one minor version at a time. The apply upgrades it now, unless "
+        "the channel has already done so.";
+    PROPOSAL_NOTE(
+        proposal,
+        "Check with `gcloud container get-server-config --location %s` that the channel offers this version.",
+        cluster->region.text);
+    bool some_follow = cluster_has_unlisted_nodes(cluster);
+    EACH (const Pool, pool, cluster->pools) {
+        some_follow |= !pool->version.written && pool->auto_upgrade.flag;
+        if (!pool->version.written && !pool->auto_upgrade.flag)
+            PROPOSAL_NOTE(
+                proposal,
+                "Pool \"%s\" has neither a `version` nor automatic upgrades, so its nodes stay behind. "
+                "Write the version that they run as its `version`, and kc will move it.",
+                pool->head.label);
+    }
+    if (some_follow)
+        PROPOSAL_NOTE(proposal,
+                      "GKE upgrades the nodes some time after the apply. Before the control plane moves "
+                      "again, check with `kubectl get nodes` that it has.");
+}
+
+const CloudUpgrade gcp_upgrade = {
+    .exact_versions = "gcloud container get-server-config --location",
+    .versioned_types = "google_container_cluster google_container_node_pool",
+    .version_arguments = "min_master_version node_version version",
+    .own_report = "GKE's deprecation insights tell which removed APIs have been called.",
+    .tell_automatic = tell_automatic,
+    .raise_control_plane = raise_control_plane,
+};
