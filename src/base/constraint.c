@@ -40,15 +40,23 @@ static VersionSet without(Arena *arena, const VersionSet *set, int64_t release) 
     return rest;
 }
 
-bool constraint_admits_between(const VersionSet *constraint, Version least, int end_major) {
-    ReleaseRange wanted = {place_of(least.major, least.minor, MAX(least.patch, 0)),
-                           place_of(end_major, 0, 0)};
+static bool admits_any(const VersionSet *constraint, ReleaseRange wanted) {
     EACH (const ReleaseRange, range, constraint->ranges) {
         ReleaseRange both = overlap(*range, wanted);
         if (both.first < both.end)
             return true;
     }
     return false;
+}
+
+bool constraint_admits_between(const VersionSet *constraint, Version least, int end_major) {
+    return admits_any(constraint, (ReleaseRange){place_of(least.major, least.minor, MAX(least.patch, 0)),
+                                                 place_of(end_major, 0, 0)});
+}
+
+bool constraint_admits_minor(const VersionSet *constraint, Version minor) {
+    return admits_any(constraint, (ReleaseRange){place_of(minor.major, minor.minor, 0),
+                                                 place_of(minor.major, minor.minor + 1, 0)});
 }
 
 bool constraint_is_open(const VersionSet *constraint) {

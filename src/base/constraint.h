@@ -20,7 +20,8 @@ VersionSet constraint_of_npm(Arena *arena, const char *text);       // "^7.48.0 
 
 // Whether it admits a release that is at least `least`, and of a major version below `end_major`.
 bool constraint_admits_between(const VersionSet *constraint, Version least, int end_major);
-bool constraint_is_open(const VersionSet *constraint); // it has no upper bound
+bool constraint_admits_minor(const VersionSet *constraint, Version minor); // any release of it
+bool constraint_is_open(const VersionSet *constraint);                     // it has no upper bound
 bool constraint_equal(const VersionSet *left, const VersionSet *right);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
     const Invocation *invocation;
     Arena *arena;
     Strings *paths;
+    Strings *output_folders; // or NULL
     Map seen;
     size_t found;
     bool complete;
@@ -42,8 +43,11 @@ static void search_folder(Search *search, const char *folder) {
             continue;
         const char *path = path_below(arena, folder, name);
         bool source = text_ends_with(name, ".kc");
-        if (!source && disk_kind(path_below(arena, path, LOCK_NAME)) == ENTRY_FILE)
+        if (!source && disk_kind(path_below(arena, path, LOCK_NAME)) == ENTRY_FILE) {
+            if (search->output_folders)
+                strings_add_once(arena, search->output_folders, folder);
             continue;
+        }
         if (disk_kind(path) == ENTRY_FOLDER)
             search_folder(search, path);
         else if (source)
@@ -72,9 +76,9 @@ bool sources_find(const Invocation *invocation, Strings *paths) {
     return search.complete;
 }
 
-Strings sources_below(const Invocation *invocation, const Strings *folders) {
+Strings sources_below(const Invocation *invocation, const Strings *folders, Strings *output_folders) {
     Strings paths = {0};
-    Search search = {.invocation = invocation, .arena = invocation->arena, .paths = &paths};
+    Search search = {invocation, invocation->arena, &paths, output_folders};
     EACH (const char, folder, *folders)
         search_folder(&search, folder);
     return paths;

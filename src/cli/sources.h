@@ -10,8 +10,9 @@
 // complaining of one that cannot be read; `paths` then has the rest.
 bool sources_find(const Invocation *invocation, Strings *paths);
 
-// Those that can be found; it complains of a folder that cannot be listed.
-Strings sources_below(const Invocation *invocation, const Strings *folders);
+// Those that can be found, and the folders that hold clusters' output. It complains of a folder that cannot
+// be listed.
+Strings sources_below(const Invocation *invocation, const Strings *folders, Strings *output_folders);
 
 // Whether the operand is a file, or a folder with a source below it.
 bool sources_exist(const Invocation *invocation, const char *operand);

@@ -1,7 +1,7 @@
 // kc upgrade: prints the steps to a newer Kubernetes, and with --write takes the first.
 #include "cli/run.h"
-#include "cli/sources.h"
 #include "cli/upgrade_report.h"
+#include "cli/upgrade_sources.h"
 
 static const Flag FLAGS[] = {
     {"to", "VERSION", .help = "the Kubernetes version to reach (default: each cluster's next minor version)"},
@@ -15,36 +15,6 @@ static bool is_kubernetes_version(const char *text) {
     const char *rest = version_read(text, &version);
     return rest &&
            (!*rest || (version.patch >= 0 && *rest == '-' && rest[1] && text_is_alphanumeric_or(rest, "-.")));
-}
-
-static void add_source(Run *run, UpgradeRequest *request, Map *seen, const char *path, bool asked) {
-    Arena *arena = run->arena;
-    const char *folder = disk_identity(arena, path_below(arena, path_parent(arena, path), "."));
-    if (!map_put_new(arena, seen, text_format(arena, "%s/%s", folder ? folder : "", text_last_step(path)),
-                     path))
-        return;
-    UpgradeSource *source = COPY(arena, UpgradeSource, {path, run_request_for(run, path), asked});
-    if (!asked)
-        source->request.fixed = (FixedInputs){0};
-    list_add(arena, &request->sources, source);
-}
-
-// Any source in the project may import a file that a step edits.
-static UpgradeRequest gather_sources(Run *run) {
-    Arena *arena = run->arena;
-    UpgradeRequest request = {.clusters = cli_values(run->invocation, "cluster")};
-    Strings roots = {0};
-    Map seen = {0};
-    EACH (const char, path, run->sources) {
-        add_source(run, &request, &seen, path, true);
-        const char *root = cli_value(run->invocation, "root");
-        strings_add_once(arena, &roots,
-                         path_between(arena, ".", root ? root : files_project_root(arena, path)));
-    }
-    Strings others = sources_below(run->invocation, &roots);
-    EACH (const char, path, others)
-        add_source(run, &request, &seen, path, false);
-    return request;
 }
 
 // Standard output is the plan's, so the compile reports in text.
@@ -127,8 +97,8 @@ static Status upgrade(const Invocation *invocation) {
                     report_tally(invocation, &run.diagnostics));
         return run_status(&run);
     }
-    UpgradeRequest request = gather_sources(&run);
-    request.to = to ? to + (*to == 'v') : NULL;
+    UpgradeRequest request = {upgrade_sources_of(&run), cli_values(invocation, "cluster"),
+                              to ? to + (*to == 'v') : NULL};
     return run.troubled ? STATUS_TROUBLE : conclude(invocation, upgrade_plan(invocation->arena, &request));
 }
 

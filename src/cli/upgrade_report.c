@@ -73,7 +73,8 @@ static void add_step(Page *page, const UpgradeStep *step, size_t number) {
     add_item(page, "", step->why);
     EACH (const UpgradeEdit, edit, step->edits) {
         add_quoted(page, edit->file, edit->line,
-                   text_format(arena, "%s: %s -> %s", edit->path, edit->old, edit->new));
+                   text_format(arena, "%s: %s -> %s%s", edit->path, edit->old, edit->new,
+                               edit->follows ? " (follows)" : ""));
         if (edit->by_hand)
             add_detail(page, "By hand: ", edit->by_hand);
     }
@@ -150,11 +151,12 @@ static json_t *number_or_null(uint32_t number) {
 static json_t *step_json(Arena *arena, const UpgradeStep *step, bool written) {
     json_t *edits = json_array();
     EACH (const UpgradeEdit, edit, step->edits)
-        json_array_append_new(edits, json_pack("{so so so so so so}", "path", json_from_text(edit->path),
-                                               "old", json_from_text(edit->old), "new",
-                                               json_from_text(edit->to_look_up ? NULL : edit->new), "file",
-                                               json_from_text(edit->file), "line", number_or_null(edit->line),
-                                               "by_hand", json_from_text(edit->by_hand)));
+        json_array_append_new(edits,
+                              json_pack("{so so so so so sb so}", "path", json_from_text(edit->path), "old",
+                                        json_from_text(edit->old), "new",
+                                        json_from_text(edit->to_look_up ? NULL : edit->new), "file",
+                                        json_from_text(edit->file), "line", number_or_null(edit->line),
+                                        "follows", edit->follows, "by_hand", json_from_text(edit->by_hand)));
     return json_pack("{so so ss sb so so so sb}", "title", json_from_text(step->title), "why",
                      json_from_text(step->why), "impact", impact_name(arena, step->verdict.impact),
                      "irreversible", step->verdict.irreversible, "effects", texts_json(&step->effects),

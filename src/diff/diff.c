@@ -33,7 +33,7 @@ Difference *diff_add_uncompared(Differences *differences, const char *cluster, S
 }
 
 // A target that was never written is not held against the lock.
-static bool gives_locked_files(Arena *arena, const CompiledCluster *compiled) {
+bool diff_gives_locked_files(Arena *arena, const CompiledCluster *compiled) {
     const Lock *lock = compiled->unit->lock;
     Map locked = {0};
     for (size_t i = 0; lock && i < lock->files.count; i++) {
@@ -150,7 +150,7 @@ static void doubt_old_side(Matching *matching, Arena *arena, const CompiledClust
                         "with this kc, %s %s, so kc cannot tell what changes: read the diff of "
                         "the generated files",
                         side, fault));
-    else if (matching->revision && !gives_locked_files(arena, old))
+    else if (matching->revision && !diff_gives_locked_files(arena, old))
         add_whole(matching, present, EDIT_DERIVED,
                   (Verdict){IMPACT_UNKNOWN,
                             text_format(arena,

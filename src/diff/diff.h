@@ -69,6 +69,8 @@ Difference *diff_add(Differences *differences, const char *cluster, const Edit *
 // Notes that the old side of `cluster`, or of a file whose clusters are not known, could not be compared.
 Difference *diff_add_uncompared(Differences *differences, const char *cluster, Span span, const char *why);
 
+bool diff_gives_locked_files(Arena *arena, const CompiledCluster *compiled);
+
 Impact diff_worst_impact(const Differences *differences);
 bool diff_all_compared(const Differences *differences);
 

@@ -54,6 +54,7 @@ typedef struct {
     size_t indent;
     Strings kinds;
     bool asks_cluster;
+    bool is_list; // the objects are its `items`
 } Document;
 
 static void judge_document(const Proposal *proposal, const Document *document) {
@@ -68,14 +69,17 @@ static void judge_document(const Proposal *proposal, const Document *document) {
 
 static void read_line(Arena *arena, Document *document, const Chart *chart, Span span) {
     const char *line = text_copy(arena, span.source->text + span.start, span.end - span.start);
-    document->asks_cluster |= strstr(line, ".Capabilities.") != NULL;
+    document->asks_cluster |= strstr(line, "if ") && strstr(line, ".Capabilities.");
+    if (text_starts_with(line, "items:"))
+        *document = (Document){.asks_cluster = document->asks_cluster, .is_list = true};
     size_t indent = 0;
     const char *version = value_on_line(arena, line, "apiVersion:", &indent);
     const char *kind = value_on_line(arena, line, "kind:", &indent);
-    if (!version && !kind)
+    if ((!version && !kind) || (document->is_list && indent == 0))
         return;
     if (document->versions.count + document->kinds.count == 0 || indent < document->indent)
-        *document = (Document){.indent = indent, .asks_cluster = document->asks_cluster};
+        *document = (Document){
+            .indent = indent, .asks_cluster = document->asks_cluster, .is_list = document->is_list};
     if (indent > document->indent)
         return;
     if (kind)

@@ -1,12 +1,12 @@
 // Holds the charts that the catalogue knows against the minors that their applications support.
+#include "base/constraint.h"
 #include "catalog/kubernetes.h"
 #include "model/chart_folder.h"
 #include "upgrade/blockers.h"
 
 static const ChartRange *range_of(const ChartRanges *ranges, const char *version) {
     Version wanted;
-    // A constraint with one of these marks stays within its minor version.
-    if (!version || !version_read(version + strspn(version, "~= "), &wanted))
+    if (!version || !version_read(version + strspn(version, PATCH_CONSTRAINT), &wanted))
         return NULL;
     EACH (const ChartRange, range, *ranges)
         if (version_within(wanted, range->chart, range->chart))
@@ -26,7 +26,8 @@ static const char *remedy_for(const Proposal *proposal, const ChartRanges *range
     const char *stop = text_format(arena, "go only as far as `--to %s`", reach);
     if (best != own)
         return text_format(arena,
-                           "first upgrade it to version %s, which supports %s to %s, and apply that%s%s",
+                           "first upgrade it to version %s, which supports %s to %s, through each version "
+                           "that its upgrade guide asks for%s%s",
                            version_minor_text(arena, best->chart), version_minor_text(arena, best->oldest),
                            reach, version_compare(best->newest, plan->to) < 0 ? "; then " : "",
                            version_compare(best->newest, plan->to) < 0 ? stop : "");
@@ -65,7 +66,26 @@ static const char *chart_property(Arena *arena, const ArchiveFile *about, const 
         return "";
     line = strchr(line, ':') + 1;
     line += strspn(line, " \t\"'");
-    return text_copy(arena, line, strcspn(line, " \t\r\n\"'"));
+    size_t length = strcspn(line, "#\r\n\"'");
+    while (length > 0 && strchr(" \t", line[length - 1]))
+        length--;
+    return text_copy(arena, line, length);
+}
+
+// Helm refuses to install or upgrade a chart on a Kubernetes that its `kubeVersion` does not admit.
+static void judge_kube_version(const Proposal *proposal, const Chart *chart, const ArchiveFile *about) {
+    Arena *arena = proposal->arena;
+    const char *written = chart_property(arena, about, "kubeVersion");
+    VersionSet admitted =
+        constraint_of_npm(arena, text_replace(arena, text_replace(arena, written, "-0", ""), ",", " "));
+    if (!*written || admitted.unread || constraint_admits_minor(&admitted, proposal->plan->to))
+        return;
+    Diagnostic *error =
+        diagnostic_error(proposal->blockers, "upgrade-application", chart->path.span,
+                         "the `kubeVersion` of this chart is \"%s\", so Helm refuses it on %s", written,
+                         version_minor_text(arena, proposal->plan->to));
+    diagnostic_related(error, chart->head.span, "this installs it");
+    diagnostic_help(error, "once the chart works there, widen `kubeVersion` in its Chart.yaml");
 }
 
 // The chart itself, and each subchart, as a folder or as NAME-VERSION.tgz.
@@ -74,6 +94,8 @@ static void judge_folder(const Proposal *proposal, const Chart *chart) {
     EACH (const ArchiveFile, file, chart->path.folder->files) {
         const char *name = text_last_step(file->name);
         const char *dash = strrchr(name, '-');
+        if (text_equal(file->name, "Chart.yaml"))
+            judge_kube_version(proposal, chart, file);
         if (text_equal(name, "Chart.yaml"))
             blockers_judge_application(proposal, &chart->head, chart_property(arena, file, "name"),
                                        chart_property(arena, file, "version"), chart->path.span);

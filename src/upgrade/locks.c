@@ -62,7 +62,7 @@ static void list_move(const Track *track, UpgradeStep *step, const Map *before, 
     list_add(arena, &step->edits,
              COPY(arena, UpgradeEdit,
                   {text_duplicate(arena, now->key), text_duplicate(arena, old),
-                   text_duplicate(arena, now->value), track->lock->path}));
+                   text_duplicate(arena, now->value), track->lock->path, .follows = true}));
 }
 
 void planner_list_moves(const Track *track, UpgradeStep *step, const CompiledCluster *const sides[2]) {

@@ -28,6 +28,7 @@ typedef struct {
     const char *exact;
     bool finishing;         // as in Proposal
     bool is_finishing_next; // after its next step it is that, and at its target
+    bool is_stale;          // its source has changed since the last compile
     bool stopped;
     Strings kept_pools;
 
@@ -43,7 +44,7 @@ typedef LIST(Track) Tracks;
 
 typedef struct {
     Arena *arena;
-    LIST(const UpgradeSource) sources;
+    UpgradeSources sources; // those that are asked for come first
     Tracks tracks;
     Snapshot *present;
     Map identities; // a path to its file's

@@ -46,8 +46,9 @@ static UpgradeEdit *add_edit(Proposal *proposal, const char *path, const char *o
 UpgradeEdit *proposal_edit(Proposal *proposal, const Head *block, const char *field, const Value *value,
                            const char *version) {
     Arena *arena = proposal->plan->arena;
-    if (*value->text == 'v' && *version != 'v')
-        version = text_format(arena, "v%s", version);
+    if (*version != 'v')
+        version = text_format(arena, "%.*s%s", (int)strspn(value->text, PATCH_CONSTRAINT "v"), value->text,
+                              version);
     bool is_own = block == &proposal->cluster->head;
     UpgradeEdit *edit = add_edit(proposal, is_own ? field : text_format(arena, "%s.%s", block->path, field),
                                  value->text, version);
@@ -58,6 +59,9 @@ UpgradeEdit *proposal_edit(Proposal *proposal, const Head *block, const char *fi
     edit->replaced = spelling_of(value, &quoted);
     if (!edit->replaced.source) {
         edit->by_hand = computed_remedy(arena, value, edit->new);
+        if (is_own)
+            edit->by_hand = text_format(arena, "%s Afterwards, go on with `kc upgrade --to %s`.",
+                                        edit->by_hand, version_minor_text(arena, proposal->plan->to));
         edit->replaced = value->span;
         quoted = false;
     }
@@ -173,7 +177,7 @@ static void raise_control_plane(Proposal *proposal) {
 }
 
 // What follows the patch, such as "-gke.100", ends in a number.
-static bool is_older_exact(const char *exact, const char *other) {
+bool proposal_is_older(const char *exact, const char *other) {
     Version own, newer;
     if (!exact || !other)
         return false;
@@ -187,9 +191,10 @@ static bool is_older_exact(const char *exact, const char *other) {
 static void finish_pools(Proposal *proposal) {
     const Cluster *cluster = proposal->cluster;
     EACH (const Pool, pool, cluster->pools) {
-        bool is_behind = lags(proposal, pool) || (proposal->finishing && pool->version.written &&
-                                                  is_older_exact(setting_exact_version(&pool->version),
-                                                                 setting_exact_version(&cluster->version)));
+        bool is_behind =
+            lags(proposal, pool) || (proposal->finishing && pool->version.written &&
+                                     proposal_is_older(setting_exact_version(&pool->version),
+                                                       setting_exact_version(&cluster->version)));
         if (is_behind && !strings_contain(proposal->kept_pools, pool->head.label))
             raise_pool(proposal, pool);
     }
@@ -221,9 +226,9 @@ UpgradeStep *proposal_next_step(Proposal *proposal) {
     proposal->next = (Version){version->version.major, version->version.minor + 1, -1};
     if (version_compare(proposal->minor, proposal->plan->to) > 0)
         return NULL;
-    const Stage *stages = !is_at_target(proposal, proposal->minor)                          ? on_the_way
-                          : is_older_exact(setting_exact_version(version), proposal->exact) ? to_a_patch
-                                                                                            : at_the_end;
+    const Stage *stages = !is_at_target(proposal, proposal->minor)                             ? on_the_way
+                          : proposal_is_older(setting_exact_version(version), proposal->exact) ? to_a_patch
+                                                                                               : at_the_end;
     for (; *stages; stages++) {
         proposal->step = COPY(proposal->plan->arena, UpgradeStep, {.verdict.impact = IMPACT_UNKNOWN});
         (*stages)(proposal);

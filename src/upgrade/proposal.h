@@ -23,10 +23,16 @@ typedef struct {
 // NULL if there is nothing left to do. The step lives in the plan's arena.
 UpgradeStep *proposal_next_step(Proposal *proposal);
 
+// A chart's version that starts with these stays within its minor version.
+#define PATCH_CONSTRAINT "~= "
+
+// Of two exact versions. False if either is NULL.
+bool proposal_is_older(const char *exact, const char *other);
+
 // What the block's field was written as, or NULL.
 const Value *proposal_written(const Head *block, const char *field);
 
-// `field` may be a path into the block's values. A "v" before the old version stays.
+// `field` may be a path into the block's values. A "v" or a "~" before the old version stays.
 UpgradeEdit *proposal_edit(Proposal *proposal, const Head *block, const char *field, const Value *value,
                            const char *version);
 
@@ -39,6 +45,7 @@ void proposal_edit_lock(Proposal *proposal, const char *name, const char *old, c
 typedef struct CloudUpgrade {
     // The commands that list exact versions, before the region; NULL if the cloud takes only minor ones.
     const char *exact_versions;
+    bool names_builds;             // an exact version may end as in "-gke.100"
     const char *versioned_types;   // the resources in whose patches...
     const char *version_arguments; // ...these arguments would override a version
     unsigned matching_pools;       // the PoolKinds that must be at the control plane's minor before it moves
@@ -53,6 +60,9 @@ typedef struct CloudUpgrade {
     void (*raise_pool)(Proposal *proposal, const Pool *pool,
                        Version minor); // also one that follows by itself
     void (*finish)(Proposal *proposal);
+
+    // What the user must check of the value at `path`, which has followed from an edit; or NULL.
+    const char *(*doubt)(Arena *arena, const Catalog *catalog, const Cluster *cluster, const char *path);
 } CloudUpgrade;
 
 #endif

@@ -30,10 +30,28 @@ static void choose_sources(Planner *planner, const UpgradeRequest *request) {
     arena_free(asked->arena);
 }
 
+// Whether a cluster of an output folder is another than those that are watched or asked for already.
+static bool is_further_cluster(const Planner *planner, const UpgradeSource *source, const Unit *unit) {
+    if (!unit->lock)
+        return false;
+    EACH (const UpgradeSource, other, planner->sources) {
+        const Unit *twin =
+            !other->output_folder && text_equal(other->identity, source->identity)
+                ? map_get(&planner->present->sources.items[other_index]->units, unit->block->label)
+                : NULL;
+        if (twin && (source->is_usual_folder ||
+                     !planner_compare(planner->arena, twin->block, unit->block, &(Spans){0})))
+            return false;
+    }
+    return true;
+}
+
 static void add_tracks(Planner *planner, Upgrade *upgrade, const Strings *chosen) {
     Arena *arena = planner->arena;
     EACH (const UpgradeSource, source, planner->sources)
         EACH_ENTRY (unit, planner->present->sources.items[source_index]->units) {
+            if (source->output_folder && !is_further_cluster(planner, source, unit->value))
+                continue;
             Track *track = COPY(arena, Track, {source_index, text_duplicate(arena, unit->key)});
             list_add(arena, &planner->tracks, track);
             if (!source->asked || (chosen->count > 0 && !strings_contain(chosen, track->label)))
@@ -48,6 +66,12 @@ static void propose(const Planner *planner, Track *track) {
     Diagnostics blockers = {arena_beside(planner->arena)};
     Proposal proposal = targets_proposal(planner, track, &blockers);
     track->step = proposal_next_step(&proposal);
+    if (track->step && track->is_stale)
+        track->step = COPY(planner->arena, UpgradeStep,
+                           {STEP_COMPILE, "Apply what has changed since the last compile",
+                            "The generated files are behind the source. Those changes must be applied before "
+                            "the upgrade goes on, and `kc diff` tells what they do.",
+                            .verdict.impact = IMPACT_UNKNOWN});
     if (findings_add_blockers(track->plan, &blockers)) {
         track->step = NULL;
         track->stopped = track->plan->cut_short = true;
@@ -121,6 +145,7 @@ static void take_steps(Planner *planner, Upgrade *upgrade, Snapshot *after, bool
             track->is_finishing_next =
                 track->finishing && version_compare(track->minor_after, track->plan->to) == 0;
         }
+        track->is_stale = false;
         track->lock = track->lock_after;
         track->minor = track->minor_after;
     }

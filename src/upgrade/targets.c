@@ -1,5 +1,6 @@
 #include "upgrade/targets.h"
 
+#include "diff/diff.h"
 #include "upgrade/blockers.h"
 
 Proposal targets_proposal(const Planner *planner, Track *track, Diagnostics *blockers) {
@@ -39,12 +40,21 @@ static void choose_target(Proposal *proposal) {
                      version_minor_text(proposal->arena, newest_minor(proposal)), plan->cloud->title);
 }
 
+// The files of an earlier format of the lock differ in any case.
+static bool is_stale(const Planner *planner, const Track *track, Diagnostics *unused) {
+    const Unit *unit = map_get(&planner->present->sources.items[track->source]->units, track->label);
+    return unit->lock && unit->lock->format == LOCK_FORMAT &&
+           !diff_gives_locked_files(unused->arena,
+                                    planner_compile(planner->present, track, track->lock, unused));
+}
+
 static void locate(Planner *planner, Track *track, const char *to, Map *sharers) {
     Diagnostics unused = {arena_beside(planner->arena)};
     Proposal proposal = targets_proposal(planner, track, &unused);
     const Cluster *cluster = proposal.cluster;
     ClusterUpgrade *plan = track->plan;
     plan->cloud = cluster->on;
+    track->is_stale = is_stale(planner, track, &unused);
     plan->from = track->minor = cluster->version.version;
     track->finishing = proposal.finishing =
         text_equal(map_get(&cluster->memory->choices.before, UNFINISHED_UPGRADE), cluster->version.text);
@@ -97,10 +107,21 @@ static void refuse_target(const Proposal *proposal, bool all_are_past) {
             "the newest that it knows is %s; if the cloud offers this one now, pass newer tables with "
             "`--catalog`",
             version_minor_text(arena, newest_minor(proposal)));
+    else if (proposal->exact && strchr(proposal->exact, '-') && !plan->cloud->upgrade->names_builds)
+        diagnostic_help(diagnostic_error(proposal->blockers, "upgrade-version", version->span,
+                                         "%s has no version such as %s", plan->cloud->title, proposal->exact),
+                        "pass `--to %s`, or leave this cluster out with `--cluster`", to);
     else if (proposal->exact && !plan->cloud->upgrade->exact_versions)
         diagnostic_help(diagnostic_error(proposal->blockers, "upgrade-version", version->span,
                                          "%s chooses the patch release by itself", plan->cloud->title),
-                        "pass `--to %s`", to);
+                        "pass `--to %s`, or leave this cluster out with `--cluster`", to);
+    else if (proposal->exact && order == 0 && !setting_exact_version(version))
+        findings_add(plan, &plan->notes,
+                     "The source leaves the patch release to the cloud, so kc cannot tell whether %s is "
+                     "newer than what runs. To pin it, write it as `version`.",
+                     proposal->exact);
+    else if (order == 0 && proposal_is_older(proposal->exact, setting_exact_version(version)))
+        findings_add(plan, &plan->notes, "It is past %s already.", proposal->exact);
 }
 
 // The lock tells what may be running, so a step starts only from what it has.

@@ -23,6 +23,7 @@ typedef struct {
     Arena *arena;
     Track *track;
     bool moves;
+    const Catalog *catalog;
     Authors foreign; // of the edits that reach it, and that it has not asked for
     const CompiledCluster *sides[SIDE_COUNT];
     Diagnostics found[SIDE_COUNT];
@@ -41,14 +42,16 @@ void planner_hold_back(Track *track, UpgradeEdit *edit, const Track *other) {
 
 static void spare_bystander(const Trial *trial, const Hearing *hearing) {
     const Track *other = hearing->track;
+    const UpgradeSource *source = trial->planner->sources.items[other->source];
     EACH (const Author, author, hearing->foreign)
         if (!author->edit->by_hand)
-            author->edit->by_hand = text_format(
-                trial->planner->arena,
-                "The edit would also change cluster \"%s\" in %s, which was not asked for. Ask for both, or "
-                "write `%s` for \"%s\" alone, still as %s. Then run `kc upgrade` again.",
-                other->label, trial->planner->sources.items[other->source]->path, author->edit->path,
-                author->track->label, author->edit->old);
+            author->edit->by_hand =
+                text_format(trial->planner->arena,
+                            "The edit would also change cluster \"%s\" in %s, which was not asked for. %s "
+                            "`%s` for \"%s\" alone, still as %s. Then run `kc upgrade` again.",
+                            other->label, source->output_folder ? source->output_folder : source->path,
+                            source->output_folder ? "Write" : "Ask for both, or write", author->edit->path,
+                            author->track->label, author->edit->old);
 }
 
 static bool has_track(const Authors *authors, const Track *track) {
@@ -173,16 +176,38 @@ static bool keep_failing_pools(Hearing *hearing) {
 static UpgradeStep *shared_step(const Hearing *hearing) {
     ClusterUpgrade *plan = hearing->track->plan;
     const char *author = hearing->foreign.items[0]->track->label;
-    UpgradeStep *step =
-        COPY(plan->arena, UpgradeStep,
-             {STEP_AFTER, text_format(plan->arena, "Take an edit along with cluster \"%s\"", author),
-              "The two clusters share this value, and the new one suits both."});
-    Map listed = {0};
-    EACH (const Author, other, hearing->foreign)
-        if (map_put_new(hearing->arena, &listed,
-                        text_format(hearing->arena, "%s %s", other->edit->path, other->edit->new), other))
-            list_add(plan->arena, &step->edits, other->edit);
-    return step;
+    return COPY(plan->arena, UpgradeStep,
+                {STEP_AFTER, text_format(plan->arena, "Take an edit along with cluster \"%s\"", author),
+                 "The two clusters share a value, and the new one suits both."});
+}
+
+static bool lists_path(const UpgradeStep *step, const char *path) {
+    EACH (const UpgradeEdit, edit, step->edits)
+        if (text_starts_with(edit->path, path))
+            return true;
+    return false;
+}
+
+// What the source computes from an edited value, or shares with it, changes too.
+static void list_consequences(const Hearing *hearing, UpgradeStep *step) {
+    const Track *track = hearing->track;
+    const ClusterUpgrade *plan = track->plan;
+    const CloudUpgrade *cloud = plan->cloud->upgrade;
+    EACH (const Difference, difference, hearing->differences.all) {
+        if (difference->kind != EDIT_CHANGED || lists_path(step, difference->path))
+            continue;
+        const char *const *values = difference->values;
+        UpgradeEdit *edit = COPY(plan->arena, UpgradeEdit,
+                                 {findings_text(plan, difference->path),
+                                  findings_text(plan, values[OLD] ? values[OLD] : "(none)"),
+                                  findings_text(plan, values[NEW] ? values[NEW] : "(none)"),
+                                  findings_text(plan, difference->file ? difference->file : plan->source),
+                                  difference->line, .follows = true});
+        if (cloud->doubt)
+            edit->by_hand = findings_text(plan, cloud->doubt(hearing->arena, hearing->catalog,
+                                                             hearing->sides[NEW]->cluster, edit->path));
+        list_add(plan->arena, &step->edits, edit);
+    }
 }
 
 static void record(Hearing *hearing, const Warnings *warnings) {
@@ -191,6 +216,9 @@ static void record(Hearing *hearing, const Warnings *warnings) {
     UpgradeStep *step = hearing->moves ? track->step : (track->shared = shared_step(hearing));
     track->lock_after = planner_lock_after(plan->arena, track->lock, hearing->sides[NEW]);
     track->minor_after = hearing->sides[NEW]->cluster->version.version;
+    if (step->kind == STEP_COMPILE)
+        return;
+    list_consequences(hearing, step);
     planner_list_moves(track, step, hearing->sides);
     step->verdict = (Verdict){diff_worst_impact(&hearing->differences)};
     step->effects.count = 0;
@@ -229,7 +257,11 @@ static void decide(Trial *trial, Hearing *hearing) {
 
 static void judge(Trial *trial, Track *track, bool moves) {
     Arena *arena = arena_beside(trial->planner->arena);
-    Hearing hearing = {arena, track, moves, .found = {{arena}, {arena}},
+    Hearing hearing = {arena,
+                       track,
+                       moves,
+                       trial->planner->sources.items[track->source]->request.catalog,
+                       .found = {{arena}, {arena}},
                        .differences = {.arena = arena, .secrets = {arena}}};
     const Unit *old = planner_unit(arena, trial->planner->present, track, NULL);
     const Unit *new = planner_unit(arena, trial->after, track, NULL);

@@ -14,6 +14,7 @@ typedef struct {
     const char *file;
     uint32_t line;       // 0 in the lock
     const char *by_hand; // what to do, if kc cannot make it; else NULL
+    bool follows;        // from another edit, so its own text stays
     bool to_look_up;     // `new` only shows the form of a version that kc does not know
 
     // Only while its step is tried.
@@ -21,7 +22,7 @@ typedef struct {
     const char *replacement; // NULL for a line of the lock that the compile moves by itself
 } UpgradeEdit;
 
-typedef enum { STEP_BEFORE, STEP_CONTROL_PLANE, STEP_POOLS_AFTER, STEP_AFTER } StepKind;
+typedef enum { STEP_COMPILE, STEP_BEFORE, STEP_CONTROL_PLANE, STEP_POOLS_AFTER, STEP_AFTER } StepKind;
 
 // One pull request and one apply.
 typedef struct {
@@ -56,15 +57,21 @@ typedef struct {
 } ClusterUpgrade;
 
 typedef struct {
-    const char *path;
+    const char *path, *identity;
     CompileRequest request;
     bool asked; // else it is only watched, since it may read a file that is edited
+
+    // Of a watched one that stands only for the clusters whose locks are in this folder; else NULL.
+    const char *output_folder;
+    bool is_usual_folder; // this run would write the source there
 } UpgradeSource;
 
+typedef LIST(const UpgradeSource) UpgradeSources;
+
 typedef struct {
-    LIST(const UpgradeSource) sources; // those that are asked for have no errors
-    Strings clusters;                  // empty for all
-    const char *to;                    // a minor version or an exact one; NULL for each cluster's next minor
+    UpgradeSources sources; // those that are asked for have no errors
+    Strings clusters;       // empty for all
+    const char *to;         // a minor version or an exact one; NULL for each cluster's next minor
 } UpgradeRequest;
 
 typedef struct {

@@ -31,8 +31,8 @@ def plan(project, *flags, status=0):
 
 
 def edits_of(step):
-    """Those in the source, and not in kc.lock."""
-    return {edit["path"]: edit["new"] for edit in step["edits"] if edit["line"]}
+    """Those to the text of the source."""
+    return {edit["path"]: edit["new"] for edit in step["edits"] if edit["line"] and not edit["follows"]}
 
 
 def outline(found):

@@ -62,6 +62,14 @@ def test_a_removal_that_is_only_planned_blocks_nothing(project):
         ("templates/a.yaml", FLOW + "spec:\n  subjects:\n  - kind: User\n    apiVersion: v1\n", 1),
         ("templates/a.yaml", FLOW + "subjects:\n- kind: User\n", 1),
         ("charts/sub/templates/a.yaml", FLOW, 1),
+        ("templates/a.yaml", FLOW + "# {{ .Capabilities.KubeVersion }}\n", 1),
+        (
+            "templates/a.yaml",
+            "apiVersion: v1\nitems:\n- apiVersion: v1\n  kind: Pod\n- "
+            + FLOW.replace("\n", "\n  ")
+            + "\nkind: List",
+            5,
+        ),
     ],
 )
 def test_a_removed_api_in_a_chart(project, name, text, line):
@@ -201,7 +209,13 @@ def test_too_few_addresses_for_the_surge(project, cloud, network, fits, short):
 
 @pytest.mark.parametrize(
     ("to", "says"),
-    [("1.34", "cannot go back"), ("1.50", "--catalog"), ("2.35", "--catalog"), ("1.36.2", "--to 1.36`")],
+    [
+        ("1.34", "cannot go back"),
+        ("1.50", "--catalog"),
+        ("2.35", "--catalog"),
+        ("1.36.2", "--to 1.36`"),
+        ("1.36.2-gke.1", "no version such as"),
+    ],
 )
 def test_a_version_that_cannot_be_reached(project, to, says):
     write(project, "aws", "1.35")
@@ -248,3 +262,26 @@ def test_a_folder_of_the_release_asks_for_its_builds_and_then_upgrades(project):
     project.kc("upgrade", source_file, "--write", *flags)
     project.kc("compile", "--check", source_file)
     assert climb(project, source_file)[1][0]["from"] == "1.36"
+
+
+@pytest.mark.parametrize(
+    ("constraint", "blocks"),
+    [
+        ('">=1.30.0-0 <1.34.0-0"', True),
+        ("~1.33.0 # a", True),
+        ('">= 1.30, < 1.34"', True),
+        ("'>=1.30.0-0'", False),
+        ('"<=1.34.x"', False),
+    ],
+)
+def test_a_chart_whose_kube_version_ends(project, constraint, blocks):
+    write(
+        project,
+        "aws",
+        "1.33",
+        LOCAL,
+        files={"app/Chart.yaml": f"{CHART['app/Chart.yaml']}kubeVersion: {constraint}\n"},
+    )
+    assert ["kubeVersion" in each["message"] for each in plan(project, status=int(blocks))["blockers"]] == [
+        True
+    ] * blocks

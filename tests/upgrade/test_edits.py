@@ -178,3 +178,46 @@ def test_a_source_with_an_error_is_reported_as_by_check(project):
 def test_a_wrong_flag_is_a_usage_error(project, flags):
     project.write("cluster.kc", cluster())
     assert flags[1] in project.kc("upgrade", "cluster.kc", *flags, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("label", "folders", "other"),
+    [
+        ('"shop-${input.env}"', ([], []), '"shop-prod" in generated'),
+        ("shop", (["-o", "out/dev"], ["-o", "out/prod"]), '"shop" in out/prod'),
+    ],
+)
+def test_another_compile_of_the_same_source_is_watched_too(project, label, folders, other):
+    def source(version):
+        return "input env {}\n" + cluster(label, "tags = { env = input.env }", version)
+
+    project.write("cluster.kc", source("1.35"))
+    for env, folder in zip(("dev", "prod"), folders, strict=True):
+        project.kc("compile", "cluster.kc", "--set", f"env={env}", *folder)
+    flags = ["cluster.kc", "--set", "env=dev", *folders[0]]
+    assert other in stopped(project, *flags)
+    project.write("cluster.kc", source('input.env == "dev" ? 1.35 : 1.35'))
+    project.kc("upgrade", *flags, "--write")
+    assert project.read("cluster.kc") == source('input.env == "dev" ? 1.36 : 1.35')
+
+
+def test_a_second_copy_of_the_same_output_is_no_other_cluster(project):
+    project.write("cluster.kc", cluster())
+    project.kc("compile", "cluster.kc", "-o", "copy")
+    project.kc("upgrade", "cluster.kc", "--write")
+
+
+def test_what_follows_from_the_version_is_listed_and_an_unknown_build_is_not_written(project):
+    tool = 'workload tool { image = "registry.k8s.io/kubectl:v${v}.7", namespace = "ops", memory = 64Mi }\n'
+    project.write("cluster.kc", "let v = 1.34\n" + cluster(body=tool, version="v"))
+    (edit,) = [each for each in plan(project)["steps"][0]["edits"] if each["follows"] and each["line"]]
+    assert (edit["path"], edit["new"], edit["by_hand"]) == (
+        "workload.tool.image",
+        "registry.k8s.io/kubectl:v1.35.7",
+        None,
+    )
+    project.write(
+        "cluster.kc",
+        "let v = 1.34\n" + cluster(body='addon kube-proxy { version = "v${v}.6-eksbuild.18" }', version="v"),
+    )
+    assert "kc knows no such build" in stopped(project, "cluster.kc")

@@ -147,11 +147,11 @@ def test_a_build_is_never_lowered_and_moves_only_with_an_upgrade(project):
 
 
 def test_karpenter_and_the_autoscaler_count_as_charts_too(project):
-    body = 'chart karpenter { repository = "oci://public.ecr.aws/karpenter", version = "v1.8.0" }\n'
+    body = 'chart karpenter { repository = "oci://public.ecr.aws/karpenter", version = "~1.8.0" }\n'
     body += 'chart cluster-autoscaler { repository = "https://kubernetes.github.io/autoscaler", version = "9.59.0"\n'
     write(project, "aws", "1.34", body + 'values = { image = { tag = "v1.34.1" } } }', "autoscale = false")
     assert outline(plan(project)) == [
-        {"chart.karpenter.version": "v1.14.1"},
+        {"chart.karpenter.version": "~1.14.1"},
         {"version": "1.35", "chart.cluster-autoscaler.values.image.tag": "v1.35.2"},
     ]
 
@@ -272,3 +272,64 @@ def test_the_end_of_support_names_the_command(project, version):
     write(project, "aws", version)
     (warning,) = [each for each in project.diagnostics("cluster.kc") if each["rule"] == "version-support"]
     assert "`kc upgrade --to 1.35`" in warning["help"]
+
+
+def test_edits_that_were_never_compiled_are_a_step_of_their_own(project):
+    write(project, "aws", "1.34", pool("aws", "slow", "version = 1.33") + builds(karpenter="1.8.0"))
+    Running(project).compile().edit("1.33", "1.34").edit("1.8.0", "1.14.1")
+    text = project.read("cluster.kc")
+    steps = plan(project, "--write")["steps"]
+    assert [(edits_of(step), step["written"]) for step in steps[:2]] == [
+        ({}, True),
+        ({"version": "1.35"}, False),
+    ]
+    assert steps[0]["impact"] == "unknown" and project.read("cluster.kc") == text
+    project.kc("compile", "--check", "cluster.kc")
+    assert outline(plan(project))[0] == {"version": "1.35"}
+
+
+def test_a_pinned_image_of_karpenter_moves_with_its_chart(project):
+    image = 'repository = "registry.example.org/karpenter", tag = "1.6.0"'
+    write(
+        project,
+        "aws",
+        "1.34",
+        f"addon karpenter {{ version = 1.6.0, values = {{ controller = {{ image = {{ {image} }} }} }} }}",
+    )
+    step = plan(project)["steps"][0]
+    assert edits_of(step) == {
+        "addon.karpenter.version": "1.14.1",
+        "addon.karpenter.values.controller.image.tag": "1.14.1",
+    }
+    assert any("your own repository" in note for note in step["notes"])
+    Running(project).edit("tag = ", 'digest = "sha256:0a", tag = ')
+    assert "digest" in plan(project, status=1)["blockers"][0]["message"]
+
+
+def test_an_autoscaler_whose_chart_chooses_the_image_is_told_of(project):
+    write(
+        project,
+        "aws",
+        "1.34",
+        'chart cluster-autoscaler { repository = "https://kubernetes.github.io/autoscaler", version = "9.46.6" }',
+        "autoscale = false",
+    )
+    assert any("`image.tag`" in note for note in plan(project)["steps"][0]["notes"])
+
+
+def test_a_pool_that_no_apply_moves_is_not_counted_as_moved(project):
+    write(project, "gcp", "1.35", pool("gcp", "still", 'version = 1.33, ignore_changes = "version"'))
+    (edit,) = plan(project, "--write", status=1)["steps"][0]["edits"]
+    assert "gcloud container clusters upgrade" in edit["by_hand"]
+    write(project, "gcp", "1.33", pool("gcp", "still", "auto_upgrade = false"))
+    assert any('"still"' in note for note in plan(project)["steps"][0]["notes"])
+    assert "nothing upgrades" in plan(project, "--to", "1.36", status=1)["blockers"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("version", "says"), [("1.35", "leaves the patch release"), ('"1.35.9"', "past 1.35.5")]
+)
+def test_an_exact_version_that_is_not_taken_is_explained(project, version, says):
+    write(project, "azure", version)
+    found = plan(project, "--to", "1.35.5")
+    assert found["steps"] == [] and says in found["notes"][0]

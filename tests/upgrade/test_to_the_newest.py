@@ -63,7 +63,7 @@ def test_a_generated_program_reaches_the_newest_minor_or_a_real_stop(project, cl
     if last["blockers"]:
         assert_blockers_are_real(project, last)
     elif last["steps"]:
-        assert any(edit["new"] is None and edit["by_hand"] for edit in last["steps"][0]["edits"])
+        assert any(edit["by_hand"] for edit in last["steps"][0]["edits"])
     else:
         assert last["from"] == NEWEST[cloud]
 

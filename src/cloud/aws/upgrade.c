@@ -21,11 +21,11 @@ static void move_addon(Proposal *proposal, const Addon *addon, const char *versi
 // ---- Karpenter and the autoscaler, as add-ons or as the user's own charts ----
 
 // NULL if this release will do, or after a blocker.
-static const char *karpenter_successor(Proposal *proposal, const Setting *version) {
+static const char *karpenter_successor(Proposal *proposal, const char *version, Span where) {
     Arena *arena = proposal->arena;
     const char *next = version_minor_text(arena, proposal->next);
     Version own, best, oldest, newest;
-    if (!setting_known(version) || !version_read(version->text, &own) ||
+    if (!version || !version_read(version + strspn(version, PATCH_CONSTRAINT), &own) ||
         !aws_karpenter_range(arena, proposal->catalog, own, &oldest, &newest)) {
         findings_add(proposal->plan, &proposal->plan->unseen,
                      "Whether this Karpenter supports %s, since kc does not know its release.", next);
@@ -38,11 +38,11 @@ static const char *karpenter_successor(Proposal *proposal, const Setting *versio
     aws_karpenter_range(arena, proposal->catalog, best, &oldest, &newest);
     if (own.major > 0 && version_within(proposal->minor, oldest, newest) &&
         version_within(proposal->next, oldest, newest)) {
-        PROPOSAL_NOTE(proposal, "Read Karpenter's upgrade guide for each release after %s.", version->text);
+        PROPOSAL_NOTE(proposal, "Read Karpenter's upgrade guide for each release after %s.", version);
         return release;
     }
-    diagnostic_help(diagnostic_error(proposal->blockers, "upgrade-version", version->span,
-                                     "Karpenter %s does not support Kubernetes %s", version->text, next),
+    diagnostic_help(diagnostic_error(proposal->blockers, "upgrade-version", where,
+                                     "Karpenter %s does not support Kubernetes %s", version, next),
                     own.major == 0
                         ? "first migrate to Karpenter 1, by its own guide"
                         : "kc knows no release for both versions. Look one up in Karpenter's compatibility "
@@ -50,14 +50,40 @@ static const char *karpenter_successor(Proposal *proposal, const Setting *versio
     return NULL;
 }
 
+// The values may pin the controller's image, which then decides what runs. Returns the release for the chart.
+static const char *prepare_controller(Proposal *proposal, const Head *block, const Setting *version,
+                                      const Setting *values) {
+    Arena *arena = proposal->arena;
+    const Value *image = value_at_path(arena, values->value, "controller.image");
+    const Value *tag = value_member(image, "tag");
+    const char *release = karpenter_successor(proposal, version->text, version->span);
+    const char *for_tag = value_spelling(tag) ? karpenter_successor(proposal, tag->text, tag->span) : NULL;
+    if (for_tag)
+        proposal_edit(proposal, block, "values.controller.image.tag", value_original(tag), for_tag);
+    const char *wanted = release ? release : for_tag;
+    const Value *digest = value_member(image, "digest");
+    if (wanted && value_spelling(digest) && *digest->text)
+        diagnostic_help(
+            diagnostic_error(proposal->blockers, "upgrade-version", digest->span,
+                             "this digest keeps Karpenter on a release that the upgrade leaves behind"),
+            "remove it; or look up the digest of %s, write it with that `version` and tag, and apply that "
+            "first",
+            wanted);
+    if (wanted && value_member(image, "repository"))
+        PROPOSAL_NOTE(proposal, "Copy the image of Karpenter %s to your own repository before you apply.",
+                      wanted);
+    return release;
+}
+
 static void prepare_karpenter(Proposal *proposal) {
     const Addon *addon = cluster_addon(proposal->cluster, "karpenter");
-    const char *release = addon ? karpenter_successor(proposal, &addon->version) : NULL;
+    const char *release =
+        addon ? prepare_controller(proposal, &addon->head, &addon->version, &addon->values) : NULL;
     if (release)
         move_addon(proposal, addon, release);
     EACH (const Chart, chart, proposal->cluster->charts)
         if (text_among(chart->chart.text, "karpenter karpenter-crd") && setting_absent(&chart->path) &&
-            (release = karpenter_successor(proposal, &chart->version)))
+            (release = prepare_controller(proposal, &chart->head, &chart->version, &chart->values)))
             proposal_edit(proposal, &chart->head, "version", proposal_written(&chart->head, "version"),
                           release);
 }
@@ -84,9 +110,17 @@ static void match_autoscaler(Proposal *proposal, Version minor) {
     const Addon *addon = cluster_addon(proposal->cluster, "autoscaler");
     if (addon)
         move_autoscaler(proposal, &addon->head, &addon->values, minor);
-    EACH (const Chart, chart, proposal->cluster->charts)
-        if (text_equal(chart->chart.text, "cluster-autoscaler"))
-            move_autoscaler(proposal, &chart->head, &chart->values, minor);
+    EACH (const Chart, chart, proposal->cluster->charts) {
+        if (!text_equal(chart->chart.text, "cluster-autoscaler"))
+            continue;
+        move_autoscaler(proposal, &chart->head, &chart->values, minor);
+        if (!value_at_path(proposal->arena, chart->values.value, "image.tag"))
+            PROPOSAL_NOTE(
+                proposal,
+                "The chart of `%s` chooses its image, which suits one minor version only. Write the release "
+                "for %s as `image.tag` in its `values`, and kc will move it from then on.",
+                chart->head.path, version_minor_text(proposal->arena, minor));
+    }
 }
 
 // ---- The add-ons that EKS manages ----
@@ -179,6 +213,21 @@ static void finish(Proposal *proposal) {
         if (has_build(addon) && addon->version.written)
             finish_build(proposal, addon);
     match_autoscaler(proposal, proposal->minor);
+}
+
+// A build that the source computes from the cluster's version is hardly ever one that exists.
+static const char *doubt(Arena *arena, const Catalog *catalog, const Cluster *cluster, const char *path) {
+    EACH (const Addon, addon, cluster->addons) {
+        if (!has_build(addon) || !text_equal(path, text_format(arena, "%s.version", addon->head.path)))
+            continue;
+        Strings offered = aws_builds_on(arena, catalog, addon->facts->name, cluster->version.version);
+        if (!strings_contain(&offered, addon->version.text))
+            return text_format(arena,
+                               "kc knows no such build. Write out the one that runs, so that kc can move it, "
+                               "or check this one with " LIST_BUILDS " and make the step's edits yourself.",
+                               addon->facts->name, cluster->version.text);
+    }
+    return NULL;
 }
 
 // A held build is told of by the rule addon-left-behind.
@@ -292,4 +341,5 @@ const CloudUpgrade aws_upgrade = {
     .raise_control_plane = raise_control_plane,
     .raise_pool = raise_pool,
     .finish = finish,
+    .doubt = doubt,
 };

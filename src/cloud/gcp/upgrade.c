@@ -1,5 +1,6 @@
-// What an upgrade of GKE needs beyond the shared steps: a word on what its channel does.
+// What an upgrade of GKE needs beyond the shared steps: its channels, and the pools that no apply moves.
 // Source: GKE, "About release channels" and "GKE versioning and support".
+#include "check/check.h"
 #include "cloud/gcp/cloud.h"
 #include "upgrade/proposal.h"
 
@@ -43,11 +44,46 @@ static void raise_control_plane(Proposal *proposal) {
                       "again, check with `kubectl get nodes` that it has.");
 }
 
+// Terraform leaves the version of such a pool alone, so an edit only records what has been done to it.
+static void raise_pool(Proposal *proposal, const Pool *pool, Version minor) {
+    Arena *arena = proposal->plan->arena;
+    if (!pool->version.written || !setting_is(&pool->ignore_changes, "version"))
+        return;
+    const char *text = version_minor_text(arena, minor);
+    UpgradeEdit *edit = proposal->step->edits.items[proposal->step->edits.count - 1];
+    if (pool->auto_upgrade.flag || proposal->step->kind == STEP_CONTROL_PLANE)
+        PROPOSAL_NOTE(proposal,
+                      "No apply moves pool \"%s\", which has `ignore_changes = \"version\"`. Check that its "
+                      "nodes run %s before the next step.",
+                      pool->head.label, text);
+    else
+        edit->by_hand = text_format(arena,
+                                    "No apply moves this pool, since it has `ignore_changes = \"version\"`. "
+                                    "Remove that; or take it to %s with `gcloud container clusters upgrade "
+                                    "--node-pool`, write its version here, and run `kc compile`.",
+                                    text);
+}
+
+static void find_blockers(const Proposal *proposal) {
+    const ClusterUpgrade *plan = proposal->plan;
+    int skew = check_kubelet_skew(plan->cloud, plan->to);
+    EACH (const Pool, pool, proposal->cluster->pools)
+        if (!pool->version.written && !pool->auto_upgrade.flag && plan->to.minor - plan->from.minor > skew)
+            diagnostic_help(diagnostic_error(proposal->blockers, "upgrade-unsafe", pool->auto_upgrade.span,
+                                             "nothing upgrades pool \"%s\", so its nodes would fall more "
+                                             "than %d minor versions behind",
+                                             pool->head.label, skew),
+                            "write the version that they run as its `version`");
+}
+
 const CloudUpgrade gcp_upgrade = {
     .exact_versions = "gcloud container get-server-config --location",
+    .names_builds = true,
     .versioned_types = "google_container_cluster google_container_node_pool",
     .version_arguments = "min_master_version node_version version",
     .own_report = "GKE's deprecation insights tell which removed APIs have been called.",
     .tell_automatic = tell_automatic,
+    .find_blockers = find_blockers,
+    .raise_pool = raise_pool,
     .raise_control_plane = raise_control_plane,
 };
