@@ -82,9 +82,9 @@ static void propose(const Planner *planner, Track *track) {
 static int compare_minors(const void *left_item, const void *right_item) {
     const Track *left = *(const Track *const *)left_item, *right = *(const Track *const *)right_item;
     int order = version_compare(left->minor, right->minor);
-    return order                           ? order
-           : left->source != right->source ? (left->source > right->source) - (left->source < right->source)
-                                           : strcmp(left->label, right->label);
+    if (order == 0)
+        order = (left->source > right->source) - (left->source < right->source);
+    return order ? order : strcmp(left->label, right->label);
 }
 
 typedef struct {

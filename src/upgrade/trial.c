@@ -1,13 +1,5 @@
 // Judges what the edits of a round do to each cluster, its own and those that it shares with others.
-#include "diff/diff.h"
-#include "upgrade/planner.h"
-
-typedef struct {
-    Track *track;
-    UpgradeEdit *edit;
-} Author;
-
-typedef LIST(const Author) Authors;
+#include "upgrade/hearing.h"
 
 typedef struct {
     Planner *planner;
@@ -17,18 +9,6 @@ typedef struct {
     Tracks blocked;
     TrialResult result;
 } Trial;
-
-// One cluster in a trial.
-typedef struct {
-    Arena *arena;
-    Track *track;
-    bool moves;
-    const Catalog *catalog;
-    Authors foreign; // of the edits that reach it, and that it has not asked for
-    const CompiledCluster *sides[SIDE_COUNT];
-    Diagnostics found[SIDE_COUNT];
-    Differences differences;
-} Hearing;
 
 void planner_hold_back(Track *track, UpgradeEdit *edit, const Track *other) {
     track->waits = true;
@@ -132,21 +112,6 @@ static void hear(const Trial *trial, Hearing *hearing, bool is_there) {
         compare(trial, hearing);
 }
 
-typedef LIST(const Diagnostic) Warnings;
-
-// The plan has a table of the dates of support.
-static Warnings new_warnings(const Hearing *hearing) {
-    Warnings brought = {0};
-    EACH (const Diagnostic, warning, hearing->found[NEW].all) {
-        bool is_new = !text_equal(warning->rule, "version-support");
-        EACH (const Diagnostic, old, hearing->found[OLD].all)
-            is_new &= !text_equal(old->message, warning->message);
-        if (is_new)
-            list_add(hearing->arena, &brought, warning);
-    }
-    return brought;
-}
-
 static bool uses_place(const Map *fields, Span span) {
     EACH_ENTRY (entry, *fields)
         if (source_span_within(span, ((const Field *)entry->value)->value->span))
@@ -173,76 +138,16 @@ static bool keep_failing_pools(Hearing *hearing) {
     return track->kept_pools.count > kept;
 }
 
-static UpgradeStep *shared_step(const Hearing *hearing) {
-    ClusterUpgrade *plan = hearing->track->plan;
-    const char *author = hearing->foreign.items[0]->track->label;
-    return COPY(plan->arena, UpgradeStep,
-                {STEP_AFTER, text_format(plan->arena, "Take an edit along with cluster \"%s\"", author),
-                 "The two clusters share a value, and the new one suits both."});
-}
-
-static bool lists_path(const UpgradeStep *step, const char *path) {
-    EACH (const UpgradeEdit, edit, step->edits)
-        if (text_starts_with(edit->path, path))
-            return true;
-    return false;
-}
-
-// What the source computes from an edited value, or shares with it, changes too.
-static void list_consequences(const Hearing *hearing, UpgradeStep *step) {
-    const Track *track = hearing->track;
-    const ClusterUpgrade *plan = track->plan;
-    const CloudUpgrade *cloud = plan->cloud->upgrade;
-    EACH (const Difference, difference, hearing->differences.all) {
-        if (difference->kind != EDIT_CHANGED || lists_path(step, difference->path))
-            continue;
-        const char *const *values = difference->values;
-        UpgradeEdit *edit = COPY(plan->arena, UpgradeEdit,
-                                 {findings_text(plan, difference->path),
-                                  findings_text(plan, values[OLD] ? values[OLD] : "(none)"),
-                                  findings_text(plan, values[NEW] ? values[NEW] : "(none)"),
-                                  findings_text(plan, difference->file ? difference->file : plan->source),
-                                  difference->line, .follows = true});
-        if (cloud->doubt)
-            edit->by_hand = findings_text(plan, cloud->doubt(hearing->arena, hearing->catalog,
-                                                             hearing->sides[NEW]->cluster, edit->path));
-        list_add(plan->arena, &step->edits, edit);
-    }
-}
-
-static void record(Hearing *hearing, const Warnings *warnings) {
-    Track *track = hearing->track;
-    ClusterUpgrade *plan = track->plan;
-    UpgradeStep *step = hearing->moves ? track->step : (track->shared = shared_step(hearing));
-    track->lock_after = planner_lock_after(plan->arena, track->lock, hearing->sides[NEW]);
-    track->minor_after = hearing->sides[NEW]->cluster->version.version;
-    if (step->kind == STEP_COMPILE)
-        return;
-    list_consequences(hearing, step);
-    planner_list_moves(track, step, hearing->sides);
-    step->verdict = (Verdict){diff_worst_impact(&hearing->differences)};
-    step->effects.count = 0;
-    EACH (const Difference, difference, hearing->differences.all) {
-        step->verdict.irreversible |= difference->verdict.irreversible;
-        findings_add(plan, &step->effects, "%s", difference->verdict.why);
-        EACH (const Effect, effect, difference->effects)
-            if (effect->verdict.irreversible || effect->verdict.impact >= IMPACT_ROLLS_NODES)
-                findings_add(plan, &step->effects, "%s", effect->verdict.why);
-    }
-    EACH (const Diagnostic, warning, *warnings)
-        findings_add(plan, &step->notes, "The compile will warn that %s.", warning->message);
-}
-
 static void decide(Trial *trial, Hearing *hearing) {
     Track *track = hearing->track;
     bool failed = diagnostic_error_count(&hearing->found[NEW]) > 0;
-    Warnings warnings = failed ? (Warnings){0} : new_warnings(hearing);
+    Warnings warnings = failed ? (Warnings){0} : hearing_new_warnings(hearing);
     if (hearing->foreign.count > 0 && (failed || (!hearing->moves && warnings.count > 0))) {
         EACH (const Author, author, hearing->foreign)
             planner_hold_back(author->track, author->edit, track);
         trial->result = MAX(trial->result, TRIAL_NARROWED);
     } else if (!failed) {
-        record(hearing, &warnings);
+        hearing_record(hearing, &warnings);
     } else if (!hearing->sides[NEW] && upgrade_is_by_hand(track->step)) {
         track->waits = true; // what stood in for the user's edit could not even be evaluated
         trial->result = MAX(trial->result, TRIAL_NARROWED);
