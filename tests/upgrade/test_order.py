@@ -172,6 +172,13 @@ def test_a_pinned_image_stays_and_the_step_says_what_to_look_up(project, fields,
     assert f'"{stays_as}"' in project.read("cluster.kc")
 
 
+def test_an_image_release_may_be_written_as_a_number(project):
+    write(project, "aws", "1.35", pool="image_version = 20260801")
+    (step,) = plan(project, "--write")["steps"]
+    assert any('keeps the image release "20260801"' in note for note in step["notes"])
+    assert "image_version = 20260801" in project.read("cluster.kc")
+
+
 def test_a_pool_whose_image_ends_may_stay_behind_on_a_version_of_its_own(project):
     body = pool("aws", "old", 'image = "al2", version = 1.32') + pool("aws", "new", "version = 1.32")
     write(project, "aws", "1.32", body)

@@ -295,13 +295,13 @@ static const char *image_search(Arena *arena, const Pool *pool, const char *mino
 // "1.35.3-20260801" names its Kubernetes, so it can stay only as its date, which means the same release.
 static void keep_image_release(Proposal *proposal, const Pool *pool, const char *minor) {
     Arena *arena = proposal->arena;
-    const Value *written = proposal_written(&pool->head, "image_version");
-    const char *release = written->text;
+    const char *release = pool->image_version.text;
     const char *rest = version_read(release, &(Version){0});
     if (text_starts_with(rest, "-") && !setting_is(&pool->image, "bottlerocket"))
-        release = proposal_edit(proposal, &pool->head, "image_version", written,
-                                text_format(arena, "v%s", rest + 1))
-                      ->new;
+        release =
+            proposal_edit(proposal, &pool->head, "image_version",
+                          proposal_written(&pool->head, "image_version"), text_format(arena, "v%s", rest + 1))
+                ->new;
     PROPOSAL_NOTE(
         proposal,
         "Pool \"%s\" keeps the image release \"%s\". Look up whether there is one for %s with `%s`. If "
