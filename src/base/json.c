@@ -38,6 +38,13 @@ json_t *json_from_text(const char *text) {
     return value;
 }
 
+json_t *json_from_texts(Strings texts) {
+    json_t *list = json_array();
+    EACH (const char, text, texts)
+        json_array_append_new(list, json_from_text(text));
+    return list;
+}
+
 static char *dump(json_t *value) {
     char *text = json_dumps(value, 0);
     if (!text)

@@ -13,6 +13,7 @@ void json_add_string(Buffer *out, const char *text);
 
 // NULL gives null. A byte that is not UTF-8, as a file's name may hold, becomes U+FFFD: Jansson refuses it.
 struct json_t *json_from_text(const char *text);
+struct json_t *json_from_texts(Strings texts);
 
 // A report whose one long list is printed an item at a time, each on a line, so that it is never held whole.
 typedef struct {

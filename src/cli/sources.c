@@ -21,12 +21,18 @@ static void give_up_on(Search *search, const char *path) {
     search->complete = false;
 }
 
-// Two names of one file in two folders are two sources, since each has an output folder of its own.
+const char *sources_folder_identity(Arena *arena, const char *folder) {
+    const char *identity = disk_identity(arena, path_below(arena, folder, "."));
+    return identity ? identity : folder;
+}
+
+const char *sources_identity(Arena *arena, const char *path) {
+    return path_below(arena, sources_folder_identity(arena, path_parent(arena, path)), text_last_step(path));
+}
+
 static void add_source(Search *search, const char *path) {
     Arena *arena = search->arena;
-    const char *folder = path_parent(arena, path);
-    const char *identity = disk_identity(arena, path_below(arena, folder, "."));
-    const char *key = path_below(arena, identity ? identity : folder, text_last_step(path));
+    const char *key = sources_identity(arena, path);
     if (map_put_new(arena, &search->seen, key, key))
         list_add(arena, search->paths, path);
     search->found++;

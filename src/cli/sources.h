@@ -14,6 +14,11 @@ bool sources_find(const Invocation *invocation, Strings *paths);
 // be listed.
 Strings sources_below(const Invocation *invocation, const Strings *folders, Strings *output_folders);
 
+// The same for every path to one folder, and to one source. Two names of one file in two folders are two
+// sources, since each has an output folder of its own.
+const char *sources_folder_identity(Arena *arena, const char *folder);
+const char *sources_identity(Arena *arena, const char *path);
+
 // Whether the operand is a file, or a folder with a source below it.
 bool sources_exist(const Invocation *invocation, const char *operand);
 

@@ -137,13 +137,6 @@ static void add_cluster(Page *page, const ClusterUpgrade *plan) {
 
 // ---- JSON ----
 
-static json_t *texts_json(const Strings *texts) {
-    json_t *array = json_array();
-    EACH (const char, text, *texts)
-        json_array_append_new(array, json_from_text(text));
-    return array;
-}
-
 static json_t *number_or_null(uint32_t number) {
     return number ? json_integer(number) : json_null();
 }
@@ -159,8 +152,9 @@ static json_t *step_json(Arena *arena, const UpgradeStep *step, bool written) {
                                         "follows", edit->follows, "by_hand", json_from_text(edit->by_hand)));
     return json_pack("{so so ss sb so so so sb}", "title", json_from_text(step->title), "why",
                      json_from_text(step->why), "impact", impact_name(arena, step->verdict.impact),
-                     "irreversible", step->verdict.irreversible, "effects", texts_json(&step->effects),
-                     "edits", edits, "notes", texts_json(&step->notes), "written", written && step->is_next);
+                     "irreversible", step->verdict.irreversible, "effects", json_from_texts(step->effects),
+                     "edits", edits, "notes", json_from_texts(step->notes), "written",
+                     written && step->is_next);
 }
 
 static json_t *cluster_json(Arena *arena, const ClusterUpgrade *plan, bool written) {
@@ -183,8 +177,8 @@ static json_t *cluster_json(Arena *arena, const ClusterUpgrade *plan, bool writt
                      version_minor_text(arena, plan->from), "to", version_minor_text(arena, plan->to),
                      "steps", steps, "complete",
                      !plan->cut_short && (plan->steps.count > 0 || plan->blockers.count == 0), "blockers",
-                     blockers, "support", dates, "automatic", texts_json(&plan->automatic), "notes",
-                     texts_json(&plan->notes), "unseen", texts_json(&plan->unseen));
+                     blockers, "support", dates, "automatic", json_from_texts(plan->automatic), "notes",
+                     json_from_texts(plan->notes), "unseen", json_from_texts(plan->unseen));
 }
 
 void upgrade_report_print(const Invocation *invocation, const Upgrade *upgrade, bool written) {

@@ -8,17 +8,10 @@ typedef struct {
     Map by_identity;
 } Gathering;
 
-static const char *folder_identity(Arena *arena, const char *folder) {
-    const char *identity = disk_identity(arena, path_below(arena, folder, "."));
-    return identity ? identity : folder;
-}
-
 static UpgradeSource *new_source(Run *run, const char *path, bool asked) {
     Arena *arena = run->arena;
     UpgradeSource *source =
-        COPY(arena, UpgradeSource,
-             {path, path_below(arena, folder_identity(arena, path_parent(arena, path)), text_last_step(path)),
-              run_request_for(run, path), asked});
+        COPY(arena, UpgradeSource, {path, sources_identity(arena, path), run_request_for(run, path), asked});
     if (!asked) {
         source->request.fixed = (FixedInputs){0};
         source->request.unset = (Strings){0};
@@ -45,8 +38,8 @@ static void add_compiles(Gathering *gathering, const char *output_folder) {
         UpgradeSource *source = new_source(run, path, false);
         source->request.locks = *locks;
         source->output_folder = output_folder;
-        source->is_usual_folder = text_equal(folder_identity(arena, output_folder),
-                                             folder_identity(arena, run_output_folder(run, path)));
+        source->is_usual_folder = text_equal(sources_folder_identity(arena, output_folder),
+                                             sources_folder_identity(arena, run_output_folder(run, path)));
         bool has_flags = run->request.fixed.count + run->request.unset.count > 0;
         if (!source->is_usual_folder || has_flags)
             list_add(arena, &gathering->sources, source);

@@ -53,6 +53,9 @@ const Resolution *eval_resolve(Arena *arena, Arena *scratch, const Files *files,
 // same run.
 const Program *eval_program(const EvalRequest *request, const Resolution *resolution);
 
+// As `==` has it.
+bool eval_equal(const Value *left, const Value *right);
+
 // Reads the file of `--set-file`, a YAML map, as inputs to fix.
 FixedInputs eval_read_fixed_inputs(Arena *arena, Diagnostics *diagnostics, const Source *source);
 

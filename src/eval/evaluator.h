@@ -143,7 +143,6 @@ uint64_t eval_range_length(const Value *range);
 
 const Value *eval_chain(Evaluator *ev, const Expr *chain);
 const Value *eval_negation(Evaluator *ev, const Expr *expr);
-bool eval_equal(const Value *left, const Value *right);
 
 // functions.c
 

@@ -6,19 +6,12 @@ static json_t *number_json(int64_t number) {
     return number < 0 ? json_null() : json_integer(number);
 }
 
-static json_t *texts_json(Strings texts) {
-    json_t *list = json_array();
-    EACH (const char, text, texts)
-        json_array_append_new(list, json_from_text(text));
-    return list;
-}
-
 static json_t *range_json(const MappedRange *range) {
     const Subnet *subnet = range->subnet;
     return json_pack("{so so so sb sb so so}", "name", json_from_text(range->name), "cidr",
                      json_from_text(range->cidr), "zone", json_from_text(subnet ? subnet->zone.text : NULL),
                      "public", subnet && subnet->public.flag, "held", range->held, "purposes",
-                     texts_json(range->purposes), "percent_full",
+                     json_from_texts(range->purposes), "percent_full",
                      number_json(range->budget ? overview_percent_full(range->budget) : -1));
 }
 
@@ -41,15 +34,15 @@ static json_t *pool_json(Arena *arena, const NodeSet *node_set) {
     const Pool *pool = node_set->pool;
     json_t *object = json_pack("{so so so so so so}", "name", json_from_text(pool->head.label), "kind",
                                json_from_text(pool->kind.text), "machines",
-                               texts_json(setting_texts(arena, &pool->machine)), "os",
+                               json_from_texts(setting_texts(arena, &pool->machine)), "os",
                                json_from_text(pool->os.text), "arch", json_from_text(pool->arch.text),
-                               "zones", texts_json(setting_texts(arena, &pool->zones)));
+                               "zones", json_from_texts(setting_texts(arena, &pool->zones)));
     json_object_set_new(object, "min_nodes", number_json(setting_known(&pool->size) ? pool->size.min : -1));
     json_object_set_new(object, "max_nodes", number_json(addresses_most_nodes(pool)));
     json_object_set_new(object, "millicores_per_node", number_json(node_set->millicores));
     json_object_set_new(object, "memory_bytes_per_node", number_json(node_set->memory_bytes));
     json_object_set_new(object, "pods_per_node", number_json(node_set->pods));
-    json_object_set_new(object, "taints", texts_json(overview_taints(arena, pool)));
+    json_object_set_new(object, "taints", json_from_texts(overview_taints(arena, pool)));
     return object;
 }
 
@@ -57,12 +50,12 @@ static json_t *placement_json(const PlacedTenant *placement) {
     const PodSet *pod_set = placement->pod_set;
     return json_pack("{ss so so so sb}", "kind", placement->kind, "name",
                      json_from_text(pod_set->block->label), "replicas", number_json(pod_set->replicas),
-                     "pools", texts_json(placement->pools), "placed_by_values", pod_set->self_placed);
+                     "pools", json_from_texts(placement->pools), "placed_by_values", pod_set->self_placed);
 }
 
 static json_t *unchecked_json(const Unchecked *unchecked) {
     return json_pack("{so so so}", "field", json_from_text(unchecked->field), "values",
-                     texts_json(unchecked->values), "rules", texts_json(unchecked->rules));
+                     json_from_texts(unchecked->values), "rules", json_from_texts(unchecked->rules));
 }
 
 static json_t *held_json(const MapEntry *entry) {
@@ -74,7 +67,7 @@ json_t *overview_json(const Overview *overview) {
     json_t *object =
         json_pack("{so so so so so s[] s[] s[] s[] s[] s[]}", "name", json_from_text(cluster->head.label),
                   "cloud", json_from_text(cluster->on->name), "region", json_from_text(cluster->region.text),
-                  "version", json_from_text(cluster->version.text), "zones", texts_json(overview->zones),
+                  "version", json_from_text(cluster->version.text), "zones", json_from_texts(overview->zones),
                   "ranges", "capacity", "pools", "placement", "unchecked", "held");
     EACH (const MappedRange, range, overview->ranges)
         json_array_append_new(json_object_get(object, "ranges"), range_json(range));

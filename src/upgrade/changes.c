@@ -7,29 +7,17 @@ typedef struct {
     bool differ;
 } Comparison;
 
+// Without what a list or a map holds.
 static bool is_alike(const Value *old, const Value *new) {
-    if (value_is_text(old) && value_is_text(new))
-        return text_equal(old->text, new->text);
+    if (old->kind != VALUE_ERROR && value_is_scalar(old))
+        return eval_equal(old, new);
     if (old->kind != new->kind)
         return false;
-    switch (old->kind) {
-    case VALUE_BOOL:
-        return old->boolean == new->boolean;
-    case VALUE_INTEGER:
-        return old->integer == new->integer;
-    case VALUE_RANGE:
-        return old->range.first == new->range.first && old->range.last == new->range.last;
-    case VALUE_REFERENCE:
+    if (old->kind == VALUE_REFERENCE)
         return text_same(old->reference->kind, new->reference->kind) &&
                text_same(old->reference->label, new->reference->label) &&
                text_same(old->reference->attribute, new->reference->attribute);
-    case VALUE_LIST:
-    case VALUE_JOINED_TEXT:
-    case VALUE_JOINED_LIST:
-        return old->items.count == new->items.count;
-    default:
-        return true;
-    }
+    return old->kind == VALUE_ERROR || old->kind == VALUE_MAP || old->items.count == new->items.count;
 }
 
 static void compare_fields(Comparison *comparison, const Map *old, const Map *new);

@@ -3,19 +3,21 @@
 #include "diff/diff.h"
 #include "upgrade/blockers.h"
 
-Proposal targets_proposal(const Planner *planner, Track *track, Diagnostics *blockers) {
-    Arena *arena = blockers->arena;
-    const CompiledCluster *compiled =
-        planner_compile(planner->present, track, track->lock, COPY(arena, Diagnostics, {arena}));
-    return (Proposal){arena,
-                      planner->sources.items[track->source]->request.catalog,
-                      compiled->cluster,
-                      track->lock->path,
-                      track->plan,
-                      blockers,
-                      track->exact,
-                      track->finishing,
+static const CompiledCluster *compile_present(const Planner *planner, const Track *track, Arena *arena) {
+    return planner_compile(planner->present, track, track->lock, COPY(arena, Diagnostics, {arena}));
+}
+
+static Proposal proposal_of(const Planner *planner, Track *track, const CompiledCluster *compiled,
+                            Diagnostics *blockers) {
+    return (Proposal){blockers->arena,   planner->sources.items[track->source]->request.catalog,
+                      compiled->cluster, track->lock->path,
+                      track->plan,       blockers,
+                      track->exact,      track->finishing,
                       &track->kept_pools};
+}
+
+Proposal targets_proposal(const Planner *planner, Track *track, Diagnostics *blockers) {
+    return proposal_of(planner, track, compile_present(planner, track, blockers->arena), blockers);
 }
 
 static Version newest_minor(const Proposal *proposal) {
@@ -41,20 +43,20 @@ static void choose_target(Proposal *proposal) {
 }
 
 // The files of an earlier format of the lock differ in any case.
-static bool is_stale(const Planner *planner, const Track *track, Diagnostics *unused) {
+static bool is_stale(const Planner *planner, const Track *track, Arena *arena,
+                     const CompiledCluster *compiled) {
     const Unit *unit = map_get(&planner->present->sources.items[track->source]->units, track->label);
-    return unit->lock && unit->lock->format == LOCK_FORMAT &&
-           !diff_gives_locked_files(unused->arena,
-                                    planner_compile(planner->present, track, track->lock, unused));
+    return unit->lock && unit->lock->format == LOCK_FORMAT && !diff_gives_locked_files(arena, compiled);
 }
 
 static void locate(Planner *planner, Track *track, const char *to, Map *sharers) {
     Diagnostics unused = {arena_beside(planner->arena)};
-    Proposal proposal = targets_proposal(planner, track, &unused);
+    const CompiledCluster *compiled = compile_present(planner, track, unused.arena);
+    Proposal proposal = proposal_of(planner, track, compiled, &unused);
     const Cluster *cluster = proposal.cluster;
     ClusterUpgrade *plan = track->plan;
     plan->cloud = cluster->on;
-    track->is_stale = is_stale(planner, track, &unused);
+    track->is_stale = is_stale(planner, track, unused.arena, compiled);
     plan->from = track->minor = cluster->version.version;
     track->finishing = proposal.finishing =
         text_equal(map_get(&cluster->memory->choices.before, UNFINISHED_UPGRADE), cluster->version.text);

@@ -145,8 +145,7 @@ static void karpenter_version(Check *check) {
     } else if (!aws_karpenter_range(check->arena, check->catalog, version->version, &oldest, &newest)) {
         diagnostic_help(check_warn_at(check, version->span, "kc knows no Karpenter %s", version->text),
                         "the newest that it knows for Kubernetes %s is %s", kubernetes->text, best);
-    } else if (version_compare(kubernetes->version, oldest) < 0 ||
-               version_compare(kubernetes->version, newest) > 0) {
+    } else if (!version_within(kubernetes->version, oldest, newest)) {
         if (!first && text_equal(version->text, best))
             return; // no listed release does better, and the cluster's version has its own warning
         Diagnostic *diagnostic =
